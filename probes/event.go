@@ -1,0 +1,75 @@
+// Package probes defines what a probe reports about the processes of a sandbox.
+//
+// The probes themselves are in the packages below this one. They give the same
+// events for the same workload, so nothing above them knows which one ran.
+package probes
+
+import "net/netip"
+
+// An Op is the kind of an event.
+type Op string
+
+// The operations, each with the fields of Event that it sets.
+const (
+	Fork      Op = "fork"      // PID is a new process, PPID its parent; threads are not reported
+	Exec      Op = "exec"      // Path, Real, Args, PPID
+	Exit      Op = "exit"      // the process has ended
+	Open      Op = "open"      // Path, Real, Access, Mode
+	Create    Op = "create"    // Path, Mode: a folder, FIFO or device node
+	Delete    Op = "delete"    // Path
+	Rename    Op = "rename"    // Path became To
+	Link      Op = "link"      // Path is a new hard link to To
+	Symlink   Op = "symlink"   // Path is a new symbolic link whose text is To
+	Chmod     Op = "chmod"     // Path, Mode
+	Truncate  Op = "truncate"  // Path
+	Connect   Op = "connect"   // Network, and Addr or, for a Unix socket, Path
+	Bind      Op = "bind"      // as Connect
+	Listen    Op = "listen"    // as Connect
+	Send      Op = "send"      // as Connect: a send that names its destination
+	Privilege Op = "privilege" // Call: setuid, mount, modules, ptrace, bpf, raw sockets and the like
+	Evade     Op = "evade"     // Call: refused, or made harmless, because it would blind a probe
+)
+
+// Access is the intent with which a file was opened.
+type Access uint8
+
+// The parts of an Access.
+const (
+	Reads Access = 1 << iota
+	Writes
+	Creates // creation was asked for; the file may have been there already
+	Truncates
+	Lists // a folder was asked for
+)
+
+// An Event is one operation, successful or not, by one process.
+type Event struct {
+	Op   Op  `json:"op"`
+	PID  int `json:"pid"` // the process, never the thread, as the guest sees it
+	PPID int `json:"ppid,omitempty"`
+
+	// Path is the path that was asked for, made absolute against the working
+	// directory or directory descriptor. An abstract socket's starts with "@".
+	Path string `json:"path,omitempty"`
+	// Real is the file that was reached, after links. It is empty on failure.
+	Real string `json:"real,omitempty"`
+	To   string `json:"to,omitempty"`
+
+	Args   []string `json:"args,omitempty"`
+	Access Access   `json:"access,omitempty"`
+	Mode   uint32   `json:"mode,omitempty"`
+
+	Network string         `json:"network,omitempty"` // "tcp", "udp" or "unix"
+	Addr    netip.AddrPort `json:"addr,omitzero"`
+
+	Call string `json:"call,omitempty"`
+
+	// Errno is the Linux error number of a failed or refused operation.
+	Errno int `json:"errno,omitempty"`
+}
+
+// A Scope tells a probe on the host which processes belong to a sandbox: the
+// descendants of its guest.
+type Scope struct {
+	GuestPID int // as the host sees it
+}

@@ -1,0 +1,93 @@
+// Package sandbox is the contract between skilltest and a kind of sandbox.
+//
+// A driver does one thing: it starts the guest, which is skilltest's own Linux
+// binary, in a fresh sandbox, and later tears it all down. Files, steps, output
+// and events travel over one byte stream, and are the same for every driver.
+// A new driver implements [Driver] and passes the suite in package sandboxtest.
+package sandbox
+
+import (
+	"context"
+	"io"
+
+	"github.com/skilltest/skilltest/probes"
+)
+
+// A Driver makes sandboxes of one kind. It is safe for concurrent use.
+type Driver interface {
+	// Name is the word that selects the driver on the command line.
+	Name() string
+
+	// Check reports what a sandbox would enforce on this machine, or why none
+	// can be had and how to fix that. It is quick and leaves nothing behind.
+	Check(ctx context.Context) (Features, error)
+
+	// Start starts the guest in a fresh sandbox. ctx bounds only the start.
+	// The sandbox ends when it is closed, and when the calling process dies.
+	Start(ctx context.Context, spec Spec) (Instance, error)
+}
+
+// A Spec is what the caller asks of a sandbox.
+type Spec struct {
+	// Guest is the path of a static Linux build of skilltest.
+	Guest  string
+	Limits Limits
+}
+
+// Limits caps what the steps may use. Zero selects the driver's default.
+type Limits struct {
+	Memory    int64 // bytes
+	Disk      int64 // bytes
+	Processes int
+}
+
+// An Instance is one running sandbox. Once a step has started, nothing that
+// comes out of it is to be trusted.
+type Instance interface {
+	// Stream is the connection to the guest, which exits when it is closed.
+	Stream() io.ReadWriteCloser
+
+	// Features reports what this sandbox enforces.
+	Features() Features
+
+	// Scope is where a probe on the host finds the sandbox. It reports false
+	// if the sandbox runs on another kernel.
+	Scope() (probes.Scope, bool)
+
+	// Close ends every process of the sandbox and removes all that Start made,
+	// going on past errors. It reports how the sandbox ended.
+	Close() (Death, error)
+}
+
+// Features is a set of the guarantees that a sandbox can give.
+type Features uint32
+
+// The features. Every sandbox keeps steps from reading the user's files, from
+// changing anything outside it, and from reaching the host or the network.
+const (
+	// OwnFiles: a root file system of its own, where paths look ordinary.
+	OwnFiles Features = 1 << iota
+	// OwnProcesses: steps cannot see the host's processes.
+	OwnProcesses
+	// OwnNetwork: steps have a loopback interface of their own, so their use
+	// of the network is observed. Without it they cannot make a socket.
+	OwnNetwork
+	// OwnKernel: the sandbox does not share the host's kernel.
+	OwnKernel
+	// CapsMemory, CapsDisk and CapsProcesses: that field of Limits holds for
+	// the steps as a whole.
+	CapsMemory
+	CapsDisk
+	CapsProcesses
+)
+
+// Has reports whether f includes all of want.
+func (f Features) Has(want Features) bool { return f&want == want }
+
+// Death is how a sandbox ended.
+type Death struct {
+	// OutOfMemory is set if the memory cap killed any of its processes.
+	OutOfMemory bool
+	// Cause says why the guest ended early. It is empty after an orderly end.
+	Cause string
+}
