@@ -1,0 +1,58 @@
+// Package fault is the error that reaches a user: a stable code for programs,
+// the cause, and the next step.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// A Code names a kind of failure in JSON output. Codes never change.
+type Code string
+
+// The codes.
+const (
+	Usage          Code = "USAGE"
+	SkillNotFound  Code = "SKILL_NOT_FOUND"
+	SkillAmbiguous Code = "SKILL_AMBIGUOUS"
+	BadInput       Code = "BAD_INPUT"
+	NoSandbox      Code = "NO_SANDBOX"
+	NoProbe        Code = "NO_PROBE"
+	WeakerSandbox  Code = "WEAKER_SANDBOX"
+	Interrupted    Code = "INTERRUPTED"
+	Internal       Code = "INTERNAL"
+)
+
+// An Error is a failure with a code and a next step.
+type Error struct {
+	Code  Code
+	Cause error
+	Hint  string // the next step; it may have several lines
+}
+
+// New returns an Error whose cause is the given text.
+func New(code Code, cause, hint string) *Error {
+	return Wrap(code, errors.New(cause), hint)
+}
+
+// Wrap returns an Error around cause.
+func Wrap(code Code, cause error, hint string) *Error {
+	return &Error{Code: code, Cause: cause, Hint: hint}
+}
+
+func (e *Error) Error() string {
+	if e.Hint == "" {
+		return e.Cause.Error()
+	}
+	return fmt.Sprintf("%v; %s", e.Cause, e.Hint)
+}
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+// From returns the Error in err's chain, or else err as an internal one.
+func From(err error) *Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e
+	}
+	return Wrap(Internal, err, "")
+}
