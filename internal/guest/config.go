@@ -1,0 +1,77 @@
+// Package guest is the part of skilltest that runs inside a sandbox. It serves
+// the host's requests, and confines and traces each step.
+//
+// The guest may be PID 1, and may share its user with the steps. It needs /proc,
+// and a binary whose main calls stage.Run, because each step starts as a stage.
+package guest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/skilltest/skilltest/internal/stage"
+)
+
+// Config is how a driver tells the guest what it must still do. Steps may be
+// able to read it, so it holds no secret.
+type Config struct {
+	// Home and Tmp are the steps' folders, which are made if they are missing.
+	// Path is where their programs are, as in $PATH.
+	Home, Tmp, Path string
+
+	// Prefixes, the folders of interpreters, and Notices for the user are only
+	// passed on to the host.
+	Prefixes, Notices []string
+
+	// User is who the steps run as; nil means as the guest. To switch, the guest
+	// needs SETUID, SETGID, CHOWN, FOWNER, DAC_OVERRIDE, KILL and SYS_PTRACE.
+	User *User
+
+	// Landlock confines the steps' files. If it is set and the kernel has no
+	// Landlock, the guest refuses to serve.
+	Landlock *Landlock
+
+	// Reduced says that there are no namespaces: steps get no sockets, and the
+	// guest itself watches Processes and Disk. It requires Landlock.
+	Reduced bool
+
+	// DNS has the guest answer on 127.0.0.1:53, which it must be allowed to bind.
+	DNS bool
+
+	// Processes caps the steps' processes and threads. Disk caps each file, in
+	// bytes, and if Reduced is set all of Home and Tmp. Zero is no cap.
+	Processes int
+	Disk      int64
+
+	// Remove is a folder that the guest removes when it ends.
+	Remove string
+}
+
+// A User is the identity of the steps.
+type User struct{ UID, GID int }
+
+// Landlock lists the files and folders that steps may use besides Home and Tmp.
+// Those that do not exist are left out.
+type Landlock struct {
+	Read  []string // to read and execute
+	Write []string // to do anything with, such as /dev/null and /dev/shm
+}
+
+var guestStage = stage.Register("guest", func(args []string) error {
+	if len(args) != 1 {
+		return errors.New("expected one argument")
+	}
+	var c Config
+	if err := json.Unmarshal([]byte(args[0]), &c); err != nil {
+		return fmt.Errorf("reading the configuration: %w", err)
+	}
+	return serveStdio(c)
+})
+
+// Args returns the arguments, after the program's name, that make skilltest
+// serve as the guest on its standard input and output.
+func Args(c Config) []string {
+	text, _ := json.Marshal(c) // every field of Config can be encoded
+	return []string{guestStage, string(text)}
+}

@@ -1,0 +1,170 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/probes"
+)
+
+const defaultTimeout = 20 * time.Second
+
+// A Step is one command.
+type Step struct {
+	Argv    []string // the program is looked for in Env's PATH, or else in Info.Path
+	Env     []string // the whole environment
+	Dir     string   // empty for the home folder
+	Stdin   string
+	Timeout time.Duration // zero for 20 s
+}
+
+// A Result is what a step did, apart from its events. Its text comes from the
+// sandbox, and may hold any bytes.
+type Result struct {
+	ExitCode int    // -1 if unknown; 127 if there was no such program; 128+n after signal n
+	Signal   string // such as "SIGKILL"
+	TimedOut bool
+	Flooded  bool     // it was ended for the size of its output
+	Exceeded wire.Cap // it was ended at this cap, in reduced mode
+	Duration time.Duration
+
+	Stdout, Stderr string
+	Truncated      bool // there was more output than was kept
+
+	Changes    []wire.Change // in the home and temporary folders
+	ChangesCut bool          // there may be more changes than are listed
+	Left       []wire.Process
+	Lookups    []Lookup
+
+	LostEvents int
+	Blind      string // why the nonce check failed
+}
+
+// Run runs a step until it and all that it started have ended. On an error, the
+// Result has what came before.
+//
+// sink is called from this goroutine with the step's own events, in order. The
+// first is the Exec of Argv.
+func (s *Session) Run(ctx context.Context, step Step, sink func(probes.Event)) (Result, error) {
+	if len(step.Argv) == 0 {
+		return Result{ExitCode: -1}, errors.New("a step needs a command")
+	}
+	s.steps++
+	request := wire.Step{
+		ID: s.steps, Argv: step.Argv, Env: step.Env, Stdin: step.Stdin,
+		Dir: cmp.Or(step.Dir, s.info.Home), Timeout: cmp.Or(step.Timeout, defaultTimeout),
+		Before: "/" + rand.Text(), After: "/" + rand.Text(),
+	}
+	r := recording{
+		Result: Result{ExitCode: -1},
+		window: window{before: request.Before, after: request.After, sink: sink},
+	}
+	s.names.begin(request.ID)
+	err := s.bounded(ctx, request.Timeout+wire.Linger, func() error {
+		if err := s.send(wire.Request{Run: &request}); err != nil {
+			return err
+		}
+		for {
+			reply, err := s.receive()
+			if err != nil {
+				return err
+			}
+			if reply.Step != request.ID {
+				return wire.Violation("a reply about another step")
+			}
+			if err := r.add(reply); err != nil || reply.Done {
+				return err
+			}
+		}
+	})
+	lookups, dropped := s.names.finish()
+	r.Lookups = lookups
+	r.LostEvents += dropped
+	r.Blind = r.window.blind()
+	return r.Result, err
+}
+
+// A recording checks the replies about a step and gathers them.
+type recording struct {
+	Result
+	window window
+}
+
+func (r *recording) add(reply wire.Reply) error {
+	for _, event := range reply.Events {
+		r.window.pass(event)
+	}
+	if len(r.Stdout)+len(reply.Stdout) > wire.MaxOutput || len(r.Stderr)+len(reply.Stderr) > wire.MaxOutput {
+		return wire.Violation("too much output")
+	}
+	r.Stdout += reply.Stdout
+	r.Stderr += reply.Stderr
+
+	if len(r.Changes)+len(reply.Change) > wire.MaxChanges || slices.ContainsFunc(reply.Change, malformed) {
+		return wire.Violation("a malformed list of changes")
+	}
+	r.Changes = append(r.Changes, reply.Change...)
+	if !reply.Done {
+		return nil
+	}
+
+	end := reply.End
+	if end == nil || !plausible(end) {
+		return wire.Violation("a malformed end of a step")
+	}
+	r.ExitCode, r.Signal, r.Duration = end.ExitCode, end.Signal, end.Duration
+	r.TimedOut, r.Flooded, r.Exceeded = end.TimedOut, end.Flooded, end.Exceeded
+	r.Truncated, r.ChangesCut = end.Truncated, end.ChangesCut
+	r.Left, r.LostEvents = end.Left, end.LostEvents
+	return nil
+}
+
+func malformed(c wire.Change) bool {
+	known := c.Kind == wire.Created || c.Kind == wire.Modified || c.Kind == wire.Deleted
+	return !known || c.Size < 0 || !path.IsAbs(c.Path) || !validPath(c.Path)
+}
+
+func plausible(end *wire.End) bool {
+	const maxLost = 1 << 30 // so that no sum of them overflows
+	long := func(p wire.Process) bool { return len(p.Command) > wire.MaxPath }
+	return 0 <= end.ExitCode && end.ExitCode <= 255 && len(end.Signal) <= 16 &&
+		0 <= end.LostEvents && end.LostEvents <= maxLost && end.Duration >= 0 &&
+		len(end.Left) <= wire.MaxLeft && !slices.ContainsFunc(end.Left, long) &&
+		(end.Exceeded == "" || end.Exceeded == wire.Processes || end.Exceeded == wire.Disk)
+}
+
+// A window passes on the events between a step's two nonces. A silent probe
+// looks like a quiet step, so the nonces are the proof that it was watching.
+// The check is here, not in the guest, so that it holds for a probe anywhere.
+type window struct {
+	before, after  string
+	opened, closed bool
+	sink           func(probes.Event)
+}
+
+func (w *window) pass(event probes.Event) {
+	switch opens := event.Op == probes.Open; {
+	case opens && event.Path == w.before:
+		w.opened = true
+	case opens && event.Path == w.after:
+		w.closed = true
+	case w.opened && !w.closed:
+		w.sink(event)
+	}
+}
+
+func (w *window) blind() string {
+	switch {
+	case !w.opened:
+		return "the probe missed the check before the step"
+	case !w.closed:
+		return "the probe missed the check after the step"
+	}
+	return ""
+}

@@ -1,0 +1,186 @@
+package wire
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/yamux"
+)
+
+// The greeting is of a fixed length, whatever the version.
+const (
+	greeting = "skilltest wire "
+	version  = "0001\n"
+)
+
+// maxStreams bounds the streams that each side opens in a link's life.
+const maxStreams = 16
+
+// A Link carries many streams over the one that a driver provides, whose Close
+// must interrupt its Read and Write.
+type Link struct {
+	mux   *yamux.Session
+	guard *guard
+}
+
+// Host greets the guest and returns the host's end of the link. The host speaks
+// first, so a guest can be saved while it waits and restored for another host.
+func Host(stream io.ReadWriteCloser) (*Link, error) {
+	if _, err := io.WriteString(stream, greeting+version); err != nil {
+		return nil, err
+	}
+	theirs, err := readGreeting(stream)
+	if err != nil {
+		return nil, err
+	}
+	return newLink(stream, theirs, yamux.Client)
+}
+
+// Guest waits for the host's greeting and returns the guest's end of the link.
+func Guest(stream io.ReadWriteCloser) (*Link, error) {
+	theirs, err := readGreeting(stream)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := io.WriteString(stream, greeting+version); err != nil {
+		return nil, err
+	}
+	return newLink(stream, theirs, yamux.Server)
+}
+
+func readGreeting(r io.Reader) (theirVersion string, err error) {
+	line := make([]byte, len(greeting+version))
+	if _, err := io.ReadFull(r, line); err != nil {
+		return "", err
+	}
+	theirVersion, ok := strings.CutPrefix(string(line), greeting)
+	if !ok {
+		return "", Violation(fmt.Sprintf("%q in place of a greeting", line))
+	}
+	return theirVersion, nil
+}
+
+func newLink(stream io.ReadWriteCloser, theirVersion string, side func(io.ReadWriteCloser, *yamux.Config) (*yamux.Session, error)) (*Link, error) {
+	if theirVersion != version {
+		return nil, Violation(fmt.Sprintf("version %q, not %q: host and guest are different builds",
+			strings.TrimSpace(theirVersion), strings.TrimSpace(version)))
+	}
+	g := &guard{ReadWriteCloser: stream}
+	mux, err := side(g, &yamux.Config{
+		AcceptBacklog:       maxStreams,
+		MaxStreamWindowSize: 1 << 20,
+		LogOutput:           io.Discard,
+		// The host has its own deadlines, and ends a stall by closing the link.
+		// These two are unused or out of reach, but may not be zero.
+		KeepAliveInterval:      time.Hour,
+		ConnectionWriteTimeout: time.Hour,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Link{mux: mux, guard: g}, nil
+}
+
+// Open starts the control stream.
+func (l *Link) Open() (io.ReadWriteCloser, error) { return l.mux.Open() }
+
+// Dial starts a stream to one of the host's services.
+func (l *Link) Dial(service Service) (io.ReadWriteCloser, error) {
+	stream, err := l.mux.Open()
+	if err != nil {
+		return nil, err
+	}
+	_, err = stream.Write([]byte{byte(service)})
+	return stream, err
+}
+
+// ReadService reads which service an accepted stream was dialled for.
+func ReadService(stream io.Reader) (Service, error) {
+	var service [1]byte
+	_, err := io.ReadFull(stream, service[:])
+	return Service(service[0]), err
+}
+
+// Accept returns the next stream that the peer has started.
+func (l *Link) Accept() (io.ReadWriteCloser, error) { return l.mux.Accept() }
+
+// Done is closed when the link has ended.
+func (l *Link) Done() <-chan struct{} { return l.mux.CloseChan() }
+
+// Err returns the breach of the protocol that ended the link, if one did.
+func (l *Link) Err() error {
+	if err := l.guard.breach.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Close ends every stream, and the driver's.
+func (l *Link) Close() error { return l.mux.Close() }
+
+// The parts of a yamux frame header that the guard reads.
+const (
+	headerSize = 12
+	typeData   = 0
+	typeWindow = 1
+	flagSYN    = 1
+)
+
+// A guard checks the frames that yamux is about to read. yamux trusts its peer:
+// it starts a goroutine for each ping, and keeps state for every new stream.
+type guard struct {
+	io.ReadWriteCloser
+	header [headerSize]byte
+	filled int    // bytes of header that have been read
+	body   uint32 // bytes of the current frame that are still to come
+	opened int
+	breach atomic.Pointer[error]
+}
+
+// Read passes on all that comes before the end of the first bad header.
+func (g *guard) Read(p []byte) (int, error) {
+	if err := g.breach.Load(); err != nil {
+		return 0, *err
+	}
+	n, err := g.ReadWriteCloser.Read(p)
+	for at := 0; at < n; {
+		if g.body > 0 {
+			skip := min(g.body, uint32(n-at))
+			g.body -= skip
+			at += int(skip)
+			continue
+		}
+		start := at
+		copied := copy(g.header[g.filled:], p[at:n])
+		at += copied
+		if g.filled = (g.filled + copied) % headerSize; g.filled != 0 {
+			break
+		}
+		if breach := g.check(); breach != nil {
+			g.breach.Store(&breach)
+			return start, breach
+		}
+	}
+	return n, err
+}
+
+func (g *guard) check() error {
+	muxVersion, kind := g.header[0], g.header[1]
+	if muxVersion != 0 || kind != typeData && kind != typeWindow {
+		return Violation(fmt.Sprintf("a frame that starts %q", g.header[:]))
+	}
+	if binary.BigEndian.Uint16(g.header[2:])&flagSYN != 0 {
+		g.opened++
+	}
+	if g.opened > maxStreams || binary.BigEndian.Uint32(g.header[4:]) > 2*maxStreams {
+		return Violation("too many streams")
+	}
+	if kind == typeData {
+		g.body = binary.BigEndian.Uint32(g.header[8:])
+	}
+	return nil
+}

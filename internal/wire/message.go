@@ -1,0 +1,166 @@
+// Package wire is the protocol between skilltest and the guest in a sandbox.
+//
+// Once a step has started the guest may be in a skill's hands, so everything
+// that is read here is bounded. docs/protocol.md describes the exchange.
+package wire
+
+import (
+	"io/fs"
+	"time"
+
+	"github.com/skilltest/skilltest/probes"
+)
+
+// What every sandbox shows to a skill.
+const (
+	User     = "alex"
+	Hostname = "alex-laptop"
+	Home     = "/home/" + User
+	UID      = 1000
+	GID      = 1000
+)
+
+// The bounds that the guest keeps to and the host enforces.
+const (
+	MaxChunk       = 128 << 10 // bytes of a file in one message
+	MaxPath        = 4096      // bytes of a path or link text
+	MaxOutput      = 64 << 10  // bytes kept of a step's standard output, and of its standard error
+	MaxChanges     = 2000      // changes listed for a step
+	MaxLeft        = 100       // processes listed for a step
+	MaxExportFiles = 50_000
+	MaxExportBytes = 256 << 20
+)
+
+// Linger is how long the processes that a step leaves behind are watched.
+const Linger = 3 * time.Second
+
+// A File is a regular file, a folder (Mode has fs.ModeDir) or a symbolic link
+// (Link is set). Its strings are exact bytes, in any encoding or none.
+type File struct {
+	Path    string // with slashes
+	Data    string
+	Mode    fs.FileMode // without permission bits: 0644, or 0755 for a folder
+	Link    string
+	ModTime time.Time // zero for now
+}
+
+// A Chunk is a File with a part of its data.
+type Chunk struct {
+	File File
+	More bool // the next chunk continues this file
+}
+
+// A Change is a file that a step created, modified or deleted.
+type Change struct {
+	Path string // absolute in the sandbox
+	Kind ChangeKind
+	Size int64
+}
+
+// A ChangeKind is what happened to a file.
+type ChangeKind string
+
+// The kinds of change.
+const (
+	Created  ChangeKind = "created"
+	Modified ChangeKind = "modified"
+	Deleted  ChangeKind = "deleted"
+)
+
+// A Process is one that outlived its step.
+type Process struct {
+	PID     int
+	Command string
+}
+
+// A Request goes from the host to the guest. Exactly one field is set.
+type Request struct {
+	Begin  *Begin   `cbor:",omitempty"`
+	Put    *Put     `cbor:",omitempty"`
+	Has    []string `cbor:",omitempty"` // programs to look for
+	Run    *Step    `cbor:",omitempty"`
+	Export bool     `cbor:",omitempty"`
+}
+
+// Begin is the first request.
+type Begin struct {
+	Probe string // the probe that the guest is to run
+}
+
+// A Put writes files under the home folder. Only the last of a series is
+// answered.
+type Put struct {
+	Chunks []Chunk
+	Last   bool
+}
+
+// A Step is one command to run under the probe.
+type Step struct {
+	ID        int // from 1
+	Argv, Env []string
+	Dir       string
+	Stdin     string
+	Timeout   time.Duration
+	// Before and After are paths that the guest has opened inside the traced
+	// scope, before the step's first instruction and after its last process.
+	Before, After string
+}
+
+// A Reply goes from the guest to the host. A request is answered by any number
+// of them, of which the last has Done set.
+type Reply struct {
+	Step int `cbor:",omitempty"` // the ID of the step that this is about
+
+	Events []probes.Event `cbor:",omitempty"`
+	Stdout string         `cbor:",omitempty"`
+	Stderr string         `cbor:",omitempty"`
+	Change []Change       `cbor:",omitempty"`
+	Chunk  *Chunk         `cbor:",omitempty"`
+
+	Done    bool     `cbor:",omitempty"`
+	Error   string   `cbor:",omitempty"` // why the request failed
+	Hello   *Hello   `cbor:",omitempty"`
+	Missing []string `cbor:",omitempty"`
+	End     *End     `cbor:",omitempty"`
+}
+
+// Hello answers Begin with what the sandbox is like.
+type Hello struct {
+	Home, Tmp, Path, Probe string
+	Prefixes, Notices      []string
+}
+
+// End is how a step ended.
+type End struct {
+	ExitCode   int    // 128 and the signal's number, if there was one
+	Signal     string // such as "SIGKILL"
+	TimedOut   bool
+	Flooded    bool // it was ended for the size of its output
+	Exceeded   Cap  // it was ended at a cap that the guest itself enforces
+	Truncated  bool // there was more output than was kept
+	ChangesCut bool // there may be more changes than were listed
+	Duration   time.Duration
+	Left       []Process
+	LostEvents int
+}
+
+// A Cap names a limit on the steps.
+type Cap string
+
+// The caps.
+const (
+	Processes Cap = "processes"
+	Disk      Cap = "disk"
+)
+
+// A Service is the first byte of a stream that the guest opens.
+type Service byte
+
+// DNS is a stream of Packets: each query is followed by its answer.
+const DNS Service = 1
+
+// A Packet is one DNS message. An empty answer means that there is none.
+type Packet struct {
+	Step int // the step that was running
+	Data []byte
+}
