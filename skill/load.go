@@ -1,0 +1,238 @@
+package skill
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/skill/internal/plugin"
+	"github.com/skilltest/skilltest/skill/internal/tree"
+)
+
+// Load reads the skill or plugin at loc. What cannot be read, or lies past a
+// limit, is no error: it is listed in [Snapshot.Unread].
+//
+// Everything in a skill's folder belongs to it, except git's own .git at the
+// top. A plugin's snapshot holds its manifests and the files that they reach.
+func Load(loc Location, limits Limits) (*Snapshot, error) {
+	root, err := tree.OpenRoot(loc.Dir)
+	if err != nil {
+		return nil, unreadable(loc.Dir, err)
+	}
+	defer root.Close()
+	s := &Snapshot{name: cmp.Or(loc.Name, filepath.Base(loc.Dir)), dir: loc.Dir, kind: cmp.Or(loc.Kind, KindSkill)}
+	return load(s, root, limits)
+}
+
+// FromFS reads the skill at the top of fsys, as [Load] does. The name is for a
+// skill that gives itself none. Links need fsys to be an [fs.ReadLinkFS].
+func FromFS(name string, fsys fs.FS, limits Limits) (*Snapshot, error) {
+	return load(&Snapshot{name: name, kind: KindSkill}, fsys, limits)
+}
+
+func unreadable(dir string, err error) error {
+	return fault.Wrap(fault.BadInput, fmt.Errorf("cannot read %s: %w", dir, tree.Cause(err)),
+		"check that it is a folder that you may read")
+}
+
+// A loader fills in a snapshot.
+type loader struct {
+	*Snapshot
+	fsys    fs.FS
+	listing *tree.Listing
+	budget  budget
+	data    map[string]string // of the regular files read so far
+}
+
+func load(s *Snapshot, fsys fs.FS, limits Limits) (*Snapshot, error) {
+	limits = limits.orDefault()
+	listing, err := tree.List(fsys, limits.entries())
+	if err != nil {
+		return nil, unreadable(cmp.Or(s.dir, s.name), err)
+	}
+	l := loader{Snapshot: s, fsys: fsys, listing: listing, budget: budget{Limits: limits}, data: map[string]string{}}
+	if s.kind == KindPlugin {
+		l.readPlugin()
+	} else if err := l.readSkill(); err != nil {
+		return nil, err
+	}
+	if listing.Cut {
+		l.skip(".", fmt.Sprintf("more than %d files and folders, so not all were listed (--max-total-files)", limits.entries()))
+	}
+	slices.SortFunc(s.files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(s.unread, func(a, b Unread) int { return strings.Compare(a.Path, b.Path) })
+	s.name = chooseName(s.front.Name, s.name)
+	s.digest = digest(s.files, s.unread)
+	s.unread = fold(s.unread)
+	return s, nil
+}
+
+// readSkill reads SKILL.md and then the rest from the smallest up, so that
+// bulk cannot crowd out the files that say what the skill does.
+func (l *loader) readSkill() error {
+	entries := l.listing.Entries()
+	main := mainName(entries)
+	if main == "" && !l.listing.Cut {
+		return fault.New(fault.SkillNotFound, "no SKILL.md in "+cmp.Or(l.dir, l.name),
+			"give the folder that holds the skill's SKILL.md")
+	}
+	l.main, _ = l.listing.Resolve(main)
+	rank := func(e tree.Entry) int64 {
+		if e.Path == l.main {
+			return -1
+		}
+		return e.Size
+	}
+	slices.SortStableFunc(entries, func(a, b tree.Entry) int { return cmp.Compare(rank(a), rank(b)) })
+	for _, e := range entries {
+		l.take(e)
+	}
+	l.manifests = plugin.Read(l.text).Manifests
+
+	text, ok := l.text(main)
+	if !ok && main != "" && !slices.ContainsFunc(l.unread, func(u Unread) bool { return u.Path == main && u.Blocking }) {
+		l.skip(main, "the skill's instructions could not be read as text")
+	}
+	if l.front, ok = parseFrontMatter(text); !ok {
+		l.skip(main, l.front.Problem)
+	}
+	if _, ok := l.data[l.main]; !ok {
+		l.main = ""
+	}
+	return nil
+}
+
+func (l *loader) readPlugin() {
+	taken := map[string]bool{}
+	read := func(path string) (string, bool) {
+		for _, e := range l.listing.Route(path) {
+			if !taken[e.Path] {
+				taken[e.Path] = true
+				l.take(e)
+			}
+		}
+		return l.text(path)
+	}
+	p := plugin.Read(read)
+	plugin.Reach(l.listing, p.Manifests, read)
+	l.manifests = p.Manifests
+	l.front = FrontMatter{Name: p.Name, Description: p.Description, BodyLine: 1}
+	for i, path := range l.manifests {
+		l.manifests[i], _ = l.listing.Resolve(path)
+	}
+}
+
+// text returns the text of a file that has been read, through any links.
+func (l *loader) text(path string) (string, bool) {
+	path, _ = l.listing.Resolve(path)
+	data, ok := l.data[path]
+	if !ok {
+		return "", false
+	}
+	return File{Data: data}.Text()
+}
+
+// take adds an entry to the snapshot, or notes why not.
+func (l *loader) take(e tree.Entry) {
+	switch {
+	case e.Err != nil:
+		l.skip(e.Path, "cannot be read: "+tree.Cause(e.Err).Error())
+	case e.Git:
+		l.note(e.Path, "git's own data, which is no part of the skill")
+	case e.Mode.IsDir():
+	case e.Link == "" && !e.Mode.IsRegular():
+		l.note(e.Path, "a pipe, socket or device, which is never opened")
+	default:
+		l.takeFile(e)
+	}
+}
+
+func (l *loader) takeFile(e tree.Entry) {
+	main := e.Path == l.main
+	if why := l.budget.refuse(e.Size, main); why != "" {
+		l.skip(e.Path, why)
+		return
+	}
+	if e.Link != "" {
+		l.budget.spend(0, main)
+		l.files = append(l.files, File{Path: e.Path, Link: e.Link})
+		switch _, end := l.listing.Resolve(e.Path); end {
+		case tree.Outside:
+			l.skip(e.Path, "a link out of the skill, to "+e.Link)
+		case tree.Missing:
+			l.note(e.Path, "a dangling link, to "+e.Link)
+		}
+		return
+	}
+	data, err := tree.Read(l.fsys, e.Path, l.budget.room())
+	switch {
+	case errors.Is(err, tree.ErrTooLarge): // its listed size was wrong
+		l.skip(e.Path, l.budget.refuse(l.budget.room()+1, main))
+	case err != nil:
+		l.skip(e.Path, "cannot be read: "+tree.Cause(err).Error())
+	default:
+		l.budget.spend(int64(len(data)), main)
+		l.data[e.Path] = data
+		l.files = append(l.files, File{Path: e.Path, Data: data, Executable: e.Mode&0o111 != 0})
+	}
+}
+
+func (l *loader) skip(path, reason string) {
+	l.unread = append(l.unread, Unread{Path: path, Reason: reason, Blocking: true})
+}
+
+func (l *loader) note(path, reason string) {
+	l.unread = append(l.unread, Unread{Path: path, Reason: reason})
+}
+
+// fold keeps the first few paths for each reason and counts the others on the
+// last of them, so that a crowd past a limit makes a short answer.
+func fold(unread []Unread) []Unread {
+	const shown = 5
+	total, seen := map[string]int{}, map[string]int{}
+	for _, u := range unread {
+		total[u.Reason]++
+	}
+	var kept []Unread
+	for _, u := range unread {
+		seen[u.Reason]++
+		if seen[u.Reason] > shown {
+			continue
+		}
+		if more := total[u.Reason] - shown; more > 0 && seen[u.Reason] == shown {
+			u.Reason += fmt.Sprintf(", with %d more", more)
+		}
+		kept = append(kept, u)
+	}
+	return kept
+}
+
+// mainName returns how SKILL.md is spelled among entries, or "". Capitals sort
+// first, so the specification's spelling wins.
+func mainName(entries []tree.Entry) string {
+	for _, e := range entries {
+		if IsMain(e.Path) && !e.Mode.IsDir() {
+			return e.Path
+		}
+	}
+	return ""
+}
+
+// IsMain reports whether a file of this name makes its folder a skill. Case is
+// ignored, as it is by the file systems of macOS and Windows.
+func IsMain(name string) bool { return strings.EqualFold(name, "SKILL.md") }
+
+// chooseName returns the first name that is safe as one element of a path.
+func chooseName(names ...string) string {
+	for _, name := range names {
+		if strings.Trim(name, ". ") != "" && len(name) <= 255 && !strings.ContainsAny(name, "/\\\x00\n") {
+			return name
+		}
+	}
+	return string(KindSkill)
+}

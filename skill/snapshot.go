@@ -1,0 +1,106 @@
+package skill
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/skill/internal/charset"
+)
+
+// A Snapshot is a skill or a plugin as it was when it was read. It never
+// changes, and is safe for concurrent use.
+type Snapshot struct {
+	name, dir string
+	kind      Kind
+	digest    string
+	files     []File // sorted by path
+	main      string // the path of the file that holds SKILL.md's text
+	manifests []string
+	front     FrontMatter
+	unread    []Unread
+}
+
+// A File is a regular file or a symbolic link.
+type File struct {
+	Path       string // relative to the skill's folder, with slashes
+	Data       string // the exact bytes; empty for a link
+	Executable bool
+	Link       string // a link's target as written; it may lead anywhere
+}
+
+// Text returns the file as UTF-8 with LF line ends and the same line numbers,
+// decoded from UTF-8, UTF-16 or Windows-1252. A few stray bytes do not make a
+// file binary. For a binary file or a link, ok is false.
+func (f File) Text() (text string, ok bool) {
+	if f.Link != "" {
+		return "", false
+	}
+	return charset.Decode(f.Data)
+}
+
+// Unread is a part of the folder whose content is not in the snapshot.
+type Unread struct {
+	Path, Reason string
+	Blocking     bool // it could hold anything, so the skill cannot be verified
+}
+
+// Name is the name that the skill gives itself, or else that of its folder.
+// It is always usable as one path element, but may hold control characters.
+func (s *Snapshot) Name() string { return s.name }
+
+// Kind says whether this is a skill or a plugin.
+func (s *Snapshot) Kind() Kind { return s.kind }
+
+// Dir is the folder that was read. It is empty for a snapshot from [FromFS].
+func (s *Snapshot) Dir() string { return s.dir }
+
+// Digest identifies the content, as "sha256:" and 64 hexadecimal digits. It
+// covers paths, bytes, execute bits and link targets, and not the folder's
+// name, times, owners or empty folders.
+func (s *Snapshot) Digest() string { return s.digest }
+
+// Files returns the files and links, sorted by path.
+func (s *Snapshot) Files() []File { return slices.Clone(s.files) }
+
+// File returns the file or link at exactly this path.
+func (s *Snapshot) File(path string) (File, bool) {
+	i, ok := slices.BinarySearchFunc(s.files, path, func(f File, path string) int {
+		return strings.Compare(f.Path, path)
+	})
+	if !ok {
+		return File{}, false
+	}
+	return s.files[i], true
+}
+
+// Main returns SKILL.md, or the file of the skill that it links to. A plugin
+// has none, nor has a skill whose SKILL.md is [Unread].
+func (s *Snapshot) Main() (File, bool) { return s.File(s.main) }
+
+// Manifests returns the JSON files from which an agent would take hooks and
+// MCP servers if it loaded the folder as a plugin.
+func (s *Snapshot) Manifests() []File {
+	var files []File
+	for _, path := range s.manifests {
+		if f, ok := s.File(path); ok {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+// FrontMatter returns the header of SKILL.md. For a plugin it holds the name
+// and the description from the plugin's manifest.
+func (s *Snapshot) FrontMatter() FrontMatter {
+	f := s.front
+	f.AllowedTools = slices.Clone(f.AllowedTools)
+	f.Metadata = maps.Clone(f.Metadata)
+	f.Hooks = slices.Clone(f.Hooks)
+	f.Keys = slices.Clone(f.Keys)
+	f.Fields = slices.Clone(f.Fields)
+	return f
+}
+
+// Unread returns what was left out and why, sorted by path.
+func (s *Snapshot) Unread() []Unread { return slices.Clone(s.unread) }
