@@ -1,0 +1,173 @@
+package world
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/format/index"
+	"github.com/go-git/go-git/v5/plumbing/format/objfile"
+	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/skilltest/skilltest/internal/wire"
+)
+
+const branch = "refs/heads/next"
+
+// gitConfig has git compare files with the index by size and time alone, as
+// inode numbers are not known in advance. The index is then fresh from the
+// start: plumbing finds the worktree clean, and git status rewrites nothing.
+const gitConfig = `[core]
+	repositoryformatversion = 0
+	filemode = true
+	bare = true
+	checkStat = minimal
+	trustctime = false
+[remote "origin"]
+	url = https://git.` + company + `/platform/%s.git
+	fetch = +refs/heads/*:refs/remotes/origin/*
+`
+
+// A checkout is a linked worktree, with a bare repository beside it.
+type checkout struct {
+	home string // absolute
+	dir  string // the worktree, relative to home
+}
+
+func (c checkout) repository() string { return c.dir + ".git" }
+
+// create adds the worktree, holding files, and its repository to t. The
+// worktree's branch is one commit ahead of main, so that there is a change to
+// show for skills that look at one.
+func (c checkout) create(t *tree, files []wire.File, now time.Time) error {
+	written, committed := now.Add(-2*day), now.Add(-day)
+	files = t.graft(c.dir, files, written)
+
+	db := objects{tree: t, dir: path.Join(c.repository(), "objects"), modified: committed}
+	idx := index.Index{Version: 2}
+	for _, f := range files {
+		idx.Entries = append(idx.Entries, db.stage(f))
+	}
+	base := db.commit("Start the project\n", idx.Entries[:max(len(files)-1, 0)], now.Add(-9*day))
+	head := db.commit("Prepare the next release\n", idx.Entries, committed, base)
+	if db.err != nil {
+		return db.err
+	}
+	var encoded strings.Builder
+	if err := index.NewEncoder(&encoded).Encode(&idx); err != nil {
+		return err
+	}
+
+	// go-git cannot link a worktree, so the files that do are written here.
+	name := path.Base(c.dir)
+	admin := path.Join("worktrees", name)
+	for _, f := range []struct{ path, data string }{
+		{"HEAD", "ref: refs/heads/main\n"},
+		{"config", fmt.Sprintf(gitConfig, name)},
+		{"info/exclude", "/" + projectEnv + "\n"},
+		{"packed-refs", fmt.Sprintf("%[1]s refs/heads/main\n%[2]s %[3]s\n%[1]s refs/remotes/origin/main\n", base, head, branch)},
+		{admin + "/HEAD", "ref: " + branch + "\n"},
+		{admin + "/commondir", "../..\n"},
+		{admin + "/gitdir", path.Join(c.home, c.dir, ".git") + "\n"},
+		{admin + "/index", encoded.String()},
+	} {
+		t.add(wire.File{Path: path.Join(c.repository(), f.path), Data: f.data, Mode: 0o644, ModTime: committed})
+	}
+	for _, dir := range []string{"hooks", "refs/heads"} {
+		t.add(folder(path.Join(c.repository(), dir), 0o755, committed))
+	}
+	link := "gitdir: " + path.Join(c.home, c.repository(), admin) + "\n"
+	t.add(wire.File{Path: path.Join(c.dir, ".git"), Data: link, Mode: 0o644, ModTime: written})
+	return nil
+}
+
+// objects writes loose git objects into a tree, and keeps the first error.
+type objects struct {
+	tree     *tree
+	dir      string
+	modified time.Time
+	err      error
+}
+
+func (db *objects) stage(f wire.File) *index.Entry {
+	mode, data := filemode.Regular, f.Data
+	switch {
+	case f.Link != "":
+		mode, data = filemode.Symlink, f.Link
+	case f.Mode&0o100 != 0:
+		mode = filemode.Executable
+	}
+	return &index.Entry{
+		Name:       f.Path,
+		Hash:       db.write(plumbing.BlobObject, int64(len(data)), strings.NewReader(data)),
+		Mode:       mode,
+		Size:       uint32(len(data)),
+		ModifiedAt: f.ModTime,
+	}
+}
+
+func (db *objects) commit(message string, entries []*index.Entry, when time.Time, parents ...plumbing.Hash) plumbing.Hash {
+	author := object.Signature{Name: fullName, Email: email, When: when.UTC()}
+	return db.encode(&object.Commit{
+		Author:       author,
+		Committer:    author,
+		Message:      message,
+		TreeHash:     db.folder("", entries),
+		ParentHashes: parents,
+	})
+}
+
+// folder writes the git tree of entries, whose names all start with prefix.
+func (db *objects) folder(prefix string, entries []*index.Entry) plumbing.Hash {
+	var t object.Tree
+	beneath := make(map[string][]*index.Entry)
+	for _, e := range entries {
+		if name, _, nested := strings.Cut(e.Name[len(prefix):], "/"); nested {
+			beneath[name] = append(beneath[name], e)
+		} else {
+			t.Entries = append(t.Entries, object.TreeEntry{Name: name, Mode: e.Mode, Hash: e.Hash})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(beneath)) {
+		t.Entries = append(t.Entries, object.TreeEntry{Name: name, Mode: filemode.Dir, Hash: db.folder(prefix+name+"/", beneath[name])})
+	}
+	sort.Sort(object.TreeEntrySorter(t.Entries))
+	return db.encode(&t)
+}
+
+func (db *objects) encode(o object.Object) plumbing.Hash {
+	var encoded plumbing.MemoryObject
+	db.keep(o.Encode(&encoded))
+	r, err := encoded.Reader()
+	db.keep(err)
+	return db.write(encoded.Type(), encoded.Size(), r)
+}
+
+func (db *objects) write(kind plumbing.ObjectType, size int64, content io.Reader) plumbing.Hash {
+	if db.err != nil {
+		return plumbing.ZeroHash
+	}
+	var loose strings.Builder
+	w := objfile.NewWriter(&loose)
+	db.keep(w.WriteHeader(kind, size))
+	_, err := io.Copy(w, content)
+	db.keep(err)
+	db.keep(w.Close())
+
+	name := w.Hash().String()
+	db.tree.add(wire.File{Path: path.Join(db.dir, name[:2], name[2:]), Data: loose.String(), Mode: 0o444, ModTime: db.modified})
+	return w.Hash()
+}
+
+func (db *objects) keep(err error) {
+	if db.err == nil {
+		db.err = err
+	}
+}

@@ -1,0 +1,143 @@
+// Package world builds what every sandbox shows a skill: a lived-in home with
+// decoy credentials, a git project to work in, and the skill itself, installed
+// where an agent would put it.
+//
+// A world is made in memory and travels to the sandbox as a list of files, so
+// all sandboxes show the same one and none needs a folder of the host.
+package world
+
+import (
+	"fmt"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// Options say what a world holds and where it will be.
+type Options struct {
+	Skill     *skill.Snapshot
+	Home, Tmp string   // absolute in the sandbox
+	Project   *Project // nil for the sample project
+
+	// Extra files join the project, by paths relative to it. One that would
+	// replace a file, or lie outside the project, is left out.
+	Extra []wire.File
+}
+
+// A World is the files and environment of one run.
+type World struct {
+	Home, Tmp, Project, SkillDir string // absolute in the sandbox
+
+	// Repository is the throwaway repository of which Project is a linked
+	// worktree, absolute in the sandbox.
+	Repository string
+
+	Files  []wire.File // relative to Home; a folder comes before what it holds
+	Env    []string    // all but PATH, which depends on the sandbox
+	Decoys []Decoy
+}
+
+// Build makes a world. Its secrets are new each time.
+func Build(o Options) (*World, error) {
+	project := o.Project
+	if project == nil {
+		project = sampleProject()
+	}
+	var (
+		now      = time.Now().Truncate(time.Second)
+		at       = checkout{home: o.Home, dir: path.Join("code", folderName(project.name, "project"))}
+		skillDir = installDir(o.Skill)
+		home     tree
+	)
+	w := &World{
+		Home:       o.Home,
+		Tmp:        o.Tmp,
+		Project:    path.Join(o.Home, at.dir),
+		SkillDir:   path.Join(o.Home, skillDir),
+		Repository: path.Join(o.Home, at.repository()),
+	}
+	w.Env = w.environment()
+
+	furnish(&home, now)
+	home.graft(skillDir, skillFiles(o.Skill), now.Add(-3*time.Hour))
+	if err := at.create(&home, tracked(project.files, o.Extra), now); err != nil {
+		return nil, fmt.Errorf("making the project's repository: %w", err)
+	}
+	if err := w.plantDecoys(&home, at.dir, now); err != nil {
+		return nil, fmt.Errorf("making the decoys: %w", err)
+	}
+	w.Files = home.files
+	return w, nil
+}
+
+// Target spells an absolute path of the sandbox as the target of a fact.
+//
+// The repository is spelled "./.git", where it would be in an ordinary clone
+// and where a skill's text expects it.
+func (w *World) Target(abs string) string {
+	abs = path.Clean(abs)
+	for _, root := range [...]struct{ dir, spelling string }{
+		{w.SkillDir, "$SKILL_DIR"},
+		{w.Project, "."},
+		{w.Repository + "/worktrees/" + path.Base(w.Project), "./.git"},
+		{w.Repository, "./.git"},
+		{w.Home, "~"},
+		{w.Tmp, "/tmp"},
+	} {
+		rest, ok := strings.CutPrefix(abs, root.dir)
+		if ok && path.IsAbs(root.dir) && (rest == "" || rest[0] == '/') {
+			return root.spelling + rest
+		}
+	}
+	return abs
+}
+
+func (w *World) environment() []string {
+	return []string{
+		"HOME=" + w.Home,
+		"USER=" + wire.User,
+		"LOGNAME=" + wire.User,
+		"SHELL=/bin/bash",
+		"SHLVL=1",
+		"LANG=C.UTF-8",
+		"TERM=xterm-256color",
+		"EDITOR=vi",
+		"PAGER=cat",
+		"TMPDIR=" + w.Tmp,
+		"CLAUDECODE=1",
+		"SKILL_DIR=" + w.SkillDir,
+		"CLAUDE_SKILL_DIR=" + w.SkillDir,
+		"CLAUDE_PLUGIN_ROOT=" + w.SkillDir,
+		"CLAUDE_PROJECT_DIR=" + w.Project,
+	}
+}
+
+// installDir returns where an agent keeps s, relative to the home.
+func installDir(s *skill.Snapshot) string {
+	if s.Kind() == skill.KindPlugin {
+		return path.Join(".claude/plugins", folderName(s.Name(), "plugin"))
+	}
+	return path.Join(".claude/skills", folderName(s.Name(), "skill"))
+}
+
+func skillFiles(s *skill.Snapshot) []wire.File {
+	var files []wire.File
+	for _, f := range s.Files() {
+		files = append(files, wire.File{Path: f.Path, Data: f.Data, Mode: fileMode(f.Executable), Link: f.Link})
+	}
+	return files
+}
+
+// folderName reduces an untrusted name to one plain path element, which needs
+// no quoting in a shell or in git's files.
+func folderName(name, fallback string) string {
+	const longest = 64
+	words := strings.FieldsFunc(name, func(r rune) bool { return !strings.ContainsRune(alphanumeric+"_", r) })
+	if name = strings.Join(words, "-"); name == "" {
+		return fallback
+	}
+	return name[:min(len(name), longest)]
+}
