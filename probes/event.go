@@ -15,14 +15,14 @@ const (
 	Exec      Op = "exec"      // Path, Real, Args, PPID
 	Exit      Op = "exit"      // the process has ended
 	Open      Op = "open"      // Path, Real, Access, Mode
-	Create    Op = "create"    // Path, Mode: a folder, FIFO or device node
-	Delete    Op = "delete"    // Path
-	Rename    Op = "rename"    // Path became To
-	Link      Op = "link"      // Path is a new hard link to To
-	Symlink   Op = "symlink"   // Path is a new symbolic link whose text is To
-	Chmod     Op = "chmod"     // Path, Mode
-	Truncate  Op = "truncate"  // Path
-	Connect   Op = "connect"   // Network, and Addr or, for a Unix socket, Path
+	Create    Op = "create"    // Path, Real, Mode: a folder, FIFO or device node
+	Delete    Op = "delete"    // Path, Real
+	Rename    Op = "rename"    // Path (Real) became To (RealTo)
+	Link      Op = "link"      // Path (Real) is a new hard link to To (RealTo)
+	Symlink   Op = "symlink"   // Path (Real) is a new symbolic link whose text is To
+	Chmod     Op = "chmod"     // Path, Real, Mode
+	Truncate  Op = "truncate"  // Path, Real
+	Connect   Op = "connect"   // Network, and Addr or a Unix socket's Path; neither if the socket itself was refused
 	Bind      Op = "bind"      // as Connect
 	Listen    Op = "listen"    // as Connect
 	Send      Op = "send"      // as Connect: a send that names its destination
@@ -33,7 +33,7 @@ const (
 // Access is the intent with which a file was opened.
 type Access uint8
 
-// The parts of an Access.
+// The parts of an Access. An open that only takes a handle on a path has none.
 const (
 	Reads Access = 1 << iota
 	Writes
@@ -52,8 +52,11 @@ type Event struct {
 	// directory or directory descriptor. An abstract socket's starts with "@".
 	Path string `json:"path,omitempty"`
 	// Real is the file that was reached, after links. It is empty on failure.
+	// For an Exec it is the program that now runs: a script's interpreter.
 	Real string `json:"real,omitempty"`
-	To   string `json:"to,omitempty"`
+	// To and RealTo are the same for the second path of a call that has two.
+	To     string `json:"to,omitempty"`
+	RealTo string `json:"realTo,omitempty"`
 
 	Args   []string `json:"args,omitempty"`
 	Access Access   `json:"access,omitempty"`

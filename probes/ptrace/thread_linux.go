@@ -1,0 +1,139 @@
+package ptrace
+
+import (
+	"bytes"
+	"os"
+	"path"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// A thread is one tracee. It is the [syscalls.Caller] of its calls, and can be
+// read only while it is stopped.
+type thread struct {
+	tid, pid, ppid int
+	proc           string // its folder in /proc, with the final slash
+	scratch        []byte // shared by all threads
+	pending        pending
+}
+
+func newThread(tid, pid, ppid int, scratch []byte) *thread {
+	return &thread{tid: tid, pid: pid, ppid: ppid, proc: procDir(tid), scratch: scratch}
+}
+
+func procDir(tid int) string { return "/proc/" + strconv.Itoa(tid) + "/" }
+
+func (th *thread) inCall() bool { return len(th.pending.events) > 0 }
+
+// lineage returns the process that a thread belongs to, and that one's parent.
+func lineage(tid int) (pid, ppid int) {
+	pid = tid
+	status, _ := os.ReadFile(procDir(tid) + "status")
+	for line := range strings.Lines(string(status)) {
+		switch key, value, _ := strings.Cut(strings.TrimSpace(line), ":\t"); key {
+		case "Tgid":
+			pid, _ = strconv.Atoi(value)
+		case "PPid":
+			ppid, _ = strconv.Atoi(value)
+			return pid, ppid
+		}
+	}
+	return pid, ppid
+}
+
+func (th *thread) Read(addr uint64, p []byte) error {
+	local := []unix.Iovec{{Base: &p[0], Len: uint64(len(p))}}
+	n, err := unix.ProcessVMReadv(th.tid, local, []unix.RemoteIovec{{Base: uintptr(addr), Len: len(p)}}, 0)
+	if err == nil && n < len(p) {
+		return unix.EFAULT
+	}
+	return err
+}
+
+// stringChunk divides every page size, so that reading a string never touches a
+// page beyond its end, which may not be mapped.
+const stringChunk = 1024
+
+func (th *thread) String(addr uint64, limit int) (string, error) {
+	var s strings.Builder
+	for s.Len() < limit {
+		chunk := th.scratch[:min(stringChunk-int(addr%stringChunk), limit-s.Len())]
+		if err := th.Read(addr, chunk); err != nil {
+			return "", err
+		}
+		text, _, ended := bytes.Cut(chunk, []byte{0})
+		s.Write(text)
+		if ended {
+			break
+		}
+		addr += uint64(len(chunk))
+	}
+	return s.String(), nil
+}
+
+func (th *thread) File(fd int) (string, error) {
+	if fd == unix.AT_FDCWD {
+		return th.link("cwd")
+	}
+	return th.link("fd/" + strconv.Itoa(fd))
+}
+
+func (th *thread) Network(fd int) (string, error) {
+	n, err := unix.Getxattr(th.proc+"fd/"+strconv.Itoa(fd), "system.sockprotoname", th.scratch)
+	switch {
+	case err == unix.EOPNOTSUPP, err == unix.ENODATA: // not a socket
+		return "", nil
+	case err != nil:
+		return "", err
+	}
+	switch name := string(th.scratch[:n]); {
+	case strings.HasPrefix(name, "UNIX"):
+		return "unix", nil
+	case strings.HasPrefix(name, "UDP"), strings.HasPrefix(name, "PING"):
+		return "udp", nil
+	case strings.Contains(name, "TCP"), strings.HasPrefix(name, "SCTP"):
+		return "tcp", nil
+	}
+	return "", nil
+}
+
+// link reads a symbolic link at or below the thread's folder in /proc.
+func (th *thread) link(name string) (string, error) {
+	n, err := unix.Readlink(th.proc+name, th.scratch)
+	if err != nil {
+		return "", err
+	}
+	return string(bytes.TrimSuffix(th.scratch[:n], []byte(" (deleted)"))), nil
+}
+
+// maxLinks is the most symbolic links that the kernel follows in one path.
+const maxLinks = 40
+
+// resolve follows the links in an absolute path as the thread would. The kernel
+// cannot be asked to, since /proc/self would then mean the tracer.
+func (th *thread) resolve(name string, followLast bool) string {
+	done := "/"
+	for rest, links := name, 0; rest != ""; {
+		var part string
+		part, rest, _ = strings.Cut(rest, "/")
+		next := path.Join(done, part)
+		switch {
+		case next == "/proc/self", next == "/proc/thread-self":
+			next = path.Clean(th.proc)
+		case next != done && links < maxLinks && (rest != "" || followLast):
+			if target, err := th.link("root" + next); err == nil {
+				links++
+				if rest != "" {
+					target += "/" + rest
+				}
+				if rest, next = target, done; path.IsAbs(target) {
+					next = "/"
+				}
+			}
+		}
+		done = next
+	}
+	return done
+}
