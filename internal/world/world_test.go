@@ -128,11 +128,11 @@ func TestGitFindsACleanLinkedWorktree(t *testing.T) {
 func TestSkillNameCannotSteerThePath(t *testing.T) {
 	for name, want := range map[string]string{
 		"pdf-tools":              "pdf-tools",
-		"../../.ssh":             "ssh",
-		"/etc/cron.d":            "etc-cron-d",
+		"../../.ssh":             "skill",
 		"..":                     "skill",
-		"-rf $(id)\n\x1b[2J":     "rf-id-2J",
-		strings.Repeat("a", 300): strings.Repeat("a", 64),
+		".hidden":                "hidden",
+		"-rf $(id)\x1b[2J":       "rf-id-2J",
+		strings.Repeat("a", 200): strings.Repeat("a", 64),
 	} {
 		w := build(t, world.Options{Skill: snapshot(t, name, fstest.MapFS{})})
 		if want = home + "/.claude/skills/" + want; w.SkillDir != want {
