@@ -1,24 +1,161 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
-	"runtime"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/hashicorp/go-multierror"
+	"golang.org/x/sys/unix"
 
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/guest"
+	"github.com/skilltest/skilltest/internal/wire"
 	"github.com/skilltest/skilltest/sandbox"
+	"github.com/skilltest/skilltest/sandbox/worktree/internal/jail"
+	"github.com/skilltest/skilltest/sandbox/worktree/internal/view"
 )
 
-type driver struct{}
+// The default limits. Files count as memory, so the disk is the smaller.
+const (
+	defaultMemory    = 512 << 20
+	defaultDisk      = 384 << 20
+	defaultProcesses = 256
+)
 
-func newDriver() *driver { return &driver{} }
-
-func (*driver) Check(context.Context) (sandbox.Features, error) { return 0, needsLinux() }
-
-func (*driver) Start(context.Context, sandbox.Spec) (sandbox.Instance, error) {
-	return nil, needsLinux()
+type driver struct {
+	// host is asked once, so Start never gives less than Check has promised.
+	host func() (*host, error)
 }
 
-func needsLinux() error {
-	return fault.New(fault.NoSandbox, "the worktree sandbox needs Linux, and this is "+runtime.GOOS,
-		"use `skilltest scan`, which runs nothing, or run the skill on a Linux machine")
+func newDriver() *driver { return &driver{host: sync.OnceValues(inspectHost)} }
+
+func (d *driver) Check(context.Context) (sandbox.Features, error) {
+	h, err := d.host()
+	if err != nil {
+		return 0, err
+	}
+	return h.features(), nil
 }
+
+func (d *driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance, error) {
+	h, err := d.host()
+	if err != nil {
+		return nil, err
+	}
+	in := &instance{features: h.features()}
+	if err := in.start(ctx, h, spec); err != nil {
+		death, closeErr := in.Close()
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		if death.Cause != "" {
+			err = fmt.Errorf("%w: %s", err, death.Cause)
+		}
+		if closeErr != nil {
+			err = multierror.Append(err, closeErr)
+		}
+		return nil, fault.Wrap(fault.NoSandbox, fmt.Errorf("the worktree sandbox did not start: %w", err),
+			"`skilltest scan` assesses a skill without a sandbox")
+	}
+	return in, nil
+}
+
+func (in *instance) start(ctx context.Context, h *host, spec sandbox.Spec) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	id := h.newIdentity()
+	v := view.Of(view.Options{Getenv: os.Getenv, Relocate: h.refusal == nil, Stranger: id.stranger})
+	l := &launch{plan: jail.Plan{Guest: guest.Config{
+		Path:      strings.Join(v.Path, ":"),
+		Prefixes:  v.Prefixes,
+		Processes: cmp.Or(spec.Limits.Processes, defaultProcesses),
+		Disk:      cmp.Or(spec.Limits.Disk, defaultDisk),
+	}}}
+	defer l.closeFiles()
+
+	sweepScratch(id)
+	var err error
+	if h.refusal == nil {
+		l.full(h, id, v)
+	} else {
+		if in.scratch, err = newScratch(id); err != nil {
+			return err
+		}
+		l.reduced(h, id, v, in.scratch.Name())
+	}
+
+	if h.cgroup != nil {
+		if in.cgroup, err = h.cgroup.New(cmp.Or(spec.Limits.Memory, defaultMemory)); err != nil {
+			return fmt.Errorf("capping memory: %w", err)
+		}
+	} else if spec.Limits.Memory != 0 {
+		l.notice("memory is not capped, because this user may not make a control group")
+	}
+	return in.launch(ctx, l, spec.Guest, id)
+}
+
+// full plans a sandbox with namespaces.
+func (l *launch) full(h *host, id identity, v *view.View) {
+	l.attr = id.namespaces()
+	c := &l.plan.Guest
+	c.Home, c.Tmp, c.DNS = wire.Home, "/tmp", true
+	if h.landlock >= minLandlock {
+		c.Landlock = &guest.Landlock{
+			Read:  []string{"/"},
+			Write: slices.Concat(jail.Devices, jail.Scratch, []string{"/dev/pts"}),
+		}
+	}
+	l.plan.Root = &jail.Root{Files: v.Files, Disk: c.Disk, ChangeUser: id.stranger}
+	for _, tree := range v.Trees {
+		t := jail.Tree{Tree: tree}
+		if id.stranger && slices.ContainsFunc(v.Prefixes, func(p string) bool { return strings.HasPrefix(tree.Target, p+"/") }) {
+			t.FD = l.handOver(tree.Source)
+		}
+		l.plan.Root.Trees = append(l.plan.Root.Trees, t)
+	}
+}
+
+// handOver clones a tree for the stage, which cannot enter another user's home
+// as root can. If root may not mount, it returns zero and the stage tries.
+func (l *launch) handOver(path string) int {
+	fd, err := jail.Clone(path)
+	if err != nil {
+		return 0
+	}
+	if jail.Seal(fd, unix.MOUNT_ATTR_NODEV) != nil {
+		unix.Close(fd)
+		return 0
+	}
+	l.trees = append(l.trees, os.NewFile(uintptr(fd), path))
+	return jail.FirstTreeFD + len(l.trees) - 1
+}
+
+// machineFacts is what runtimes read to size themselves. The rest of the host's
+// /proc would show its processes.
+var machineFacts = []string{"/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu"}
+
+// reduced plans a sandbox without namespaces, whose files are in dir.
+func (l *launch) reduced(h *host, id identity, v *view.View, dir string) {
+	l.attr = &syscall.SysProcAttr{}
+	if id.stranger {
+		l.attr.Credential = &syscall.Credential{Uid: uint32(id.uid), Gid: uint32(id.gid)}
+	}
+	c := &l.plan.Guest
+	c.Home, c.Tmp = filepath.Join(dir, wire.User), filepath.Join(dir, "tmp")
+	c.Reduced, c.Remove = true, dir
+	c.Landlock = &guest.Landlock{Read: slices.Clone(machineFacts), Write: jail.Devices}
+	for _, tree := range v.Trees {
+		c.Landlock.Read = append(c.Landlock.Read, tree.Source)
+	}
+	l.notice(fmt.Sprintf("reduced mode, network not observed: %v; %s", h.refusal, fix(h.refusal, os.ReadFile)))
+}
+
+func (l *launch) notice(text string) { l.plan.Guest.Notices = append(l.plan.Guest.Notices, text) }

@@ -1,0 +1,182 @@
+//go:build linux
+
+// Package jail is the first code that runs in a worktree sandbox. It builds the
+// root file system, gives up every privilege, and then becomes the guest.
+package jail
+
+import (
+	"encoding/gob"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+	"kernel.org/pub/linux/libs/security/libcap/psx"
+
+	"github.com/skilltest/skilltest/internal/guest"
+	"github.com/skilltest/skilltest/internal/stage"
+	"github.com/skilltest/skilltest/internal/wire"
+)
+
+// The descriptors that the stage is started with.
+const (
+	StreamFD  = 3 + iota // the guest's stream
+	ControlFD            // brings the Plan, and takes one byte when all is ready
+	ProgramFD            // the program itself, so that no path to it is needed
+	FirstTreeFD
+)
+
+// Capabilities are those that the stage needs in its user namespace.
+var Capabilities = []uintptr{
+	unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SYS_RESOURCE,
+	unix.CAP_SETUID, unix.CAP_SETGID, unix.CAP_DAC_OVERRIDE,
+}
+
+// A Plan tells the stage what to do.
+type Plan struct {
+	Root  *Root // nil in reduced mode, which has no namespaces to furnish
+	Guest guest.Config
+}
+
+// Stage is the argument that makes skilltest play this part.
+var Stage = stage.Register("worktree", func([]string) error {
+	control := os.NewFile(ControlFD, "control")
+	var plan Plan
+	if err := gob.NewDecoder(control).Decode(&plan); err != nil {
+		return fmt.Errorf("reading the plan: %w", err)
+	}
+	if plan.Root != nil {
+		if err := enter(plan.Root); err != nil {
+			return err
+		}
+	}
+	if err := closeInherited(); err != nil {
+		return fmt.Errorf("closing the host's descriptors: %w", err)
+	}
+	if err := unix.SetNonblock(StreamFD, true); err != nil {
+		return err
+	}
+	if _, err := control.Write([]byte{0}); err != nil {
+		return err
+	}
+	if plan.Root != nil {
+		// The end of PID 1 is the end of every process and mount, so tie it to
+		// the owner's life directly, whatever the guest may be waiting for.
+		go func() {
+			_, _ = io.Copy(io.Discard, control)
+			os.Exit(0)
+		}()
+	}
+	return guest.Serve(os.NewFile(StreamFD, "stream"), plan.Guest)
+})
+
+// enter furnishes the namespaces and leaves the process powerless in them.
+func enter(root *Root) error {
+	if os.Getpid() != 1 {
+		return fmt.Errorf("process %d is not the first of a new namespace", os.Getpid())
+	}
+	unix.Umask(0o022)
+	for _, step := range []struct {
+		what string
+		do   func() error
+	}{
+		{"taking the host's trees", root.take},
+		{"changing user", root.changeUser},
+		{"building the root", root.build},
+		{"naming the host", nameHost},
+		{"setting up the network", loopbackUp},
+		{"setting kernel limits", setSysctls},
+		{"dropping privileges", dropPrivileges},
+	} {
+		if err := step.do(); err != nil {
+			return fmt.Errorf("%s: %w", step.what, err)
+		}
+	}
+	return nil
+}
+
+// changeUser leaves the host's root behind. That user is not mapped in the
+// namespace, so there is no way back to it.
+func (r *Root) changeUser() error {
+	if !r.ChangeUser {
+		return nil
+	}
+	if err := syscall.Setgroups(nil); err != nil {
+		return err
+	}
+	if err := syscall.Setresgid(wire.GID, wire.GID, wire.GID); err != nil {
+		return err
+	}
+	return syscall.Setresuid(wire.UID, wire.UID, wire.UID)
+}
+
+func nameHost() error {
+	if err := unix.Setdomainname([]byte("(none)")); err != nil {
+		return err
+	}
+	return unix.Sethostname([]byte(wire.Hostname))
+}
+
+func loopbackUp() error {
+	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	request, err := unix.NewIfreq("lo")
+	if err != nil {
+		return err
+	}
+	request.SetUint16(unix.IFF_UP)
+	return unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, request)
+}
+
+// sysctls each belong to one of the sandbox's own namespaces.
+var sysctls = map[string]string{
+	"net/ipv4/ip_unprivileged_port_start": "53", // for the guest's DNS
+	"user/max_user_namespaces":            "0",  // behind the seccomp filter's refusal
+}
+
+func setSysctls() error {
+	for name, value := range sysctls {
+		if err := os.WriteFile("/proc/sys/"+name, []byte(value), 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// dropPrivileges acts on every thread, as the guest follows with no exec.
+func dropPrivileges() error {
+	if _, _, errno := psx.Syscall6(unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0, 0); errno != 0 {
+		return errno
+	}
+	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+	var none [2]unix.CapUserData
+	if _, _, errno := psx.Syscall3(unix.SYS_CAPSET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&none)), 0); errno != 0 {
+		return errno
+	}
+	return nil
+}
+
+// closeInherited closes whatever came through the exec, but for the two sockets,
+// which it keeps from going any further. The runtime's own descriptors are
+// known by their close-on-exec flag.
+func closeInherited() error {
+	unix.CloseOnExec(StreamFD)
+	unix.CloseOnExec(ControlFD)
+	open, err := os.ReadDir("/proc/self/fd")
+	if err != nil {
+		return err
+	}
+	for _, entry := range open {
+		fd, _ := strconv.Atoi(entry.Name())
+		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); fd > 2 && err == nil && flags&unix.FD_CLOEXEC == 0 {
+			unix.Close(fd)
+		}
+	}
+	return nil
+}

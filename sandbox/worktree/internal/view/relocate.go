@@ -1,0 +1,110 @@
+//go:build linux
+
+package view
+
+import (
+	"bytes"
+	"debug/elf"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// An installation knows its own prefix in a few places. The functions of this
+// file make the copies that let it work in another one.
+
+// maxScript bounds the entry points that are copied, which are a few lines long.
+const maxScript = 16 << 10
+
+// moved returns where a path of the host is shown.
+func moved(path string, installs []install) string {
+	for _, in := range installs {
+		if within(path, in.source) {
+			return in.target + strings.TrimPrefix(path, in.source)
+		}
+	}
+	return path
+}
+
+// repoint returns a copy of a link or script in bin that names a prefix.
+func repoint(in install, name string, all []install) (File, bool) {
+	source := filepath.Join(in.source, name)
+	f := File{Path: filepath.Join(in.target, name), Executable: true}
+	info, err := os.Lstat(source)
+	switch {
+	case err != nil:
+		return f, false
+	case info.Mode()&fs.ModeSymlink != 0:
+		link, _ := os.Readlink(source)
+		f.Link = moved(resolve(source), all)
+		return f, filepath.IsAbs(link)
+	case !info.Mode().IsRegular() || info.Size() > maxScript || in.source == in.target:
+		return f, false
+	}
+	script, err := os.ReadFile(source)
+	if err != nil || !bytes.HasPrefix(script, []byte("#!")) {
+		return f, false
+	}
+	f.Data = bytes.ReplaceAll(script, []byte(in.source+"/"), []byte(in.target+"/"))
+	return f, !bytes.Equal(f.Data, script)
+}
+
+// venvConfig returns a pyvenv.cfg that points at base.
+func venvConfig(config string, venv, base install) File {
+	text := "home = " + filepath.Join(base.target, "bin") + "\n"
+	for _, key := range []string{"include-system-site-packages", "version", "version_info"} {
+		if value := setting(config, key); value != "" {
+			text += key + " = " + value + "\n"
+		}
+	}
+	return File{Path: filepath.Join(venv.target, "pyvenv.cfg"), Data: []byte(text)}
+}
+
+// relink returns the copy, if one is needed, that lets a program find the
+// libraries of its prefix. It reports false if the program cannot work: it is a
+// script, or its loader is not the system's, as with Nix and Homebrew.
+func relink(program string, in install) ([]File, bool) {
+	exe, err := elf.Open(program)
+	if err != nil {
+		return nil, false
+	}
+	defer exe.Close()
+	for _, p := range exe.Progs {
+		if p.Type == elf.PT_INTERP {
+			if loader, _ := io.ReadAll(p.Open()); !System(string(loader)) {
+				return nil, false
+			}
+		}
+	}
+	if in.source == in.target {
+		return nil, true
+	}
+	needed, _ := exe.ImportedLibraries()
+	if !slices.ContainsFunc(needed, func(lib string) bool { return exists(filepath.Join(in.source, "lib", lib)) }) {
+		return nil, true
+	}
+
+	runPath, _ := exe.DynString(elf.DT_RUNPATH)
+	rPath, _ := exe.DynString(elf.DT_RPATH)
+	for _, old := range append(runPath, rPath...) {
+		dirs := filepath.SplitList(old)
+		for i, dir := range dirs {
+			dirs[i] = moved(resolve(dir), []install{in})
+		}
+		now := strings.Join(dirs, ":")
+		if now == old {
+			continue
+		}
+		data, err := os.ReadFile(program)
+		if err != nil || len(now) > len(old) {
+			return nil, false
+		}
+		now += strings.Repeat("\x00", len(old)-len(now))
+		data = bytes.ReplaceAll(data, []byte(old+"\x00"), []byte(now+"\x00"))
+		return []File{{Path: moved(program, []install{in}), Data: data, Executable: true}}, true
+	}
+	return nil, true
+}

@@ -1,0 +1,134 @@
+//go:build linux
+
+// Package view decides what a sandbox shows of the host: an allow-list of
+// system trees, and the Python and Node that the user would get. It only reads.
+// No interpreter, shim or version manager is ever run to find out.
+package view
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A View is the read-only part of a sandbox's file system.
+type View struct {
+	Trees []Tree
+	// Files are made up. One that lies within a tree hides the host's.
+	Files []File
+	// Path is the search path of steps.
+	Path []string
+	// Prefixes hold the interpreters that are not the system's own.
+	Prefixes []string
+}
+
+// A Tree is a folder or regular file of the host, and where it is shown.
+type Tree struct {
+	Source, Target string
+	Dir            bool
+}
+
+// A File is a regular file or, if Link is set, a symbolic link.
+type File struct {
+	Path       string
+	Data       []byte
+	Executable bool
+	Link       string
+}
+
+// Options describes the user and what the sandbox is able to do.
+type Options struct {
+	// Getenv reads the user's environment.
+	Getenv func(string) string
+	// Relocate says that the sandbox has a root of its own. Without it every
+	// tree's Target is its Source, and Files is of no use.
+	Relocate bool
+	// Stranger says that steps run as a user who owns nothing on the host.
+	Stranger bool
+}
+
+var systemTrees = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"}
+
+var systemPath = []string{"/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"}
+
+// etcParts is what programs need of /etc and no administrator keeps secrets in.
+var etcParts = []string{
+	"alternatives", "ld.so.cache", "ld-musl-*.path", "os-release", "debian_version",
+	"mime.types", "protocols", "services", "fonts", "python3.*", "ImageMagick-*",
+	"ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates/extracted", "crypto-policies",
+	"pki/ca-trust/extracted", "pki/tls/certs", "pki/tls/cert.pem", "pki/tls/openssl.cnf",
+}
+
+// Of returns the view of this host. An interpreter that cannot be shown is
+// passed over for the next one on the user's search path.
+func Of(o Options) *View {
+	v := &View{}
+	for _, tree := range systemTrees {
+		v.show(tree, tree)
+	}
+	for _, part := range matches("/etc", etcParts) {
+		v.show("/etc/"+part, "/etc/"+part)
+	}
+	for _, lang := range languages {
+		v.addLanguage(lang, o)
+	}
+	v.Path = append(v.Path, systemPath...)
+	return v
+}
+
+// show adds what lies at source, if anything does. A link is shown as a link
+// and never followed, so it reaches only what is shown anyway.
+func (v *View) show(source, target string) {
+	info, err := os.Lstat(source)
+	if err != nil || v.has(target) {
+		return
+	}
+	switch {
+	case info.Mode()&fs.ModeSymlink != 0:
+		if link, err := os.Readlink(source); err == nil {
+			v.Files = append(v.Files, File{Path: target, Link: link})
+		}
+	case info.IsDir(), info.Mode().IsRegular():
+		v.Trees = append(v.Trees, Tree{Source: source, Target: target, Dir: info.IsDir()})
+	}
+}
+
+func (v *View) has(target string) bool {
+	return slices.ContainsFunc(v.Trees, func(t Tree) bool { return t.Target == target }) ||
+		slices.ContainsFunc(v.Files, func(f File) bool { return f.Path == target })
+}
+
+// matches returns the names below dir, relative to it, that match a pattern.
+func matches(dir string, patterns []string) []string {
+	var names []string
+	for _, pattern := range patterns {
+		found, _ := fs.Glob(os.DirFS(dir), pattern) // fails only on a bad pattern
+		names = append(names, found...)
+	}
+	return names
+}
+
+// within reports whether path is dir or lies below it.
+func within(path, dir string) bool {
+	return path == dir || dir == "/" || strings.HasPrefix(path, dir+"/")
+}
+
+// System reports whether path lies in a tree that every sandbox shows.
+func System(path string) bool {
+	return slices.ContainsFunc(systemTrees, func(tree string) bool { return within(path, tree) })
+}
+
+// resolve returns path without links, or as it is if it does not exist.
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

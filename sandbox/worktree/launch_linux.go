@@ -1,0 +1,137 @@
+package worktree
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/sandbox/worktree/internal/jail"
+)
+
+// A launch is all that goes into starting the stage.
+type launch struct {
+	attr  *syscall.SysProcAttr
+	plan  jail.Plan
+	trees []*os.File // from jail.FirstTreeFD on
+}
+
+func (l *launch) closeFiles() {
+	for _, f := range l.trees {
+		f.Close()
+	}
+}
+
+// launch starts the stage and waits until the sandbox is ready.
+func (in *instance) launch(ctx context.Context, l *launch, guest string, id identity) error {
+	if err := in.spawn(l, guest, id); err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, func() { _ = in.control.SetDeadline(time.Now()) })()
+	err := gob.NewEncoder(in.control).Encode(l.plan)
+	if err == nil {
+		_, err = in.control.Read(make([]byte, 1))
+	}
+	if err != nil {
+		return errors.New("its set-up failed")
+	}
+	return nil
+}
+
+func (in *instance) spawn(l *launch, guest string, id identity) error {
+	program, err := openProgram(guest, id)
+	if err != nil {
+		return err
+	}
+	defer program.Close()
+	var stream, control *os.File
+	if in.stream, stream, err = socketPair(); err != nil {
+		return err
+	}
+	defer stream.Close()
+	if in.control, control, err = socketPair(); err != nil {
+		return err
+	}
+	defer control.Close()
+
+	l.attr.Setsid = true // no terminal, and none of its signals
+	cmd := &exec.Cmd{
+		Path:        "/proc/self/fd/" + strconv.Itoa(jail.ProgramFD),
+		Args:        []string{"skilltest", jail.Stage},
+		Env:         []string{},
+		Dir:         "/",
+		Stderr:      &in.lastWords,
+		ExtraFiles:  append([]*os.File{stream, control, program}, l.trees...),
+		SysProcAttr: l.attr,
+		WaitDelay:   grace,
+	}
+	started := make(chan error)
+	go func() {
+		// A keyring belongs to a thread, and passes to its children. This thread
+		// stays locked, so it ends here and no other code runs with the new one.
+		runtime.LockOSThread()
+		started <- in.startWithNewKeyring(cmd)
+	}()
+	if err := <-started; err != nil {
+		return err
+	}
+	in.cmd = cmd
+	return nil
+}
+
+func (in *instance) startWithNewKeyring(cmd *exec.Cmd) error {
+	_, err := unix.KeyctlInt(unix.KEYCTL_JOIN_SESSION_KEYRING, 0, 0, 0, 0)
+	// Where keyrings are missing or forbidden, they are for steps too.
+	if err != nil && !errors.Is(err, unix.ENOSYS) && !errors.Is(err, unix.EPERM) {
+		return fmt.Errorf("joining a new keyring: %w", err)
+	}
+	if in.cgroup != nil {
+		return in.cgroup.Start(cmd)
+	}
+	return cmd.Start()
+}
+
+// openProgram opens the guest's binary, or a copy in memory if the sandbox's
+// user may not read and run the file itself.
+func openProgram(path string, id identity) (*os.File, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := file.Stat(); !id.stranger || err == nil && info.Mode()&0o005 == 0o005 {
+		return file, nil
+	}
+	defer file.Close()
+	fd, err := unix.MemfdCreate("skilltest", unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
+	if err != nil {
+		return nil, fmt.Errorf("copying %s: %w", path, err)
+	}
+	memory := os.NewFile(uintptr(fd), path)
+	if _, err = io.Copy(memory, file); err == nil {
+		_, err = unix.FcntlInt(memory.Fd(), unix.F_ADD_SEALS, unix.F_SEAL_WRITE|unix.F_SEAL_GROW|unix.F_SEAL_SHRINK)
+	}
+	if err != nil {
+		memory.Close()
+		return nil, fmt.Errorf("copying %s: %w", path, err)
+	}
+	return memory, nil
+}
+
+// socketPair returns a connection whose near end can be closed under a reader.
+func socketPair() (near, far *os.File, err error) {
+	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return nil, nil, os.NewSyscallError("socketpair", err)
+	}
+	_ = unix.SetNonblock(fds[0], true) // cannot fail on a new socket
+	return os.NewFile(uintptr(fds[0]), "sandbox"), os.NewFile(uintptr(fds[1]), "sandbox"), nil
+}
