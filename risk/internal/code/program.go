@@ -13,8 +13,9 @@ import "strings"
 type Program struct {
 	Imports []Import
 	// Calls holds every call and every read of the environment. One inside a
-	// function or a loop may appear several times, once for each set of values
-	// that reaches it. Functions that nothing calls are included.
+	// function or a loop, or after a branch, may appear several times: once for
+	// each set of values that reaches it.
+	// Functions that nothing calls are included.
 	Calls []*Call
 	// Strings holds the string literals, escapes decoded, in source order.
 	// The parts that a template leaves open are a [Hole].
@@ -24,7 +25,7 @@ type Program struct {
 	// broken or nested too deeply. The rest is still described.
 	Partial bool
 
-	origins []*origin
+	graph graph
 }
 
 // An Import names a module that the source loads, by a statement or by a call.

@@ -1,6 +1,9 @@
 package code
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // Marks that stand in a value's text for what is not known until it runs.
 // The home folder is spelled "~", the working directory ".", the temporary
@@ -31,7 +34,6 @@ const (
 // A Value is what is known of an expression. The zero Value is unknown and
 // flows from nothing. Values share memory, so callers must not change them.
 type Value struct {
-	Kind Kind
 	// Text is the content of a Text, Number or Bool, with a [Hole] for each
 	// unknown part.
 	Text string
@@ -42,7 +44,10 @@ type Value struct {
 	Call *Call
 
 	parts  *parts
-	origin *origin
+	or     *Value // what else the value may be, after a branch
+	origin origin
+
+	Kind Kind
 }
 
 // A Field is a keyword argument or a member of an object.
@@ -51,11 +56,19 @@ type Field struct {
 	Value Value
 }
 
-// parts is the inside of a list or an object.
+// parts is the inside of a list, an object or a function.
 type parts struct {
 	items  []Value
 	fields []Field
+	fn     *closure
+	class  bool
 }
+
+// TextOf returns a Text value.
+func TextOf(s string) Value { return Value{Kind: Text, Text: s} }
+
+// ListOf returns a List value that owns items.
+func ListOf(items []Value) Value { return Value{Kind: List, parts: &parts{items: items}} }
 
 // Items returns the elements of a List. An unknown element may stand for any
 // number of them. Lists can share elements, so bound any recursion into them.
@@ -91,6 +104,25 @@ func (v Value) Constant() (string, bool) {
 	s := v.String()
 	return s, !strings.Contains(s, Hole)
 }
+
+// Int returns the value of a Number that is an integer.
+func (v Value) Int() (int, bool) {
+	if v.Kind != Number {
+		return 0, false
+	}
+	n, err := strconv.Atoi(v.Text)
+	return n, err == nil
+}
+
+func (v Value) function() *closure {
+	if v.parts == nil {
+		return nil
+	}
+	return v.parts.fn
+}
+
+// known reports whether anything is known of v besides where it flows from.
+func (v Value) known() bool { return v.Kind != Unknown || v.Name != "" || v.parts != nil }
 
 func lookup(fields []Field, name string) (Value, bool) {
 	for i := len(fields) - 1; i >= 0; i-- {

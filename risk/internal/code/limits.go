@@ -1,0 +1,62 @@
+package code
+
+import "slices"
+
+// Limits that keep evaluation linear. Past one, values lose detail, but no
+// call goes unlisted and no flow is forgotten.
+const (
+	maxDepth        = 5000 // nested nodes; past this one alone the program is Partial
+	maxCallDepth    = 24   // functions evaluated within each other
+	maxName         = 200  // bytes in a dotted name
+	maxItems        = 4096 // elements that a list may grow to
+	maxFields       = 128  // members of an object
+	maxRounds       = 32   // turns of a loop that builds no list
+	maxAlternatives = 4    // values that a variable may have after branches
+
+	// Values this small stay whole even when the allowance is spent.
+	smallText  = 256
+	smallItems = 8
+	itemWeight = 16
+)
+
+// A budget is what evaluation may spend beyond one pass over the tree.
+type budget struct {
+	steps int // nodes to visit before functions and loops are no longer repeated
+	bytes int // text and elements to copy or to hand to the caller
+}
+
+func newBudget(nodes, sourceBytes int) budget {
+	return budget{steps: 3*nodes + 20_000, bytes: 32*sourceBytes + 1<<20}
+}
+
+// afford charges for one use of v, and returns it cut short if the allowance
+// is spent. Otherwise one huge value used on every line would be quadratic.
+func (b *budget) afford(v Value) Value {
+	items := v.Items()
+	if b.bytes > 0 {
+		b.bytes -= len(v.Text)
+		for i := range items {
+			b.bytes -= itemWeight + len(items[i].Text)
+		}
+		return v
+	}
+	if len(items) > 0 {
+		kept := slices.Clone(items[:min(len(items), smallItems)])
+		for i := range kept {
+			kept[i].Text = shorten(kept[i].Text)
+		}
+		if len(kept) < len(items) {
+			kept = append(kept, Value{origin: v.origin})
+		}
+		v.parts = &parts{items: kept}
+	}
+	v.Text = shorten(v.Text)
+	return v
+}
+
+func shorten(s string) string {
+	if len(s) > smallText {
+		return s[:smallText] + Hole
+	}
+	return s
+}
