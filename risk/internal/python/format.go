@@ -1,0 +1,70 @@
+package python
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/skilltest/skilltest/risk/internal/code"
+)
+
+// percent evaluates format % operand, ignoring widths and precisions.
+func percent(format string, operand code.Value) code.Value {
+	args := []code.Value{operand}
+	if operand.Kind == code.List {
+		args = operand.Items()
+	}
+	var parts []code.Value
+	for {
+		before, spec, _ := strings.Cut(format, "%")
+		parts = append(parts, code.TextOf(before))
+		var arg code.Value
+		key, named := strings.CutPrefix(spec, "(")
+		if named {
+			key, spec, _ = strings.Cut(key, ")")
+			arg, _ = operand.Field(key)
+		}
+		if spec = strings.TrimLeft(spec, "#0123456789-+. *"); spec == "" {
+			return code.Join(parts, "")
+		}
+		if spec[0] == '%' {
+			arg = code.TextOf("%")
+		} else if !named && len(args) > 0 {
+			arg, args = args[0], args[1:]
+		}
+		if spec[0] == 'c' && arg.Kind == code.Number {
+			arg = code.Characters([]code.Value{arg})
+		}
+		parts, format = append(parts, arg), spec[1:]
+	}
+}
+
+// braces evaluates format.format(...), ignoring conversions and widths.
+func braces(format string, c *code.Call) code.Value {
+	var parts []code.Value
+	for next := 0; ; {
+		before, rest, found := strings.Cut(format, "{")
+		parts = append(parts, code.TextOf(strings.ReplaceAll(before, "}}", "}")))
+		if !found {
+			return code.Join(parts, "")
+		}
+		if strings.HasPrefix(rest, "{") {
+			parts, format = append(parts, code.TextOf("{")), rest[1:]
+			continue
+		}
+		var field string
+		field, format, _ = strings.Cut(rest, "}")
+		if i := strings.IndexAny(field, "!:"); i >= 0 {
+			field = field[:i]
+		}
+		var arg code.Value
+		if field == "" {
+			arg = c.Arg(next)
+			next++
+		} else if i, err := strconv.Atoi(field); err == nil {
+			arg = c.Arg(i)
+		} else if len(c.Args)+len(c.Keywords) <= 64 { // the search is linear
+			arg, _ = c.Keyword(field)
+		}
+		parts = append(parts, arg)
+	}
+}
