@@ -2,12 +2,187 @@ package guest
 
 import (
 	"errors"
+	"fmt"
 	"io"
+	"os"
+	"os/signal"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/internal/wire"
 )
 
-var errNotLinux = errors.New("the guest runs only on Linux; a sandbox needs a Linux build of skilltest")
+// Serve serves the host on stream until it closes, and then ends every step's
+// processes. Closing stream must interrupt its Read and Write.
+//
+// It takes over the process: signals, umask and orphaned descendants.
+func Serve(stream io.ReadWriteCloser, c Config) (err error) {
+	defer stream.Close()
+	if c.Remove != "" {
+		defer func() { err = errors.Join(err, removeTree(c.Remove)) }()
+	}
+	g := &guest{config: c}
+	defer g.close()
+	// A failure to prepare is told to the host, which can explain it.
+	unprepared := g.prepare()
 
-// Serve fails: every sandbox is Linux inside.
-func Serve(io.ReadWriteCloser, Config) error { return errNotLinux }
+	if g.link, err = wire.Guest(stream); err != nil {
+		if errors.Is(err, wire.ErrProtocol) {
+			return err
+		}
+		return unprepared
+	}
+	defer g.link.Close()
+	control, err := g.link.Accept()
+	if err != nil {
+		return errors.Join(unprepared, g.link.Err())
+	}
+	g.control = wire.NewConn[wire.Reply, wire.Request](control)
+	if g.dns != nil {
+		g.dns.serve(g.link)
+	}
+	for {
+		request, err := g.control.Receive()
+		if errors.Is(err, wire.ErrProtocol) {
+			return err
+		} else if err != nil {
+			return g.link.Err() // the host has gone, which is the orderly end
+		}
+		if request.Put != nil && !request.Put.Last && unprepared == nil {
+			g.unpacker.add(request.Put.Chunks)
+			continue
+		}
+		reply, err := wire.Reply{}, unprepared
+		if err == nil {
+			reply, err = g.answer(request)
+		}
+		if err != nil {
+			reply.Error = err.Error()
+		}
+		reply.Done = true
+		if g.control.Send(reply) != nil {
+			return g.link.Err()
+		}
+	}
+}
 
-func serveStdio(Config) error { return errNotLinux }
+type guest struct {
+	config  Config
+	link    *wire.Link
+	control *wire.Conn[wire.Reply, wire.Request]
+
+	folders   []folder
+	files     *inventory // as the last step left them; nil after a Put
+	unpacker  *unpacker
+	launchers *launchers
+	dns       *nameServer // nil without Config.DNS
+}
+
+func (g *guest) prepare() (err error) {
+	if err := harden(); err != nil {
+		return err
+	}
+	if g.folders, err = openFolders(g.config); err != nil {
+		return err
+	}
+	if g.launchers, err = newLaunchers(g.config); err != nil {
+		return err
+	}
+	if g.unpacker, err = newUnpacker(g.config); err != nil {
+		return err
+	}
+	if g.config.DNS {
+		if g.dns, err = listenDNS(); err != nil {
+			return fmt.Errorf("listening for DNS: %w", err)
+		}
+	}
+	return nil
+}
+
+func (g *guest) close() {
+	if g.launchers != nil {
+		g.launchers.close()
+	}
+	if g.dns != nil {
+		g.dns.close()
+	}
+	if g.unpacker != nil {
+		g.unpacker.home.Close()
+	}
+	for _, f := range g.folders {
+		unix.Close(f.pin)
+	}
+}
+
+// answer returns the last reply to a request.
+func (g *guest) answer(request wire.Request) (wire.Reply, error) {
+	c := g.config
+	switch {
+	case request.Begin != nil:
+		if request.Begin.Probe != "ptrace" {
+			return wire.Reply{}, fmt.Errorf("this guest has no probe %q", request.Begin.Probe)
+		}
+		g.launchers.warm()
+		return wire.Reply{Hello: &wire.Hello{
+			Home: c.Home, Tmp: c.Tmp, Path: c.Path, Probe: request.Begin.Probe,
+			Prefixes: c.Prefixes, Notices: c.Notices,
+		}}, nil
+	case request.Put != nil:
+		g.files = nil
+		g.unpacker.add(request.Put.Chunks)
+		return wire.Reply{}, g.unpacker.finish()
+	case request.Has != nil:
+		return wire.Reply{Missing: slices.DeleteFunc(request.Has, func(program string) bool {
+			_, found := lookPath(program, c.Path)
+			return found
+		})}, nil
+	case request.Run != nil:
+		end, err := g.run(request.Run)
+		return wire.Reply{Step: request.Run.ID, End: end}, err
+	case request.Export:
+		return wire.Reply{}, g.export()
+	}
+	return wire.Reply{}, errors.New("an empty request")
+}
+
+// deadly are the catchable signals that would end or stop a Go program.
+var deadly = []os.Signal{
+	unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGILL, unix.SIGTRAP, unix.SIGABRT,
+	unix.SIGBUS, unix.SIGFPE, unix.SIGSEGV, unix.SIGPIPE, unix.SIGTERM, unix.SIGSTKFLT,
+	unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU, unix.SIGSYS,
+}
+
+// harden protects the guest from steps that share its user.
+func harden() error {
+	// This closes its memory and descriptors to ptrace and /proc.
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+		return fmt.Errorf("becoming non-dumpable: %w", err)
+	}
+	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
+		return fmt.Errorf("adopting orphans: %w", err)
+	}
+	// Caught and dropped, because steps would inherit an ignored signal.
+	signal.Notify(make(chan os.Signal, 1), deadly...)
+	// The kernel now reaps the zombies that the guest inherits, which would count
+	// against later steps. Traced processes still report to the probe, and the
+	// launcher's runtime restores the signal for the step.
+	signal.Ignore(unix.SIGCHLD)
+	unix.Umask(0o022)
+	return nil
+}
+
+func serveStdio(c Config) error {
+	// Only non-blocking descriptors can be interrupted by Close.
+	if err := errors.Join(unix.SetNonblock(0, true), unix.SetNonblock(1, true)); err != nil {
+		return fmt.Errorf("preparing standard input and output: %w", err)
+	}
+	return Serve(stdio{os.NewFile(0, "stdin"), os.NewFile(1, "stdout")}, c)
+}
+
+type stdio struct {
+	io.ReadCloser
+	io.WriteCloser
+}
+
+func (s stdio) Close() error { return errors.Join(s.ReadCloser.Close(), s.WriteCloser.Close()) }

@@ -1,0 +1,74 @@
+package guest
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/internal/wire"
+)
+
+// The bounds on the guest's memory for an inventory.
+const (
+	maxInventory      = 200_000
+	maxInventoryPaths = 32 << 20 // bytes
+)
+
+// An inventory is the state of the steps' files, other than folders.
+type inventory struct {
+	files   map[string]version
+	bytes   int64 // on disk, with folders
+	full    bool  // it stopped at a bound
+	partial bool  // for that or any other reason
+}
+
+// A version differs once a file has changed. A step can forge the time of
+// modification, but not the inode's time of change.
+type version struct {
+	inode             uint64
+	size              int64
+	mode              uint32
+	modified, changed unix.Timespec
+}
+
+func takeInventory(folders []folder) *inventory {
+	inv := &inventory{files: map[string]version{}}
+	paths := 0
+	w := walk{room: maxInventory, visit: func(e *entry) error {
+		if paths += len(e.path); paths > maxInventoryPaths {
+			return errFull
+		}
+		inv.bytes += e.stat.Blocks * 512
+		if !e.is(unix.S_IFDIR) {
+			inv.files[e.path] = version{e.stat.Ino, e.stat.Size, e.stat.Mode, e.stat.Mtim, e.stat.Ctim}
+		}
+		return nil
+	}}
+	for _, f := range folders {
+		inv.full = w.folder(f.pin, path.Clean(f.path)) != nil || inv.full
+	}
+	inv.partial = inv.full || w.skipped
+	return inv
+}
+
+// since lists the changes by path, and reports whether that is all of them.
+func (inv *inventory) since(before *inventory) (changes []wire.Change, complete bool) {
+	// Absence from an inventory that stopped early proves nothing.
+	for path, now := range inv.files {
+		if was, existed := before.files[path]; !existed && !before.full {
+			changes = append(changes, wire.Change{Path: path, Kind: wire.Created, Size: now.size})
+		} else if existed && was != now {
+			changes = append(changes, wire.Change{Path: path, Kind: wire.Modified, Size: now.size})
+		}
+	}
+	for path := range before.files {
+		if _, exists := inv.files[path]; !exists && !inv.full {
+			changes = append(changes, wire.Change{Path: path, Kind: wire.Deleted})
+		}
+	}
+	slices.SortFunc(changes, func(a, b wire.Change) int { return cmp.Compare(a.Path, b.Path) })
+	complete = len(changes) <= wire.MaxChanges && !inv.partial && !before.partial
+	return changes[:min(len(changes), wire.MaxChanges)], complete
+}

@@ -1,0 +1,197 @@
+package guest
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/internal/seccomp"
+	"github.com/skilltest/skilltest/internal/stage"
+	"github.com/skilltest/skilltest/internal/wire"
+)
+
+// The launcher is the stage that becomes a step. The guest starts it under the
+// probe, in a new session and as the steps' user. It confines itself, and then
+// takes orders.
+var launchStage = stage.Register("launch", launch)
+
+// The launcher's descriptors beyond the step's three, and its arguments.
+const (
+	ordersFD  = 3
+	rulesetFD = 4
+
+	withLandlock = "landlock"
+	withReduced  = "reduced"
+)
+
+// The exit codes of a step that could not start, as a shell gives them.
+const (
+	cannotRun = 126
+	notFound  = 127
+)
+
+// An order has the launcher open a nonce and then, if there is one, become a
+// command. Nonces travel only this way, so no step finds one in /proc.
+type order struct {
+	Nonce     string
+	Argv, Env []string
+	Dir, Path string
+	Processes uint64 // zero for no limit
+	FileSize  uint64 // zero for no limit
+}
+
+// ready is what the launcher says whenever it can take an order.
+type ready struct{}
+
+func init() {
+	// Stay on the first thread, whose identity is the process's and survives exec.
+	if len(os.Args) > 1 && os.Args[1] == launchStage {
+		runtime.LockOSThread()
+	}
+}
+
+func launch(args []string) error {
+	if err := confine(slices.Contains(args, withLandlock), slices.Contains(args, withReduced)); err != nil {
+		return err
+	}
+	guest := wire.NewConn[ready, order](os.NewFile(ordersFD, "orders"))
+	for {
+		if err := guest.Send(ready{}); err != nil {
+			return err
+		}
+		o, err := guest.Receive()
+		if err != nil {
+			return err
+		}
+		if len(o.Argv) > 0 {
+			return become(o)
+		}
+		openNonce(o.Nonce)
+	}
+}
+
+// confine acts on the calling thread alone. That is enough: exec ends the rest.
+func confine(landlock, reduced bool) error {
+	if err := closeAllOnExec(); err != nil {
+		return fmt.Errorf("closing descriptors: %w", err)
+	}
+	// When memory runs out, a step should go before the guest. It is only a hint.
+	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
+	if err := dropCapabilities(); err != nil {
+		return fmt.Errorf("dropping capabilities: %w", err)
+	}
+	if landlock {
+		if err := ll.LandlockRestrictSelf(rulesetFD, 0); err != nil {
+			return fmt.Errorf("applying Landlock: %w", err)
+		}
+	}
+	return seccomp.Install(seccomp.Policy{Trace: true, Reduced: reduced})
+}
+
+// closeAllOnExec covers whatever the guest itself inherited, too.
+func closeAllOnExec() error {
+	if unix.CloseRange(ordersFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC) == nil {
+		return nil
+	}
+	open, err := os.ReadDir("/proc/self/fd") // before Linux 5.11
+	for _, entry := range open {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd >= ordersFD {
+			unix.CloseOnExec(fd)
+		}
+	}
+	return err
+}
+
+func dropCapabilities() error {
+	// Only a process with SETPCAP can empty its bounding set. For any other,
+	// no_new_privs keeps exec from granting what is left in it.
+	for capability := uintptr(0); unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0) == nil; {
+		capability++
+	}
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return err
+	}
+	var none [2]unix.CapUserData // which empties the ambient set as well
+	return unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0])
+}
+
+// become executes the order's command. It returns only if the step could not
+// be confined; a command that cannot run is the step's own failure.
+func become(o order) error {
+	limits := map[int]uint64{unix.RLIMIT_NPROC: o.Processes, unix.RLIMIT_FSIZE: o.FileSize, unix.RLIMIT_CORE: 0}
+	for resource, limit := range limits {
+		if limit == 0 && resource != unix.RLIMIT_CORE {
+			continue
+		}
+		if err := lower(resource, limit); err != nil {
+			return fmt.Errorf("setting resource limit %d: %w", resource, err)
+		}
+	}
+	subject, err := o.Dir, unix.Chdir(o.Dir)
+	program, _ := lookPath(o.Argv[0], searchPath(o))
+
+	// From here on, all that the probe sees is put down to the step.
+	openNonce(o.Nonce)
+	if err == nil {
+		subject, err = o.Argv[0], unix.Exec(program, o.Argv, o.Env)
+	}
+	fmt.Fprintf(os.Stderr, "%s: %v\n", subject, err)
+	if errors.Is(err, unix.ENOENT) {
+		os.Exit(notFound)
+	}
+	os.Exit(cannotRun)
+	return nil
+}
+
+func lower(resource int, limit uint64) error {
+	var now unix.Rlimit
+	if err := unix.Getrlimit(resource, &now); err != nil {
+		return err
+	}
+	limit = min(limit, now.Max)
+	return unix.Setrlimit(resource, &unix.Rlimit{Cur: limit, Max: limit})
+}
+
+// openNonce makes an attempt for the probe to see. There is no such file.
+func openNonce(path string) {
+	if fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0); err == nil {
+		unix.Close(fd)
+	}
+}
+
+func searchPath(o order) string {
+	for _, variable := range o.Env {
+		if path, ok := strings.CutPrefix(variable, "PATH="); ok {
+			return path
+		}
+	}
+	return o.Path
+}
+
+// lookPath finds a program as a shell would. If there is none, it returns the
+// last place that it tried, so that the attempt can still be made and seen.
+func lookPath(program, path string) (file string, found bool) {
+	if strings.Contains(program, "/") {
+		return program, executable(program)
+	}
+	for dir := range strings.SplitSeq(path, ":") {
+		if file = filepath.Join(dir, program); executable(file) {
+			return file, true
+		}
+	}
+	return file, false
+}
+
+func executable(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+}

@@ -1,0 +1,219 @@
+package guest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/probes"
+	"github.com/skilltest/skilltest/probes/ptrace"
+)
+
+// launcherPatience bounds each wait for a launcher, on a slow, loaded machine.
+const launcherPatience = 20 * time.Second
+
+// launchers keeps one launcher in hand. Starting one is the main cost of a
+// short step, so it is done in the background, and the launcher of the next
+// step is also the one that opens the nonce after this step.
+type launchers struct {
+	config  Config
+	ruleset *os.File // nil without Landlock
+	scoped  bool     // a running step cannot signal or trace another launcher
+	spare   func() (*launcher, error)
+}
+
+func newLaunchers(c Config) (*launchers, error) {
+	ruleset, scoped, err := newRuleset(c)
+	if err != nil {
+		return nil, err
+	}
+	return &launchers{config: c, ruleset: ruleset, scoped: scoped}, nil
+}
+
+// warm starts a spare launcher, unless there is one.
+func (ls *launchers) warm() {
+	if ls.spare == nil {
+		ls.spare = sync.OnceValues(ls.start)
+		go ls.spare() //nolint:errcheck // the result is kept for the next call
+	}
+}
+
+// take hands over the spare launcher, once it is ready.
+func (ls *launchers) take() (*launcher, error) {
+	ls.warm()
+	spare := ls.spare
+	ls.spare = nil
+	return spare()
+}
+
+// witness has a nonce opened under the probe, when no step is running.
+func (ls *launchers) witness(nonce string, sink func(probes.Event)) (err error) {
+	// The spare may have been a casualty of a step that used up the memory.
+	for range 2 {
+		var l *launcher
+		if l, err = ls.take(); err != nil {
+			continue
+		}
+		if err = l.witness(nonce, sink); err == nil {
+			ls.spare = func() (*launcher, error) { return l, nil }
+			return nil
+		}
+		l.close()
+	}
+	return err
+}
+
+func (ls *launchers) close() {
+	if ls.spare != nil {
+		if l, err := ls.take(); err == nil {
+			l.close()
+		}
+	}
+	ls.ruleset.Close()
+}
+
+// A launcher is the guest's hold on one launcher process, and later on the step
+// that it becomes.
+type launcher struct {
+	trace                         *ptrace.Trace
+	stdin, stdout, stderr, socket *os.File
+	orders                        *wire.Conn[order, ready]
+	sink                          atomic.Pointer[func(probes.Event)] // nil while its events are its own
+}
+
+func (ls *launchers) start() (*launcher, error) {
+	l := &launcher{}
+	theirs, err := l.connect(ls.config.User)
+	if err == nil {
+		l.trace, err = ptrace.Start(ls.command(theirs), l.emit)
+	}
+	for _, f := range theirs {
+		f.Close()
+	}
+	if err == nil {
+		err = l.awaitReady()
+	}
+	if err != nil {
+		l.close()
+		return nil, fmt.Errorf("starting a step under ptrace: %w", err)
+	}
+	return l, nil
+}
+
+func (ls *launchers) command(files []*os.File) ptrace.Command {
+	c := ptrace.Command{
+		Path:    "/proc/self/exe",
+		Args:    []string{"init", launchStage},
+		Env:     []string{"GOMAXPROCS=1", "GOGC=off", "GODEBUG=asyncpreemptoff=1"}, // few threads and signals to trace
+		Dir:     "/",
+		Files:   files,
+		Sys:     &syscall.SysProcAttr{Setsid: true},
+		Reduced: ls.config.Reduced,
+	}
+	if ls.ruleset != nil {
+		c.Args, c.Files = append(c.Args, withLandlock), append(c.Files, ls.ruleset)
+	}
+	if c.Reduced {
+		c.Args = append(c.Args, withReduced)
+	}
+	if u := ls.config.User; u != nil {
+		c.Sys.Credential = &syscall.Credential{Uid: uint32(u.UID), Gid: uint32(u.GID)}
+	}
+	return c
+}
+
+// connect makes the launcher's descriptors 0 to 3 and keeps the other ends. The
+// caller closes what it returns, even after an error.
+func (l *launcher) connect(user *User) (theirs []*os.File, err error) {
+	for _, ours := range []**os.File{&l.stdin, &l.stdout, &l.stderr} {
+		var ends [2]int
+		if err := unix.Pipe2(ends[:], unix.O_CLOEXEC); err != nil {
+			return theirs, err
+		}
+		if ours == &l.stdin {
+			ends[0], ends[1] = ends[1], ends[0]
+		}
+		theirs = append(theirs, os.NewFile(uintptr(ends[1]), "pipe"))
+		if *ours, err = pollable(ends[0]); err != nil {
+			return theirs, err
+		}
+		if user != nil { // or else it could not open /dev/stdout
+			if err := unix.Fchown(ends[1], user.UID, user.GID); err != nil {
+				return theirs, err
+			}
+		}
+	}
+	// Unlike a pipe, a socket cannot be opened again through /proc.
+	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return theirs, err
+	}
+	theirs = append(theirs, os.NewFile(uintptr(ends[1]), "socket"))
+	l.socket, err = pollable(ends[0])
+	l.orders = wire.NewConn[order, ready](l.socket)
+	return theirs, err
+}
+
+// pollable takes over fd, as a file that obeys deadlines and Close.
+func pollable(fd int) (*os.File, error) {
+	if err := unix.SetNonblock(fd, true); err != nil {
+		unix.Close(fd)
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), "step"), nil
+}
+
+func (l *launcher) emit(event probes.Event) {
+	if sink := l.sink.Load(); sink != nil {
+		(*sink)(event)
+	}
+}
+
+func (l *launcher) awaitReady() error {
+	deadline := time.Now().Add(launcherPatience)
+	if err := errors.Join(l.socket.SetReadDeadline(deadline), l.stderr.SetReadDeadline(deadline)); err != nil {
+		return err
+	}
+	if _, err := l.orders.Receive(); err != nil {
+		lastWords, _ := io.ReadAll(io.LimitReader(l.stderr, 400))
+		return fmt.Errorf("the launcher failed (%w): %s", err, strings.TrimSpace(string(lastWords)))
+	}
+	return l.stderr.SetReadDeadline(time.Time{})
+}
+
+// give sends an order, and from then on the launcher's events to sink.
+func (l *launcher) give(o order, sink func(probes.Event)) error {
+	l.sink.Store(&sink)
+	if err := l.socket.SetWriteDeadline(time.Now().Add(launcherPatience)); err != nil {
+		return err
+	}
+	return l.orders.Send(o)
+}
+
+func (l *launcher) witness(nonce string, sink func(probes.Event)) error {
+	defer l.sink.Store(nil)
+	if err := l.give(order{Nonce: nonce}, sink); err != nil {
+		return err
+	}
+	return l.awaitReady()
+}
+
+// close returns when all of the launcher's processes have gone.
+func (l *launcher) close() {
+	if l.trace != nil {
+		l.trace.Kill()
+		<-l.trace.Done()
+	}
+	for _, f := range []*os.File{l.stdin, l.stdout, l.stderr, l.socket} {
+		f.Close()
+	}
+}

@@ -1,0 +1,222 @@
+package guest
+
+import (
+	"errors"
+	"io"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/probes"
+	"github.com/skilltest/skilltest/probes/ptrace"
+)
+
+const (
+	// floodLimit is the output, in bytes on either stream, that ends a step.
+	floodLimit = 16 << 20
+	// drainTime bounds the reading of output once every process has gone. A
+	// pipe can outlive them, in a message that nobody received.
+	drainTime = 2 * time.Second
+	// diskInterval is the least time between two measurements in reduced mode.
+	diskInterval = 50 * time.Millisecond
+)
+
+// run runs a step, sending its evidence as it comes, and returns how it ended.
+func (g *guest) run(request *wire.Step) (*wire.End, error) {
+	if len(request.Argv) == 0 {
+		return nil, errors.New("a step with no command")
+	}
+	if g.files == nil {
+		g.files = takeInventory(g.folders)
+	}
+	l, err := g.launchers.take()
+	if err != nil {
+		return nil, err
+	}
+	defer l.close()
+	out := &outbox{conn: g.control, step: request.ID}
+	defer out.flush()
+	if g.dns != nil {
+		g.dns.step.Store(int64(request.ID))
+	}
+
+	s := &step{guest: g, launcher: l, out: out}
+	end, err := s.run(request)
+	if err != nil {
+		return nil, err
+	}
+	if g.dns != nil {
+		g.dns.drain()
+	}
+	before := g.files
+	g.files = takeInventory(g.folders)
+	changes, complete := g.files.since(before)
+	end.ChangesCut = !complete
+	for _, change := range changes {
+		out.change(change)
+	}
+	return end, g.launchers.witness(request.After, out.event)
+}
+
+// A step is one command while it runs.
+type step struct {
+	guest    *guest
+	launcher *launcher
+	out      *outbox
+
+	forked             int // processes alive besides the first; only the probe's thread counts
+	flooded, truncated atomic.Bool
+	exceeded           atomic.Pointer[wire.Cap]
+}
+
+// run returns when the last of the step's processes has gone.
+func (s *step) run(request *wire.Step) (*wire.End, error) {
+	c, l := s.guest.config, s.launcher
+	processes, err := processLimit(c)
+	if err != nil {
+		return nil, err
+	}
+	started := time.Now()
+	err = l.give(order{
+		Nonce: request.Before, Argv: request.Argv, Env: request.Env, Dir: request.Dir, Path: c.Path,
+		Processes: processes, FileSize: uint64(c.Disk),
+	}, s.event)
+	if err != nil {
+		return nil, err
+	}
+	if s.guest.launchers.scoped {
+		s.guest.launchers.warm()
+	}
+
+	var helpers sync.WaitGroup
+	helpers.Go(func() {
+		_, _ = l.stdin.WriteString(request.Stdin) // a step need not read it
+		l.stdin.Close()
+	})
+	helpers.Go(func() { s.collect(l.stdout, s.out.stdout) })
+	helpers.Go(func() { s.collect(l.stderr, s.out.stderr) })
+	if c.Reduced && c.Disk > 0 {
+		helpers.Go(s.watchDisk)
+	}
+
+	end := &wire.End{TimedOut: !s.await(l.trace.Exited(), request.Timeout)}
+	end.Duration = time.Since(started)
+	if !end.TimedOut && !s.await(l.trace.Done(), wire.Linger) {
+		end.Left = describe(l.trace.Left())
+	}
+	l.trace.Kill()
+	<-l.trace.Done()
+
+	l.stdin.Close()
+	deadline := time.Now().Add(drainTime)
+	err = errors.Join(l.stdout.SetReadDeadline(deadline), l.stderr.SetReadDeadline(deadline))
+	helpers.Wait()
+
+	if status := l.trace.Status(); status.Signaled() {
+		end.ExitCode, end.Signal = 128+int(status.Signal()), unix.SignalName(status.Signal())
+	} else {
+		end.ExitCode = status.ExitStatus()
+	}
+	end.Flooded, end.Truncated = s.flooded.Load(), s.truncated.Load()
+	if exceeded := s.exceeded.Load(); exceeded != nil {
+		end.Exceeded = *exceeded
+	}
+	end.LostEvents = l.trace.Lost() + s.out.lostEvents()
+	return end, err
+}
+
+// await reports whether done was closed in time, and while the host was there.
+func (s *step) await(done <-chan struct{}, limit time.Duration) bool {
+	select {
+	case <-done:
+		return true
+	case <-time.After(limit):
+	case <-s.guest.link.Done():
+	}
+	return false
+}
+
+// processLimit returns the steps' RLIMIT_NPROC. With no namespace that counts
+// all of the user's threads on the machine, so it can only be a backstop.
+func processLimit(c Config) (uint64, error) {
+	if !c.Reduced || c.Processes == 0 {
+		return uint64(c.Processes), nil
+	}
+	var system unix.Sysinfo_t
+	err := unix.Sysinfo(&system)
+	return uint64(system.Procs) + 2*uint64(c.Processes), err
+}
+
+func (s *step) event(event probes.Event) {
+	s.out.event(event)
+	switch {
+	case event.Op == probes.Exit:
+		s.forked--
+	case event.Op == probes.Fork && event.Errno == 0:
+		s.forked++
+		if c := s.guest.config; c.Reduced && c.Processes > 0 && s.forked == c.Processes {
+			s.exceed(wire.Processes)
+		}
+	}
+}
+
+func (s *step) exceed(limit wire.Cap) {
+	if s.exceeded.CompareAndSwap(nil, &limit) {
+		go s.launcher.trace.Kill() // this may be the probe's own thread
+	}
+}
+
+// watchDisk stands in for a file system of a fixed size. It allows a step to
+// clear up after an earlier one, but not to add to the excess.
+func (s *step) watchDisk() {
+	limit := max(s.guest.config.Disk, s.guest.files.bytes)
+	for pause := diskInterval; !s.await(s.launcher.trace.Done(), pause); {
+		select {
+		case <-s.guest.link.Done():
+			return
+		default:
+		}
+		started := time.Now()
+		if now := takeInventory(s.guest.folders); now.bytes > limit || now.full {
+			s.exceed(wire.Disk)
+			return
+		}
+		pause = max(diskInterval, 2*time.Since(started))
+	}
+}
+
+// collect keeps the start of one stream of output and discards the rest.
+func (s *step) collect(r io.Reader, keep func([]byte)) {
+	buffer := make([]byte, 32<<10)
+	for total := 0; ; {
+		n, err := r.Read(buffer)
+		room := max(wire.MaxOutput-total, 0)
+		if kept := min(n, room); kept > 0 {
+			keep(buffer[:kept])
+		}
+		if n > room {
+			s.truncated.Store(true)
+		}
+		if total += n; total > floodLimit {
+			s.flooded.Store(true)
+			s.launcher.trace.Kill()
+			return
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+func describe(left []ptrace.Process) []wire.Process {
+	var processes []wire.Process
+	for _, p := range left[:min(len(left), wire.MaxLeft)] {
+		command := strings.Join(p.Args, " ")
+		processes = append(processes, wire.Process{PID: p.PID, Command: command[:min(len(command), wire.MaxPath)]})
+	}
+	return processes
+}

@@ -1,0 +1,157 @@
+package guest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/internal/wire"
+)
+
+// A folder is one of the steps' own. It is pinned before any step runs, so it
+// cannot be swapped for another.
+type folder struct {
+	name string // in an export
+	path string
+	pin  int
+}
+
+func openFolders(c Config) (folders []folder, err error) {
+	for _, f := range []folder{{name: "home", path: c.Home}, {name: "tmp", path: c.Tmp}} {
+		if err := os.MkdirAll(f.path, 0o755); err != nil {
+			return folders, err
+		}
+		if c.User != nil {
+			if err := os.Chown(f.path, c.User.UID, c.User.GID); err != nil {
+				return folders, err
+			}
+		}
+		if f.pin, err = unix.Open(f.path, unix.O_PATH|unix.O_DIRECTORY|unix.O_CLOEXEC, 0); err != nil {
+			return folders, fmt.Errorf("opening %s: %w", f.path, err)
+		}
+		folders = append(folders, f)
+	}
+	return folders, nil
+}
+
+// pinAt refers to a name in a folder without opening it: a link is not
+// followed, and a FIFO or a device does not notice.
+func pinAt(dir int, name string) (int, error) {
+	return unix.Openat(dir, name, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+}
+
+// openPinned opens a pinned file for reading, if it is of the given type. A step
+// could hide a file by taking away its own rights, so the owner is given the
+// rights in need; relock puts the mode back.
+func openPinned(pin int, fileType, need uint32) (f *os.File, relock func(), err error) {
+	var stat unix.Stat_t
+	if err := unix.Fstat(pin, &stat); err != nil {
+		return nil, nil, err
+	}
+	if stat.Mode&unix.S_IFMT != fileType {
+		return nil, nil, errors.New("the file was replaced")
+	}
+	path, mode := "/proc/self/fd/"+strconv.Itoa(pin), stat.Mode&^unix.S_IFMT
+	relock = func() {}
+	if mode&need != need && unix.Chmod(path, mode|need) == nil {
+		relock = func() { _ = unix.Chmod(path, mode) }
+	}
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		relock()
+		return nil, nil, err
+	}
+	return os.NewFile(uintptr(fd), path), relock, nil
+}
+
+// An entry is a file that a walk has come to.
+type entry struct {
+	path string
+	stat unix.Stat_t
+	dir  int // with name, for use during the visit
+	name string
+}
+
+func (e *entry) is(fileType uint32) bool { return e.stat.Mode&unix.S_IFMT == fileType }
+
+// A walk visits a tree that steps have written, each folder before what is in
+// it. It follows no link and opens only folders, even while steps are running.
+type walk struct {
+	visit   func(*entry) error
+	room    int  // for more entries
+	skipped bool // something was unreadable, or its path too long
+}
+
+var errFull = errors.New("too many files")
+
+func (w *walk) folder(pin int, path string) error {
+	dir, relock, err := openPinned(pin, unix.S_IFDIR, 0o500)
+	if err != nil {
+		w.skipped = true
+		return nil
+	}
+	defer relock()
+	defer dir.Close()
+	for {
+		names, err := dir.Readdirnames(256)
+		for _, name := range names {
+			if err := w.entry(&entry{path: path + "/" + name, dir: pin, name: name}); err != nil {
+				return err
+			}
+		}
+		if err != nil {
+			w.skipped = w.skipped || !errors.Is(err, io.EOF)
+			return nil
+		}
+	}
+}
+
+func (w *walk) entry(e *entry) error {
+	if w.room--; w.room < 0 {
+		return errFull
+	}
+	if len(e.path) > wire.MaxPath || unix.Fstatat(e.dir, e.name, &e.stat, unix.AT_SYMLINK_NOFOLLOW) != nil {
+		w.skipped = true
+		return nil
+	}
+	if err := w.visit(e); err != nil || !e.is(unix.S_IFDIR) {
+		return err
+	}
+	pin, err := pinAt(e.dir, e.name)
+	if err != nil {
+		w.skipped = true
+		return nil
+	}
+	defer unix.Close(pin)
+	return w.folder(pin, e.path)
+}
+
+// removeTree removes a tree whatever rights the steps left on its folders.
+func removeTree(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
+	}
+	unlockTree(unix.AT_FDCWD, path)
+	return os.RemoveAll(path)
+}
+
+func unlockTree(parent int, name string) {
+	pin, err := pinAt(parent, name)
+	if err != nil {
+		return
+	}
+	defer unix.Close(pin)
+	dir, _, err := openPinned(pin, unix.S_IFDIR, 0o700)
+	if err != nil {
+		return
+	}
+	names, _ := dir.Readdirnames(0) // what is missed fails the removal
+	dir.Close()
+	for _, name := range names {
+		unlockTree(pin, name)
+	}
+}
