@@ -1,0 +1,72 @@
+// Package printable keeps a skill's text from acting on a terminal.
+//
+// Control characters move the cursor, set titles and write the clipboard;
+// format characters reorder or hide what stands beside them. Both are spelled
+// out, so that a reader sees that they were there.
+package printable
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// Line returns s as one line of visible text.
+func Line(s string) string {
+	var b strings.Builder
+	for i, r := range s {
+		switch {
+		case r == '\n':
+			b.WriteString(`\n`)
+		case r == '\r':
+			b.WriteString(`\r`)
+		case r == '\t':
+			b.WriteByte(' ')
+		case r == utf8.RuneError && !strings.HasPrefix(s[i:], string(utf8.RuneError)):
+			fmt.Fprintf(&b, `\x%02x`, s[i])
+		case !hidden(r):
+			b.WriteRune(r)
+		case r < utf8.RuneSelf:
+			fmt.Fprintf(&b, `\x%02x`, r)
+		default:
+			fmt.Fprintf(&b, `\u{%x}`, r)
+		}
+	}
+	return b.String()
+}
+
+// Lines splits s into lines and makes each visible text.
+func Lines(s string) []string {
+	var lines []string
+	for line := range strings.Lines(s) {
+		lines = append(lines, Line(strings.TrimRight(line, "\r\n")))
+	}
+	return lines
+}
+
+// JSON returns an encoded document with the same value, in which the hidden
+// characters that JSON allows inside strings are escaped too.
+func JSON(doc []byte) []byte {
+	raw := func(r rune) bool { return r > '~' && hidden(r) }
+	if !bytes.ContainsFunc(doc, raw) {
+		return doc
+	}
+	out := make([]byte, 0, len(doc))
+	for _, r := range string(doc) {
+		if !raw(r) {
+			out = utf8.AppendRune(out, r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		}
+	}
+	return out
+}
+
+func hidden(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
+}
