@@ -1,0 +1,80 @@
+// Package store keeps each run's report, event log and kept files in the
+// user's state folder.
+package store
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// A Store is the folder that holds one folder for each run.
+type Store struct {
+	dir string
+}
+
+// Open returns the user's store, after removing the runs that are past its
+// bounds. Runs made through the returned Store stay at least until the next
+// Open, so every path that one command prints is there when it ends.
+func Open() (*Store, error) {
+	base := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(base) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return nil, fmt.Errorf("%w; set XDG_STATE_HOME", err)
+		}
+		base = filepath.Join(home, ".local", "state")
+	}
+	s := &Store{dir: filepath.Join(base, "skilltest", "runs")}
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return nil, fmt.Errorf("%w; point XDG_STATE_HOME at a folder you can write", err)
+	}
+	s.prune(defaultBounds)
+	return s, nil
+}
+
+// A Run is the folder of one run.
+type Run struct {
+	dir string
+}
+
+const reportFile = "report.json"
+
+// NewRun makes the folder for a run of the named skill. Its name sorts by time.
+func (s *Store) NewRun(skill string) (*Run, error) {
+	stamp := time.Now().UTC().Format("20060102-150405")
+	dir, err := os.MkdirTemp(s.dir, stamp+"-"+slug(skill)+"-")
+	if err != nil {
+		return nil, err
+	}
+	return &Run{dir: dir}, nil
+}
+
+// ReportPath is where SaveReport writes.
+func (r *Run) ReportPath() string { return filepath.Join(r.dir, reportFile) }
+
+// SaveReport writes the report, whole or not at all.
+func (r *Run) SaveReport(doc []byte) error {
+	partial := r.ReportPath() + ".partial"
+	if err := os.WriteFile(partial, doc, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(partial, r.ReportPath())
+}
+
+// Remove deletes the run.
+func (r *Run) Remove() error { return os.RemoveAll(r.dir) }
+
+// slug reduces a name that the skill chose to one that cannot steer a path.
+func slug(name string) string {
+	const maxLen = 24
+	s := strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' || r == '-' {
+			return r
+		}
+		return '_'
+	}, strings.ToLower(name))
+	return s[:min(len(s), maxLen)]
+}
