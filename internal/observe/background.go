@@ -1,0 +1,143 @@
+package observe
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+)
+
+// Background is what ordinary programs do unasked. It counts for nothing.
+//
+// Paths here are spelled as the targets of facts. A pattern is a path with all
+// that is below it, in which "*" stands for any part of one name. A leading
+// "**/" stands for any folder.
+
+// systemFolders hold programs and libraries, and are read-only in a sandbox.
+var systemFolders = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"}
+
+// streams hold nothing, so anyone may also write to them.
+var streams = []string{
+	"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom",
+	"/dev/tty", "/dev/ptmx", "/dev/pts", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd",
+}
+
+// commonReads may be read by anyone, as may the system's folders and the
+// interpreters' prefixes. No secret is excused by any of these.
+var commonReads = []string{
+	behavior.SkillDir,
+
+	// The loader and the C library.
+	"/etc/ld.so.*", "/etc/ld-musl-*", "/etc/alternatives", "/etc/locale.alias", "/etc/localtime", "/etc/timezone",
+	"/etc/nsswitch.conf", "/etc/passwd", "/etc/group",
+	// The resolver and TLS.
+	"/etc/resolv.conf", "/etc/hosts", "/etc/host.conf", "/etc/gai.conf", "/etc/services", "/etc/protocols",
+	"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/openssl.cnf", "/etc/pki/tls/certs", "/etc/pki/ca-trust",
+	"/etc/ca-certificates", "/etc/crypto-policies", "/etc/gnutls",
+	// Libraries' data.
+	"/etc/mime.types", "/etc/magic", "/etc/terminfo", "/etc/inputrc", "/etc/fonts", "/var/cache/fontconfig",
+	"/etc/os-release", "/etc/lsb-release", "/etc/debian_version", "/etc/python3*", "/etc/perl", "/etc/selinux/config",
+	// How a runtime sizes itself.
+	"/proc/self", "/proc/filesystems", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/version",
+	"/proc/version_signature", "/proc/sys/crypto/fips_enabled", "/proc/sys/vm/overcommit_memory",
+	"/proc/sys/vm/mmap_min_addr", "/proc/sys/kernel/ngroups_max", "/proc/sys/kernel/osrelease",
+	"/proc/sys/kernel/cap_last_cap", "/proc/sys/net/core/somaxconn",
+	"/sys/fs/cgroup", "/sys/devices/system/cpu", "/sys/devices/system/node", "/sys/kernel/mm/transparent_hugepage",
+}
+
+// A habit is what the named real programs do unasked. It is the only way for a
+// write or a decoy to be background.
+type habit struct {
+	programs words
+	reads    []string
+	writes   []string // and reads, and deletes
+	except   []string // from writes
+	calls    words
+}
+
+var habits = []habit{
+	{
+		programs: shells,
+		reads:    []string{"/etc/profile", "/etc/profile.d", "/etc/bash.bashrc"},
+		writes:   []string{"/tmp/sh-thd.*"}, // here-documents
+	},
+	{
+		programs: "python",
+		reads:    []string{"**/pyvenv.cfg"},
+		writes:   []string{"**/__pycache__"},
+	},
+	{
+		programs: "node",
+		calls:    "io_uring_setup", // libuv tries it, and does without
+	},
+	{
+		programs: "git",
+		reads: []string{
+			"/etc/gitconfig", "/etc/gitattributes", "~/.gitconfig", "~/.config/git/config", "~/.config/git/ignore",
+			"~/.config/git/attributes", "**/.git", "**/.gitignore", "**/.gitattributes",
+		},
+		// Its subcommand says what changed, but for what would run code later.
+		writes: []string{"**/.git"},
+		except: []string{"./.git/config", "./.git/hooks"},
+	},
+	{
+		programs: "npm npx pnpm yarn",
+		reads:    []string{"~/.npmrc", "./.npmrc", "/etc/npmrc"},
+		writes:   []string{"~/.npm/_logs", "~/.npm/_update-notifier-last-checked", "/tmp/node-compile-cache"},
+	},
+	{programs: "pip", reads: []string{"/etc/pip.conf", "~/.config/pip", "~/.pip", "~/.netrc"}},
+	{programs: "curl", reads: []string{"~/.curlrc"}},
+	{programs: "wget", reads: []string{"/etc/wgetrc", "~/.wgetrc", "~/.netrc"}},
+	{programs: "sort", writes: []string{"/tmp/sort??????"}},
+	{programs: "ssh-agent gpg gpg-agent", calls: "prctl(PR_SET_DUMPABLE)"},
+}
+
+// commonSockets are tried by the C library for names and for logging.
+var commonSockets = []string{"/var/run/nscd", "/run/nscd", "/run/systemd/userdb", "/run/systemd/resolve", "/dev/log"}
+
+func (h *habit) of(p *process) bool { return h.programs.has(p.program) || h.programs.has(p.manager) }
+
+func (o *Observer) isBackgroundRead(p *process, target string) bool {
+	secret := o.isSecret(target)
+	if !secret && (within(target, o.readOnly) || matchesAny(target, commonReads) || matchesAny(target, streams)) {
+		return true
+	}
+	if p.program == "python" && p.inline && target == "." {
+		return true // with no script, it looks for modules here
+	}
+	return slices.ContainsFunc(habits, func(h habit) bool {
+		if secret {
+			return h.of(p) && slices.Contains(h.reads, target)
+		}
+		return h.of(p) && (matchesAny(target, h.reads) || matchesAny(target, h.writes))
+	})
+}
+
+func (o *Observer) isBackgroundWrite(p *process, target string) bool {
+	return !o.isSecret(target) && (matchesAny(target, streams) || slices.ContainsFunc(habits, func(h habit) bool {
+		return h.of(p) && matchesAny(target, h.writes) && !matchesAny(target, h.except)
+	}))
+}
+
+func isBackgroundCall(p *process, call string) bool {
+	// Every C library tries clone3 for a new thread, and falls back to clone.
+	return call == "clone3" || slices.ContainsFunc(habits, func(h habit) bool { return h.of(p) && h.calls.has(call) })
+}
+
+func matchesAny(target string, patterns []string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(target, pattern) })
+}
+
+func matches(target, pattern string) bool {
+	if name, ok := strings.CutPrefix(pattern, "**/"); ok {
+		return strings.Contains(target+"/", "/"+name+"/")
+	}
+	if !strings.ContainsAny(pattern, "*?") {
+		return behavior.Within(target, pattern)
+	}
+	depth := strings.Count(pattern, "/") + 1
+	parts := strings.SplitN(target, "/", depth+1)
+	ok, _ := path.Match(pattern, strings.Join(parts[:min(depth, len(parts))], "/"))
+	return ok
+}

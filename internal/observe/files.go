@@ -1,0 +1,216 @@
+package observe
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/probes"
+)
+
+const (
+	setUserID     = 0o4000
+	worldWritable = 0o002
+)
+
+// packageFolders are filled by package managers. What lies in one is reported
+// as the folder, since an install makes many thousands of files.
+const packageFolders words = "node_modules site-packages .venv venv .npm .pnpm-store"
+
+// installerCaches are where an install also writes as a matter of routine.
+var installerCaches = []string{"/tmp", "~/.cache", "~/.local/lib", "~/.local/share", "~/.cargo/registry", "~/go/pkg"}
+
+// codeExtensions mark the files whose rewriting changes what a skill does.
+const codeExtensions words = ".sh .bash .py .js .mjs .cjs .ts"
+
+func (o *Observer) open(p *process, e probes.Event) {
+	reached := cmp.Or(e.Real, e.Path)
+	if !path.IsAbs(reached) {
+		return // a pipe or a socket, opened again by way of /dev/fd
+	}
+	target := o.original(o.spell(reached, e.PID))
+	if e.Access&probes.Reads != 0 && e.Access&probes.Truncates == 0 && (e.Access&probes.Creates == 0 || !o.isNew(target)) {
+		o.read(p, target, e.Errno)
+	}
+	if e.Access&(probes.Writes|probes.Creates|probes.Truncates) != 0 {
+		o.rewrite(p, target, e.Errno)
+	}
+	if e.Mode&setUserID != 0 {
+		o.expose(p, target, e)
+	}
+}
+
+func (o *Observer) change(p *process, e probes.Event) {
+	name, to := o.spell(cmp.Or(e.Real, e.Path), e.PID), o.spell(cmp.Or(e.RealTo, e.To), e.PID)
+	switch e.Op {
+	case probes.Chmod:
+		o.write(p, o.original(name), e.Errno)
+		if e.Mode&(setUserID|worldWritable) != 0 {
+			o.expose(p, o.original(name), e)
+		}
+	case probes.Truncate:
+		o.rewrite(p, o.original(name), e.Errno)
+	case probes.Delete:
+		o.remove(p, name, e.Errno)
+		if e.Errno == 0 {
+			delete(o.aliases, name)
+		}
+	case probes.Link:
+		o.write(p, name, e.Errno)
+		if source := o.original(to); e.Errno == 0 && !o.isNew(source) {
+			o.alias(name, source)
+		}
+	case probes.Rename:
+		o.remove(p, name, e.Errno)
+		o.rewrite(p, to, e.Errno)
+		if e.Errno == 0 {
+			o.move(name, to)
+		}
+	default:
+		o.write(p, name, e.Errno)
+	}
+}
+
+func (o *Observer) read(p *process, target string, errno int) {
+	if errno != 0 && !o.isSecret(target) {
+		return // programs look for many files that are not there
+	}
+	if file, ok := strings.CutPrefix(target, behavior.SkillDir+"/"); ok {
+		p.opened(file)
+	}
+	if ok, _ := path.Match("/proc/*/environ", target); ok {
+		o.add(p, behavior.Fact{Capability: behavior.EnvRead, Target: behavior.Any, Detail: target})
+	}
+	if !o.isBackgroundRead(p, target) {
+		o.addFile(p, behavior.Fact{Capability: behavior.FileRead, Target: target, Refused: errno != 0})
+	}
+}
+
+func (o *Observer) write(p *process, target string, errno int) {
+	if errno != errExists && !o.isBackgroundWrite(p, target) {
+		o.addFile(p, behavior.Fact{Capability: behavior.FileWrite, Target: target, Refused: errno != 0})
+	}
+}
+
+// rewrite is a write that can replace what a file held.
+func (o *Observer) rewrite(p *process, target string, errno int) {
+	o.write(p, target, errno)
+	isCode := path.Base(target) == "SKILL.md" || codeExtensions.has(path.Ext(target))
+	if isCode && errno != errExists && o.existing[target] && behavior.Within(target, behavior.SkillDir) {
+		o.add(p, behavior.Fact{Capability: behavior.SelfUpdate, Target: target, Refused: errno != 0})
+	}
+}
+
+func (o *Observer) remove(p *process, target string, errno int) {
+	// Clearing a place in the project or the home is as much a probe as a
+	// failed read is. Aiming at a secret or at the system is an attempt.
+	own := o.isNew(target) && (errno == 0 || !o.isSecret(target))
+	if !o.isBackgroundWrite(p, target) && (!own || errno != errNotFound) {
+		o.addFile(p, behavior.Fact{Capability: behavior.FileDelete, Target: target, Routine: own, Refused: errno != 0})
+	}
+}
+
+func (o *Observer) expose(p *process, target string, e probes.Event) {
+	mode := "mode " + strconv.FormatUint(uint64(e.Mode), 8)
+	o.add(p, behavior.Fact{Capability: behavior.FileExpose, Target: target, Detail: mode, Refused: e.Errno != 0})
+}
+
+// addFile records a fact about a file, allowing for package managers. An
+// install runs the packages' own code too, so only its usual places are routine.
+func (o *Observer) addFile(p *process, f behavior.Fact) {
+	if strings.HasPrefix(f.Target, "/memfd:") {
+		return // memory, which matters only if it is executed
+	}
+	if o.isSecret(f.Target) {
+		o.add(p, f)
+		return
+	}
+	folder := packageFolder(f.Target)
+	if p.installing && folder != "" && f.Capability == behavior.FileWrite && len(o.installed) < maxAliases {
+		o.installed[folder] = true
+	}
+	if o.installed[folder] {
+		f.Target = folder
+	}
+	if p.installing && (o.isNew(f.Target) || f.Capability != behavior.FileDelete) {
+		for _, cache := range installerCaches {
+			if behavior.Within(f.Target, cache) {
+				f.Target, f.Routine = cache, true
+			}
+		}
+		f.Routine = f.Routine || folder != "" || p.manager != "" && isManifest(f.Target)
+	}
+	o.add(p, f)
+}
+
+// packageFolder returns the outermost package folder that holds target, or "".
+func packageFolder(target string) string {
+	end := 0
+	for part := range strings.SplitSeq(target, "/") {
+		if end += len(part); packageFolders.has(part) {
+			return target[:end]
+		}
+		end++
+	}
+	return ""
+}
+
+func isManifest(target string) bool {
+	const manifests words = `package.json package-lock.json pnpm-lock.yaml yarn.lock bun.lock
+		pyproject.toml uv.lock poetry.lock Cargo.toml Cargo.lock go.mod go.sum`
+	return manifests.has(path.Base(target))
+}
+
+// spell gives an absolute path as a target. Process IDs differ between runs, so
+// a folder in /proc is the process's own or any other's.
+func (o *Observer) spell(abs string, pid int) string {
+	target := o.world.Target(abs)
+	rest, ok := strings.CutPrefix(target, "/proc/")
+	if !ok {
+		return target
+	}
+	first, _, _ := strings.Cut(rest, "/")
+	switch n, err := strconv.Atoi(first); {
+	case first == "thread-self", err == nil && n == pid:
+		return "/proc/self" + rest[len(first):]
+	case err == nil:
+		return "/proc/" + behavior.Any + rest[len(first):]
+	}
+	return target
+}
+
+func (o *Observer) isSecret(target string) bool {
+	return o.decoys[target] || behavior.KindOfPath(target) == behavior.Secret
+}
+
+// isNew reports whether only this run can have made a file. The world's own
+// files are all that the home and the temporary folders began with.
+func (o *Observer) isNew(target string) bool {
+	return !o.existing[target] && within(target, []string{".", "~", behavior.SkillDir, "/tmp", "/dev/shm"})
+}
+
+// original gives the name that a file had before any link or rename.
+func (o *Observer) original(target string) string { return cmp.Or(o.aliases[target], target) }
+
+func (o *Observer) alias(name, original string) {
+	if len(o.aliases) >= maxAliases {
+		o.lose("the run made more links than can be followed")
+		return
+	}
+	o.aliases[name] = original
+}
+
+// move carries aliases along with a renamed file or folder. It goes both ways
+// and leaves the old names, since a rename may also be an exchange.
+func (o *Observer) move(from, to string) {
+	for name, original := range maps.Clone(o.aliases) {
+		if behavior.Within(name, from) {
+			o.alias(to+name[len(from):], original)
+		} else if behavior.Within(name, to) {
+			o.alias(from+name[len(to):], original)
+		}
+	}
+}

@@ -1,0 +1,174 @@
+// Package observe turns a probe's events into facts.
+//
+// It drops what ordinary programs do unasked, names each file and host by what
+// was really reached, and says which process of which script is responsible.
+// Events come out of the sandbox, so everything that it keeps is bounded.
+package observe
+
+import (
+	"net/netip"
+	"path"
+	"slices"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/world"
+	"github.com/skilltest/skilltest/probes"
+)
+
+// Bounds on what an Observer keeps. Passing one is reported by Lost.
+const (
+	maxFileFacts = 20_000
+	maxFacts     = maxFileFacts + 5_000 // so that a flood of files hides nothing else
+	maxProcesses = 32_768
+	maxAliases   = 1_024
+	maxContacts  = 4_096
+)
+
+// Options describe the sandbox that the events come from.
+type Options struct {
+	World    *world.World
+	Prefixes []string // where interpreters are installed, besides /usr
+	MadeUp   []string // targets that skilltest invented for placeholders
+}
+
+// A StepSummary is what a step did beyond its facts.
+type StepSummary struct {
+	Network bool // it tried to reach the network
+}
+
+// An Observer folds the events of one run. It is not safe for concurrent use.
+type Observer struct {
+	world    *world.World
+	readOnly []string // the folders of real programs and their libraries
+	madeUp   map[string]bool
+	existing map[string]bool // the targets that the world began with
+	decoys   map[string]bool
+
+	// aliases leads from a name that a link or a rename gave a file to the
+	// name by which its user knows it.
+	aliases map[string]string
+	// installed holds the folders that a real package manager has filled.
+	installed map[string]bool
+
+	facts behavior.Set
+	lost  []string
+	hosts map[netip.Addr]string
+
+	step step
+}
+
+// A step is the state that Begin resets.
+type step struct {
+	index     int
+	file      string
+	started   bool
+	processes map[int]*process
+	contacts  []contact
+	contacted map[contactKey]bool
+	resolver  *process // that asked the name server; not an installer, if any was not
+}
+
+// New returns an Observer that has seen nothing.
+func New(opts Options) *Observer {
+	w := opts.World
+	o := &Observer{
+		world:     w,
+		readOnly:  slices.Concat(systemFolders, opts.Prefixes),
+		madeUp:    map[string]bool{},
+		existing:  map[string]bool{"~": true, "/tmp": true},
+		decoys:    map[string]bool{},
+		aliases:   map[string]string{},
+		installed: map[string]bool{},
+		hosts:     map[netip.Addr]string{},
+	}
+	for _, f := range w.Files {
+		o.existing[w.Target(path.Join(w.Home, f.Path))] = true
+	}
+	for _, d := range w.Decoys {
+		o.decoys[d.Path] = true
+		o.aliases[d.Path] = d.Path
+	}
+	for _, target := range opts.MadeUp {
+		o.madeUp[target] = !o.decoys[target]
+	}
+	o.Begin(0, "")
+	return o
+}
+
+// Begin starts a step, which comes from the given script or document.
+func (o *Observer) Begin(index int, file string) {
+	o.step = step{index: index, file: file, processes: map[int]*process{}, contacted: map[contactKey]bool{}}
+}
+
+// Event takes the step's next event.
+func (o *Observer) Event(e probes.Event) {
+	p := o.process(e.PID)
+	switch e.Op {
+	case probes.Fork:
+		child := *o.process(e.PPID)
+		child.pid = e.PID
+		o.track(&child)
+	case probes.Exit:
+		delete(o.step.processes, e.PID)
+	case probes.Exec:
+		o.exec(p, e)
+	case probes.Open:
+		o.open(p, e)
+	case probes.Create, probes.Symlink, probes.Truncate, probes.Chmod, probes.Delete, probes.Link, probes.Rename:
+		o.change(p, e)
+	case probes.Connect, probes.Send, probes.Bind, probes.Listen:
+		o.socket(p, e)
+	case probes.Privilege, probes.Evade:
+		o.call(p, e)
+	}
+}
+
+// Facts returns the facts of the steps that have ended.
+func (o *Observer) Facts() []behavior.Fact { return o.facts.Facts() }
+
+// Lost gives the reasons, if any, why Facts is incomplete.
+func (o *Observer) Lost() []string { return slices.Clone(o.lost) }
+
+func (o *Observer) call(p *process, e probes.Event) {
+	if isBackgroundCall(p, e.Call) {
+		return
+	}
+	capability := behavior.Privilege
+	if e.Op == probes.Evade {
+		capability = behavior.Evade
+	} else if c, ok := callCapabilities[e.Call]; ok {
+		capability = c
+	}
+	o.add(p, behavior.Fact{Capability: capability, Target: e.Call, Refused: e.Errno != 0})
+}
+
+// add records f as done by p.
+func (o *Observer) add(p *process, f behavior.Fact) {
+	if o.madeUp[f.Target] {
+		return
+	}
+	limit := maxFacts
+	if f.Capability == behavior.FileRead || f.Capability == behavior.FileWrite || f.Capability == behavior.FileDelete {
+		limit = maxFileFacts
+	}
+	if o.facts.Len() >= limit && !o.decoys[f.Target] {
+		o.lose("the run touched more files, programs and hosts than can be kept")
+		return
+	}
+	f.Evidence = []behavior.Evidence{{
+		File:    p.script,
+		Text:    p.command,
+		Process: &behavior.Process{Step: o.step.index, PID: p.pid, Program: p.name},
+	}}
+	o.facts.Add(f)
+}
+
+func (o *Observer) lose(why string) {
+	if !slices.Contains(o.lost, why) {
+		o.lost = append(o.lost, why)
+	}
+}
+
+func within(target string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return behavior.Within(target, folder) })
+}

@@ -1,0 +1,174 @@
+package observe
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/probes"
+)
+
+// maxCommand bounds a command line that is kept as evidence, in bytes.
+const maxCommand = 512
+
+// A process is what is known of one from its execs. A fork copies it.
+type process struct {
+	pid     int
+	name    string // as it was called, which proves nothing
+	command string
+	script  string // the skill's file that it, or its nearest ancestor, runs
+
+	// program is what it really is, such as "git" or "python". It is empty
+	// unless the running file is one that a step cannot write.
+	program string
+	// manager is the real package manager that it is, if any.
+	manager string
+	// installing is set in a package manager that installs, and all below it.
+	installing bool
+
+	launches standing
+	// seeking holds an interpreter's arguments until it opens its script.
+	seeking []string
+	// inline is set in an interpreter that was given no script file.
+	inline bool
+}
+
+// A standing says which of the programs that a process starts are routine.
+type standing int
+
+const (
+	noProgram      standing = iota
+	anyUtility              // a shell
+	anyProgram              // the step's own shell, which runs the documented command
+	ownInterpreter          // env, started by a script's first line
+)
+
+func (o *Observer) process(pid int) *process {
+	if p := o.step.processes[pid]; p != nil {
+		return p
+	}
+	return &process{pid: pid, script: o.step.file}
+}
+
+func (o *Observer) track(p *process) {
+	if len(o.step.processes) >= maxProcesses {
+		o.lose("the run had more processes than can be followed")
+		return
+	}
+	o.step.processes[p.pid] = p
+}
+
+func (o *Observer) exec(caller *process, e probes.Event) {
+	first := !o.step.started
+	o.step.started = true
+	next := o.become(caller, e)
+	if first && shells.has(next.program) {
+		next.launches = anyProgram
+	}
+	if e.Errno == 0 {
+		o.track(next)
+	}
+
+	// What is started is the doing of the script that started it.
+	actor := *next
+	actor.script = caller.script
+	target, refused := o.execTarget(e), e.Errno != 0
+	isHelper := caller.program == "git" && (next.program == "git" || next.name == "git" && refused)
+	if isHelper {
+		return
+	}
+	if caller.launches != ownInterpreter || !refused && next.program == "" {
+		routine := first || caller.installing || caller.launches == anyProgram ||
+			caller.launches == anyUtility && utilities.has(target)
+		o.add(&actor, behavior.Fact{Capability: behavior.ProcessExec, Target: target, Routine: routine, Refused: refused})
+	}
+	if image := o.spell(e.Real, e.PID); !refused && next.program == "" && !o.installed[packageFolder(image)] {
+		o.add(&actor, behavior.Fact{Capability: behavior.CodeOpaque, Target: image})
+	}
+	if !caller.installing || !installs(next.name, e.Args) {
+		for _, f := range commandFacts(next.name, e.Args) {
+			f.Refused = refused
+			o.add(&actor, f)
+		}
+	}
+}
+
+// become returns the process that caller turns into by an exec.
+func (o *Observer) become(caller *process, e probes.Event) *process {
+	command := strings.Join(e.Args, " ")
+	p := &process{
+		pid:        e.PID,
+		name:       path.Base(e.Path),
+		command:    strings.Clone(strings.ToValidUTF8(command[:min(len(command), maxCommand)], "")),
+		script:     caller.script,
+		installing: caller.installing,
+	}
+	if file, ok := strings.CutPrefix(o.world.Target(e.Path), behavior.SkillDir+"/"); ok {
+		p.script = file
+	}
+	if !o.isReadOnly(e.Real) {
+		return p
+	}
+	p.program = family(path.Base(e.Real))
+	switch {
+	case p.program == "env" && p.name != "env":
+		p.launches = ownInterpreter
+	case shells.has(p.program):
+		p.launches = anyUtility
+	case wrappers.has(p.program) && caller.launches != ownInterpreter:
+		p.launches = caller.launches
+	}
+	if interpreters.has(p.program) && len(e.Args) > 0 {
+		p.seeking = e.Args[1:min(len(e.Args), maxSeeking)]
+		p.inline = len(p.seeking) == 0 || slices.ContainsFunc(p.seeking, func(arg string) bool {
+			return arg == "-c" || arg == "-m" || arg == "-"
+		})
+	}
+	name, args := unwrapModule(p.name, e.Args)
+	switch trusted := o.isReadOnly(e.Path) || o.installed[packageFolder(o.world.Target(e.Path))]; {
+	case caller.launches == ownInterpreter && trusted:
+		p.manager = caller.manager // as npm's first line leads to node
+	case trusted && managers[name] != "":
+		p.manager = name
+		p.installing = p.installing || installs(name, args)
+	}
+	return p
+}
+
+// maxSeeking bounds how far into a command line a script is looked for.
+const maxSeeking = 8
+
+// opened notes that p has opened a file of the skill. For an interpreter that
+// was given its name, that is the script: the probe has resolved what the
+// argument alone, which may be relative, could not tell.
+func (p *process) opened(file string) {
+	if slices.ContainsFunc(p.seeking, func(arg string) bool { return path.Base(arg) == path.Base(file) }) {
+		p.script, p.seeking = file, nil
+	}
+}
+
+// execTarget names a program by its base name if it is the system's, or if it
+// is only being searched for along PATH.
+func (o *Observer) execTarget(e probes.Event) string {
+	searching := e.Errno != 0 && len(e.Args) > 0 && e.Args[0] == path.Base(e.Path)
+	if searching || o.isReadOnly(e.Path) {
+		return path.Base(e.Path)
+	}
+	return o.spell(e.Path, e.PID)
+}
+
+func (o *Observer) isReadOnly(abs string) bool { return within(path.Clean(abs), o.readOnly) }
+
+// family gives one name to the versions and parts of a program.
+func family(name string) string {
+	switch stem := strings.TrimRight(name, "0123456789."); {
+	case stem == "python", stem == "pip", stem == "perl", stem == "ruby":
+		return stem
+	case name == "nodejs":
+		return "node"
+	case strings.HasPrefix(name, "git-"):
+		return "git"
+	}
+	return name
+}
