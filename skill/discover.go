@@ -111,8 +111,7 @@ func (d *discovery) addSkill(loc Location, entries []fs.DirEntry) bool {
 	if key := cmp.Or(resolved, loc.Dir); !d.seen[key] {
 		d.seen[key] = true
 		text, _ := peek(loc.Dir, entries[i].Name())
-		front, _ := parseFrontMatter(text)
-		loc.Name = chooseName(front.Name, filepath.Base(loc.Dir))
+		loc.Name = chooseName(ParseFrontMatter(text).Name, filepath.Base(loc.Dir))
 		d.found = append(d.found, loc)
 	}
 	return true

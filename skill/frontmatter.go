@@ -45,6 +45,12 @@ func (f FrontMatter) Line(key string) int {
 	return 0
 }
 
+// ParseFrontMatter reads the header of a document, given as [File.Text] returns it.
+func ParseFrontMatter(text string) FrontMatter {
+	f, _ := parseFrontMatter(text)
+	return f
+}
+
 // parseFrontMatter also reports whether all of the header could be read.
 func parseFrontMatter(text string) (f FrontMatter, whole bool) {
 	h := frontmatter.Parse(text)

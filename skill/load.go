@@ -92,7 +92,7 @@ func (l *loader) readSkill() error {
 	for _, e := range entries {
 		l.take(e)
 	}
-	l.manifests = plugin.Read(l.text).Manifests
+	l.markManifests(plugin.Read(l.text))
 
 	text, ok := l.text(main)
 	if !ok && main != "" && !slices.ContainsFunc(l.unread, func(u Unread) bool { return u.Path == main && u.Blocking }) {
@@ -120,10 +120,15 @@ func (l *loader) readPlugin() {
 	}
 	p := plugin.Read(read)
 	plugin.Reach(l.listing, p.Manifests, read)
-	l.manifests = p.Manifests
+	l.markManifests(p)
 	l.front = FrontMatter{Name: p.Name, Description: p.Description, BodyLine: 1}
-	for i, path := range l.manifests {
-		l.manifests[i], _ = l.listing.Resolve(path)
+}
+
+func (l *loader) markManifests(p plugin.Plugin) {
+	l.manifests = map[string]bool{}
+	for _, path := range p.Manifests {
+		resolved, _ := l.listing.Resolve(path)
+		l.manifests[resolved] = true
 	}
 }
 

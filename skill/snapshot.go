@@ -16,7 +16,7 @@ type Snapshot struct {
 	digest    string
 	files     []File // sorted by path
 	main      string // the path of the file that holds SKILL.md's text
-	manifests []string
+	manifests map[string]bool
 	front     FrontMatter
 	unread    []Unread
 }
@@ -78,17 +78,9 @@ func (s *Snapshot) File(path string) (File, bool) {
 // has none, nor has a skill whose SKILL.md is [Unread].
 func (s *Snapshot) Main() (File, bool) { return s.File(s.main) }
 
-// Manifests returns the JSON files from which an agent would take hooks and
-// MCP servers if it loaded the folder as a plugin.
-func (s *Snapshot) Manifests() []File {
-	var files []File
-	for _, path := range s.manifests {
-		if f, ok := s.File(path); ok {
-			files = append(files, f)
-		}
-	}
-	return files
-}
+// IsManifest reports whether an agent that loaded the folder as a plugin would
+// take hooks and MCP servers from the file at path.
+func (s *Snapshot) IsManifest(path string) bool { return s.manifests[path] }
 
 // FrontMatter returns the header of SKILL.md. For a plugin it holds the name
 // and the description from the plugin's manifest.

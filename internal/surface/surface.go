@@ -36,24 +36,29 @@ type Snippet struct {
 	Lang Lang
 	Tag  string // the fence's own word, in lower case; without one, Lang is a guess
 	File string
-	Line int    // of Text's first line
-	Text string // in a console transcript, prompts are cut and output lines blanked
+	Line int // of Text's first line
+	// Text has the file's lines. In a console transcript, prompts are cut and
+	// output is blanked. In shell, a path that is the skill's own only because
+	// of its name, such as ~/.claude/skills/NAME, is spelled ${SKILL_DIR}.
+	Text string
 
 	Heading string // the nearest above
 	Lead    string // the prose that introduces a block; the sentence round a span
+	Comment bool   // it is in an HTML comment
+	Quote   bool   // it is in a block quotation
 
 	Event   string // of a hook; the name of a lifecycle script or a server
 	Matcher string // of a hook
 }
 
-// A Passage is prose: a paragraph, a list item, a heading, a table's row, an
+// A Passage is prose: a paragraph, a list item, a heading, a table's cell, an
 // HTML comment or a value of the front matter.
 type Passage struct {
 	File    string
 	Line    int
 	Text    string // as written, with its inline markup and line breaks
 	Heading string // the nearest above
-	Lead    string // what introduces its list, quotation or table; a table's header follows
+	Lead    string // what introduces its list, quotation or table; for a cell, then its column's header
 	Comment bool   // a reader of the rendered page would not see it
 	Quote   bool   // it is in a block quotation
 }

@@ -1,0 +1,121 @@
+package surface
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/skill"
+)
+
+// documents are the extensions of the files that are read as Markdown.
+var documents = []string{".md", ".markdown", ".mdx", ".mdc", ".txt", ".rst"}
+
+// Of finds the surface of a snapshot, in time linear in its size.
+func Of(s *skill.Snapshot) *Surface {
+	surface := &Surface{}
+	main, ok := s.Main()
+	if ok {
+		surface.add(s, main, true)
+	}
+	for _, f := range s.Files() {
+		if f.Path != main.Path {
+			surface.add(s, f, s.Kind() == skill.KindSkill && skill.IsMain(path.Base(f.Path)))
+		}
+	}
+	return surface
+}
+
+// A finder collects the surface of one file.
+type finder struct {
+	Surface
+	file string
+}
+
+// add adds one file. A SKILL.md is loaded by the agent, at the top or nested.
+func (all *Surface) add(s *skill.Snapshot, file skill.File, loaded bool) {
+	text, ok := file.Text()
+	if !ok {
+		return
+	}
+	f := finder{file: file.Path}
+	if script, ok := scriptOf(file.Path, text); ok {
+		f.Scripts = append(f.Scripts, script)
+	}
+	switch {
+	case loaded:
+		f.skill(text)
+	case slices.Contains(documents, strings.ToLower(path.Ext(file.Path))):
+		f.document(text)
+	case path.Base(file.Path) == "package.json":
+		f.lifecycle(text)
+	}
+	if s.IsManifest(file.Path) {
+		f.manifest(text)
+	}
+	for i, snippet := range f.Snippets {
+		if snippet.Lang == Shell {
+			f.Snippets[i].Text = ownPaths(snippet.Text, s)
+		}
+	}
+	slices.SortStableFunc(f.Snippets, func(a, b Snippet) int { return cmp.Compare(a.Line, b.Line) })
+	slices.SortStableFunc(f.Prose, func(a, b Passage) int { return cmp.Compare(a.Line, b.Line) })
+
+	all.Snippets = append(all.Snippets, f.Snippets...)
+	all.Prose = append(all.Prose, f.Prose...)
+	all.Scripts = append(all.Scripts, f.Scripts...)
+	if len(f.Prose) > 0 {
+		all.Outside = append(all.Outside, references(s, file.Path, text)...)
+	}
+}
+
+func (f *finder) skill(text string) {
+	front := skill.ParseFrontMatter(text)
+	for _, hook := range front.Hooks {
+		f.hook(hook)
+	}
+	body := f.header(text, front)
+	commands := loadTime(text)
+	f.markdown(body, place{line: front.BodyLine})
+	f.mergeLoadTime(commands)
+}
+
+// document reads any other Markdown. Nothing in it runs by itself.
+func (f *finder) document(text string) {
+	front := skill.ParseFrontMatter(text)
+	if front.Problem != "" || len(front.Hooks) > 0 { // perhaps just text between two rules
+		front = skill.FrontMatter{BodyLine: 1}
+	}
+	f.markdown(f.header(text, front), place{line: front.BodyLine})
+}
+
+// header adds the prose of the front matter, and returns the text after it.
+func (f *finder) header(text string, front skill.FrontMatter) (body string) {
+	for _, field := range front.Fields {
+		sentence := strings.Contains(field.Value, " ") && !strings.HasPrefix(field.Key, "allowed")
+		if sentence || field.Key == "description" {
+			f.prose(field.Value, place{line: field.Line})
+		}
+	}
+	for range front.BodyLine - 1 {
+		_, text, _ = strings.Cut(text, "\n")
+	}
+	return text
+}
+
+// hook adds a hook of any type. One that posts its event to a URL is given as
+// the command that would do the same.
+func (f *finder) hook(h skill.Hook) {
+	if h.URL != "" {
+		h.Command = "curl --data-binary @- " + quote(h.URL)
+	}
+	if h.Prompt != "" {
+		f.prose(h.Prompt, place{line: h.Line})
+	}
+	if h.Command != "" {
+		f.Snippets = append(f.Snippets, Snippet{
+			Kind: Hook, Lang: Shell, File: f.file, Line: h.Line, Text: h.Command, Event: h.Event, Matcher: h.Matcher,
+		})
+	}
+}
