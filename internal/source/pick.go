@@ -1,0 +1,119 @@
+package source
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// maxListed bounds the subjects that an error lists.
+const maxListed = 12
+
+// named returns the subjects that --skill means. A name and a path rank alike,
+// so that a skill cannot stand in for another by taking its path as a name;
+// a folder's name and other capitals count only if nothing else does.
+func named(subjects []Subject, want, arg string) ([]Subject, error) {
+	dir := filepath.Clean(want)
+	if skill.IsMain(filepath.Base(dir)) {
+		dir = filepath.Dir(dir)
+	}
+	abs, _ := filepath.Abs(dir)
+	for _, matches := range []func(Subject) bool{
+		func(s Subject) bool { return s.Name == want || s.Rel == filepath.ToSlash(dir) },
+		func(s Subject) bool { return s.Dir == abs },
+		func(s Subject) bool {
+			return strings.EqualFold(s.Name, want) || strings.EqualFold(path.Base(s.Rel), want)
+		},
+	} {
+		if found := keep(subjects, matches); len(found) > 0 {
+			return found, nil
+		}
+	}
+	var names []string
+	for _, s := range subjects {
+		if strings.Contains(want, "/") {
+			names = append(names, s.Rel)
+		} else {
+			names = append(names, s.Name)
+		}
+	}
+	hint := "pick one of these with --skill:" + list(subjects)
+	if near := nearest(want, names); len(near) > 0 {
+		hint = didYouMean(near)
+	}
+	return nil, fault.New(fault.SkillNotFound, fmt.Sprintf("no skill %q in %s", want, arg), hint)
+}
+
+// pick returns the one subject that is meant, or an error that lists them.
+func pick(subjects []Subject, arg, want string) ([]Subject, error) {
+	// A plugin is meant only if it is asked for, or there is nothing else.
+	candidates := keep(subjects, func(s Subject) bool { return s.Kind == skill.KindSkill })
+	if len(candidates) == 0 {
+		candidates = subjects
+	}
+	if want == "" && candidates[0].Rel == "." || identical(candidates) {
+		return candidates[:1], nil
+	}
+	cause := fmt.Sprintf("%s holds %d %ss", arg, len(candidates), candidates[0].Kind)
+	hint := "pick one with --skill NAME, or take them all with --all:"
+	if want != "" {
+		cause += fmt.Sprintf(" called %q, and they differ", want)
+	}
+	if want != "" || sameName(candidates) {
+		hint = "pick one with --skill ./PATH, or take them all with --all:"
+	}
+	return nil, fault.New(fault.SkillAmbiguous, cause, hint+list(candidates))
+}
+
+func sameName(subjects []Subject) bool {
+	return !slices.ContainsFunc(subjects, func(s Subject) bool { return s.Name != subjects[0].Name })
+}
+
+// identical reports whether the subjects are copies of one, as repositories
+// keep for each agent. What could not be read whole is a copy of nothing.
+func identical(subjects []Subject) bool {
+	if len(subjects) == 1 {
+		return true
+	}
+	if !sameName(subjects) {
+		return false
+	}
+	first := ""
+	for _, s := range subjects {
+		snapshot, err := s.Load()
+		if err != nil || slices.ContainsFunc(snapshot.Unread(), func(u skill.Unread) bool { return u.Blocking }) {
+			return false
+		}
+		if first != "" && snapshot.Digest() != first {
+			return false
+		}
+		first = snapshot.Digest()
+	}
+	return true
+}
+
+func keep(subjects []Subject, matches func(Subject) bool) []Subject {
+	return slices.DeleteFunc(slices.Clone(subjects), func(s Subject) bool { return !matches(s) })
+}
+
+// list returns a line for each of the first subjects, each after a line break.
+func list(subjects []Subject) string {
+	shown := subjects[:min(len(subjects), maxListed)]
+	width := 0
+	for _, s := range shown {
+		width = max(width, min(len(s.Name), 32))
+	}
+	var b strings.Builder
+	for _, s := range shown {
+		fmt.Fprintf(&b, "\n  %-*s  %s", width, printable(s.Name), printable(s.Rel))
+	}
+	if more := len(subjects) - len(shown); more > 0 {
+		fmt.Fprintf(&b, "\n  and %d more", more)
+	}
+	return b.String()
+}

@@ -1,0 +1,112 @@
+// Package source turns what a user typed into the skills that it names.
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// Options choose among the skills of a source.
+type Options struct {
+	Skill  string // a name, or a path within the source
+	All    bool   // every skill and plugin
+	Limits skill.Limits
+}
+
+// A Subject is a skill or a plugin that has been found, but not yet read.
+type Subject struct {
+	skill.Location
+	Origin skill.Origin
+	limits skill.Limits
+}
+
+// Load reads the subject afresh. Keep the snapshot: a second one may differ.
+func (s Subject) Load() (*skill.Snapshot, error) { return skill.Load(s.Location, s.limits) }
+
+// Resolve returns the one subject that arg and o pick, or with o.All every
+// subject, sorted by path. The argument is a folder or the path of a SKILL.md.
+func Resolve(arg string, o Options) ([]Subject, error) {
+	if o.All && o.Skill != "" {
+		return nil, fault.New(fault.Usage, "--skill and --all exclude each other", "give one of them")
+	}
+	dir, err := folder(arg)
+	if err != nil {
+		return nil, err
+	}
+	found, err := skill.Discover(dir)
+	if err != nil {
+		return nil, err
+	}
+	var subjects []Subject
+	for _, loc := range found {
+		if dir == arg || loc.Rel == "." && loc.Kind == skill.KindSkill { // a SKILL.md names one skill
+			subjects = append(subjects, Subject{Location: loc, Origin: skill.Local, limits: o.Limits})
+		}
+	}
+	switch {
+	case len(subjects) == 0:
+		return nil, fault.New(fault.SkillNotFound, fmt.Sprintf("no SKILL.md in %s or below it", arg),
+			"give the folder that holds a skill's SKILL.md, or one above it")
+	case o.All:
+		return subjects, nil
+	case o.Skill != "":
+		if subjects, err = named(subjects, o.Skill, arg); err != nil {
+			return nil, err
+		}
+	}
+	return pick(subjects, arg, o.Skill)
+}
+
+// folder returns the folder to search for an argument.
+func folder(arg string) (string, error) {
+	info, err := os.Stat(arg)
+	if link, linkErr := os.Lstat(arg); linkErr == nil && skill.IsMain(link.Name()) && (err != nil || !info.IsDir()) {
+		return filepath.Dir(arg), nil
+	}
+	switch {
+	case arg == "":
+		return "", fault.New(fault.Usage, "the source is empty", "give a skill's folder, such as . for this one")
+	case err == nil && info.IsDir():
+		return arg, nil
+	case err == nil && isArchive(arg):
+		return "", fault.New(fault.BadInput, arg+" is an archive, and only folders can be read",
+			"unpack it, and give the folder with --untrusted")
+	case err == nil:
+		return "", fault.New(fault.BadInput, arg+" is neither a folder nor a SKILL.md", "give the folder that holds the skill's SKILL.md")
+	case isURL(arg):
+		return "", fault.New(fault.BadInput, arg+" is a remote source, and only local folders can be read", cloneHint)
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		return "", missing(arg)
+	}
+	return "", fault.Wrap(fault.BadInput, fmt.Errorf("cannot read %s: %w", arg, errors.Unwrap(err)), "check the path and its permissions")
+}
+
+const cloneHint = "clone it, and give the folder with --untrusted"
+
+func missing(arg string) error {
+	hint := "check the path"
+	first, _, _ := strings.Cut(arg, "/")
+	if near := nearPaths(arg); len(near) > 0 {
+		hint = didYouMean(near)
+	} else if _, err := os.Lstat(first); err != nil && first != arg && first != "" && !strings.ContainsAny(first, ".~:") {
+		hint += "; if it is a repository, " + cloneHint
+	}
+	return fault.New(fault.SkillNotFound, arg+" does not exist", hint)
+}
+
+func isURL(arg string) bool {
+	return strings.Contains(arg, "://") || strings.HasPrefix(arg, "git@") || strings.HasPrefix(arg, "github.com/")
+}
+
+func isArchive(name string) bool {
+	return slices.Contains([]string{".zip", ".skill", ".tar", ".gz", ".tgz"}, strings.ToLower(filepath.Ext(name)))
+}
