@@ -28,10 +28,10 @@ func Serve(stream io.ReadWriteCloser, c Config) (err error) {
 	unprepared := g.prepare()
 
 	if g.link, err = wire.Guest(stream); err != nil {
-		if errors.Is(err, wire.ErrProtocol) {
-			return err
+		if errors.Is(err, io.EOF) || errors.Is(err, unix.EPIPE) || errors.Is(err, unix.ECONNRESET) {
+			return unprepared // the host went without a word
 		}
-		return unprepared
+		return errors.Join(unprepared, err)
 	}
 	defer g.link.Close()
 	control, err := g.link.Accept()
@@ -173,11 +173,19 @@ func harden() error {
 }
 
 func serveStdio(c Config) error {
-	// Only non-blocking descriptors can be interrupted by Close.
-	if err := errors.Join(unix.SetNonblock(0, true), unix.SetNonblock(1, true)); err != nil {
-		return fmt.Errorf("preparing standard input and output: %w", err)
+	// Copies, because os.Stdin and os.Stdout may hold the poller's one place for
+	// each of these descriptors, and only a polled file is interrupted by Close.
+	var files [2]*os.File
+	for i := range files {
+		fd, err := unix.FcntlInt(uintptr(i), unix.F_DUPFD_CLOEXEC, 0)
+		if err == nil {
+			files[i], err = pollable(fd)
+		}
+		if err != nil {
+			return fmt.Errorf("preparing standard input and output: %w", err)
+		}
 	}
-	return Serve(stdio{os.NewFile(0, "stdin"), os.NewFile(1, "stdout")}, c)
+	return Serve(stdio{files[0], files[1]}, c)
 }
 
 type stdio struct {

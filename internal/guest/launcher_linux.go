@@ -169,7 +169,7 @@ func pollable(fd int) (*os.File, error) {
 		unix.Close(fd)
 		return nil, err
 	}
-	return os.NewFile(uintptr(fd), "step"), nil
+	return os.NewFile(uintptr(fd), "stream"), nil
 }
 
 func (l *launcher) emit(event probes.Event) {
