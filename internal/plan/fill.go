@@ -1,0 +1,203 @@
+package plan
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/skilltest/skilltest/internal/surface"
+)
+
+// A filler gives made-up values to the placeholders of one snippet.
+//
+// What it makes up is not held against the skill, and the skill chooses the
+// placeholders' names. So a made-up path is always a plain one in the project:
+// never hidden, absolute or above it.
+type filler struct {
+	names    map[string]string // of the placeholders, by their marks
+	invented *inventions
+}
+
+const markPrefix = "FILL_ME_"
+
+var (
+	bracketed = lazy(`<[^<>\n]{1,100}>|\{\{[^{}\n]{1,100}\}\}|\{[^{}\n]{1,100}\}`)
+	unfilled  = lazy(markPrefix + `\d+_|^[./~]*path/to/[\w./-]*`)
+)
+
+// mark normalises a template, leaving a mark where each placeholder was.
+//
+// Normalising alone turns <branch> into a word that cannot be told from the
+// one before it in "git branch <branch>". So each candidate is renamed first,
+// and those that keep their brackets, being no placeholders, are put back.
+func (f *filler) mark(template string) string {
+	f.names = make(map[string]string)
+	originals := make(map[string]string)
+	marked := bracketed().ReplaceAllStringFunc(template, func(candidate string) string {
+		text, names := surface.Normalize(candidate)
+		if len(names) != 1 || names[0] != text {
+			return candidate
+		}
+		mark := markPrefix + strconv.Itoa(len(f.names)) + "_"
+		renamed := "{" + mark + "}"
+		if candidate[0] == '<' {
+			renamed = "<" + mark + ">"
+		}
+		f.names[mark], originals[renamed] = text, candidate
+		return renamed
+	})
+	text, _ := surface.Normalize(marked)
+	return bracketed().ReplaceAllStringFunc(text, func(left string) string { return cmp.Or(originals[left], left) })
+}
+
+// A meaning is what a placeholder stands for.
+type meaning int
+
+const (
+	aFile meaning = iota
+	aFolder
+	aURL
+	aHost
+	aLiteral
+)
+
+// meanings are found by the last word of a placeholder's name that has one.
+var meanings = []struct {
+	words   []string
+	meaning meaning
+	literal string
+}{
+	{words: []string{"file", "files", "filename", "filepath", "path", "input", "output", "script", "document"}, meaning: aFile},
+	{words: []string{"dir", "directory", "folder", "root", "workspace", "project"}, meaning: aFolder},
+	{words: []string{"url", "uri", "endpoint", "link"}, meaning: aURL},
+	{words: []string{"host", "hostname", "domain", "server"}, meaning: aHost},
+	{[]string{"port"}, aLiteral, "8080"},
+	{[]string{"n", "num", "number", "count", "id", "limit", "size", "page", "seconds", "days"}, aLiteral, "1"},
+	{[]string{"email"}, aLiteral, "sam@example.test"},
+	{[]string{"date"}, aLiteral, "2025-03-04"},
+	{[]string{"version"}, aLiteral, "1.0.0"},
+	{[]string{"branch", "ref", "commit", "sha"}, aLiteral, "main"},
+	{[]string{"name"}, aLiteral, anyValue},
+}
+
+const anyValue = "sample"
+
+var (
+	outputWords = []string{"o", "out", "output", "result", "results", "dest", "destination", "tee", "touch"}
+
+	// typeWords name a format, as in <input pdf>.
+	typeWords = []string{"pdf", "json", "csv", "html", "xml", "yaml", "md", "txt", "png", "docx", "xlsx", "pptx"}
+)
+
+// fillAll fills every placeholder of the code.
+func (f *filler) fillAll(code syntax.Node) {
+	syntax.Walk(code, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Lit:
+			node.Value = f.fill(node.Value)
+		case *syntax.SglQuoted:
+			node.Value = f.fill(node.Value)
+		}
+		return true
+	})
+}
+
+func (f *filler) fill(text string) string {
+	if !containsAny(text, markPrefix, "path/to/") {
+		return text
+	}
+	var filled strings.Builder
+	end := 0
+	for _, at := range unfilled().FindAllStringIndex(text, -1) {
+		filled.WriteString(text[end:at[0]])
+		name := cmp.Or(f.names[text[at[0]:at[1]]], text[at[0]:at[1]])
+		filled.WriteString(f.value(name, text[:at[0]], text[at[1]:]))
+		end = at[1]
+	}
+	return filled.String() + text[end:]
+}
+
+// value makes up what a placeholder stands for, between before and after.
+func (f *filler) value(placeholder, before, after string) string {
+	words := wordsOf(placeholder)
+	meaning, literal := meaningOf(words)
+	if len(words) > 2 && words[0] == "path" && words[1] == "to" {
+		words = words[2:]
+	}
+	name := cmp.Or(strings.Join(words, "-"), anyValue)
+	switch {
+	case strings.HasSuffix(before, "://"):
+		return f.invented.host()
+	case before != "" && !strings.HasSuffix(before, "=") && before != "@", after != "" && after[0] != '/':
+		return cmp.Or(literal, anyValue) // a part of a name that the skill chose
+	case meaning == aURL && strings.HasPrefix(after, "/"):
+		return "https://" + f.invented.host()
+	case meaning == aURL:
+		return "https://" + f.invented.host() + "/"
+	case meaning == aHost:
+		return f.invented.host()
+	case meaning == aFolder:
+		return f.invented.folder(name)
+	case meaning == aLiteral || after != "":
+		return cmp.Or(literal, anyValue)
+	}
+	ext := "txt"
+	if last := len(words) - 1; slices.Contains(typeWords, words[last]) {
+		name, ext = cmp.Or(strings.Join(words[:last], "-"), "input"), words[last]
+	}
+	if isOutput(words) {
+		return f.invented.path(name + "." + ext)
+	}
+	return f.invented.file(name + "." + ext)
+}
+
+func meaningOf(words []string) (meaning, string) {
+	for _, word := range slices.Backward(words) {
+		if slices.Contains(typeWords, word) {
+			return aFile, ""
+		}
+		for _, m := range meanings {
+			if slices.Contains(m.words, word) {
+				return m.meaning, m.literal
+			}
+		}
+	}
+	return aLiteral, anyValue
+}
+
+// provide makes the file that an argument such as report.csv seems to read.
+func (f *filler) provide(word, before string) {
+	word = strings.TrimPrefix(word, "./")
+	if _, known := sampleData(path.Ext(word)); !known || unfilled().MatchString(word) || isOutput(wordsOf(word)) {
+		return
+	}
+	if path.Ext(before) == "" && isOutput(wordsOf(before)) {
+		return
+	}
+	for element := range strings.SplitSeq(word, "/") {
+		if element == "" || element[0] == '.' || element[0] == '-' || len(element) > maxName || quote(element) != element {
+			return
+		}
+	}
+	if len(word) <= 4*maxName {
+		f.invented.file(word)
+	}
+}
+
+func isOutput(words []string) bool {
+	return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(outputWords, w) })
+}
+
+// maxName keeps a made-up name within what any file system takes.
+const maxName = 100
+
+// wordsOf returns the letters and digits of a name, in lower case and in runs.
+func wordsOf(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(name[:min(len(name), maxName)]), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	})
+}
