@@ -85,7 +85,7 @@ func (e *exported) add(chunk wire.Chunk, save func(wire.File) error) error {
 
 	f.Mode &= fs.ModePerm | fs.ModeDir
 	_, seen := e.isDir[f.Path]
-	placed := f.Path == "home" || f.Path == "tmp" || e.isDir[path.Dir(f.Path)]
+	placed := (f.Path == "home" || f.Path == "tmp") && f.Mode.IsDir() || e.isDir[path.Dir(f.Path)]
 	if seen || !placed || !validPath(f.Path) || len(f.Link) > wire.MaxPath || f.Link != "" && f.Mode.IsDir() {
 		return wire.Violation("an exported file that is out of place")
 	}
