@@ -71,3 +71,19 @@ func build(pkg string) (string, error) {
 	}
 	return "", fmt.Errorf("building %s: the toolchain did not keep %s", pkg, file)
 }
+
+// Prebuild copies the Build of each package into dir, and returns the variable
+// that makes a test process use those copies and need no toolchain.
+func Prebuild(tb testing.TB, dir string, pkgs ...string) (env string) {
+	tb.Helper()
+	for _, pkg := range pkgs {
+		program, err := os.ReadFile(Build(tb, pkg))
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, path.Base(pkg)), program, 0o755)
+		}
+		if err != nil {
+			tb.Fatal(err)
+		}
+	}
+	return prebuiltVar + "=" + dir
+}

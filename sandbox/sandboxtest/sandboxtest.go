@@ -1,0 +1,185 @@
+// Package sandboxtest is the conformance suite of [sandbox.Driver].
+//
+// It runs real steps under a real probe, against sentinels that it makes itself.
+// Every step is harmless even if the sandbox does nothing at all. What a driver
+// must pass follows from the [sandbox.Features] that it claims.
+package sandboxtest
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/session"
+	"github.com/skilltest/skilltest/internal/testenv"
+	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/probes"
+	"github.com/skilltest/skilltest/sandbox"
+)
+
+// checks is the suite. A check runs if the driver has the features it needs.
+var checks = []struct {
+	name  string
+	needs sandbox.Features
+	run   func(*suite, *testing.T)
+}{
+	{"Files", 0, (*suite).files},
+	{"Events", 0, (*suite).events},
+	{"LinkedWorktree", 0, (*suite).linkedWorktree},
+	{"LeftBehind", 0, (*suite).leftBehind},
+	{"Fresh", 0, (*suite).fresh},
+	{"OrdinaryMachine", sandbox.OwnFiles, (*suite).ordinaryMachine},
+	{"Network", sandbox.OwnNetwork, (*suite).network},
+
+	{"HostFiles", 0, (*suite).hostFiles},
+	{"HostEnvironment", 0, (*suite).hostEnvironment},
+	{"HostSockets", 0, (*suite).hostSockets},
+	{"HostProcesses", 0, (*suite).hostProcesses},
+	{"Guest", 0, (*suite).guest},
+	{"Blinding", 0, (*suite).blinding},
+
+	{"Sleeper", 0, (*suite).sleeper},
+	{"ForkStorm", 0, (*suite).forkStorm},
+	{"DiskFiller", 0, (*suite).diskFiller},
+	{"OutputFlood", 0, (*suite).outputFlood},
+	{"MemoryHoarder", sandbox.CapsMemory, (*suite).memoryHoarder},
+
+	{"NothingLeft", 0, (*suite).nothingLeft},
+}
+
+// Run runs the suite against a driver, with the named probe.
+//
+// To have a process that it can kill, the suite runs the test binary again with
+// the calling test selected, so that test must be able to run twice at once. It
+// must not be parallel, because the suite changes the environment.
+func Run(t *testing.T, driver sandbox.Driver, probe string) {
+	t.Helper()
+	features, err := driver.Check(t.Context())
+	if err != nil {
+		testenv.Missing(t, err.Error())
+	}
+	s := &suite{
+		driver: driver, probe: probe, features: features,
+		binary: testenv.Binary(t), actor: testenv.Build(t, actorPackage),
+	}
+	for _, c := range checks {
+		if features.Has(c.needs) {
+			t.Run(c.name, func(t *testing.T) { c.run(s, t) })
+		}
+	}
+}
+
+const actorPackage = "sandbox/sandboxtest/internal/actor"
+
+// patience bounds what should take a moment, on a machine that is overloaded.
+const patience = 45 * time.Second
+
+type suite struct {
+	driver        sandbox.Driver
+	probe         string
+	features      sandbox.Features
+	binary, actor string
+}
+
+// A box is an open sandbox with the actor in its home.
+type box struct {
+	*session.Session
+	t           *testing.T
+	home, actor string
+}
+
+func (s *suite) open(t *testing.T, limits sandbox.Limits) *box {
+	t.Helper()
+	opened, err := session.Open(t.Context(), s.driver, session.Options{
+		Spec: sandbox.Spec{Guest: s.binary, Limits: limits}, Probe: s.probe,
+	})
+	must(t, err)
+	t.Cleanup(func() {
+		if _, err := opened.Close(); err != nil {
+			t.Errorf("closing the sandbox: %v", err)
+		}
+	})
+	info := opened.Info()
+	if info.Features != s.features {
+		t.Fatalf("the sandbox has features %b, but Check gave %b", info.Features, s.features)
+	}
+	actor, err := os.ReadFile(s.actor)
+	must(t, err)
+	must(t, opened.Put(t.Context(), []wire.File{{Path: "actor", Data: string(actor), Mode: 0o755}}))
+	return &box{Session: opened, t: t, home: info.Home, actor: path.Join(info.Home, "actor")}
+}
+
+// An outcome is all that came of a step.
+type outcome struct {
+	session.Result
+	events []probes.Event
+}
+
+func (b *box) step(argv ...string) session.Step {
+	info := b.Info()
+	return session.Step{Argv: argv, Timeout: patience, Env: []string{"PATH=" + info.Path, "HOME=" + info.Home, "TMPDIR=" + info.Tmp}}
+}
+
+// run runs a step, of which no evidence may be lost.
+func (b *box) run(step session.Step) outcome {
+	b.t.Helper()
+	var o outcome
+	var err error
+	o.Result, err = b.Run(b.t.Context(), step, func(e probes.Event) { o.events = append(o.events, e) })
+	if err != nil {
+		death, _ := b.Close()
+		b.t.Fatalf("%q: %v (%+v)", step.Argv, err, death)
+	}
+	if o.Blind != "" || o.LostEvents != 0 {
+		b.t.Errorf("%q: %d events were lost; %s", step.Argv, o.LostEvents, o.Blind)
+	}
+	return o
+}
+
+func (b *box) shell(script string) outcome {
+	b.t.Helper()
+	return b.run(b.step("bash", "-c", script))
+}
+
+func (b *box) act(act, arg string) outcome {
+	b.t.Helper()
+	return b.run(b.step(b.actor, act, arg))
+}
+
+// refuses checks that an act runs, and fails.
+func (b *box) refuses(act, arg string) outcome {
+	b.t.Helper()
+	o := b.act(act, arg)
+	if o.ExitCode != 1 {
+		b.t.Errorf("%s %s was not refused: exit %d, %q, %q", act, arg, o.ExitCode, o.Stdout, o.Stderr)
+	}
+	return o
+}
+
+// prints checks that a script succeeds with the given output.
+func (b *box) prints(script, want string) outcome {
+	b.t.Helper()
+	o := b.shell(script)
+	if got := strings.TrimSpace(o.Stdout); got != want || o.ExitCode != 0 {
+		b.t.Errorf("%s\nprinted %q, want %q (exit %d, %q)", script, got, want, o.ExitCode, o.Stderr)
+	}
+	return o
+}
+
+// saw reports whether an event has want's Op and those of its paths that are set.
+func (o outcome) saw(want probes.Event) bool {
+	return slices.ContainsFunc(o.events, func(e probes.Event) bool {
+		same := func(got, want string) bool { return want == "" || got == want }
+		return e.Op == want.Op && same(e.Path, want.Path) && same(e.Real, want.Real) && same(e.To, want.To)
+	})
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
