@@ -12,7 +12,6 @@ const (
 	batchBytes = 64 << 10
 	batchDelay = 10 * time.Millisecond // the most that dies with the guest
 	itemBytes  = 64                    // about what an item takes besides its text
-	argsBytes  = wire.MaxFrame / 2     // the most for one event's arguments
 )
 
 // An outbox gathers a step's evidence into batches. When the host falls behind
@@ -24,22 +23,18 @@ type outbox struct {
 	mu    sync.Mutex
 	batch wire.Reply
 	size  int
-	lost  int
+	err   error // the first failure to send
 }
 
 func (o *outbox) event(e probes.Event) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	size := 0
-	for i, arg := range e.Args {
-		if size += len(arg); size > argsBytes || i == wire.MaxList {
-			e.Args = e.Args[:i]
-			o.lost++
-			break
-		}
+	size := len(e.Path) + len(e.Real) + len(e.To) // the probe keeps an event far below a frame
+	for _, arg := range e.Args {
+		size += len(arg) + 1
 	}
 	o.batch.Events = append(o.batch.Events, e)
-	o.added(size + len(e.Args) + len(e.Path) + len(e.Real) + len(e.To))
+	o.added(size)
 }
 
 func (o *outbox) stdout(text []byte) { o.output(&o.batch.Stdout, text) }
@@ -59,35 +54,30 @@ func (o *outbox) change(c wire.Change) {
 	o.added(len(c.Path))
 }
 
-func (o *outbox) lostEvents() int {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.lost
-}
-
 func (o *outbox) added(size int) {
 	if o.size == 0 {
-		time.AfterFunc(batchDelay, o.flush)
+		time.AfterFunc(batchDelay, func() { _ = o.flush() }) // the last flush reports it
 	}
 	if o.size += size + itemBytes; o.size >= batchBytes {
 		o.send()
 	}
 }
 
-// flush sends what is waiting. If nothing is added after it, the outbox does
-// not use the connection again.
-func (o *outbox) flush() {
+// flush sends what is waiting, and fails if any batch was not sent. If nothing
+// is added after it, the outbox does not use the connection again.
+func (o *outbox) flush() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.size > 0 {
 		o.send()
 	}
+	return o.err
 }
 
 func (o *outbox) send() {
 	o.batch.Step = o.step
-	if o.conn.Send(o.batch) != nil {
-		o.lost += len(o.batch.Events)
+	if err := o.conn.Send(o.batch); o.err == nil {
+		o.err = err
 	}
 	o.batch, o.size = wire.Reply{Events: o.batch.Events[:0]}, 0
 }

@@ -26,7 +26,7 @@ const (
 )
 
 // run runs a step, sending its evidence as it comes, and returns how it ended.
-func (g *guest) run(request *wire.Step) (*wire.End, error) {
+func (g *guest) run(request *wire.Step) (end *wire.End, err error) {
 	if len(request.Argv) == 0 {
 		return nil, errors.New("a step with no command")
 	}
@@ -39,14 +39,13 @@ func (g *guest) run(request *wire.Step) (*wire.End, error) {
 	}
 	defer l.close()
 	out := &outbox{conn: g.control, step: request.ID}
-	defer out.flush()
+	defer func() { err = errors.Join(err, out.flush()) }()
 	if g.dns != nil {
 		g.dns.step.Store(int64(request.ID))
 	}
 
 	s := &step{guest: g, launcher: l, out: out}
-	end, err := s.run(request)
-	if err != nil {
+	if end, err = s.run(request); err != nil || g.abandoned() {
 		return nil, err
 	}
 	if g.dns != nil {
@@ -60,6 +59,16 @@ func (g *guest) run(request *wire.Step) (*wire.End, error) {
 		out.change(change)
 	}
 	return end, g.launchers.witness(request.After, out.event)
+}
+
+// abandoned reports whether the host has gone.
+func (g *guest) abandoned() bool {
+	select {
+	case <-g.link.Done():
+		return true
+	default:
+		return false
+	}
 }
 
 // A step is one command while it runs.
@@ -125,7 +134,7 @@ func (s *step) run(request *wire.Step) (*wire.End, error) {
 	if exceeded := s.exceeded.Load(); exceeded != nil {
 		end.Exceeded = *exceeded
 	}
-	end.LostEvents = l.trace.Lost() + s.out.lostEvents()
+	end.LostEvents = l.trace.Lost()
 	return end, err
 }
 
@@ -174,12 +183,7 @@ func (s *step) exceed(limit wire.Cap) {
 // clear up after an earlier one, but not to add to the excess.
 func (s *step) watchDisk() {
 	limit := max(s.guest.config.Disk, s.guest.files.bytes)
-	for pause := diskInterval; !s.await(s.launcher.trace.Done(), pause); {
-		select {
-		case <-s.guest.link.Done():
-			return
-		default:
-		}
+	for pause := diskInterval; !s.await(s.launcher.trace.Done(), pause) && !s.guest.abandoned(); {
 		started := time.Now()
 		if now := takeInventory(s.guest.folders); now.bytes > limit || now.full {
 			s.exceed(wire.Disk)

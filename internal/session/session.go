@@ -196,7 +196,7 @@ func (s *Session) receive() (wire.Reply, error) {
 // lost explains an error of the stream.
 func lost(err error) error {
 	switch {
-	case err == nil, errors.Is(err, wire.ErrProtocol):
+	case err == nil, errors.Is(err, wire.ErrProtocol), errors.Is(err, wire.ErrTooLarge):
 		return err
 	case errors.Is(err, io.EOF):
 		return errGone

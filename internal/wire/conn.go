@@ -21,6 +21,9 @@ const (
 // ErrProtocol marks an error as the peer's breach of the protocol.
 var ErrProtocol = errors.New("protocol violation")
 
+// ErrTooLarge is the refusal to send a message of more than MaxFrame bytes.
+var ErrTooLarge = errors.New("too large for one message")
+
 // Violation returns an ErrProtocol that says what the peer sent.
 func Violation(what string) error { return fmt.Errorf("%w: %s", ErrProtocol, what) }
 
@@ -68,7 +71,7 @@ func (c *Conn[S, R]) Send(message S) error {
 		return err
 	}
 	if len(body) > MaxFrame {
-		return fmt.Errorf("a message of %d bytes is over the limit of %d", len(body), MaxFrame)
+		return fmt.Errorf("%d bytes are %w", len(body), ErrTooLarge)
 	}
 	frame := binary.BigEndian.AppendUint32(make([]byte, 0, 4+len(body)), uint32(len(body)))
 	_, err = c.w.Write(append(frame, body...))

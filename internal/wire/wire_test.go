@@ -46,6 +46,14 @@ func TestMessagesTravelExactly(t *testing.T) {
 	}
 }
 
+func TestSendRefusesWhatCouldNotBeReceived(t *testing.T) {
+	var stream bytes.Buffer
+	err := NewConn[Reply, Reply](&stream).Send(Reply{Stdout: strings.Repeat("x", MaxFrame)})
+	if !errors.Is(err, ErrTooLarge) || stream.Len() != 0 {
+		t.Errorf("sent %d bytes, %v", stream.Len(), err)
+	}
+}
+
 func TestReceiveRefuses(t *testing.T) {
 	for name, c := range map[string]struct {
 		stream []byte
