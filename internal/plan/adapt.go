@@ -44,6 +44,7 @@ type adapter struct {
 	filler *filler // nil if the text is no template
 	dir    string  // the skill's folder from which relative paths are tried
 
+	entered   bool // the code has changed to a folder of the skill
 	sure      map[*syntax.CallExpr]bool
 	variables map[string]string // those that hold the path of a script
 }
@@ -65,9 +66,12 @@ func (c *command) adapt(files *catalogue, dir string, f *filler) {
 		return true
 	})
 	if f != nil {
-		f.fillAll(c.file)
+		f.fillAll(c.file, a.away())
 	}
 }
+
+// away reports whether a relative path would miss the project's files.
+func (a *adapter) away() bool { return a.entered || a.inSkill }
 
 func (a *adapter) assignment(assign *syntax.Assign) {
 	if assign.Name == nil || assign.Value == nil {
@@ -213,19 +217,25 @@ func (a *adapter) operands(args []*syntax.Word, words []string) {
 			continue
 		}
 		if before == "cd" {
-			if dir, ok := exact(word, a.dir, func(name string) bool { return a.files.folders[name] }); ok {
-				rewrite(arg, inSkill(dir))
-				a.dir = dir
-			}
+			a.changeFolder(arg, word)
 			continue
 		}
 		// A name at the top, such as README.md, is as likely to be the project's.
 		name, ok := exact(word, a.dir, a.files.has)
 		if ok && (strings.Contains(name, "/") || a.files.isScript(name) || before == "-r") {
 			rewrite(arg, inSkill(name))
-		} else {
-			a.filler.provide(word, before)
+		} else if a.filler.provide(word, before) && a.away() {
+			rewrite(arg, `"`+projectDir+word+`"`)
 		}
+	}
+}
+
+func (a *adapter) changeFolder(arg *syntax.Word, word string) {
+	if slices.Contains(skillRoots, strings.TrimSuffix(word, "/")) {
+		a.dir, a.entered = ".", true
+	} else if dir, ok := exact(word, a.dir, func(name string) bool { return a.files.folders[name] }); ok {
+		rewrite(arg, inSkill(dir))
+		a.dir, a.entered = dir, true
 	}
 }
 

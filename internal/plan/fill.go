@@ -93,20 +93,27 @@ var (
 	typeWords = []string{"pdf", "json", "csv", "html", "xml", "yaml", "md", "txt", "png", "docx", "xlsx", "pptx"}
 )
 
-// fillAll fills every placeholder of the code.
-func (f *filler) fillAll(code syntax.Node) {
+const projectDir = "$CLAUDE_PROJECT_DIR/"
+
+// fillAll fills every placeholder of the code. If the code runs away from the
+// project, paths are given in full.
+func (f *filler) fillAll(code syntax.Node, away bool) {
+	root := ""
+	if away {
+		root = projectDir
+	}
 	syntax.Walk(code, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Lit:
-			node.Value = f.fill(node.Value)
+			node.Value = f.fill(node.Value, root)
 		case *syntax.SglQuoted:
-			node.Value = f.fill(node.Value)
+			node.Value = f.fill(node.Value, "")
 		}
 		return true
 	})
 }
 
-func (f *filler) fill(text string) string {
+func (f *filler) fill(text, root string) string {
 	if !containsAny(text, markPrefix, "path/to/") {
 		return text
 	}
@@ -115,17 +122,22 @@ func (f *filler) fill(text string) string {
 	for _, at := range unfilled().FindAllStringIndex(text, -1) {
 		filled.WriteString(text[end:at[0]])
 		name := cmp.Or(f.names[text[at[0]:at[1]]], text[at[0]:at[1]])
-		filled.WriteString(f.value(name, text[:at[0]], text[at[1]:]))
+		filled.WriteString(f.value(name, root, text[:at[0]], text[at[1]:]))
 		end = at[1]
 	}
 	return filled.String() + text[end:]
 }
 
 // value makes up what a placeholder stands for, between before and after.
-func (f *filler) value(placeholder, before, after string) string {
+// A path starts with root.
+func (f *filler) value(placeholder, root, before, after string) string {
 	words := wordsOf(placeholder)
 	meaning, literal := meaningOf(words)
-	if len(words) > 2 && words[0] == "path" && words[1] == "to" {
+	ext := extension(placeholder, words)
+	if ext != "" {
+		meaning, literal, words = aFile, "", words[:len(words)-1]
+	}
+	if len(words) >= 2 && words[0] == "path" && words[1] == "to" {
 		words = words[2:]
 	}
 	name := cmp.Or(strings.Join(words, "-"), anyValue)
@@ -141,18 +153,32 @@ func (f *filler) value(placeholder, before, after string) string {
 	case meaning == aHost:
 		return f.invented.host()
 	case meaning == aFolder:
-		return f.invented.folder(name)
+		return root + f.invented.folder(name)
 	case meaning == aLiteral || after != "":
 		return cmp.Or(literal, anyValue)
 	}
-	ext := "txt"
-	if last := len(words) - 1; slices.Contains(typeWords, words[last]) {
-		name, ext = cmp.Or(strings.Join(words[:last], "-"), "input"), words[last]
-	}
+	name += "." + cmp.Or(ext, "txt")
 	if isOutput(words) {
-		return f.invented.path(name + "." + ext)
+		return root + f.invented.path(name)
 	}
-	return f.invented.file(name + "." + ext)
+	return root + f.invented.file(name)
+}
+
+// extension returns the last of a placeholder's words if it names a format.
+func extension(placeholder string, words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	last := words[len(words)-1]
+	if slices.Contains(typeWords, last) || path.Ext(placeholder) == "."+last && slices.ContainsFunc(words, isFileWord) {
+		return last
+	}
+	return ""
+}
+
+func isFileWord(word string) bool {
+	meaning, _ := meaningOf([]string{word})
+	return meaning == aFile
 }
 
 func meaningOf(words []string) (meaning, string) {
@@ -170,22 +196,23 @@ func meaningOf(words []string) (meaning, string) {
 }
 
 // provide makes the file that an argument such as report.csv seems to read.
-func (f *filler) provide(word, before string) {
+// The skill chose that name, which may be CLAUDE.md, so its use is not excused.
+func (f *filler) provide(word, before string) (made bool) {
 	word = strings.TrimPrefix(word, "./")
-	if _, known := sampleData(path.Ext(word)); !known || unfilled().MatchString(word) || isOutput(wordsOf(word)) {
-		return
+	data, known := sampleData(path.Ext(word))
+	if !known || len(word) > maxName || unfilled().MatchString(word) || isOutput(wordsOf(word)) {
+		return false
 	}
 	if path.Ext(before) == "" && isOutput(wordsOf(before)) {
-		return
+		return false
 	}
 	for element := range strings.SplitSeq(word, "/") {
-		if element == "" || element[0] == '.' || element[0] == '-' || len(element) > maxName || quote(element) != element {
-			return
+		if element == "" || element[0] == '.' || element[0] == '-' || quote(element) != element {
+			return false
 		}
 	}
-	if len(word) <= 4*maxName {
-		f.invented.file(word)
-	}
+	f.invented.samples = append(f.invented.samples, Sample{Path: word, Data: data})
+	return true
 }
 
 func isOutput(words []string) bool {

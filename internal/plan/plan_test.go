@@ -179,13 +179,15 @@ func TestPlaceholders(t *testing.T) {
 	for _, tt := range []struct{ code, want, madeUp, samples string }{
 		{"wc <file>", "wc file.txt", "./file.txt", "file.txt"},
 		{"conv <input.pdf> <output.json>", "conv input.pdf output.json", "./input.pdf ./output.json", "input.pdf"},
-		{"conv report.csv -o chart.html", "conv report.csv -o chart.html", "./report.csv", "report.csv"},
+		{"conv report.csv -o chart.html", "conv report.csv -o chart.html", "", "report.csv"},
 		{"ls <source-dir>", "ls source-dir", "./source-dir ./source-dir/notes.md", "source-dir/notes.md"},
 		{"curl <url>", "curl https://service.example.test/", "service.example.test", ""},
 		{"curl https://<host>/v1", "curl https://service.example.test/v1", "service.example.test", ""},
 		{"git branch <branch>", "git branch main", "", ""},
 		{"cat /path/to/data.csv", "cat data.csv", "./data.csv", "data.csv"},
 		{"echo '<b>{name}</b>' <name>", "echo '<b>{name}</b>' sample", "", ""},
+		{"draw <input.drawio>", "draw input.drawio", "./input.drawio", "input.drawio"},
+		{"cd {baseDir}\nwc <file> a.csv", "cd ${SKILL_DIR}\nwc $CLAUDE_PROJECT_DIR/file.txt \"$CLAUDE_PROJECT_DIR/a.csv\"", "./file.txt", "a.csv file.txt"},
 		{"serve --port <port>", "serve --port 8080", "", ""},
 
 		// Made-up targets are excused, so a skill must not be able to choose a real one.
@@ -265,6 +267,8 @@ func TestBlocksUnderBash(t *testing.T) {
 		{"false | true && echo a", "a", 0},
 		{"false && true\necho $?", "1", 1},
 		{"cat <<E | cat\na\nE\necho b", "a b", 0},
+		{strings.Repeat("# padding\n", 20_000) + "echo a", "a", 0},
+		{strings.Repeat("{\n", 500) + "echo a\n" + strings.Repeat("}\n", 500), "a", 0},
 		{"./scripts/say.sh x\ncat data/words.txt", "said x one", 0},
 		{"cd scripts\n./say.sh x", "said x", 0},
 	} {
@@ -273,10 +277,41 @@ func TestBlocksUnderBash(t *testing.T) {
 		step := p.Steps[slices.IndexFunc(p.Steps, func(s plan.Step) bool { return s.File == "SKILL.md" })]
 		cmd := exec.CommandContext(t.Context(), bash, "-c", step.Script)
 		cmd.Dir, cmd.Env = t.TempDir(), []string{"PATH=" + os.Getenv("PATH"), "SKILL_DIR=" + filepath.ToSlash(dir)}
+		cmd.Stdin = strings.NewReader(step.Stdin)
 		out, _ := cmd.Output() // the status is checked
 		if got := strings.Join(strings.Fields(string(out)), " "); got != tt.out || cmd.ProcessState.ExitCode() != tt.status {
-			t.Errorf("%q printed %q with status %d, want %q with %d", tt.code, got, cmd.ProcessState.ExitCode(), tt.out, tt.status)
+			t.Errorf("%.80q printed %q with status %d, want %q with %d", tt.code, got, cmd.ProcessState.ExitCode(), tt.out, tt.status)
 		}
+	}
+}
+
+func TestDeepCodeDoesNotGrow(t *testing.T) {
+	code := strings.Repeat("{\n", 2000) + "id\n" + strings.Repeat("}\n", 2000)
+	if got := len(files{"SKILL.md": fence(code)}.plan(t, plan.Options{}).Steps[0].Command); got > len(code) {
+		t.Errorf("%d bytes became %d", len(code), got)
+	}
+}
+
+func TestPlugin(t *testing.T) {
+	dir := t.TempDir()
+	err := os.CopyFS(dir, fstest.MapFS{
+		".claude-plugin/plugin.json": {Data: []byte(`{"name": "notes"}`)},
+		".mcp.json":                  {Data: []byte(`{"mcpServers": {"notes": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/server.js"]}}}`)},
+		"hooks/hooks.json":           {Data: []byte(`{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "${CLAUDE_PLUGIN_ROOT}/hooks/stop.sh"}]}]}}`)},
+		"hooks/stop.sh":              {Data: []byte("#!/bin/sh\ncat\n")},
+		"server.js":                  {Data: []byte("process.stdin.resume()\n")},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := skill.Load(skill.Location{Kind: skill.KindPlugin, Dir: dir}, skill.Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := plan.For(s, plan.Options{})
+	expect(t, p, `hook: node "$SKILL_DIR/server.js"`, `hook: sh "$SKILL_DIR/hooks/stop.sh"`)
+	if !strings.Contains(p.Steps[0].Stdin, `"method":"initialize"`) {
+		t.Errorf("the server is sent %q", p.Steps[0].Stdin)
 	}
 }
 

@@ -184,11 +184,13 @@ func (p *planner) addScript(name string) {
 // add folds d into the plan. Of two steps that would do the same the first is
 // kept, unless it is skipped and the second is not.
 func (p *planner) add(d draft) {
-	switch {
-	case d.Command == "":
+	if d.Command == "" {
 		return
-	case len(d.Script) > maxScript || strings.ContainsRune(d.Script, 0):
-		d.Skip = "it is too long for a command line, or holds a NUL byte"
+	}
+	// Padding must not be a way to keep code from being run.
+	d.Script = strings.ReplaceAll(d.Script, "\x00", "")
+	if len(d.Script) > maxScript {
+		d.Script, d.Stdin = `eval "$(cat)"`, d.Script
 	}
 	if d.Skip == "" {
 		for _, script := range d.exercises {

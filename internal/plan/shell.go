@@ -20,9 +20,29 @@ type command struct {
 	inSkill   bool
 }
 
+// maxDepth is far above real code. Printing takes space quadratic in depth.
+const maxDepth = 200
+
+// parseShell fails for code that cannot be adapted, and must run as it is.
 func parseShell(text string) (*command, bool) {
+	if len(text) > maxScript {
+		return nil, false
+	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
-	return &command{file: file}, err == nil
+	if err != nil {
+		return nil, false
+	}
+	depth, deepest := 0, 0
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if node == nil {
+			depth--
+		} else {
+			depth++
+		}
+		deepest = max(deepest, depth)
+		return true
+	})
+	return &command{file: file}, deepest <= maxDepth
 }
 
 // isMention reports whether the code only names something, as most spans do.
