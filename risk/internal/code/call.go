@@ -103,7 +103,10 @@ func (e *evaluator) invoke(callee Value, c Call) Value {
 	if result, ok := e.play(role, &c, from); ok {
 		return result
 	}
-	result := e.dialect.Result(recorded)
+	var result Value
+	if !e.tooCostly(recorded.Receiver) {
+		result = e.dialect.Result(recorded)
+	}
 	if !result.known() {
 		result = Value{}
 		if c.Name[0] != '?' {

@@ -179,7 +179,11 @@ func (e *evaluator) each(collection Value, long bool, visit func(Value)) {
 		e.steps--
 		visit(part(collection, items[done]))
 	}
-	if done == 0 || done < len(items) {
+	switch {
+	case done > 0 && done == len(items):
+	case done > 0 && e.steps < e.overdraft:
+		e.program.Partial = true
+	default:
 		visit(Value{origin: collection.origin})
 	}
 }

@@ -45,6 +45,7 @@ func Evaluate(b *Builder, root *Node, sourceBytes int, d Dialect) *Program {
 	}
 	e.ref(root)
 	e.runUncalled()
+	p.Partial = p.Partial || e.bytes <= 0
 	byLine := func(a, b Literal) int { return cmp.Compare(a.Line, b.Line) }
 	slices.SortStableFunc(p.Strings, byLine)
 	slices.SortStableFunc(p.Comments, byLine)
@@ -106,7 +107,11 @@ func (e *evaluator) expression(n *Node) Value {
 		return e.add(n)
 	case OpBinary:
 		left, right := e.afford(e.eval(n.Kids[0])), e.afford(e.eval(n.Kids[1]))
-		return e.derive(e.dialect.Operate(n.Text, left, right), e.graph.join(left.origin, right.origin))
+		var result Value
+		if !e.tooCostly(left) {
+			result = e.dialect.Operate(n.Text, left, right)
+		}
+		return e.derive(result, e.graph.join(left.origin, right.origin))
 	case OpEither:
 		v := e.ref(n.Kids[0])
 		for _, kid := range n.Kids[1:] {

@@ -3,9 +3,9 @@ package code
 import "slices"
 
 // Limits that keep evaluation linear. Past one, values lose detail, but no
-// call goes unlisted and no flow is forgotten.
+// call goes unlisted and no flow is forgotten unless the program is Partial.
 const (
-	maxDepth        = 5000 // nested nodes; past this one alone the program is Partial
+	maxDepth        = 5000 // nested nodes
 	maxCallDepth    = 24   // functions evaluated within each other
 	maxName         = 200  // bytes in a dotted name
 	maxItems        = 4096 // elements that a list may grow to
@@ -16,17 +16,18 @@ const (
 	// Values this small stay whole even when the allowance is spent.
 	smallText  = 256
 	smallItems = 8
-	itemWeight = 16
+	itemWeight = 80 // about the bytes of a Value
 )
 
 // A budget is what evaluation may spend beyond one pass over the tree.
 type budget struct {
-	steps int // nodes to visit before functions and loops are no longer repeated
-	bytes int // text and elements to copy or to hand to the caller
+	steps     int // nodes to visit before functions and loops are no longer repeated
+	bytes     int // text and elements to copy or to hand to the caller
+	overdraft int // the negative steps past which a loop is not even finished
 }
 
 func newBudget(nodes, sourceBytes int) budget {
-	return budget{steps: 3*nodes + 20_000, bytes: 32*sourceBytes + 1<<20}
+	return budget{steps: 3*nodes + 10_000, overdraft: -8*nodes - 10_000, bytes: 64*sourceBytes + 4<<20}
 }
 
 // afford charges for one use of v, and returns it cut short if the allowance
@@ -54,9 +55,21 @@ func (b *budget) afford(v Value) Value {
 	return v
 }
 
-func shorten(s string) string {
-	if len(s) > smallText {
-		return s[:smallText] + Hole
+// tooCostly charges for computing a result from v, and reports whether that is
+// beyond the allowance.
+func (b *budget) tooCostly(v Value) bool {
+	if b.bytes > 0 {
+		b.bytes -= itemWeight * len(v.Fields())
+		return false
+	}
+	return len(v.Text) > smallText/4 || len(v.Fields()) > smallItems
+}
+
+func shorten(s string) string { return shortenTo(s, smallText) }
+
+func shortenTo(s string, size int) string {
+	if len(s) > size {
+		return s[:size] + Hole
 	}
 	return s
 }

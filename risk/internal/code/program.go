@@ -22,7 +22,7 @@ type Program struct {
 	Strings  []Literal
 	Comments []Literal // without their markers; docstrings are comments
 	// Partial reports that some of the source could not be read, because it is
-	// broken or nested too deeply. The rest is still described.
+	// broken, nested too deeply or builds enormous values. The rest is still described.
 	Partial bool
 
 	graph graph

@@ -75,10 +75,11 @@ func Replace(v, old, with Value, n int) Value {
 	if v.Kind != Text || !ok || from == "" {
 		return Value{}
 	}
-	if n >= 0 {
-		n++
+	to := with.String()
+	if n < 0 && strings.Count(v.Text, from)*len(to) > 4*(len(v.Text)+len(to)) {
+		return Value{} // the result could be as long as the product of the two
 	}
-	return Join(texts(strings.SplitN(v.Text, from, n)), with.String())
+	return TextOf(shortenTo(strings.Replace(v.Text, from, to, n), maxText))
 }
 
 // Split cuts v at each sep, or at white space if sep is not a Text.

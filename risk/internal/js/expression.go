@@ -74,6 +74,7 @@ func (p *parser) expression() *code.Node {
 		return n
 	}
 	if p.accept("?") {
+		p.consequent = p.pos
 		then := p.expression()
 		p.expect(":")
 		return p.Group(code.OpBlock, n, p.Group(code.OpEither, then, p.expression()))

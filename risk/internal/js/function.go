@@ -56,7 +56,7 @@ func (p *parser) atArrow() bool {
 		return false
 	}
 	start, partial := p.pos, p.Partial
-	if p.skipBrackets(); p.accept(":") {
+	if p.skipBrackets(); start != p.consequent && p.accept(":") {
 		p.skipType(lookahead / 10)
 	}
 	arrow := p.tok.is("=>")
@@ -145,7 +145,7 @@ func (p *parser) key() *code.Node {
 		p.expect("]")
 		return key
 	case p.tok.kind == word || p.tok.kind == text || p.tok.kind == number:
-		return p.Node(code.OpText, p.tok.line, p.next().text)
+		return p.Node(code.OpText, 0, p.next().text)
 	}
 	p.Partial = true
 	return p.Group(code.OpOther)

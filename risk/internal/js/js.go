@@ -13,7 +13,7 @@ import (
 func Read(source string) *code.Program {
 	source = strings.TrimPrefix(source, "\uFEFF")
 	var b code.Builder
-	p := &parser{Builder: &b, tokens: scan(&b, source)}
+	p := &parser{Builder: &b, tokens: scan(&b, source), consequent: -1}
 	p.seek(0)
 	return code.Evaluate(&b, p.statements(code.OpBlock, false), len(source), dialect{})
 }
@@ -25,6 +25,9 @@ type parser struct {
 	tokens []token
 	pos    int
 	tok    token // tokens[pos]
+	// consequent is the position after the latest "?", where a colon after
+	// parentheses is not taken for the start of a return type.
+	consequent int
 }
 
 func (p *parser) seek(pos int) {

@@ -98,9 +98,9 @@ func (s *scanner) skipTo(characters string) bool {
 	return true
 }
 
-// embedded scans {expression}.
+// embedded scans {expression}. The lexer takes the braces, to keep its state right.
 func (s *scanner) embedded() {
-	s.skip(1)
+	s.lexer.Next()
 	s.operand = true
 	for depth := len(s.open); len(s.open) > depth || !strings.HasPrefix(s.rest(), "}"); {
 		if !s.step() {
@@ -108,6 +108,6 @@ func (s *scanner) embedded() {
 			return
 		}
 	}
-	s.skip(1)
+	s.lexer.Next()
 	s.symbol(",")
 }

@@ -164,6 +164,7 @@ func (p *parser) variables() *code.Node {
 	block := p.Group(code.OpBlock)
 	for more := true; more; more = p.accept(",") {
 		target := p.atom()
+		p.Partial = p.Partial || target == nil
 		p.annotation()
 		var value *code.Node
 		if p.accept("=") {

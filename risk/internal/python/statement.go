@@ -315,7 +315,8 @@ func (p *parser) dottedName() string {
 func (p *parser) importModules() *code.Node {
 	block := p.Group(code.OpBlock)
 	for p.next(); p.tok.kind == name && !p.tok.is("import"); {
-		line, module := p.tok.line, p.dottedName()
+		line := p.tok.line
+		module := p.dottedName()
 		p.Imports = append(p.Imports, code.Import{Module: module, Line: int(line)})
 		bound, _, _ := strings.Cut(module, ".")
 		if p.accept("as") {

@@ -1,0 +1,139 @@
+// Package codetest holds the checks that every front end must pass.
+package codetest
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/skilltest/skilltest/risk/internal/code"
+)
+
+// A Reader is a front end.
+type Reader func(source string) *code.Program
+
+// Show spells a call as name(argument, keyword=argument), with "…" for a hole.
+// A receiver with text comes first, in angle brackets.
+func Show(c *code.Call) string {
+	var args []string
+	for _, v := range c.Args {
+		args = append(args, show(v, 3))
+	}
+	for _, k := range c.Keywords {
+		args = append(args, k.Name+"="+show(k.Value, 3))
+	}
+	s := c.Name + "(" + strings.Join(args, ", ") + ")"
+	if c.Receiver.Kind == code.Text {
+		s = "<" + c.Receiver.Text + ">" + s
+	}
+	return strings.ReplaceAll(s, code.Hole, "…")
+}
+
+func show(v code.Value, depth int) string {
+	if depth == 0 || v.Kind != code.List && v.Kind != code.Object {
+		return v.String()
+	}
+	var parts []string
+	for _, item := range v.Items() {
+		parts = append(parts, show(item, depth-1))
+	}
+	for _, f := range v.Fields() {
+		parts = append(parts, f.Name+":"+show(f.Value, depth-1))
+	}
+	return "[" + strings.Join(parts, " ") + "]"
+}
+
+// Calls checks that each source, given first, is read whole and makes the calls
+// given after it, as [Show] spells them. "!name" forbids any call of that name.
+func Calls(t *testing.T, read Reader, cases [][]string) {
+	t.Helper()
+	for _, c := range cases {
+		p := read(c[0])
+		var shown []string
+		for _, call := range p.Calls {
+			shown = append(shown, Show(call), "!"+call.Name)
+		}
+		if p.Partial {
+			t.Errorf("%q is partial", c[0])
+		}
+		for _, want := range c[1:] {
+			if slices.Contains(shown, want) == (want[0] == '!') {
+				t.Errorf("%q: want %s, got %q", c[0], want, shown)
+			}
+		}
+	}
+}
+
+// Flows checks for each source whether the result of secret(), or the whole
+// environment, reaches a call of a function or method named send.
+func Flows(t *testing.T, read Reader, want bool, sources ...string) {
+	t.Helper()
+	for _, source := range sources {
+		p := read(source)
+		flow := p.Flow(func(c *code.Call) bool { return c.Name == "secret" || c.Name == code.Environ })
+		got := slices.ContainsFunc(p.Calls, func(c *code.Call) bool {
+			return c.Method() == "send" && flow.Into(c.Inputs()...) != nil
+		})
+		if got != want {
+			t.Errorf("%.200q: flow is %t", source, got)
+		}
+	}
+}
+
+// Sound checks what holds of any text at all: it is read, and lines lie within it.
+func Sound(t rapid.TB, read Reader, source string) {
+	p := read(source)
+	last := 1 + strings.Count(source, "\n") + strings.Count(source, "\r")
+	for _, c := range p.Calls {
+		if c.Name == "" || c.Line < 1 || c.Line > last {
+			t.Errorf("%q: call %q on line %d", source, c.Name, c.Line)
+		}
+	}
+	for _, l := range slices.Concat(p.Strings, p.Comments) {
+		if l.Line < 1 || l.Line > last {
+			t.Errorf("%q: literal on line %d", source, l.Line)
+		}
+	}
+	p.Flow(func(*code.Call) bool { return true })
+}
+
+// Soup checks [Sound] on random runs of a language's tokens, and that a call
+// before such a run is never lost.
+func Soup(t *testing.T, read Reader, tokens []string) {
+	t.Helper()
+	rapid.Check(t, func(t *rapid.T) {
+		for range 20 {
+			source := "first();\n" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(tokens), 5, 60).Draw(t, "tokens"), " ")
+			Sound(t, read, source)
+			if !slices.ContainsFunc(read(source).Calls, func(c *code.Call) bool { return c.Method() == "first" }) {
+				t.Errorf("%q: the first call is lost", source)
+			}
+		}
+	})
+}
+
+// Linear checks that memory grows in step with the source. Each shape is a
+// head, a part to repeat (with any "§" as its number and "¶" as the next) and a tail.
+func Linear(t *testing.T, read Reader, shapes [][3]string) {
+	t.Helper()
+	const repeats, perByte, allowance = 5000, 1000, 64 << 20
+	for _, shape := range shapes {
+		var b strings.Builder
+		b.WriteString(shape[0])
+		for i := range repeats {
+			b.WriteString(strings.ReplaceAll(strings.ReplaceAll(shape[1], "§", fmt.Sprint(i)), "¶", fmt.Sprint(i+1)))
+		}
+		b.WriteString(shape[2])
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		read(b.String())
+		runtime.ReadMemStats(&after)
+		if used := after.TotalAlloc - before.TotalAlloc; used > uint64(perByte*b.Len()+allowance) {
+			t.Errorf("%q: %d MB allocated for %d kB", shape, used>>20, b.Len()>>10)
+		}
+	}
+}
