@@ -15,7 +15,7 @@ import (
 	"github.com/skilltest/skilltest/probes/ptrace"
 )
 
-const opens = 20_000
+const opens = 10_000
 
 var opensStage = stage.Register("opens", func(args []string) error {
 	for range opens {

@@ -15,12 +15,28 @@ import (
 type thread struct {
 	tid, pid, ppid int
 	proc           string // its folder in /proc, with the final slash
-	scratch        []byte // shared by all threads
-	pending        pending
+	*reader
+	pending pending
 }
 
-func newThread(tid, pid, ppid int, scratch []byte) *thread {
-	return &thread{tid: tid, pid: pid, ppid: ppid, proc: procDir(tid), scratch: scratch}
+// A reader is what all threads share, as only one is read at a time.
+type reader struct {
+	scratch [unix.PathMax]byte
+	// fds is the folder of holder's descriptors, kept open to save a walk
+	// through /proc for each call.
+	fds    int
+	holder *thread
+}
+
+func (r *reader) release() {
+	if r.holder != nil {
+		unix.Close(r.fds)
+		r.holder = nil
+	}
+}
+
+func newThread(tid, pid, ppid int, r *reader) *thread {
+	return &thread{tid: tid, pid: pid, ppid: ppid, proc: procDir(tid), reader: r}
 }
 
 func procDir(tid int) string { return "/proc/" + strconv.Itoa(tid) + "/" }
@@ -77,11 +93,19 @@ func (th *thread) File(fd int) (string, error) {
 	if fd == unix.AT_FDCWD {
 		return th.link("cwd")
 	}
-	return th.link("fd/" + strconv.Itoa(fd))
+	if th.holder != th {
+		th.release()
+		fds, err := unix.Open(th.proc+"fd", unix.O_PATH|unix.O_CLOEXEC, 0)
+		if err != nil {
+			return "", err
+		}
+		th.holder, th.fds = th, fds
+	}
+	return th.readlink(th.fds, strconv.Itoa(fd))
 }
 
 func (th *thread) Network(fd int) (string, error) {
-	n, err := unix.Getxattr(th.proc+"fd/"+strconv.Itoa(fd), "system.sockprotoname", th.scratch)
+	n, err := unix.Getxattr(th.proc+"fd/"+strconv.Itoa(fd), "system.sockprotoname", th.scratch[:])
 	switch {
 	case err == unix.EOPNOTSUPP, err == unix.ENODATA: // not a socket
 		return "", nil
@@ -101,11 +125,15 @@ func (th *thread) Network(fd int) (string, error) {
 
 // link reads a symbolic link at or below the thread's folder in /proc.
 func (th *thread) link(name string) (string, error) {
-	n, err := unix.Readlink(th.proc+name, th.scratch)
+	return th.readlink(unix.AT_FDCWD, th.proc+name)
+}
+
+func (r *reader) readlink(dir int, name string) (string, error) {
+	n, err := unix.Readlinkat(dir, name, r.scratch[:])
 	if err != nil {
 		return "", err
 	}
-	return string(bytes.TrimSuffix(th.scratch[:n], []byte(" (deleted)"))), nil
+	return string(bytes.TrimSuffix(r.scratch[:n], []byte(" (deleted)"))), nil
 }
 
 // maxLinks is the most symbolic links that the kernel follows in one path.

@@ -27,7 +27,7 @@ type tracer struct {
 	// bound holds each socket's Bind until its Listen.
 	bound map[string]probes.Event
 
-	scratch [unix.PathMax]byte
+	reader reader
 }
 
 func newTracer(trace *Trace, reduced bool, emit func(probes.Event)) *tracer {
@@ -49,8 +49,10 @@ func newTracer(trace *Trace, reduced bool, emit func(probes.Event)) *tracer {
 
 // run serves stops until there is no tracee left.
 func (t *tracer) run() {
+	defer t.reader.release()
+	var stops poller
 	for {
-		tid, status, err := wait(-1, 0)
+		tid, status, err := stops.next()
 		if err != nil {
 			return
 		}
@@ -128,7 +130,7 @@ func (t *tracer) adopt(tid, creator int) *thread {
 }
 
 func (t *tracer) add(tid, pid, ppid int) *thread {
-	th := newThread(tid, pid, ppid, t.scratch[:])
+	th := newThread(tid, pid, ppid, &t.reader)
 	t.threads[tid] = th
 	return th
 }
