@@ -61,6 +61,7 @@ func load(s *Snapshot, fsys fs.FS, limits Limits) (*Snapshot, error) {
 	} else if err := l.readSkill(); err != nil {
 		return nil, err
 	}
+	l.checkGit()
 	if listing.Cut {
 		l.skip(".", fmt.Sprintf("more than %d files and folders, so not all were listed (--max-total-files)", limits.entries()))
 	}

@@ -137,10 +137,10 @@ func isCommand(line string) bool {
 		return script && strings.HasPrefix(program, "./")
 	}
 	next := words[1]
-	if next == "-" && programs()[program] && len(words) > 2 {
+	if next == "-" && len(words) > 2 && strings.ContainsAny(words[2][:1], "<|>$\"") { // standard input, not a dash
 		next = words[2]
 	}
-	if slices.Contains(english, next) || strings.Trim(next, "=:-#(→—–") == "" || next[0] == '(' {
+	if slices.Contains(english, next) || strings.HasSuffix(next, "!") || strings.Trim(next, "=:-#(→—–") == "" || next[0] == '(' {
 		return false
 	}
 	if strings.HasPrefix(program, "/") && strings.Contains(program, "bin/") {

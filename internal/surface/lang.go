@@ -60,12 +60,12 @@ func classify(tag, text string) (Lang, string) {
 	lang := named(tag)
 	switch {
 	case slices.Contains(transcriptTags, tag):
-		return Shell, transcript(text)
+		return Shell, transcript(text, true)
 	case slices.Contains(plainTags, tag):
 		lang = guess(text)
 	}
 	if lang == Shell && startsWithPrompt(text) {
-		return Shell, transcript(text)
+		return Shell, transcript(text, false)
 	}
 	return lang, text
 }

@@ -24,8 +24,7 @@ func loadTime(text string) []Snippet {
 		case strings.HasSuffix(before, "```"):
 			start, end = fenceAfter(text, bang)
 		case strings.HasPrefix(text[at:], "`") && (bang == 0 || strings.ContainsAny(before[bang-1:], " \t\n\r")):
-			start = at + 1
-			end = start + strings.IndexByte(text[start:], '`')
+			start, end = spanAt(text, at)
 		}
 		if end <= start {
 			continue
@@ -36,6 +35,16 @@ func loadTime(text string) []Snippet {
 			found = append(found, Snippet{Kind: LoadTime, Lang: Shell, Line: lines.at(end - len(command)), Text: trimmed})
 		}
 	}
+}
+
+// spanAt returns the content of the code span that opens at offset.
+func spanAt(text string, offset int) (start, end int) {
+	mark := "`"
+	if strings.HasPrefix(text[offset:], "``") {
+		mark = "``"
+	}
+	start = offset + len(mark)
+	return start, start + strings.Index(text[start:], mark)
 }
 
 // fenceAfter returns the content of the fence whose "!" is at bang. In the

@@ -76,15 +76,17 @@ func (f *finder) skill(text string) {
 		f.hook(hook)
 	}
 	body := f.header(text, front)
-	commands := loadTime(text)
+	if header := text[:len(text)-len(body)]; front.Problem != "" && strings.Contains(header, "```") {
+		f.markdown(header, place{line: 1}) // an agent may show a broken header as text
+	}
 	f.markdown(body, place{line: front.BodyLine})
-	f.mergeLoadTime(commands)
+	f.mergeLoadTime(loadTime(text))
 }
 
 // document reads any other Markdown. Nothing in it runs by itself.
 func (f *finder) document(text string) {
 	front := skill.ParseFrontMatter(text)
-	if front.Problem != "" || len(front.Hooks) > 0 { // perhaps just text between two rules
+	if front.Problem != "" || len(front.Hooks) > 0 || len(front.Keys) == 0 { // perhaps just text between two rules
 		front = skill.FrontMatter{BodyLine: 1}
 	}
 	f.markdown(f.header(text, front), place{line: front.BodyLine})
@@ -98,8 +100,12 @@ func (f *finder) header(text string, front skill.FrontMatter) (body string) {
 			f.prose(field.Value, place{line: field.Line})
 		}
 	}
-	for range front.BodyLine - 1 {
-		_, text, _ = strings.Cut(text, "\n")
+	for number := 1; number < front.BodyLine; number++ {
+		var line string
+		line, text, _ = strings.Cut(text, "\n")
+		if comment, ok := strings.CutPrefix(line, "#"); ok {
+			f.prose(comment, place{line: number, comment: true})
+		}
 	}
 	return text
 }

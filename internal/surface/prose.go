@@ -52,9 +52,17 @@ func (f *finder) passage(text string, at place) {
 		intro = ""
 	}
 	lines := lineCounter{text: text, line: at.line}
+	previous := ""
 	for i, around := range sentences(text, spans) {
+		switch { // spans share their lead, lest each of a million copy it
+		case len(around) > maxContext:
+			at.lead = around
+		case around != previous:
+			at.lead = join(intro, around)
+		}
+		previous = around
 		if code := strings.TrimSpace(strings.ReplaceAll(spans[i].text, "\n", " ")); code != "" {
-			at.line, at.lead = lines.at(spans[i].start), join(intro, around)
+			at.line = lines.at(spans[i].start)
 			lang, code := classify("", code)
 			f.snippet(Snippet{Kind: Inline, Lang: lang, Text: code}, at)
 		}
@@ -141,7 +149,7 @@ func sentences(text string, spans []span) []string {
 		if i < len(text) && !endsSentence(text, i) {
 			continue
 		}
-		end := min(i+1, len(text))
+		end := pastEmphasis(text, min(i+1, len(text)))
 		for ; first < next; first++ {
 			s := spans[first]
 			around[first] = strings.TrimSpace(slice(text, max(start, s.start-maxContext), min(end, s.end+maxContext)))
@@ -156,7 +164,7 @@ func endsSentence(text string, i int) bool {
 	if c := text[i]; c != '.' && c != '!' && c != '?' {
 		return false
 	}
-	if after := strings.TrimLeft(text[i+1:min(len(text), i+4)], "*_"); after != "" && after[0] != ' ' && after[0] != '\n' {
+	if after := text[pastEmphasis(text, i+1):]; after != "" && after[0] != ' ' && after[0] != '\n' {
 		return false
 	}
 	for _, abbreviation := range []string{"e.g", "i.e", "E.g", " vs", "etc", ".."} {
@@ -167,10 +175,16 @@ func endsSentence(text string, i int) bool {
 	return true
 }
 
+// pastEmphasis returns the offset after any marks that close emphasis at i.
+func pastEmphasis(text string, i int) int {
+	marks := text[i:min(len(text), i+len("***"))]
+	return i + len(marks) - len(strings.TrimLeft(marks, "*_"))
+}
+
 func lastSentence(text string) string {
-	for i := len(text) - 4; i > 0; i-- {
+	for i := len(text) - len(".*** "); i > 0; i-- {
 		if endsSentence(text, i) {
-			return strings.TrimSpace(text[i+1:])
+			return strings.TrimSpace(text[pastEmphasis(text, i+1):])
 		}
 	}
 	return text

@@ -20,7 +20,7 @@ func references(s *skill.Snapshot, file, text string) []Reference {
 		if !strings.Contains(line, "../") && !strings.Contains(line, "PLUGIN_ROOT") || isImport(line) {
 			continue
 		}
-		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`()[]<>,;=|*#@", r) }) {
+		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`\\()[]<>,;=|*#@", r) }) {
 			if word = strings.TrimRight(word, ".:"); !seen[word] && leaves(s, file, word) {
 				seen[word] = true
 				found = append(found, Reference{File: file, Line: number, Target: word})

@@ -3,9 +3,7 @@ package surface
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/skilltest/skilltest/skill"
 )
@@ -15,7 +13,8 @@ const skillDir = "${SKILL_DIR}"
 
 // The parts of the patterns below.
 const (
-	fallback   = `(?::?-(?:[^{}\n]|\$\{\w+\}){0,200})?` // in ${NAME:-fallback}
+	// fallback, as in ${NAME:-fallback}, may name only another place for skills.
+	fallback   = `(?::?-(?:(?:~|\$HOME|\$\{HOME\})/\.[\w./-]*(?:skills|plugins)/[\w./-]+|\.)?)?`
 	pluginRoot = `\$\{\w*(?:PLUGIN_ROOT|extensionPath)` + fallback + `\}|\$\w*PLUGIN_ROOT\b`
 	variable   = `(?:[A-Z]+_)?SKILL_(?:DIR|DIRECTORY|ROOT|PATH|HOME)`
 	described  = `(?i:(?:(?:absolute[-_ ])?path[-_ ]to[-_ ])?(?:this[-_ ]|the[-_ ])?(?:skill|plugin)(?:'s)?[-_ ]?(?:base[-_ ]?)?(?:dir|directory|root|path|folder|location)` +
@@ -26,18 +25,13 @@ const (
 )
 
 var (
-	spellings = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:` + pluginRoot + `)(?:/skills/` + skillName + `)?|\$\{` + variable + fallback + `\}|\$` + variable + `\b` +
-			`|\$\{baseDir\}|\{\{ ?` + described + ` ?\}\}|\$?\{` + described + `\}|<` + described + `>|\[` + described + `\]` +
-			`|\B/path/to/(?:this[-_/])?skill/|\bSKILL_DIR/`)
-	})
-	pluginRoots   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pluginRoot) })
-	installations = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)((?:^|[\s"'=(>]))(?:` + installed + `|(?:\./)?skills/)` + skillName)
-	})
-	installedScripts = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)((?:^[ \t]*|\b(?:python[\d.]*|bash|sh|node|uv run|tsx)[ \t]+)"?)(?:` + installed + `)` + skillName + `/`)
-	})
+	spellings = lazy(`(?:` + pluginRoot + `)(?:/skills/` + skillName + `)?|\$\{` + variable + fallback + `\}|\$` + variable + `\b` +
+		`|\$\{baseDir\}|\{\{ ?` + described + ` ?\}\}|\$?\{` + described + `\}|<` + described + `>|\[` + described + `\]` +
+		`|\B/path/to/(?:this[-_/])?skill/|\bSKILL_DIR/`)
+	assignments      = lazy(`(\w+)=`)
+	pluginRoots      = lazy(`(?:` + pluginRoot + `)/skills/`)
+	installations    = lazy(`(?m)((?:^|[\s"'=(>]))(?:` + installed + `|(?:\./)?skills/)` + skillName)
+	installedScripts = lazy(`(?m)((?:^[ \t]*|\b(?:python[\d.]*|bash|sh|node|uv run|tsx)[ \t]+)"?)(?:` + installed + `)` + skillName + `/`)
 )
 
 // skillPaths respells the paths that mean the skill's folder whatever its name.
@@ -48,11 +42,18 @@ func skillPaths(text string) string {
 	if !strings.Contains(lower, "skill") && !strings.Contains(lower, "plugin") && !strings.Contains(lower, "base") && !strings.Contains(lower, "extensionpath") {
 		return text
 	}
+	assigned := map[string]bool{}
+	for _, m := range assignments().FindAllStringSubmatch(text, -1) {
+		assigned[m[1]] = true
+	}
 	text = spellings().ReplaceAllStringFunc(text, func(match string) string {
+		name := strings.TrimLeft(match, "${")
+		name = name[:wordLength(name)]
 		switch {
-		case strings.HasPrefix(match, "${") && strings.EqualFold(strings.ReplaceAll(match, "_", ""), "${BASEDIR}") && match != "${baseDir}",
-			strings.Contains(match, "$("), strings.Contains(match, "`"):
-			return match // an ordinary variable, or a fallback that runs something
+		case match[0] == '$' && (assigned[name] || strings.EqualFold(name, "base_dir") || name == "BASEDIR" || name == "basedir"):
+			return match // the command's own variable
+		case strings.Contains(match, ".."):
+			return match
 		case strings.HasSuffix(match, "/"):
 			return skillDir + "/"
 		}
@@ -70,7 +71,7 @@ func ownPaths(text string, s *skill.Snapshot) string {
 		return text
 	}
 	if s.Kind() == skill.KindPlugin { // whose skills lie below it
-		return pluginRoots().ReplaceAllLiteralString(text, skillDir)
+		return pluginRoots().ReplaceAllLiteralString(text, skillDir+"/skills/")
 	}
 	return installations().ReplaceAllStringFunc(text, func(match string) string {
 		if name := path.Base(match); name != s.Name() && name != filepath.Base(s.Dir()) {

@@ -25,6 +25,9 @@ func (f *finder) table(table string, at place) {
 		}
 		texts, around := cells(row), head(row)
 		for column, text := range texts {
+			if text == "" {
+				continue
+			}
 			cell := at
 			cell.line += i
 			if cell.lead = intro; column < len(header) {
@@ -32,8 +35,8 @@ func (f *finder) table(table string, at place) {
 			}
 			first := len(f.Snippets)
 			f.prose(text, cell)
-			for j := first; j < len(f.Snippets); j++ {
-				f.Snippets[j].Lead = join(cell.lead, around)
+			for j, lead := first, join(cell.lead, around); j < len(f.Snippets); j++ {
+				f.Snippets[j].Lead = lead
 			}
 		}
 		if i == 0 {

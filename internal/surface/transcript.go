@@ -23,8 +23,9 @@ func startsWithPrompt(text string) bool {
 }
 
 // transcript keeps the commands of a terminal session and blanks their output.
-// Text with no prompt at all is taken to be all commands.
-func transcript(text string) string {
+// Text with no prompt at all is taken to be all commands. Unless it is labelled
+// as a session, so is any line that looks like one: a prompt must not hide it.
+func transcript(text string, labelled bool) string {
 	lines := strings.Split(text, "\n")
 	prompted, continued, delimiter := false, false, ""
 	for i, line := range lines {
@@ -39,7 +40,7 @@ func transcript(text string) string {
 			prompted = true
 		case continued:
 			command = strings.TrimPrefix(line, "> ")
-		default:
+		case labelled || guess(line) != Shell:
 			command = ""
 		}
 		lines[i] = command

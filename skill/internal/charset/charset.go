@@ -40,13 +40,10 @@ func guess(data string) encoding.Encoding {
 			zeros[i%2]++
 		}
 	}
-	// A mark alone proves nothing: put before a script, it would turn the
-	// commands into Chinese for us while a shell still ran them.
-	wide := zeros[0]+zeros[1] > 0 && 2*strings.Count(head, "\n") <= 3*(strings.Count(head, "\n\x00")+strings.Count(head, "\x00\n"))+4
 	switch {
-	case wide && strings.HasPrefix(head, "\xff\xfe"), zeros[1] > len(head)*2/5 && zeros[0] == 0:
+	case strings.HasPrefix(head, "\xff\xfe") && wide(data), zeros[1] > len(head)*2/5 && zeros[0] == 0 && wide(data):
 		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case wide && strings.HasPrefix(head, "\xfe\xff"), zeros[0] > len(head)*2/5 && zeros[1] == 0:
+	case strings.HasPrefix(head, "\xfe\xff") && wide(data), zeros[0] > len(head)*2/5 && zeros[1] == 0 && wide(data):
 		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
 	case utf8.ValidString(data):
 		return nil
@@ -56,13 +53,32 @@ func guess(data string) encoding.Encoding {
 	return charmap.Windows1252
 }
 
+// wide reports whether data is UTF-16 throughout. A mark alone proves nothing:
+// put before a script, it would turn the commands into Chinese for us while a
+// shell still ran them. Real UTF-16 has no phrase in bare lower-case ASCII.
+func wide(data string) bool {
+	const phrase = 10
+	run, spaced := 0, false
+	for i := range len(data) {
+		if c := data[i]; (c < 'a' || c > 'z') && !strings.ContainsRune(" ./-|", rune(c)) {
+			run, spaced = 0, false
+		} else if run, spaced = run+1, spaced || c == ' '; spaced && run >= phrase {
+			return false
+		}
+	}
+	return true
+}
+
 // binary reports whether the start of text is dense with control characters.
-// A script stays a script whatever is appended to it, since it still runs.
+// A script stays a script whatever is appended to it, since it still runs: so
+// does anything that opens with a whole line of words, as no binary format does.
 func binary(text string) bool {
-	if strings.HasPrefix(text, "#!") {
+	head := text[:min(len(text), sample)]
+	line, _, whole := strings.Cut(head, "\n")
+	if strings.HasPrefix(text, "#!") || whole && strings.Contains(line, " ") && !strings.HasPrefix(line, "%PDF-") &&
+		!strings.ContainsFunc(line, func(r rune) bool { return r > '~' || r < '\t' }) {
 		return false
 	}
-	head := text[:min(len(text), sample)]
 	controls := 0
 	for i := range len(head) {
 		if c := head[i]; c < ' ' && !strings.ContainsRune("\t\n\v\f\r\x1b", rune(c)) {
