@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,10 +16,11 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/skilltest/skilltest/internal/testenv"
+	"github.com/skilltest/skilltest/sandbox"
 )
 
-// These tests meet other hosts and users by running the test binary again,
-// under a seccomp filter that refuses what such a host would.
+// These tests meet other hosts and users by running the test binary again: in a
+// user namespace that allows no more, or under a seccomp filter.
 
 // hostVar names the kind of host that this process is to be on.
 const hostVar = "SKILLTEST_TEST_HOST"
@@ -29,25 +31,64 @@ type refusal struct {
 	errno      unix.Errno
 }
 
-var noUserNamespaces = []refusal{
-	{unix.SYS_CLONE, unix.CLONE_NEWUSER, unix.EPERM},
-	{unix.SYS_UNSHARE, unix.CLONE_NEWUSER, unix.EPERM},
-}
-
 var hosts = map[string][]refusal{
 	"ordinary": nil,
-	"refusing": noUserNamespaces,
+	"refusing": nil, // see forbidNamespaces
 	// As Ubuntu's AppArmor rule has it: the namespace is made, and is useless.
 	"powerless": {{unix.SYS_MOUNT, 0, unix.EACCES}, {unix.SYS_OPEN_TREE, 0, unix.EPERM}, {unix.SYS_SETHOSTNAME, 0, unix.EPERM}},
-	"bare":      append([]refusal{{unix.SYS_LANDLOCK_CREATE_RULESET, 0, unix.ENOSYS}}, noUserNamespaces...),
+	"bare":      {{unix.SYS_LANDLOCK_CREATE_RULESET, 0, unix.ENOSYS}, {unix.SYS_CLONE, unix.CLONE_NEWUSER, unix.EPERM}},
 }
 
 func TestMain(m *testing.M) {
-	if err := refuse(hosts[os.Getenv(hostVar)]); err != nil {
-		fmt.Fprintln(os.Stderr, "installing the host's filter:", err)
+	if err := cmp.Or(forbidNamespaces(), refuse(hosts[os.Getenv(hostVar)])); err != nil {
+		fmt.Fprintln(os.Stderr, "setting up the host:", err)
 		os.Exit(1)
 	}
 	os.Exit(m.Run())
+}
+
+// outerVar names the user namespace that this process has just left.
+const outerVar = "SKILLTEST_TEST_OUTER_NAMESPACE"
+
+// inNamespace makes cmd start in a user namespace in which ids are unchanged,
+// and there call forbidNamespaces.
+func inNamespace(t *testing.T, cmd *exec.Cmd) {
+	t.Helper()
+	outer, err := os.Readlink("/proc/self/ns/user")
+	must(t, err)
+	cmd.Env = append(cmd.Env, outerVar+"="+outer)
+	same := func(id int) []syscall.SysProcIDMap {
+		if os.Geteuid() == 0 {
+			spare := findStrangers()
+			return []syscall.SysProcIDMap{{Size: unprivileged + 1}, {ContainerID: spare.first, HostID: spare.first, Size: spare.count}}
+		}
+		return []syscall.SysProcIDMap{{ContainerID: id, HostID: id, Size: 1}}
+	}
+	attr := cmd.SysProcAttr
+	attr.Cloneflags, attr.AmbientCaps = unix.CLONE_NEWUSER, []uintptr{unix.CAP_SYS_RESOURCE}
+	attr.UidMappings, attr.GidMappings = same(os.Geteuid()), same(os.Getegid())
+	attr.GidMappingsEnableSetgroups = os.Geteuid() == 0
+}
+
+// forbidNamespaces sets the limit of the test's own user namespace, never the
+// machine's, and starts again without the capability for that.
+func forbidNamespaces() error {
+	outer := os.Getenv(outerVar)
+	if outer == "" {
+		return nil
+	}
+	if own, err := os.Readlink("/proc/self/ns/user"); err != nil || own == outer {
+		return errors.New("this process has no user namespace of its own")
+	}
+	runtime.LockOSThread()
+	if err := cmp.Or(
+		os.WriteFile("/proc/sys/user/max_user_namespaces", []byte("0"), 0),
+		unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0),
+		os.Unsetenv(outerVar),
+	); err != nil {
+		return err
+	}
+	return syscall.Exec(os.Args[0], os.Args, os.Environ())
 }
 
 func refuse(refusals []refusal) error {
@@ -100,7 +141,8 @@ func on(t *testing.T, host string, dropRoot bool, body func(*testing.T)) {
 		if dropRoot && os.Geteuid() != 0 {
 			t.Skip("this user is unprivileged already")
 		}
-		if _, err := New().Check(t.Context()); err != nil {
+		features, err := New().Check(t.Context())
+		if err != nil {
 			testenv.Missing(t, err.Error())
 		}
 		dir := sharedFolder(t)
@@ -108,14 +150,17 @@ func on(t *testing.T, host string, dropRoot bool, body func(*testing.T)) {
 		copyFile(t, "/proc/self/exe", self, 0o755)
 
 		cmd := exec.Command(self, "-test.v", "-test.run=^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$")
-		cmd.Dir = dir
+		cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{}
 		cmd.Env = append(os.Environ(), hostVar+"="+host,
 			testenv.Prebuild(t, dir, "cmd/skilltest", "sandbox/sandboxtest/internal/actor"))
 		if dropRoot {
 			home := filepath.Join(dir, "home")
 			must(t, cmp.Or(os.Mkdir(home, 0o700), os.Chown(home, unprivileged, unprivileged)))
 			cmd.Env = append(cmd.Env, "HOME="+home, "TMPDIR=/tmp")
-			cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: unprivileged, Gid: unprivileged}}
+			cmd.SysProcAttr.Credential = &syscall.Credential{Uid: unprivileged, Gid: unprivileged}
+		}
+		if host == "refusing" && features.Has(sandbox.OwnFiles) {
+			inNamespace(t, cmd)
 		}
 		t.Parallel() // only now, as a fork elsewhere would hold the copies open for writing
 		out, err := cmd.CombinedOutput()

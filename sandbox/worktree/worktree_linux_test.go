@@ -35,7 +35,7 @@ func TestConformance(t *testing.T) {
 	on(t, "ordinary", false, full)
 	on(t, "ordinary", true, full)
 	on(t, "refusing", false, reduced)
-	on(t, "powerless", true, reduced)
+	on(t, "powerless", os.Geteuid() == 0 || os.Geteuid() == unprivileged, reduced)
 }
 
 func needNamespaces(tb testing.TB) {
@@ -76,11 +76,11 @@ func shell(tb testing.TB, s *session.Session, script string) string {
 }
 
 func TestReducedModeSaysSo(t *testing.T) {
-	on(t, "powerless", false, func(t *testing.T) {
+	on(t, "refusing", false, func(t *testing.T) {
 		t.Helper()
 		needReduced(t)
 		s := open(t, testenv.Binary(t))
-		if notices := strings.Join(s.Info().Notices, "\n"); !strings.Contains(notices, "network not observed") {
+		if notices := strings.Join(s.Info().Notices, "\n"); !strings.Contains(notices, "network not observed") || !strings.Contains(notices, "sysctl -w") {
 			t.Errorf("the notices are %q", notices)
 		}
 	})

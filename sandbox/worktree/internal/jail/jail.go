@@ -131,7 +131,18 @@ func loopbackUp() error {
 		return err
 	}
 	request.SetUint16(unix.IFF_UP)
-	return unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, request)
+	if err := unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, request); err != nil {
+		return err
+	}
+	// With AI_ADDRCONFIG, the C library looks up no name on a machine whose only
+	// address is 127.0.0.1, and the name would never be seen.
+	if request, err = unix.NewIfreq("lo:0"); err != nil {
+		return err
+	}
+	if err := request.SetInet4Addr([]byte{127, 0, 1, 1}); err != nil {
+		return err
+	}
+	return unix.IoctlIfreq(fd, unix.SIOCSIFADDR, request)
 }
 
 // sysctls each belong to one of the sandbox's own namespaces.

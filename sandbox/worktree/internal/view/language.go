@@ -94,7 +94,7 @@ func (v *View) addInterpreter(program string, lang language, o Options) bool {
 		v.Files = append(v.Files, patched...)
 	}
 	if isVenv && o.Relocate {
-		v.Files = append(v.Files, venvConfig(config, installs[0], base))
+		v.Files = append(v.Files, rebase(installs[0], moved(file, []install{base}))...)
 	} else if isVenv {
 		v.show(config, config)
 	}
@@ -127,7 +127,7 @@ func (v *View) addInstall(in install, all []install) {
 			programs = matches(in.source, []string{"bin/*"})
 		}
 		for _, name := range programs {
-			if f, ok := repoint(in, name, all); ok {
+			if f, ok := repoint(in, name, all); ok && !v.has(f.Path) {
 				v.Files = append(v.Files, f)
 			}
 		}

@@ -45,22 +45,28 @@ func repoint(in install, name string, all []install) (File, bool) {
 		return f, false
 	}
 	script, err := os.ReadFile(source)
-	if err != nil || !bytes.HasPrefix(script, []byte("#!")) {
+	if err != nil || bytes.IndexByte(script, 0) >= 0 {
 		return f, false
 	}
-	f.Data = bytes.ReplaceAll(script, []byte(in.source+"/"), []byte(in.target+"/"))
+	f.Data = bytes.ReplaceAll(script, []byte(in.source), []byte(in.target))
 	return f, !bytes.Equal(f.Data, script)
 }
 
-// venvConfig returns a pyvenv.cfg that points at base.
-func venvConfig(config string, venv, base install) File {
-	text := "home = " + filepath.Join(base.target, "bin") + "\n"
+// rebase returns the files that tie a virtual environment to python, which is a
+// path in the sandbox. Links cover its interpreters, since those may be copies.
+func rebase(venv install, python string) []File {
+	config := filepath.Join(venv.source, "pyvenv.cfg")
+	text := "home = " + filepath.Dir(python) + "\n"
 	for _, key := range []string{"include-system-site-packages", "version", "version_info"} {
 		if value := setting(config, key); value != "" {
 			text += key + " = " + value + "\n"
 		}
 	}
-	return File{Path: filepath.Join(venv.target, "pyvenv.cfg"), Data: []byte(text)}
+	files := []File{{Path: filepath.Join(venv.target, "pyvenv.cfg"), Data: []byte(text)}}
+	for _, name := range matches(venv.source, []string{"bin/python", "bin/python3", "bin/python3.*[0-9t]"}) {
+		files = append(files, File{Path: filepath.Join(venv.target, name), Link: python})
+	}
+	return files
 }
 
 // relink returns the copy, if one is needed, that lets a program find the
