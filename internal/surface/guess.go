@@ -136,11 +136,7 @@ func isCommand(line string) bool {
 	if len(words) == 1 {
 		return script && strings.HasPrefix(program, "./")
 	}
-	next := words[1]
-	if next == "-" && len(words) > 2 && strings.ContainsAny(words[2][:1], "<|>$\"") { // standard input, not a dash
-		next = words[2]
-	}
-	if slices.Contains(english, next) || strings.HasSuffix(next, "!") || strings.Trim(next, "=:-#(→—–") == "" || next[0] == '(' {
+	if readsAsProse(words[1:]) {
 		return false
 	}
 	if strings.HasPrefix(program, "/") && strings.Contains(program, "bin/") {
@@ -152,6 +148,16 @@ func isCommand(line string) bool {
 	}
 	plain := program != "" && 'a' <= program[0] && program[0] <= 'z' && !strings.ContainsAny(program, ":=(,")
 	return (plain || strings.HasPrefix(program, "./")) && slices.ContainsFunc(words[1:min(len(words), 5)], isOption)
+}
+
+// readsAsProse reports whether the words after a name are a sentence, a
+// definition or an assignment, and not its arguments.
+func readsAsProse(words []string) bool {
+	next := words[0]
+	if next == "-" && len(words) > 1 && strings.ContainsAny(words[1][:1], `<|>$"`) { // standard input, not a dash
+		return false
+	}
+	return slices.Contains(english, next) || strings.HasSuffix(next, "!") || strings.Trim(next, "=:-#(→—–") == "" || next[0] == '('
 }
 
 func isOption(word string) bool {
