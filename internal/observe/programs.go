@@ -13,7 +13,7 @@ const (
 	shells       words = "bash dash sh zsh"
 	interpreters words = "bash dash sh zsh python node perl ruby"
 	// wrappers start a program on behalf of whoever started them.
-	wrappers words = "env timeout nohup nice stdbuf time xargs find"
+	wrappers words = "env timeout nohup nice setsid stdbuf time xargs find"
 	// utilities are part of the shell's language, for all that they are files.
 	utilities words = `[ awk base32 base64 basename bc cat chmod cksum cmp column comm cp csplit cut date dd df diff
 		dirname du echo egrep env expand expr false fgrep file find fmt fold gawk getconf getopt grep gunzip gzip head hexdump

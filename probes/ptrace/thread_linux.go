@@ -70,7 +70,7 @@ func (th *thread) Read(addr uint64, p []byte) error {
 
 // stringChunk divides every page size, so that reading a string never touches a
 // page beyond its end, which may not be mapped.
-const stringChunk = 1024
+const stringChunk = 256
 
 func (th *thread) String(addr uint64, limit int) (string, error) {
 	var s strings.Builder

@@ -194,6 +194,17 @@ func TestASubreaperIsLeftNoZombies(t *testing.T) {
 	}
 }
 
+func TestTheTracerMayBePID1(t *testing.T) {
+	unshare := []string{"--user", "--map-root-user", "--pid", "--fork", "--mount-proc"}
+	if exec.Command(testenv.Program(t, "unshare"), append(unshare, "true")...).Run() != nil {
+		testenv.Missing(t, "user namespaces are refused")
+	}
+	cmd := exec.Command("unshare", append(unshare, os.Args[0], tracerStage, "sleep 0.4 & sleep 0.05 & exec sleep 0.2")...)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+}
+
 func TestTraceesDieWithTheTracer(t *testing.T) {
 	cmd := exec.Command(os.Args[0], tracerStage, "(echo started; while [ $((i+=1)) -lt 20000000 ]; do :; done; echo survived) & wait")
 	stdout, err := cmd.StdoutPipe()
