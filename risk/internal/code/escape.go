@@ -38,19 +38,19 @@ func escape(s string) (text string, size int) {
 	case s[0] == '\n':
 		return "", 1
 	case s[0] == 'x' && len(s) >= 3:
-		return CodePoint(s[1:3], 16, 3)
+		return Rune(s[1:3], 16, 3)
 	case s[0] == 'u' && len(s) >= 5:
-		return CodePoint(s[1:5], 16, 5)
+		return Rune(s[1:5], 16, 5)
 	}
 	for size < min(3, len(s)) && '0' <= s[size] && s[size] <= '7' {
 		size++
 	}
-	return CodePoint(s[:size], 8, size)
+	return Rune(s[:size], 8, size)
 }
 
-// CodePoint returns the character that digits number, and size; or "" and 0 if
+// Rune returns the character that digits number, and size; or "" and 0 if
 // they are not digits of that base.
-func CodePoint(digits string, base, size int) (string, int) {
+func Rune(digits string, base, size int) (string, int) {
 	n, err := strconv.ParseUint(digits, base, 31)
 	if err != nil {
 		return "", 0

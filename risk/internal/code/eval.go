@@ -69,6 +69,8 @@ func (e *evaluator) ref(n *Node) Value {
 	switch n.Op {
 	case OpName:
 		return e.read(n.Text)
+	case OpNothing:
+		return Value{nothing: true}
 	case OpText:
 		return TextOf(n.Text)
 	case OpNumber:

@@ -64,8 +64,9 @@ func (e *evaluator) class(n *Node) Value {
 // runUncalled evaluates, with unknown arguments, each function that nothing
 // has called: another file may, or a call that could not be followed.
 func (e *evaluator) runUncalled() {
-	for i := 0; i < len(e.defined); i++ {
-		if fn := e.defined[i]; !fn.summary.visited {
+	for len(e.defined) > 0 { // it grows as inner functions are reached
+		fn := e.defined[0]
+		if e.defined = e.defined[1:]; !fn.summary.visited {
 			e.apply(fn, &Call{}, Value{})
 		}
 	}

@@ -10,23 +10,31 @@ import (
 // maxText bounds a computed text; what lies beyond becomes a [Hole].
 const maxText = 64 << 10
 
+// A TextBuilder builds a Text value of bounded length, with no two holes in a row.
+type TextBuilder struct{ b strings.Builder }
+
+// Add appends s, or as much of it as there is room for.
+func (t *TextBuilder) Add(s string) {
+	room := maxText - t.b.Len()
+	if room < 0 || s == Hole && strings.HasSuffix(t.b.String(), Hole) {
+		return
+	}
+	t.b.WriteString(shortenTo(s, room))
+}
+
+// Value returns what has been built.
+func (t *TextBuilder) Value() Value { return TextOf(t.b.String()) }
+
 // Join returns the text of the values with sep between them.
 func Join(values []Value, sep string) Value {
-	var b strings.Builder
-	for i, v := range values {
+	var t TextBuilder
+	for i := range values {
 		if i > 0 {
-			b.WriteString(sep)
+			t.Add(sep)
 		}
-		s := v.String()
-		if s == Hole && strings.HasSuffix(b.String(), Hole) {
-			continue
-		}
-		b.WriteString(s)
-		if b.Len() > maxText {
-			return TextOf(b.String()[:maxText] + Hole)
-		}
+		t.Add(values[i].String())
 	}
-	return TextOf(b.String())
+	return t.Value()
 }
 
 // JoinPath joins parts of a path. If restart is set, an absolute part discards

@@ -7,6 +7,7 @@ type Op uint8
 const (
 	OpOther   Op = iota // any children: a value that derives from them all
 	OpTest              // any children: a truth value, which carries no data
+	OpNothing           // None, null or undefined
 	OpName              // text: a variable
 	OpText              // text: a string
 	OpNumber            // text: a number, in decimal

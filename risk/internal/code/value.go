@@ -47,7 +47,8 @@ type Value struct {
 	or     *Value // what else the value may be, after a branch
 	origin origin
 
-	Kind Kind
+	Kind    Kind
+	nothing bool // None or null: no alternative to a real value
 }
 
 // A Field is a keyword argument or a member of an object.

@@ -242,7 +242,7 @@ func (p *parser) word() *code.Node {
 		return p.Node(code.OpBool, 0, p.next().text)
 	case "null", "undefined":
 		p.next()
-		return p.Group(code.OpOther)
+		return p.Group(code.OpNothing)
 	case "const", "var", "if", "for", "while", "return", "export", "try":
 		return nil
 	case "new":

@@ -91,6 +91,18 @@ func TestTokenSoup(t *testing.T) {
 		"function class const var for of in if else new async import export from type as extends return require"))
 }
 
+func BenchmarkRead(b *testing.B) {
+	var source strings.Builder
+	for _, c := range calls {
+		source.WriteString("{" + c[0] + "}\n")
+	}
+	b.SetBytes(int64(source.Len()))
+	b.ReportAllocs()
+	for b.Loop() {
+		Read(source.String())
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, c := range calls {
 		f.Add(c[0])

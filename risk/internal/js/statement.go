@@ -119,11 +119,12 @@ func (p *parser) loop() *code.Node {
 	p.accept("await")
 	p.expect("(")
 	var start *code.Node
-	if p.atVariables() {
+	switch {
+	case p.atVariables():
 		start = p.variables()
-	} else if p.ahead().is("in") {
+	case p.ahead().is("in"):
 		start = p.atom()
-	} else {
+	default:
 		start = p.expressions()
 	}
 	if p.tok.is("of") || p.tok.is("in") {
@@ -166,14 +167,11 @@ func (p *parser) variables() *code.Node {
 		target := p.atom()
 		p.Partial = p.Partial || target == nil
 		p.annotation()
-		var value *code.Node
+		value := p.Group(code.OpNothing)
 		if p.accept("=") {
 			value = p.expression()
-		} else if how == code.OpHoist { // "var x" alone leaves x as it was
-			value = target
-			if !target.Is(code.OpName) || !(dialect{}).Builtin(target.Text) {
-				value = nil
-			}
+		} else if how == code.OpHoist && target.Is(code.OpName) && (dialect{}).Builtin(target.Text) {
+			value = target // "var require" alone leaves it as it was
 		}
 		block.Kids = append(block.Kids, p.Group(how, target, value))
 	}
@@ -196,7 +194,7 @@ func (p *parser) declaration() (*code.Node, bool) {
 			return nil, true
 		}
 	case "namespace", "module", "global":
-		if named || next.kind == text && !next.first || next.is("{") && !next.first {
+		if named || !next.first && (next.kind == text || next.is("{")) {
 			for p.next(); p.tok.kind == word || p.tok.kind == text || p.tok.is("."); {
 				p.next()
 			}

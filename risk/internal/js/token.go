@@ -203,7 +203,7 @@ func wantsOperand(keyword string) bool {
 func escape(after string) (string, int) {
 	if digits, ok := strings.CutPrefix(after, "u{"); ok {
 		if digits, _, ok = strings.Cut(digits[:min(len(digits), 32)], "}"); ok {
-			return code.CodePoint(digits, 16, len(digits)+3)
+			return code.Rune(digits, 16, len(digits)+3)
 		}
 	}
 	return "", 0

@@ -65,7 +65,8 @@ func (p *parser) typeTerm() {
 	case p.tok.is("(") || p.tok.is("[") || p.tok.is("{"):
 		p.skipBrackets()
 	case p.tok.kind == openText:
-		for p.next(); p.tok.kind == text || p.tok.is("("); p.seek(max(p.pos, int(p.tok.partner)) + 1) {
+		for p.next(); p.tok.kind == text || p.tok.is("("); {
+			p.seek(max(p.pos, int(p.tok.partner)) + 1)
 		}
 		p.next()
 	case p.tok.kind != symbol:

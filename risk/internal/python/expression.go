@@ -184,7 +184,7 @@ func (p *parser) atom() *code.Node {
 		case "True", "False":
 			return p.Node(code.OpBool, 0, strings.ToLower(t.text))
 		case "None":
-			return p.Group(code.OpOther)
+			return p.Group(code.OpNothing)
 		}
 		return p.Node(code.OpName, t.line, t.text)
 	case number:

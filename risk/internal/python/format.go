@@ -13,10 +13,10 @@ func percent(format string, operand code.Value) code.Value {
 	if operand.Kind == code.List {
 		args = operand.Items()
 	}
-	var parts []code.Value
+	var out code.TextBuilder
 	for {
 		before, spec, _ := strings.Cut(format, "%")
-		parts = append(parts, code.TextOf(before))
+		out.Add(before)
 		var arg code.Value
 		key, named := strings.CutPrefix(spec, "(")
 		if named {
@@ -24,7 +24,7 @@ func percent(format string, operand code.Value) code.Value {
 			arg, _ = operand.Field(key)
 		}
 		if spec = strings.TrimLeft(spec, "#0123456789-+. *"); spec == "" {
-			return code.Join(parts, "")
+			return out.Value()
 		}
 		if spec[0] == '%' {
 			arg = code.TextOf("%")
@@ -34,21 +34,23 @@ func percent(format string, operand code.Value) code.Value {
 		if spec[0] == 'c' && arg.Kind == code.Number {
 			arg = code.Characters([]code.Value{arg})
 		}
-		parts, format = append(parts, arg), spec[1:]
+		out.Add(arg.String())
+		format = spec[1:]
 	}
 }
 
 // braces evaluates format.format(...), ignoring conversions and widths.
 func braces(format string, c *code.Call) code.Value {
-	var parts []code.Value
+	var out code.TextBuilder
 	for next := 0; ; {
 		before, rest, found := strings.Cut(format, "{")
-		parts = append(parts, code.TextOf(strings.ReplaceAll(before, "}}", "}")))
+		out.Add(strings.ReplaceAll(before, "}}", "}"))
 		if !found {
-			return code.Join(parts, "")
+			return out.Value()
 		}
 		if strings.HasPrefix(rest, "{") {
-			parts, format = append(parts, code.TextOf("{")), rest[1:]
+			out.Add("{")
+			format = rest[1:]
 			continue
 		}
 		var field string
@@ -65,6 +67,6 @@ func braces(format string, c *code.Call) code.Value {
 		} else if len(c.Args)+len(c.Keywords) <= 64 { // the search is linear
 			arg, _ = c.Keyword(field)
 		}
-		parts = append(parts, arg)
+		out.Add(arg.String())
 	}
 }

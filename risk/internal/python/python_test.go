@@ -60,6 +60,13 @@ func TestFlow(t *testing.T) {
 	)
 }
 
+func TestNoneIsNoAlternative(t *testing.T) {
+	p := Read("d = None\nif x: d = '/tmp/a'\nrmtree(d)")
+	if len(p.Calls) != 1 || codetest.Show(p.Calls[0]) != "rmtree(/tmp/a)" {
+		t.Errorf("got %d calls, the first %s", len(p.Calls), codetest.Show(p.Calls[0]))
+	}
+}
+
 func TestImportsAndLiterals(t *testing.T) {
 	p := Read("'''doc\n'''\nimport a.b # note\nfrom .c import (d,\n e)\nx = f'{y}\\n'")
 	imports := []code.Import{{Module: "a.b", Line: 3}, {Module: ".c", Names: []string{"d", "e"}, Line: 4, Local: true}}

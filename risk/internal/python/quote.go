@@ -110,7 +110,7 @@ func escape(after string) (string, int) {
 		return "\a", 1
 	}
 	if after[0] == 'U' && len(after) >= 9 {
-		return code.CodePoint(after[1:9], 16, 9)
+		return code.Rune(after[1:9], 16, 9)
 	}
 	return `\`, 0
 }
