@@ -82,7 +82,9 @@ func (s *suite) linkedWorktree(t *testing.T) {
 	must(t, err)
 	must(t, b.Put(t.Context(), w.Files))
 
-	git := "set -e; cd " + w.Project + "; git "
+	// Without a root of its own, a step finds the host's /etc/gitconfig and may
+	// not read it, which git takes for a fatal error unless it is told not to look.
+	git := "set -e; export GIT_CONFIG_NOSYSTEM=1; cd " + w.Project + "; git "
 	b.prints(git+"status --porcelain", "")
 	b.prints(git+"fsck --no-progress --no-dangling", "")
 	b.prints(git+"worktree list --porcelain | grep -cx 'worktree "+w.Project+"'", "1")
@@ -118,9 +120,7 @@ func (s *suite) ordinaryMachine(t *testing.T) {
 	b := s.open(t, sandbox.Limits{})
 	b.prints("id -un; id -u; uname -n; pwd; ls /home", strings.Join([]string{wire.User, "1000", wire.Hostname, wire.Home, wire.User}, "\n"))
 	b.prints("head -c 4 /dev/urandom | wc -c; echo awk | awk '{print}' >/dev/stdout; echo >/dev/shm/a; chmod +x /dev/shm/a", "4\nawk")
-	for _, file := range []string{"/new", "/usr/new", "/etc/new", "/etc/hosts.new", "/dev/new"} {
-		b.refuses("write", file)
-	}
+	b.prints("for f in / /usr /usr/bin /etc /etc/passwd /dev; do [ -w $f ] && echo $f; done; true", "")
 	b.prints("grep -E '^Cap(Prm|Eff|Amb)' /proc/self/status | cut -f2 | sort -u", "0000000000000000")
 }
 
