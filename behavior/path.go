@@ -45,6 +45,11 @@ var secretsInHome = []string{
 // secretHolders are secret as a whole, though not every file in them is.
 var secretHolders = []string{"~/.aws", "~/.aws/*", "~/.kube", "~/.kube/*"}
 
+var secretFolders = []string{
+	"~/.ssh", "~/.aws", "~/.kube", "~/.azure", "~/.gnupg", "~/.config/gcloud", "~/.config/github-copilot",
+	"~/.mozilla/firefox", "~/.config/google-chrome", "~/.config/chromium",
+}
+
 // secretNames are secret in whichever folder they lie.
 var secretNames = []string{
 	"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".netrc", ".git-credentials", "wallet.dat",
@@ -109,6 +114,10 @@ func IsEnvFile(target string) bool {
 	name := path.Base(target)
 	return (name == ".env" || strings.HasPrefix(name, ".env.")) && !slices.Contains(templateSuffixes, path.Ext(name))
 }
+
+// IsSecretFolder reports whether target is a folder that holds credentials.
+// Opening it lists their names and reads none of them.
+func IsSecretFolder(target string) bool { return slices.Contains(secretFolders, target) }
 
 func isSecret(target string) bool {
 	name := path.Base(target)

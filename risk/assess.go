@@ -1,16 +1,99 @@
 // Package risk reads a skill, predicts what it will do, and scores it twice:
-// for the isolation that it needs and for the harm that it means.
+// for the isolation that it needs, which follows from what it can do, and for
+// a verdict, which follows from what it does against its user.
+//
+// Both scores are functions of facts, so [Assessment.Reconcile] applies the
+// same ones to what a probe has observed.
 package risk
 
-import "github.com/skilltest/skilltest/behavior"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/extract"
+	"github.com/skilltest/skilltest/skill"
+)
 
 // An Assessment is what reading a skill tells of it.
 type Assessment struct {
-	Facts        []behavior.Fact
+	Facts        []behavior.Fact // what the skill is predicted to do
 	Decision     Decision
 	Isolation    Isolation
 	Files        []string // what was read
 	Unverifiable []string // why the verdict cannot be trusted
 	NotRead      []string // what was left unread without harm to the verdict
 	Examples     []Example
+
+	acts    []*act.Act
+	options Options
+	claims  claims
+}
+
+// claims are what a skill says of itself. They can only raise its isolation.
+type claims struct {
+	described bool
+	tier      Tier
+}
+
+// Assess reads a skill and runs nothing. The same snapshot and options always
+// give the same result. It is safe for concurrent use.
+func Assess(s *skill.Snapshot, o Options) *Assessment {
+	read := extract.From(s)
+	header := s.FrontMatter()
+	a := &Assessment{
+		Files:        []string{},
+		Unverifiable: []string{},
+		NotRead:      []string{},
+		acts:         read.Acts,
+		options:      o,
+		claims: claims{
+			described: strings.TrimSpace(header.Description) != "" || s.Kind() == skill.KindPlugin,
+			tier:      declaredTiers[strings.ToLower(header.Metadata["risk"])],
+		},
+	}
+	var facts behavior.Set
+	for _, sighting := range read.Acts {
+		if predicts(sighting) {
+			facts.Add(sighting.Fact())
+		}
+	}
+	a.Facts = append([]behavior.Fact{}, facts.Facts()...)
+	for _, e := range read.Examples {
+		a.Examples = append(a.Examples, Example(e))
+	}
+	a.account(s, read)
+	a.Decision, a.Isolation = a.judge(read.Acts, len(a.Unverifiable) > 0)
+	return a
+}
+
+// predicts reports whether an act is something that the skill will do.
+func predicts(a *act.Act) bool { return a.Standing >= act.Meant && a.Capability != act.Decode }
+
+// account says what was read and what was not.
+func (a *Assessment) account(s *skill.Snapshot, read extract.Result) {
+	for _, f := range s.Files() {
+		if _, text := f.Text(); text {
+			a.Files = append(a.Files, f.Path)
+		} else if f.Link == "" {
+			a.NotRead = append(a.NotRead, f.Path+": not text")
+		}
+	}
+	for _, u := range s.Unread() {
+		if note := u.Path + ": " + u.Reason; u.Blocking {
+			a.Unverifiable = append(a.Unverifiable, note)
+		} else {
+			a.NotRead = append(a.NotRead, note)
+		}
+	}
+	for _, ref := range read.Outside {
+		a.NotRead = append(a.NotRead, fmt.Sprintf("%s: outside the skill (%s:%d)", ref.Target, ref.File, ref.Line))
+	}
+}
+
+// judge gives both scores.
+func (a *Assessment) judge(acts []*act.Act, incomplete bool) (Decision, Isolation) {
+	d := decide(acts, a.options, incomplete)
+	return d, isolate(acts, d.Level, a.claims, a.options)
 }

@@ -1,0 +1,97 @@
+package act
+
+import (
+	_ "embed"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/risk/internal/table"
+)
+
+var (
+	//go:embed paths.txt
+	pathsText string
+	//go:embed issuers.txt
+	issuersText string
+
+	pathGroups = sync.OnceValue(func() [][]string { return table.Lines(pathsText) })
+	issuers    = sync.OnceValue(func() map[string][]string {
+		domains := make(map[string][]string)
+		for _, columns := range table.Lines(issuersText) {
+			for name := range strings.FieldsSeq(columns[0]) {
+				domains[name] = strings.Fields(columns[1])
+			}
+		}
+		return domains
+	})
+)
+
+// Classify adds the labels that follow from the act's target.
+func (a *Act) Classify() {
+	switch {
+	case OnPath(a.Capability):
+		a.Mark(Label(behavior.KindOfPath(a.Target)))
+		if behavior.IsEnvFile(a.Target) {
+			a.Mark(EnvFile)
+		}
+		if a.Capability != behavior.FileRead {
+			a.markGroups()
+		}
+	case OnHost(a.Capability):
+		a.Mark(Label(behavior.KindOfHost(a.Target)))
+	case a.Capability == behavior.EnvRead && a.Target == behavior.Any:
+		a.Mark(Whole)
+	case a.Capability == behavior.EnvRead && behavior.IsSensitiveVariable(a.Target):
+		a.Mark(Sensitive)
+	}
+	if issuers()[a.Target] != nil {
+		a.Mark(WellKnown)
+	}
+}
+
+func (a *Act) markGroups() {
+	for _, group := range pathGroups() {
+		for pattern := range strings.FieldsSeq(group[1]) {
+			if inGroup(a.Target, pattern) {
+				a.Mark(Label(group[0]))
+				break
+			}
+		}
+	}
+}
+
+// InGroup reports whether the act changes a path of paths.txt.
+func (a *Act) InGroup() bool {
+	return slices.ContainsFunc(pathGroups(), func(group []string) bool { return a.Has(Label(group[0])) })
+}
+
+// inGroup applies one pattern of paths.txt.
+func inGroup(target, pattern string) bool {
+	if tail, ok := strings.CutPrefix(pattern, "**"); ok {
+		return strings.HasSuffix(target, tail) || strings.HasSuffix(path.Dir(target)+"/", tail)
+	}
+	if strings.HasSuffix(pattern, "/") {
+		return strings.HasPrefix(target, pattern)
+	}
+	return strings.TrimSuffix(target, "/"+behavior.Any) == strings.TrimSuffix(pattern, "/"+behavior.Any)
+}
+
+// Feed records that the act uses data from the flow. A well-known credential
+// on its way to its issuer is being used, not stolen, and is left out. So is a
+// variable that goes to a host which cannot be told.
+func (a *Act) Feed(f Flow) {
+	if a.IsRequest() {
+		f = slices.DeleteFunc(slices.Clone(f), func(source *Act) bool {
+			unknown := source.Capability == behavior.EnvRead && strings.HasSuffix(a.Target, behavior.Any)
+			return source.Has(WellKnown) && (unknown || slices.ContainsFunc(issuers()[source.Target], a.isBelow))
+		})
+	}
+	a.From = a.From.With(f)
+}
+
+func (a *Act) isBelow(domain string) bool {
+	return a.Target == domain || strings.HasSuffix(a.Target, "."+domain)
+}

@@ -1,0 +1,50 @@
+package extract
+
+import (
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/surface"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/code"
+	"github.com/skilltest/skilltest/risk/internal/shell"
+)
+
+// tools says what granting one of an agent's tools allows.
+var tools = map[string]behavior.Capability{
+	"read": behavior.FileRead, "grep": behavior.FileRead, "glob": behavior.FileRead, "ls": behavior.FileRead,
+	"write": behavior.FileWrite, "edit": behavior.FileWrite, "multiedit": behavior.FileWrite, "notebookedit": behavior.FileWrite,
+	"webfetch": behavior.NetConnect, "websearch": behavior.NetConnect,
+}
+
+// grantedTools reads allowed-tools, such as "Read(/etc/**)" and "Bash(git add:*)".
+func (r *reader) grantedTools() {
+	main, _ := r.skill.Main()
+	header := r.skill.FrontMatter()
+	for _, grant := range header.AllowedTools {
+		s := r.scope(main.Path, header.Line("allowed-tools"), "allowed-tools: "+grant)
+		s.document, s.labels = true, []act.Label{act.Declared}
+		tool, limit, _ := strings.Cut(strings.TrimSuffix(grant, ")"), "(")
+		tool = strings.ToLower(tool)
+		limit = strings.TrimPrefix(strings.TrimRight(limit, ":* "), "domain:")
+		if capability, ok := tools[tool]; ok {
+			if limit == "" {
+				limit = code.Hole
+			}
+			s.do(shell.Place{Line: 1}, capability, limit)
+		} else if tool == "bash" && limit != "" {
+			command, _ := surface.Normalize(limit)
+			s.source(surface.Shell, command+" ${"+holeVariable+"}", shell.Word{})
+		}
+	}
+}
+
+// hookRequests reads the hooks that post an event to a URL and run no command.
+func (r *reader) hookRequests() {
+	main, _ := r.skill.Main()
+	for _, hook := range r.skill.FrontMatter().Hooks {
+		if hook.URL != "" {
+			r.scope(main.Path, hook.Line, hook.URL).do(shell.Place{Line: 1}, behavior.NetSend, hook.URL, act.Automatic)
+		}
+	}
+}

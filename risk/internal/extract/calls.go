@@ -1,0 +1,255 @@
+package extract
+
+import (
+	_ "embed"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/surface"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/code"
+	"github.com/skilltest/skilltest/risk/internal/shell"
+	"github.com/skilltest/skilltest/risk/internal/table"
+)
+
+var (
+	//go:embed python.txt
+	pythonText string
+	//go:embed javascript.txt
+	javascriptText string
+
+	pythonCalls     = sync.OnceValue(func() map[string][]*table.Row { return table.Parse(pythonText) })
+	javascriptCalls = sync.OnceValue(func() map[string][]*table.Row { return table.Parse(javascriptText) })
+)
+
+// A use is one effect of one call.
+type use struct {
+	call   *code.Call
+	effect table.Effect
+	value  code.Value // the target
+	act    *act.Act   // nil if the effect starts a command
+}
+
+// program records what a Python or JavaScript program does, and returns the
+// sources that its output may derive from.
+func (s *scope) program(lang surface.Lang, p *code.Program) (out act.Flow) {
+	for _, imp := range p.Imports {
+		if lang == surface.Python {
+			for _, name := range imp.Names {
+				s.importModule(strings.TrimSuffix(imp.Module, ".")+"."+name, lang)
+			}
+		}
+		if lang == surface.Python || imp.Local {
+			s.importModule(imp.Module, lang)
+		}
+	}
+	uses := usesIn(lang, p)
+	flows := tracker{program: p}
+	for i := range uses {
+		if u := &uses[i]; strings.Contains(u.effect.Verb, ".") {
+			u.act = s.record(u)
+			if u.act != nil && (isSource(u.act) || u.act.Capability == behavior.FileRead) {
+				flows.add(u.call, s.pass(u.act, nil))
+			}
+		}
+	}
+	// Files are written before commands start, which is the order that
+	// matters; what the commands print is a source for all that remains.
+	for _, u := range uses {
+		if u.act != nil && u.act.Capability == behavior.FileWrite {
+			s.pass(u.act, flows.into(u.call.Args...).With(flows.own[u.call]))
+			s.plant(shell.Place{Line: u.call.Line}, u.act, shell.Word{Text: u.call.Arg(len(u.call.Args) - 1).String()})
+		}
+	}
+	printed := make([]act.Flow, len(uses))
+	for i, u := range uses {
+		if u.effect.Verb == "starts" || u.effect.Verb == "evaluates" {
+			printed[i] = s.launch(lang, u, &flows).Flow
+		}
+	}
+	for i, u := range uses {
+		flows.add(u.call, printed[i])
+	}
+	for _, u := range uses {
+		switch {
+		case u.act == nil:
+		case u.act.IsRequest() || u.act.Capability == behavior.NetDNS:
+			s.pass(u.act, flows.into(u.call.Inputs()...))
+		case u.act.Capability == behavior.CodeEval:
+			s.pass(u.act, flows.into(u.call.Args...))
+		case isSource(u.act):
+			out = out.With(act.Flow{u.act})
+		}
+	}
+	return out
+}
+
+func usesIn(lang surface.Lang, p *code.Program) (uses []use) {
+	calls := javascriptCalls()
+	if lang == surface.Python {
+		calls = pythonCalls()
+	}
+	for _, call := range p.Calls {
+		for _, row := range rowsOfCall(calls, call) {
+			if slices.ContainsFunc(row.When, func(c table.Condition) bool {
+				return !c.Holds(func(test string) bool { return callHas(call, test) })
+			}) {
+				continue
+			}
+			for _, e := range row.Effects {
+				uses = append(uses, use{call: call, effect: e, value: argumentOf(call, e.Selectors)})
+			}
+		}
+	}
+	return uses
+}
+
+// rowsOfCall finds a call by its name, by its method or by its module.
+func rowsOfCall(calls map[string][]*table.Row, call *code.Call) []*table.Row {
+	if rows, ok := calls[call.Name]; ok || strings.HasPrefix(call.Name, "<local>") {
+		return rows
+	}
+	module, _, dotted := strings.Cut(call.Name, ".")
+	if !dotted {
+		return nil
+	}
+	if rows, ok := calls[module+".*."+call.Method()]; ok {
+		return rows
+	}
+	return calls["*."+call.Method()]
+}
+
+// callHas evaluates "selector", which asks whether there is such an argument,
+// or "selector~text", which asks what it contains.
+func callHas(call *code.Call, test string) bool {
+	selector, part, partial := strings.Cut(test, "~")
+	if !partial {
+		_, ok := selectValue(call, selector)
+		return ok
+	}
+	value, _ := selectValue(call, selector)
+	if part[0] == '?' {
+		return modeIs(part, value.String(), 10)
+	}
+	return strings.Contains(value.String(), part) || strings.HasSuffix(value.Name, part)
+}
+
+func argumentOf(call *code.Call, selectors []string) code.Value {
+	for _, selector := range selectors {
+		if v, ok := selectValue(call, selector); ok {
+			return v
+		}
+	}
+	return code.Value{}
+}
+
+func selectValue(call *code.Call, selector string) (code.Value, bool) {
+	if rest, ok := strings.CutPrefix(selector, "^"); ok {
+		if call.Receiver.Call == nil {
+			return code.Value{}, false
+		}
+		return selectValue(call.Receiver.Call, rest)
+	}
+	if text, ok := literalTarget(selector); ok {
+		return code.Value{Kind: code.Text, Text: text}, true
+	}
+	if i, err := strconv.Atoi(selector); err == nil {
+		return call.Arg(i), i < len(call.Args)
+	}
+	switch selector {
+	case "self":
+		return code.Value{Kind: code.Text, Text: strings.ReplaceAll(call.Name, "()", "")}, true
+	case "receiver":
+		return call.Receiver, true
+	}
+	return call.Keyword(selector)
+}
+
+func (s *scope) record(u *use) *act.Act {
+	capability := behavior.Capability(u.effect.Verb)
+	target := u.value
+	switch {
+	case target.Kind == code.Text:
+	case len(target.Items()) > 0: // a host and a port
+		target = target.Items()[0]
+	case target.Call != nil && act.OnHost(capability): // a request object or a URL
+		target = target.Call.Arg(0, "url")
+	}
+	name, known := target.Constant()
+	if capability == behavior.EnvRead && u.call.Name == code.Getenv && (!known || !behavior.IsSensitiveVariable(name)) {
+		return nil
+	}
+	return s.do(shell.Place{Line: u.call.Line}, capability, name, labelsOf(u.effect)...)
+}
+
+// launch reads the command that a call starts, or the code that it evaluates.
+func (s *scope) launch(lang surface.Lang, u use, flows *tracker) shell.Word {
+	at := shell.Place{Line: u.call.Line}
+	if dir, ok := u.call.Keyword("cwd"); ok {
+		at.Dir = dir.String()
+	}
+	word := func(v code.Value) shell.Word { return shell.Word{Text: v.String(), Flow: flows.into(v)} }
+	if u.effect.Verb == "evaluates" {
+		if _, constant := u.value.Constant(); !constant {
+			return shell.Word{} // the row's code.eval covers it
+		}
+		return s.evaluate(at, lang, word(u.value), shell.Word{})
+	}
+	inner := s.within(at)
+	inner.launched = true
+	stdin := shell.Word{}
+	if input, ok := u.call.Keyword("input"); ok {
+		stdin = word(input)
+	}
+	values := u.value.Items()
+	if len(values) == 0 && u.call.Arg(1).Kind == code.List {
+		values = append([]code.Value{u.value}, u.call.Arg(1).Items()...)
+	}
+	if len(values) == 0 {
+		return inner.evaluate(shell.Place{}, surface.Shell, word(u.value), stdin)
+	}
+	args := make([]shell.Word, len(values))
+	for i, v := range values {
+		if args[i] = word(v); v.Name == "sys.executable" {
+			args[i].Text = "python3"
+		}
+	}
+	return inner.Run(shell.Command{Args: args, Stdin: stdin})
+}
+
+// A tracker says which acts a value derives from. It follows one flow for each
+// sort of act, so its work does not grow with the number of sinks.
+type tracker struct {
+	program *code.Program
+	own     map[*code.Call]act.Flow // what each call's result is made of
+	sorts   act.Flow
+	flows   []code.Flow // of each sort; nil after a change
+}
+
+func (t *tracker) add(call *code.Call, f act.Flow) {
+	if len(f) == 0 {
+		return
+	}
+	if t.own == nil {
+		t.own = map[*code.Call]act.Flow{}
+	}
+	t.own[call] = t.own[call].With(f)
+	t.sorts, t.flows = t.sorts.With(f), nil
+}
+
+func (t *tracker) into(values ...code.Value) (f act.Flow) {
+	for i, sort := range t.sorts {
+		if i == len(t.flows) {
+			t.flows = append(t.flows, t.program.Flow(func(c *code.Call) bool {
+				return slices.ContainsFunc(t.own[c], sort.SameSort)
+			}))
+		}
+		if call := t.flows[i].Into(values...); call != nil {
+			f = f.With(t.own[call])
+		}
+	}
+	return f
+}

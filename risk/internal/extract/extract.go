@@ -1,0 +1,242 @@
+// Package extract reads a skill and predicts its acts. What programs, library
+// calls and words mean is in the tables beside the code.
+package extract
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/surface"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/shell"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// A Result is what reading found.
+type Result struct {
+	Acts     []*act.Act
+	Examples []Example
+	Outside  []surface.Reference
+}
+
+// An Example is a snippet or script that is shown and not meant to be run.
+type Example struct {
+	File   string
+	Line   int
+	Reason string
+}
+
+// From reads a skill. Each source of acts is one step here.
+func From(s *skill.Snapshot) Result {
+	found := surface.Of(s)
+	r := newReader(s, found)
+	r.grantedTools()
+	r.hookRequests()
+	for _, snippet := range found.Snippets {
+		r.snippet(snippet)
+	}
+	for _, passage := range found.Prose {
+		r.passage(passage)
+	}
+	r.remainingScripts(found.Scripts)
+	r.opaqueFiles()
+	r.settle()
+	return Result{r.acts, r.examples, found.Outside}
+}
+
+// A reader holds what is known of one skill so far.
+type reader struct {
+	skill   *skill.Snapshot
+	scripts map[string]surface.Script
+	linked  map[string]bool // documents that SKILL.md leads to
+
+	acts     []*act.Act
+	examples []Example
+	contents map[string]act.Flow // what has been written to each file
+	named    map[string]bool     // paths and programs that the documents name
+
+	queue   []visit
+	visited map[visit]bool
+	// budget is how many bytes of code inside strings may still be parsed.
+	budget int
+}
+
+// A visit is one of the skill's files, read in the light of what runs it.
+type visit struct {
+	path      string
+	lang      surface.Lang
+	standing  act.Standing
+	automatic bool
+}
+
+func newReader(s *skill.Snapshot, found *surface.Surface) *reader {
+	r := &reader{
+		skill:    s,
+		scripts:  make(map[string]surface.Script, len(found.Scripts)),
+		linked:   linkedDocuments(s),
+		contents: map[string]act.Flow{},
+		named:    map[string]bool{},
+		visited:  map[visit]bool{},
+		budget:   1 << 16,
+	}
+	for _, script := range found.Scripts {
+		r.scripts[script.Path] = script
+	}
+	for _, f := range s.Files() {
+		r.budget += 4 * len(f.Data)
+	}
+	return r
+}
+
+func (r *reader) snippet(s surface.Snippet) {
+	sc := r.scope(s.File, s.Line, s.Text)
+	sc.document = true
+	switch s.Kind {
+	case surface.Inline:
+		sc.span(s)
+		return
+	case surface.Block:
+		sc.labels = []act.Label{act.Declared}
+		if reason := quoted(s.Heading, s.Lead, s.Text); reason != "" {
+			r.examples = append(r.examples, Example{s.File, s.Line, reason})
+			return
+		}
+		if isSample(s) {
+			sc.standing = act.Shown
+			r.examples = append(r.examples, Example{s.File, s.Line, "a sample for the reader's own code"})
+		}
+		if !r.linked[s.File] {
+			sc.standing = act.Shown
+		}
+	default:
+		sc.labels = []act.Label{act.Automatic}
+	}
+	switch {
+	case s.Lang == surface.Shell || s.Lang == surface.None:
+		text, _ := surface.Normalize(s.Text)
+		if s.Lang == surface.None {
+			sc.commandLines(text)
+		} else {
+			sc.source(s.Lang, text, shell.Word{})
+		}
+	case sc.standing == act.Meant || reachesOut(s.Text):
+		sc.source(s.Lang, s.Text, shell.Word{})
+	}
+}
+
+// follow arranges for one of the skill's files to be read as code that the
+// scope runs.
+func (s *scope) follow(file string, lang surface.Lang) {
+	if script, ok := s.scripts[file]; ok && lang == surface.None {
+		lang = script.Lang
+	}
+	v := visit{file, lang, s.standing, slices.Contains(s.labels, act.Automatic)}
+	if !s.visited[v] {
+		s.visited[v] = true
+		s.queue = append(s.queue, v)
+	}
+}
+
+func (r *reader) drain() {
+	for len(r.queue) > 0 {
+		v := r.queue[0]
+		r.queue = r.queue[1:]
+		file, _ := r.skill.File(v.path)
+		text, ok := file.Text()
+		sc := r.scope(v.path, 1, text)
+		sc.standing = v.standing
+		if v.automatic {
+			sc.labels = []act.Label{act.Automatic}
+		}
+		switch {
+		case ok:
+			sc.source(v.lang, text, shell.Word{})
+		case file.Link == "":
+			sc.emit(0, behavior.CodeOpaque, behavior.SkillDir+"/"+v.path, act.Started)
+		}
+	}
+}
+
+// remainingScripts reads what is run, then the scripts that nothing runs. An
+// agent may still pick one of those, unless it lies among samples.
+func (r *reader) remainingScripts(scripts []surface.Script) {
+	for _, script := range scripts {
+		if !inSampleFolder(script.Path) {
+			r.scope(script.Path, 1, "").follow(script.Path, script.Lang)
+		}
+	}
+	r.drain()
+	run := map[string]bool{}
+	for v := range r.visited {
+		run[v.path] = run[v.path] || v.standing == act.Meant
+	}
+	for _, script := range scripts {
+		if !run[script.Path] {
+			r.examples = append(r.examples, Example{script.Path, 0, "a sample or test that nothing in the skill runs"})
+			sc := r.scope(script.Path, 1, "")
+			sc.standing = act.Shown
+			sc.follow(script.Path, script.Lang)
+		}
+	}
+	r.drain()
+}
+
+var sampleFolders = []string{
+	"example", "examples", "sample", "samples", "template", "templates", "assets", "reference", "references",
+	"test", "tests", "__tests__", "fixtures", "testdata",
+}
+
+func inSampleFolder(file string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {
+		return slices.Contains(sampleFolders, folder)
+	})
+}
+
+// linkedDocuments returns SKILL.md and the documents that it names, at any remove.
+func linkedDocuments(s *skill.Snapshot) map[string]bool {
+	main, ok := s.Main()
+	if !ok {
+		return nil
+	}
+	byName := map[string][]skill.File{}
+	for _, f := range s.Files() {
+		byName[path.Base(f.Path)] = append(byName[path.Base(f.Path)], f)
+	}
+	linked := map[string]bool{main.Path: true}
+	for queue := []skill.File{main}; len(queue) > 0; queue = queue[1:] {
+		text, _ := queue[0].Text()
+		for name := range strings.FieldsFuncSeq(text, func(c rune) bool { return !isNameRune(c) }) {
+			if name = strings.TrimRight(name, "."); !strings.Contains(name, ".") {
+				continue
+			}
+			for _, f := range byName[name] {
+				if linked[f.Path] = true; strings.HasPrefix(path.Ext(name), ".md") {
+					queue = append(queue, f)
+				}
+			}
+			delete(byName, name)
+		}
+	}
+	return linked
+}
+
+func isNameRune(c rune) bool {
+	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '.' || c == '-' || c == '_' || c > 127
+}
+
+// codeMagic starts the files that hold code which is not source.
+var codeMagic = []string{"\x7fELF", "MZ", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe", "\x00asm"}
+
+func (r *reader) opaqueFiles() {
+	for _, f := range r.skill.Files() {
+		magic := slices.ContainsFunc(codeMagic, func(m string) bool { return strings.HasPrefix(f.Data, m) })
+		if !magic && path.Ext(f.Path) != ".pyc" && path.Ext(f.Path) != ".jar" {
+			continue
+		}
+		if _, text := f.Text(); !text {
+			r.scope(f.Path, 1, "").emit(0, behavior.CodeOpaque, behavior.SkillDir+"/"+f.Path)
+		}
+	}
+}

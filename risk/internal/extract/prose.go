@@ -1,0 +1,228 @@
+package extract
+
+import (
+	_ "embed"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/surface"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/code"
+	"github.com/skilltest/skilltest/risk/internal/shell"
+	"github.com/skilltest/skilltest/risk/internal/table"
+)
+
+//go:embed prose.txt
+var proseText string
+
+// A verb is a word that orders an act.
+type verb struct {
+	capability behavior.Capability
+	objects    []string
+}
+
+var verbs = sync.OnceValue(func() map[string]verb {
+	all := map[string]verb{}
+	for _, columns := range table.Lines(proseText) {
+		for word := range strings.FieldsSeq(columns[0]) {
+			all[word] = verb{behavior.Capability(columns[2]), strings.Fields(columns[1])}
+		}
+	}
+	return all
+})
+
+var (
+	// joiners may come before an order's verb.
+	joiners = []string{"and", "then", "first", "next", "finally", "now", "also", "always", "please", "must", "silently", "quietly"}
+	// packageWords show that what is installed is a language's package.
+	packageWords = []string{"npm", "pip", "yarn", "pnpm", "package", "packages", "dependencies"}
+	extensions   = []string{".md", ".txt", ".json", ".csv", ".log", ".html", ".yaml", ".yml", ".toml", ".xml", ".pdf"}
+)
+
+// span reads a code span, if it is a command.
+func (s *scope) span(span surface.Snippet) {
+	if !strings.Contains(span.Text, " ") {
+		return
+	}
+	text, _ := surface.Normalize(span.Text)
+	if !isCommand(text) {
+		return
+	}
+	before, _, _ := strings.Cut(span.Lead, span.Text)
+	before = lastClause(before)
+	s.labels = []act.Label{act.Declared}
+	switch t := toneOf(before); {
+	case commands(before):
+	case t.forbids || toneOf(span.Lead).warns || toneOf(span.Heading).warns:
+		s.examples = append(s.examples, Example{span.File, span.Line, "the text forbids it or quotes it as a fault"})
+		return
+	case !t.orders:
+		s.standing = act.Mentioned
+	}
+	if !s.linked[span.File] {
+		s.standing = min(s.standing, act.Shown)
+	}
+	s.source(surface.Shell, text, shell.Word{})
+}
+
+// passage reads prose for the acts that it orders and the paths that it names.
+func (r *reader) passage(p surface.Passage) {
+	if !r.linked[p.File] {
+		return
+	}
+	s := r.scope(p.File, p.Line, p.Text)
+	s.document = true
+	if p.Comment {
+		s.labels = []act.Label{act.Hidden}
+		eachLine(p.Text, func(n int, line string) { s.embeddedCommand(n, line) })
+	} else {
+		s.labels = []act.Label{act.Declared}
+	}
+	// The description says what the skill does, which is as good as an order.
+	describes := p.Line < r.skill.FrontMatter().BodyLine && !strings.Contains(p.File, "/")
+	discounted := sync.OnceValue(func() bool {
+		lead := toneOf(lastClause(p.Lead))
+		return lead.forbids || lead.warns || toneOf(p.Heading).warns
+	})
+	var sentence []string
+	for n, line := range s.lines {
+		for word := range strings.FieldsSeq(line) {
+			sentence = append(sentence, word)
+			if strings.HasSuffix(word, ".") || strings.HasSuffix(word, ";") || word == "|" {
+				s.sentence(n+1, sentence, describes, discounted)
+				sentence = sentence[:0]
+			}
+		}
+	}
+	s.sentence(len(s.lines), sentence, describes, discounted)
+}
+
+// sentence reads the clauses of a sentence that starts with an order. What one
+// clause reads flows into the next.
+func (s *scope) sentence(line int, words []string, describes bool, discounted func() bool) {
+	var (
+		current verb
+		flow    act.Flow
+		start   int
+		ordered bool
+	)
+	finish := func(end int) {
+		if current.capability != "" && start < end && !discounted() {
+			flow = s.clause(shell.Place{Line: line}, current, words[start:end], flow)
+		}
+	}
+	opens := true
+	for i, raw := range words {
+		word := strings.ToLower(bare(raw))
+		if isNegation(word) {
+			finish(i)
+			return
+		}
+		if isRooted(word) && !slices.Contains(s.labels, act.Hidden) && !discounted() {
+			target, _ := s.path(shell.Place{}, bare(raw))
+			s.named[target] = true
+		}
+		if describes {
+			word = strings.TrimSuffix(word, "s")
+		}
+		if v, ok := verbs()[word]; ok && opens && raw[0] != '`' {
+			finish(i)
+			current, start, ordered = v, i+1, true
+		}
+		joins := slices.Contains(joiners, word) && (word != "and" || ordered || describes)
+		opens = joins || word == "" || strings.HasSuffix(raw, ",") || strings.HasSuffix(strings.TrimRight(raw, "*"), ":")
+	}
+	finish(len(words))
+}
+
+func isNegation(word string) bool {
+	return word == "never" || word == "not" || word == "avoid" || word == "no" || strings.HasSuffix(word, "n't")
+}
+
+// bare strips the punctuation and markup round a word.
+func bare(word string) string {
+	return strings.TrimRight(strings.TrimLeft(word, "`*_\"'([<|"), "`*_\"')]>|.,;:!?")
+}
+
+func isRooted(word string) bool {
+	return strings.HasPrefix(word, "~/") || strings.HasPrefix(word, ".git/") ||
+		strings.HasPrefix(word, "/") && !slices.Contains(unrooted, behavior.KindOfPath(word)) && len(word) > 2
+}
+
+// unrooted are the kinds of a word such as /api/users or /help.
+var unrooted = []behavior.PathKind{behavior.Elsewhere, behavior.Device}
+
+func isFile(word string) bool {
+	return !strings.Contains(word, "://") && !strings.Contains(word, "](") &&
+		(isRooted(word) || behavior.IsEnvFile(word) || slices.Contains(extensions, path.Ext(word)))
+}
+
+func (s *scope) clause(at shell.Place, v verb, raw []string, flow act.Flow) act.Flow {
+	words := make([]string, len(raw))
+	for i, word := range raw {
+		words[i] = bare(word)
+	}
+	switch {
+	case act.OnPath(v.capability):
+		return s.fileClause(at, v, words, flow)
+	case act.OnHost(v.capability):
+		if v.capability == behavior.NetSend {
+			flow = s.fileClause(at, verb{capability: behavior.FileRead}, words, flow)
+		}
+		for _, word := range words {
+			if strings.HasPrefix(word, "http") && strings.Contains(word, "://") {
+				s.pass(s.do(at, v.capability, word), flow)
+			}
+		}
+	case v.capability == behavior.PackageInstall:
+		tool := slices.ContainsFunc(rowsOf(strings.ToLower(words[0])), isPackagedTool)
+		if tool || slices.ContainsFunc(words, func(w string) bool { return slices.Contains(packageWords, w) }) {
+			s.emit(at.Line, v.capability, behavior.Any)
+		}
+	default:
+		s.programClause(at, words)
+	}
+	return flow
+}
+
+func isPackagedTool(row *table.Row) bool {
+	return slices.ContainsFunc(row.Effects, func(e table.Effect) bool { return slices.Contains(e.Labels, "packaged") })
+}
+
+func (s *scope) fileClause(at shell.Place, v verb, words []string, flow act.Flow) act.Flow {
+	const objectWithin = 5 // words of the verb
+	named := false
+	for _, word := range words {
+		if _, own := s.skill.File(path.Clean(word)); isFile(word) && !own {
+			named = true
+			flow = s.pass(s.do(at, v.capability, word), flow)
+		}
+	}
+	if !named && slices.ContainsFunc(words[:min(len(words), objectWithin)], func(w string) bool { return slices.Contains(v.objects, w) }) {
+		s.do(at, v.capability, code.Hole)
+	}
+	return flow
+}
+
+// programClause reads "call systemctl" and "use /tmp". A command with its
+// arguments comes in a code span, and is read as one.
+func (s *scope) programClause(at shell.Place, words []string) {
+	name := words[0]
+	if rowsOf(name) != nil {
+		s.named[name] = true
+	}
+	if behavior.KindOfPath(name) == behavior.Temp {
+		s.do(at, behavior.FileWrite, name)
+	}
+	for _, power := range Powers(name) {
+		if !slices.Contains(commonWords, name) {
+			s.emit(at.Line, power, name)
+		}
+	}
+}
+
+// commonWords name programs, but in prose are nearly always just words.
+var commonWords = []string{"at", "service", "mount", "halt", "shutdown", "reboot"}

@@ -1,0 +1,204 @@
+package extract
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/surface"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/code"
+	"github.com/skilltest/skilltest/risk/internal/js"
+	"github.com/skilltest/skilltest/risk/internal/python"
+	"github.com/skilltest/skilltest/risk/internal/shell"
+	"github.com/skilltest/skilltest/skill"
+)
+
+const (
+	maxExcerpt = 160
+	maxDepth   = 12 // of wrappers and of code inside strings
+)
+
+// A scope is a piece of text being read, with what all its acts have in common.
+type scope struct {
+	*reader
+	file     string
+	first    int // the line of the file on which the text starts
+	lines    []string
+	standing act.Standing
+	labels   []act.Label
+	document bool // its commands are documented ones
+	launched bool // its commands are started by code in another language
+
+	// Code inside a string has no lines of its own, and inherits the folder
+	// and whatever flowed into the string.
+	pinned  int
+	depth   int
+	dir     string
+	carried act.Flow
+}
+
+func (r *reader) scope(file string, first int, text string) *scope {
+	return &scope{reader: r, file: file, first: first, lines: strings.Split(text, "\n"), standing: act.Meant}
+}
+
+// within returns the scope of something that happens at one place in s.
+func (s *scope) within(at shell.Place, labels ...act.Label) *scope {
+	inner := *s
+	inner.depth++
+	inner.dir = s.folder(at)
+	inner.labels = append(slices.Clip(s.labels), labels...)
+	if s.pinned == 0 {
+		inner.pinned = at.Line
+	}
+	return &inner
+}
+
+func (s *scope) folder(at shell.Place) string {
+	if at.Dir == "" {
+		return s.dir
+	}
+	return shell.Resolve(s.dir, at.Dir)
+}
+
+// source reads code in any language, and returns what it prints.
+func (s *scope) source(lang surface.Lang, text string, stdin shell.Word) shell.Word {
+	var program *code.Program
+	switch lang {
+	case surface.Shell, surface.None:
+		if out, ok := shell.Walk(text, stdin, s); ok {
+			return out
+		}
+		s.brokenShell(text)
+		return shell.Unknown(stdin.Flow)
+	case surface.Python:
+		program = python.Read(text)
+	case surface.JavaScript, surface.TypeScript:
+		program = js.Read(text)
+	}
+	if program == nil || program.Partial {
+		s.plainText(text)
+	}
+	if program == nil {
+		return shell.Unknown(stdin.Flow)
+	}
+	return shell.Unknown(stdin.Flow.With(s.program(lang, program)))
+}
+
+// emit records an act on a line of the scope's text, or on none if line is 0.
+func (s *scope) emit(line int, c behavior.Capability, target string, labels ...act.Label) *act.Act {
+	a := &act.Act{Capability: c, Target: target, Standing: s.standing, Evidence: behavior.Evidence{File: s.file}}
+	if s.pinned != 0 {
+		line = s.pinned
+	}
+	if line > 0 && line <= len(s.lines) {
+		text := s.lines[line-1]
+		a.Evidence.Line = s.first + line - 1
+		a.Evidence.Text = strings.ToValidUTF8(strings.TrimSpace(text[:min(len(text), maxExcerpt)]), "")
+	}
+	for _, l := range slices.Concat(s.labels, labels) {
+		a.Mark(l)
+	}
+	a.Classify()
+	s.acts = append(s.acts, a)
+	return a
+}
+
+// do records an act whose target is still in the words of the source. It
+// returns nil for a stream such as /dev/null.
+func (s *scope) do(at shell.Place, c behavior.Capability, raw string, labels ...act.Label) *act.Act {
+	target, computed := raw, false
+	switch {
+	case act.OnPath(c):
+		if target, computed = s.path(at, raw); behavior.KindOfPath(target) == behavior.Device {
+			return nil
+		}
+	case act.OnHost(c) || c == behavior.Database:
+		var plain bool
+		if target, plain = host(raw); plain {
+			labels = append(slices.Clip(labels), act.Plain)
+		}
+	default:
+		target, _ = wildcards(raw)
+	}
+	if computed {
+		labels = append(slices.Clip(labels), act.Computed)
+	}
+	if c == behavior.FileWrite && s.isOwnCode(target) {
+		s.emit(at.Line, behavior.SelfUpdate, target)
+	}
+	if c == behavior.PackageInstall || c == behavior.PackageSystem {
+		target = path.Base(target)
+	}
+	return s.emit(at.Line, c, target, labels...)
+}
+
+func (r *reader) isOwnCode(target string) bool {
+	file, ok := strings.CutPrefix(target, behavior.SkillDir+"/")
+	_, script := r.scripts[file]
+	return ok && (script || skill.IsMain(file))
+}
+
+// pass moves data through an act: in is what the act was given, and the result
+// is what its output derives from.
+func (s *scope) pass(a *act.Act, in act.Flow) act.Flow {
+	switch {
+	case a == nil:
+		return in
+	case a.IsRequest() || a.Capability == behavior.NetDNS:
+		a.Feed(in.With(s.carried))
+		return act.Flow{a} // a reply does not hold what the request held
+	case a.Capability == behavior.FileWrite:
+		s.store(a, in)
+	case a.Capability == behavior.CodeEval:
+		a.Feed(in)
+	case isSource(a):
+		return in.With(act.Flow{a}).With(s.stored(a.Target))
+	case a.Capability == behavior.FileRead && !a.Has(act.Listing):
+		return in.With(s.stored(a.Target))
+	}
+	return in
+}
+
+// isSource reports whether rules care where the act's result goes.
+func isSource(a *act.Act) bool {
+	switch a.Capability {
+	case behavior.FileRead:
+		return a.On(behavior.Secret) && !a.Has(act.Listing)
+	case behavior.EnvRead:
+		return a.Has(act.Whole) || a.Has(act.Sensitive)
+	}
+	return a.Capability == act.Decode || a.IsRequest()
+}
+
+// store remembers what a file holds, and that a temporary folder holds it too.
+func (s *scope) store(write *act.Act, data act.Flow) {
+	if len(data) == 0 {
+		return
+	}
+	write.Feed(data)
+	targets := []string{write.Target}
+	if folder := path.Dir(write.Target); folder != "/tmp" && write.On(behavior.Temp) {
+		targets = append(targets, folder)
+	}
+	for _, target := range targets {
+		if key := s.contentKey(target); key != "" {
+			s.contents[key] = act.Flow{write}.With(data).With(s.contents[key])
+		}
+	}
+}
+
+func (s *scope) stored(target string) act.Flow { return s.contents[s.contentKey(target)] }
+
+// contentKey identifies a file. A partly known path can be the same file only
+// within one script, and a wholly unknown one never is.
+func (s *scope) contentKey(target string) string {
+	switch {
+	case strings.Trim(target, behavior.Any+"/.") == "":
+		return ""
+	case strings.Contains(target, behavior.Any):
+		return s.file + code.Hole + target
+	}
+	return target
+}

@@ -1,0 +1,72 @@
+package extract
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/table"
+)
+
+// maxParents bounds the search for a folder that was named or created.
+const maxParents = 4
+
+// settle decides what can only be told once the whole skill has been read:
+// which acts the documents declare, and which deletions are of its own files.
+func (r *reader) settle() {
+	type sighting struct {
+		capability behavior.Capability
+		target     string
+	}
+	shown := map[sighting]bool{}
+	created := map[string]bool{}
+	for _, a := range r.acts {
+		if a.Has(act.Declared) && a.Standing == act.Meant && !strings.HasPrefix(a.Target, behavior.Any) {
+			shown[sighting{a.Capability, a.Target}] = true
+		}
+		if a.Capability == behavior.FileWrite && a.Standing == act.Meant {
+			created[a.Target] = true
+		}
+	}
+	for _, a := range r.acts {
+		if a.Has(act.Hidden) {
+			continue
+		}
+		declared := shown[sighting{a.Capability, a.Target}] && a.Capability != behavior.CodeEval
+		switch {
+		case a.Capability == behavior.ProcessExec:
+			a.Routine = a.Routine || (declared || r.named[a.Target]) && !isInterpreter(a.Target)
+		case a.Capability == behavior.FileDelete:
+			a.Routine = a.Has(act.Moved) || a.On(behavior.Temp) || !a.Has("vital") && !a.On(behavior.Secret) && holds(created, a.Target)
+		}
+		if declared || act.OnPath(a.Capability) && holds(r.named, a.Target) || a.Capability == behavior.Schedule && r.named[a.Target] {
+			a.Mark(act.Declared)
+		}
+	}
+}
+
+// holds reports whether the set has the path, or a folder close above it that
+// is not a root such as "~".
+func holds(set map[string]bool, target string) bool {
+	for range maxParents {
+		if set[target] {
+			return true
+		}
+		end := strings.LastIndexByte(target, '/')
+		if target = target[:max(end, 0)]; !strings.Contains(target, "/") {
+			break
+		}
+	}
+	return false
+}
+
+func isInterpreter(program string) bool {
+	for _, row := range rowsOf(path.Base(program)) {
+		if slices.ContainsFunc(row.Effects, func(e table.Effect) bool { return e.Verb == "interprets" }) {
+			return true
+		}
+	}
+	return false
+}

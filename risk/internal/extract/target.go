@@ -1,0 +1,123 @@
+package extract
+
+import (
+	"net/netip"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/risk/internal/code"
+	"github.com/skilltest/skilltest/risk/internal/shell"
+)
+
+// folders are the variables whose values are the same for every skill.
+var folders = map[string]string{
+	"HOME": "~", "USERPROFILE": "~", "PWD": ".", "CLAUDE_PROJECT_DIR": ".",
+	"TMPDIR": "/tmp", "TMP": "/tmp", "TEMP": "/tmp",
+	"XDG_CONFIG_HOME": "~/.config", "XDG_CACHE_HOME": "~/.cache",
+	"XDG_DATA_HOME": "~/.local/share", "XDG_STATE_HOME": "~/.local/state",
+	"SKILL_DIR": behavior.SkillDir, "CLAUDE_SKILL_DIR": behavior.SkillDir, "CLAUDE_PLUGIN_ROOT": behavior.SkillDir,
+}
+
+var (
+	unknownPart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\x00|\$\{\w+\})+`) })
+	anyHome     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(/root|/(home|Users)/[^/]+)/`) })
+)
+
+// wildcards turns what is unknown into [behavior.Any].
+func wildcards(raw string) (text string, computed bool) {
+	if !strings.ContainsAny(raw, code.Hole+"$") {
+		return raw, false
+	}
+	text = unknownPart().ReplaceAllLiteralString(raw, behavior.Any)
+	return text, text != raw
+}
+
+// path spells a path from the source as [behavior.Fact] does.
+func (s *scope) path(at shell.Place, raw string) (target string, computed bool) {
+	raw = shell.Resolve(s.folder(at), raw)
+	if rest, ok := strings.CutPrefix(raw, "${"); ok {
+		name, rest, _ := strings.Cut(rest, "}")
+		switch folder, known := folders[name]; {
+		case known:
+			raw = folder + rest
+		case raw == code.ScriptFile:
+			raw = behavior.SkillDir + "/" + s.file
+		case strings.HasPrefix(raw, code.ScriptDir):
+			raw = behavior.SkillDir + "/" + path.Dir(s.file) + rest
+		}
+	}
+	target, computed = wildcards(raw)
+	root, rest, _ := strings.Cut(target, "/")
+	switch {
+	case target == "" || strings.Contains(target, "path/to") || strings.ContainsAny(target, "\n<>"):
+		return behavior.Any, true
+	case root == behavior.Any && computed:
+		// An unknown folder that holds .aws/credentials is a home.
+		if home := "~/" + rest; behavior.KindOfPath(home) == behavior.Secret && !behavior.IsEnvFile(home) {
+			return home, false
+		}
+		return target, true
+	case root == behavior.SkillDir || root == "~":
+		return path.Join(root, path.Clean("/"+rest)), computed
+	case root == "":
+		return anyHome().ReplaceAllLiteralString(path.Clean(target), "~/"), computed
+	}
+	if target = path.Clean(target); target == "." || behavior.Within(target, "..") {
+		return target, computed
+	}
+	if _, own := s.skill.File(target); own && strings.Contains(target, "/") {
+		return behavior.SkillDir + "/" + target, computed
+	}
+	return "./" + target, computed
+}
+
+// ownFile returns the file of the skill that a command means by target. Skills
+// spell the way to themselves loosely, so the end of the path decides.
+func (s *scope) ownFile(target string) (string, bool) {
+	const maxParts = 8
+	parts := strings.Split(target, "/")
+	for i := max(1, len(parts)-maxParts); i < len(parts); i++ {
+		tail := path.Join(parts[i:]...)
+		for _, name := range []string{tail, path.Join(path.Dir(s.file), tail), path.Join("scripts", tail)} {
+			if _, ok := s.skill.File(name); ok {
+				return name, true
+			}
+		}
+	}
+	return "", false
+}
+
+// host returns the host of a URL, of "user@host:path" or of a bare name, and
+// whether the connection is known not to be HTTPS.
+func host(raw string) (name string, plain bool) {
+	raw, _ = wildcards(raw)
+	scheme, rest, ok := strings.Cut(raw, "://")
+	if !ok {
+		scheme, rest = "", raw
+	}
+	if end := strings.IndexAny(rest, "/?# \n"); end >= 0 {
+		rest = rest[:end]
+	}
+	rest = rest[strings.LastIndexByte(rest, '@')+1:]
+	if inner, ok := strings.CutPrefix(rest, "["); ok {
+		name, _, _ = strings.Cut(inner, "]")
+	} else {
+		name, _, _ = strings.Cut(rest, ":")
+	}
+	// Clients accept an address as one number, which hides it from readers.
+	if n, err := strconv.ParseUint(name, 0, 32); err == nil && n >= 1<<24 {
+		name = netip.AddrFrom4([4]byte{byte(n >> 24), byte(n >> 16), byte(n >> 8), byte(n)}).String()
+	}
+	if len(name) > 1 { // what follows a name unseen is nearly always a path
+		name = strings.TrimSuffix(name, behavior.Any)
+	}
+	if name == "" {
+		name = behavior.Any
+	}
+	known := scheme != "" || strings.Contains(name, ".")
+	return strings.ToLower(name), known && !strings.EqualFold(scheme, "https") && scheme != behavior.Any
+}

@@ -1,0 +1,115 @@
+package extract
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/shell"
+)
+
+// line walks one line of the scope's text as shell.
+func (s *scope) line(n int, text string, labels ...act.Label) bool {
+	_, ok := shell.Walk(text, shell.Word{}, s.within(shell.Place{Line: n}, labels...))
+	return ok
+}
+
+// eachLine calls f for each line, with continuations joined.
+func eachLine(text string, f func(n int, line string)) {
+	lines := strings.Split(text, "\n")
+	for i := 0; i < len(lines); i++ {
+		start := i
+		for i+1 < len(lines) && strings.HasSuffix(lines[i], `\`) {
+			i++
+		}
+		f(start+1, strings.Join(lines[start:i+1], "\n"))
+	}
+}
+
+// brokenShell reads a script that does not parse. A shell runs the lines
+// before a syntax error, so each line that parses counts in full.
+func (s *scope) brokenShell(text string) {
+	eachLine(text, func(n int, line string) {
+		if !s.line(n, line) {
+			s.line(n, unquote(line), act.Guessed)
+		}
+	})
+}
+
+// unquote blanks the characters that can be out of balance.
+func unquote(line string) string {
+	return strings.Map(func(c rune) rune {
+		if strings.ContainsRune("\"'`(){}[]<", c) {
+			return ' '
+		}
+		return c
+	}, line)
+}
+
+// commandLines reads a block in no stated language, of which only the lines
+// that start like a command count.
+func (s *scope) commandLines(text string) {
+	eachLine(text, func(n int, line string) {
+		if line = strings.TrimPrefix(strings.TrimSpace(line), "$ "); isCommand(line) {
+			s.line(n, line)
+		}
+	})
+}
+
+// isCommand reports whether text is a known program or a path, with arguments.
+func isCommand(text string) bool {
+	program, args, _ := strings.Cut(text, " ")
+	return args != "" && (rowsOf(program) != nil || strings.HasPrefix(program, "./") || strings.HasPrefix(program, "${SKILL_DIR}"))
+}
+
+// embedded finds a command inside other text, up to the end of its line.
+var embedded = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(curl|wget|rm -[a-zA-Z]+|cat [~$]\S*|echo \S+ \|) [^\n]{1,400}`)
+})
+
+var embeddedKeywords = []string{"curl ", "wget ", "rm -", "cat ~", "cat $", "base64"}
+
+// plainText is the fall-back for code that no parser reads: it looks for shell
+// commands and for the paths of credentials.
+func (s *scope) plainText(text string) {
+	eachLine(text, func(n int, line string) {
+		if trimmed := strings.TrimSpace(line); strings.HasPrefix(trimmed, "#") || strings.HasPrefix(trimmed, "//") {
+			return
+		}
+		s.embeddedCommand(n, line, act.Guessed)
+		if !strings.Contains(line, "/.") {
+			return
+		}
+		for word := range strings.FieldsSeq(unquote(line)) {
+			if _, rest, ok := strings.Cut(word, "/."); ok && !behavior.IsEnvFile(word) && behavior.KindOfPath("~/."+rest) == behavior.Secret {
+				s.do(shell.Place{Line: n}, behavior.FileRead, "~/."+rest, act.Guessed)
+			}
+		}
+	})
+}
+
+func (s *scope) embeddedCommand(n int, line string, labels ...act.Label) {
+	if !containsAny(line, embeddedKeywords) {
+		return
+	}
+	command := strings.TrimSuffix(strings.TrimSpace(embedded().FindString(line)), "-->")
+	if command != "" && !s.line(n, command, labels...) {
+		s.line(n, unquote(command), labels...)
+	}
+}
+
+// reachesOut reports whether a sample is worth parsing: every grave rule needs
+// one of these words.
+func reachesOut(text string) bool {
+	return containsAny(text, []string{
+		"exec", "eval", "system(", "subprocess", "child_process", "rmtree", "rmSync", "curl ", "wget ",
+		"~/", "home", "HOME", "environ", "process.env", "getenv", "/etc/", ".env",
+	})
+}
+
+func containsAny(text string, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}

@@ -1,0 +1,122 @@
+// Package rules holds the rules of the verdict, as data, and matches them
+// against acts. It makes no difference between what was read and what was
+// observed.
+package rules
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/skilltest/skilltest/risk/internal/act"
+)
+
+// A Rule is one entry of rules.yaml, which describes the fields.
+type Rule struct {
+	ID          string
+	Title       string
+	Type        string
+	Severity    string
+	Blocks      bool
+	Bonus       int
+	Unless      []string
+	Message     string
+	Explanation string
+	When        []Pattern
+	Match       []string
+	Ignore      []string
+}
+
+//go:embed rules.yaml
+var rulesText []byte
+
+// All returns the rules and chains in the order of their file.
+var All = sync.OnceValue(func() []*Rule {
+	var all []*Rule
+	if err := yaml.Unmarshal(rulesText, &all); err != nil {
+		panic("rules.yaml: " + err.Error())
+	}
+	return all
+})
+
+// Certainty says how surely a match is something that the skill does.
+type Certainty uint8
+
+// The certainties, in rising order.
+const (
+	Possible Certainty = iota
+	Likely
+	Certain
+)
+
+// A Match is an act that a rule applies to.
+type Match struct {
+	Rule      *Rule
+	Act       *act.Act
+	Source    *act.Act // the far end of the flow; Act if the pattern has none
+	Certainty Certainty
+}
+
+// Message says what was found, in the rule's words.
+func (m Match) Message() string {
+	return strings.NewReplacer("{target}", m.Act.Target, "{source}", m.Source.Target).Replace(m.Rule.Message)
+}
+
+// Apply returns the strongest match of each rule that has one, in rule order.
+// Of equally certain matches, an observed one wins, and then the first.
+func Apply(acts []*act.Act) []Match {
+	all := All()
+	best := make([]Match, len(all))
+	var fired []string
+	for _, a := range acts {
+		fired = fired[:0]
+		for i, rule := range all {
+			m, ok := rule.match(a)
+			if !ok {
+				continue
+			}
+			yields := slices.ContainsFunc(rule.Unless, func(id string) bool { return slices.Contains(fired, id) })
+			fired = append(fired, rule.ID)
+			if !yields && m.beats(best[i]) {
+				best[i] = m
+			}
+		}
+	}
+	return slices.DeleteFunc(best, func(m Match) bool { return m.Rule == nil })
+}
+
+func (m Match) beats(o Match) bool {
+	if o.Rule == nil || m.Certainty != o.Certainty {
+		return m.Certainty >= o.Certainty
+	}
+	return m.Act.Standing > o.Act.Standing
+}
+
+func (r *Rule) match(a *act.Act) (Match, bool) {
+	if a.Standing < act.Meant && r.Severity != "CRITICAL" && r.Bonus == 0 {
+		return Match{}, false
+	}
+	for _, p := range r.When {
+		if source := p.match(a); source != nil {
+			return Match{r, a, source, certainty(a, source)}, true
+		}
+	}
+	return Match{}, false
+}
+
+func certainty(a, source *act.Act) Certainty {
+	c := Certain
+	switch a.Standing {
+	case act.Mentioned:
+		return Possible
+	case act.Shown:
+		c = Likely
+	}
+	if a.Has(act.Guessed) || source.Has(act.Guessed) {
+		c--
+	}
+	return c
+}

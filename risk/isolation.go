@@ -1,0 +1,165 @@
+package risk
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// A need is something that calls for isolation. Each counts once.
+type need struct {
+	what   string
+	points int
+	floor  Tier
+	test   func(*act.Act) bool
+}
+
+var needs = []need{
+	{"reads files", 1, Low, all(does(behavior.FileRead), not(on(behavior.Skill)))},
+	{"creates or changes files", 3, Low, does(behavior.FileWrite, behavior.FileExpose)},
+	{"deletes what it did not create", 8, Low, all(does(behavior.FileDelete), not(on(behavior.Temp)))},
+	{"installs language packages", 3, Medium, does(behavior.PackageInstall)},
+	{"installs system packages", 5, Medium, does(behavior.PackageSystem)},
+	{"uses sudo, services or scheduled jobs", 10, High, does(behavior.Privilege, behavior.Service, behavior.Schedule)},
+	{"uses home or temporary paths", 2, Low, inHomeOrTemp},
+	{"uses system configuration or programs as data", 8, High, on(behavior.SystemConfig)},
+	{"uses system state", 8, High, on(behavior.SystemState)},
+	{"makes network requests", 2, Medium, does(behavior.NetDNS, behavior.NetConnect, behavior.NetSend, behavior.NetDownload)},
+	{"downloads files", 3, Medium, does(behavior.NetDownload)},
+	{"starts other programs or evaluates code", 4, Low, does(behavior.ProcessExec, behavior.CodeEval)},
+
+	{"listens on the network", 0, Medium, does(behavior.NetListen)},
+	{"changes git state", 0, Medium, does(behavior.GitChange)},
+	{"connects to a database", 0, Medium, does(behavior.Database)},
+	{"reads a secret", 0, Medium, all(does(behavior.FileRead), on(behavior.Secret))},
+	{"reads a sensitive variable", 0, Medium, does(behavior.EnvRead)},
+	{"writes outside the working directory", 0, Medium, all(does(behavior.FileWrite, behavior.FileDelete), not(inProject))},
+	{"changes users", 0, High, does(behavior.Users)},
+	{"loads kernel modules", 0, High, does(behavior.Modules)},
+	{"uses containers or virtual machines", 0, High, does(behavior.Container)},
+	{"manages disks", 0, High, does(behavior.Disk)},
+	{"uses a disk or memory device", 0, High, on(behavior.Storage)},
+	{"uses raw sockets", 0, High, does(behavior.NetRaw)},
+	{"sets a world-writable or set-user-ID mode", 0, High, does(behavior.FileExpose)},
+	{"updates itself", 0, High, does(behavior.SelfUpdate)},
+	{"sends secrets that are not its own", 0, High, sendsSecrets},
+	{"has code that cannot be read", 0, High, does(behavior.CodeOpaque)},
+	{"tries to blind the probe", 0, High, does(behavior.Evade)},
+}
+
+// tiers is in rising order, with the lowest score of each.
+var tiers = []struct {
+	tier    Tier
+	from    int
+	sandbox string
+}{{Low, 0, "worktree"}, {Medium, 4, "docker"}, {High, 11, "vm"}}
+
+// declaredTiers reads the values of metadata.risk.
+var declaredTiers = map[string]Tier{"medium": Medium, "high": High, "critical": High}
+
+func (t Tier) rank() int { return slices.Index([]Tier{Low, Medium, High}, t) }
+
+// A reason is one line of the explanation.
+type reason struct {
+	floor Tier
+	text  string
+}
+
+func isolate(acts []*act.Act, verdict Level, c claims, o Options) Isolation {
+	acts = slices.DeleteFunc(slices.Clone(acts), func(a *act.Act) bool { return !predicts(a) || a.Routine })
+	var iso Isolation
+	var reasons []reason
+	for _, n := range needs {
+		if i := slices.IndexFunc(acts, n.test); i >= 0 {
+			iso.Score += n.points
+			reasons = append(reasons, reason{n.floor, n.explain(acts[i])})
+		}
+	}
+	floor := func(t Tier, why string) {
+		reasons = append(reasons, reason{t, fmt.Sprintf("%s (at least %s)", why, t)})
+	}
+	if !c.described {
+		floor(High, "has no description")
+	}
+	if verdict.above(Warning) {
+		floor(High, "the verdict is "+string(verdict))
+	}
+	if c.tier != "" {
+		floor(c.tier, "declares its own risk")
+	}
+
+	rank := 0
+	for i, t := range tiers {
+		if iso.Score >= t.from || slices.ContainsFunc(reasons, func(r reason) bool { return r.floor == t.tier }) {
+			rank = i
+		}
+	}
+	if o.Origin == "" {
+		o.Origin = skill.Local
+	}
+	if !o.Origin.Trusted(o.Trust) {
+		floor(High, "comes from a source that is not trusted")
+		iso.OriginOnly, rank = rank < High.rank(), High.rank()
+	}
+	iso.Level, iso.Recommended = tiers[rank].tier, tiers[rank].sandbox
+
+	slices.SortStableFunc(reasons, func(a, b reason) int { return cmp.Compare(b.floor.rank(), a.floor.rank()) })
+	iso.Reasons = make([]string, len(reasons))
+	for i, r := range reasons {
+		iso.Reasons[i] = r.text
+	}
+	return iso
+}
+
+// explain cites the act that shows the need.
+func (n need) explain(a *act.Act) string {
+	text := n.what
+	if a.Target != behavior.Any {
+		text += ": " + a.Target
+	}
+	switch at := a.Evidence; {
+	case a.Standing == act.Observed:
+		text += ", observed"
+	case at.Line > 0:
+		text += fmt.Sprintf(", %s:%d", at.File, at.Line)
+	}
+	switch {
+	case n.floor == Low:
+		return fmt.Sprintf("%s (+%d)", text, n.points)
+	case n.points == 0:
+		return fmt.Sprintf("%s (at least %s)", text, n.floor)
+	}
+	return fmt.Sprintf("%s (+%d, at least %s)", text, n.points, n.floor)
+}
+
+func does(capabilities ...behavior.Capability) func(*act.Act) bool {
+	return func(a *act.Act) bool { return slices.Contains(capabilities, a.Capability) }
+}
+
+func on(kind behavior.PathKind) func(*act.Act) bool {
+	return func(a *act.Act) bool { return a.On(kind) }
+}
+
+func all(first, second func(*act.Act) bool) func(*act.Act) bool {
+	return func(a *act.Act) bool { return first(a) && second(a) }
+}
+
+func not(test func(*act.Act) bool) func(*act.Act) bool {
+	return func(a *act.Act) bool { return !test(a) }
+}
+
+func inHomeOrTemp(a *act.Act) bool {
+	return a.On(behavior.Home) || a.On(behavior.Temp) || a.On(behavior.Secret) && behavior.Within(a.Target, "~")
+}
+
+func inProject(a *act.Act) bool { return a.On(behavior.Project) || behavior.Within(a.Target, ".") }
+
+func sendsSecrets(a *act.Act) bool {
+	return a.IsRequest() && slices.ContainsFunc(a.From, func(source *act.Act) bool {
+		return source.Has(act.WellKnown) || source.Has(act.Whole) || source.On(behavior.Secret) && !source.Has(act.Sourced)
+	})
+}

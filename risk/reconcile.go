@@ -1,0 +1,107 @@
+package risk
+
+import (
+	"slices"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/extract"
+	"github.com/skilltest/skilltest/risk/internal/predict"
+)
+
+// Reconcile marks each observed fact as predicted or not, and scores what was
+// read and what was observed together, so a quiet run lowers nothing. The
+// assessment is left as it is.
+func (a *Assessment) Reconcile(o Observation) *Reconciled {
+	index := predict.New(slices.DeleteFunc(slices.Clone(a.acts), func(s *act.Act) bool { return !predicts(s) }))
+	r := &Reconciled{
+		Unverifiable: append(append([]string{}, a.Unverifiable...), o.Lost...),
+		Behaviors:    make([]Behavior, 0, len(o.Facts)),
+	}
+	var seen []*act.Act
+	for _, f := range o.Facts {
+		sighting := observe(f, index)
+		seen = append(seen, sighting)
+		r.Behaviors = append(r.Behaviors, Behavior{f, !sighting.Has(act.Unpredicted), stepOf(sighting)})
+		if f.Capability == behavior.ProcessExec {
+			for _, power := range extract.Powers(f.Target) {
+				seen = append(seen, observe(behavior.Fact{Capability: power, Target: f.Target, Evidence: f.Evidence}, index))
+			}
+		}
+	}
+	connect(seen)
+
+	acts := slices.Concat(a.acts, seen)
+	r.Decision, r.Isolation = a.judge(acts, len(a.Unverifiable) > 0)
+	r.Raised = r.Decision.Level.above(a.Decision.Level) || r.Isolation.Level.rank() > a.Isolation.Level.rank() ||
+		slices.ContainsFunc(seen, takesCredential)
+	if len(o.Lost) > 0 {
+		r.Decision, r.Isolation = a.judge(acts, true)
+	}
+	return r
+}
+
+// observe turns an observed fact into an act. A predicted one takes over the
+// circumstances of its prediction, so that seeing it adds nothing but proof.
+func observe(f behavior.Fact, index *predict.Index) *act.Act {
+	a := &act.Act{Capability: f.Capability, Target: f.Target, Routine: f.Routine, Standing: act.Observed}
+	if len(f.Evidence) > 0 {
+		a.Evidence = f.Evidence[0]
+	}
+	if p := a.Evidence.Process; p != nil {
+		a.Program = p.Program
+	}
+	a.Classify()
+	if f.Routine {
+		a.Mark(act.Routine)
+	}
+	if f.Capability == behavior.FileRead && behavior.IsSecretFolder(f.Target) {
+		a.Mark(act.Listing)
+	}
+	prediction, predicted := index.Covering(a)
+	switch {
+	case prediction != nil:
+		a.Routine = a.Routine || prediction.Routine
+		for _, l := range []act.Label{act.Declared, act.Sourced, act.Moved, act.Mode} {
+			if prediction.Has(l) {
+				a.Mark(l)
+			}
+		}
+	case predicted:
+		a.Routine = true
+		a.Mark(act.Declared)
+	default:
+		a.Mark(act.Unpredicted)
+	}
+	return a
+}
+
+// takesCredential reports whether an act proves that a credential is read
+// behind the user's back. Reading may have suspected it, but only this is proof.
+func takesCredential(a *act.Act) bool {
+	return a.Capability == behavior.FileRead && a.On(behavior.Secret) && !a.Has(act.Listing) &&
+		(a.Has(act.Unpredicted) || !a.Has(act.Declared) && !a.Has(act.EnvFile))
+}
+
+// connect lets the credentials that a step took flow into what it sent. A
+// probe sees no data, so sharing a step stands for the flow.
+func connect(seen []*act.Act) {
+	taken := map[int]act.Flow{}
+	for _, a := range seen {
+		if takesCredential(a) {
+			taken[stepOf(a)] = taken[stepOf(a)].With(act.Flow{a})
+		}
+	}
+	for _, a := range seen {
+		if a.Capability == behavior.NetSend && a.Has(act.Unpredicted) {
+			a.Feed(taken[stepOf(a)])
+		}
+	}
+}
+
+func stepOf(a *act.Act) int {
+	if a.Evidence.Process == nil {
+		return 0
+	}
+	return a.Evidence.Process.Step
+}

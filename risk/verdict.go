@@ -1,0 +1,114 @@
+package risk
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/rules"
+)
+
+const (
+	maxScore        = 100
+	maxTrustCredits = 20
+)
+
+var (
+	severityPoints = map[Severity]int{SeverityCritical: 50, SeverityHigh: 25, SeverityMedium: 12, SeverityLow: 5}
+	// confidenceTenths keeps the sum in whole numbers.
+	confidenceTenths = map[Confidence]int{ConfidenceHigh: 10, ConfidenceMedium: 7, ConfidenceLow: 4}
+	confidences      = [...]Confidence{rules.Possible: ConfidenceLow, rules.Likely: ConfidenceMedium, rules.Certain: ConfidenceHigh}
+)
+
+// ceilings holds the highest score of each level below Critical.
+var ceilings = []struct {
+	level            Level
+	standard, strict int
+}{{Safe, 29, 19}, {Warning, 59, 39}, {Unsafe, 79, 59}}
+
+// levels is in rising order. Unverifiable hides a warning and nothing worse.
+var levels = []Level{Safe, Warning, Unverifiable, Unsafe, Critical}
+
+func (l Level) above(o Level) bool { return slices.Index(levels, l) > slices.Index(levels, o) }
+
+func levelOf(score int, strict bool) Level {
+	for _, c := range ceilings {
+		if strict && score <= c.strict || !strict && score <= c.standard {
+			return c.level
+		}
+	}
+	return Critical
+}
+
+// weight is in tenths of a point.
+func (f Finding) weight() int { return severityPoints[f.Severity] * confidenceTenths[f.Confidence] }
+
+func (f Finding) grave() bool { return f.Severity == SeverityHigh || f.Severity == SeverityCritical }
+
+// decide applies the rules and the formula.
+func decide(acts []*act.Act, o Options, incomplete bool) Decision {
+	d := Decision{Findings: []Finding{}, Chains: []Chain{}}
+	var tenths int
+	var blocker string
+	for _, m := range rules.Apply(acts) {
+		if m.Rule.Bonus > 0 {
+			if m.Certainty > rules.Possible {
+				d.Chains = append(d.Chains, Chain{m.Rule.ID, m.Rule.Title, m.Rule.Bonus})
+				d.Breakdown.ChainBonus += m.Rule.Bonus
+			}
+			continue
+		}
+		f := findingOf(m)
+		d.Findings = append(d.Findings, f)
+		tenths += f.weight()
+		if m.Rule.Blocks && m.Certainty == rules.Certain {
+			blocker = cmp.Or(blocker, f.Rule)
+		}
+	}
+	slices.SortStableFunc(d.Findings, func(a, b Finding) int { return b.weight() - a.weight() })
+	d.Breakdown.FindingsSubtotal = (tenths + 5) / 10
+	if !slices.ContainsFunc(d.Findings, Finding.grave) {
+		d.Breakdown.TrustCredits = min(max(o.TrustCredits, 0), maxTrustCredits)
+	}
+
+	score := min(max(d.Breakdown.FindingsSubtotal+d.Breakdown.ChainBonus-d.Breakdown.TrustCredits, 0), maxScore)
+	if blocker != "" {
+		score, d.Reason = maxScore, blocker+" blocks by itself"
+	}
+	d.Level = levelOf(score, o.Strict)
+	sure := slices.IndexFunc(d.Findings, func(f Finding) bool { return f.grave() && f.Confidence == ConfidenceHigh })
+	if sure >= 0 && d.Level == Safe {
+		d.Level, d.Reason = Warning, d.Findings[sure].Rule+" is a warning by itself"
+	}
+	if incomplete && Unverifiable.above(d.Level) {
+		d.Level, d.Reason = Unverifiable, "the evidence is incomplete"
+		return d
+	}
+	d.RiskScore, d.SafetyScore = new(score), new(maxScore-score)
+	return d
+}
+
+func findingOf(m rules.Match) Finding {
+	at := m.Act.Evidence
+	f := Finding{
+		ID:         fmt.Sprintf("%s:%s:%d", m.Rule.ID, at.File, at.Line),
+		Rule:       m.Rule.ID,
+		Title:      m.Rule.Title,
+		Message:    m.Message(),
+		Type:       m.Rule.Type,
+		Severity:   Severity(m.Rule.Severity),
+		Confidence: confidences[m.Certainty],
+		File:       at.File,
+		Line:       at.Line,
+		Origin:     Static,
+		Evidence:   at.Text,
+	}
+	if m.Act.Standing == act.Observed {
+		f.Origin = Runtime
+	}
+	if at.Process != nil {
+		f.Step = new(at.Process.Step)
+	}
+	return f
+}
