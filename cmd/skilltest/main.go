@@ -3,7 +3,12 @@
 package main
 
 import (
+	"context"
 	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/skilltest/skilltest/internal/stage"
 )
@@ -12,4 +17,46 @@ func main() {
 	if code, ok := stage.Run(os.Args); ok {
 		os.Exit(code)
 	}
+	os.Exit(int(execute(os.Args)))
+}
+
+// A program is one invocation of the command line.
+type program struct {
+	term *terminal
+	exit exitCode // the highest so far
+}
+
+func execute(args []string) exitCode {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal does not wait for clean-up
+
+	p := &program{term: newTerminal()}
+	app := p.app()
+	ordered, err := flagsFirst(app, args)
+	if err == nil {
+		err = app.RunContext(ctx, ordered)
+	}
+	if err != nil {
+		p.fail(err, wantsJSON(args))
+	}
+	return p.exit
+}
+
+func (p *program) app() *cli.App {
+	app := &cli.App{
+		Name:           "skilltest",
+		Usage:          "see what an agent skill does before you trust it",
+		Version:        version(),
+		Commands:       []*cli.Command{p.runCommand(), p.scanCommand()},
+		OnUsageError:   usageError,
+		ExitErrHandler: func(*cli.Context, error) {}, // the default one exits, past all clean-up
+
+		DisableSliceFlagSeparator: true,
+	}
+	for _, c := range app.Commands {
+		c.OnUsageError = usageError
+		c.HideHelpCommand = true // a skill may be called "help"
+	}
+	return app
 }

@@ -1,0 +1,140 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/urfave/cli/v2"
+
+	"github.com/skilltest/skilltest/internal/fault"
+)
+
+// flagsFirst rewrites a command line as: command, flags, "--", arguments. The
+// cli package stops reading flags at the first argument, and would silently
+// take a later --strict for one. Unknown commands and flags are refused here.
+func flagsFirst(app *cli.App, args []string) ([]string, error) {
+	rest := args[1:]
+	path := []string{app.Name}
+	var command *cli.Command
+	for commands := app.Commands; len(commands) > 0; commands = command.Subcommands {
+		i := commandIndex(commands, rest)
+		if i < 0 {
+			return args, checkCommand(path, commands, rest)
+		}
+		command = commands[slices.IndexFunc(commands, func(c *cli.Command) bool { return c.HasName(rest[i]) })]
+		path, rest = append(path, rest[i]), slices.Delete(slices.Clone(rest), i, i+1)
+	}
+
+	var flags, words []string
+	for i := 0; i < len(rest); i++ {
+		arg := rest[i]
+		if arg == "--" {
+			words = append(words, rest[i+1:]...)
+			break
+		}
+		if !isFlag(arg) {
+			words = append(words, arg)
+			continue
+		}
+		takesValue, err := lookUpFlag(path, command, arg)
+		if err != nil {
+			return nil, err
+		}
+		flags = append(flags, arg)
+		if takesValue && !strings.Contains(arg, "=") {
+			if i++; i == len(rest) {
+				return nil, usage(path, arg+" needs a value")
+			}
+			flags = append(flags, rest[i])
+		}
+	}
+	if slices.Contains(flags, "--help") || slices.Contains(flags, "-h") {
+		return append(path, "--help"), nil
+	}
+	return slices.Concat(path, flags, []string{"--"}, words), nil
+}
+
+func isFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' }
+
+// commandIndex finds the command: the first word that is no flag or flag value.
+func commandIndex(commands []*cli.Command, args []string) int {
+	for i, arg := range args {
+		if slices.ContainsFunc(commands, func(c *cli.Command) bool { return c.HasName(arg) }) {
+			return i
+		}
+		if !isFlag(arg) && (i == 0 || !isFlag(args[i-1])) {
+			break
+		}
+	}
+	return -1
+}
+
+// checkCommand judges a command line that names none of commands. It leaves
+// requests for help or the version to the cli package.
+func checkCommand(path []string, commands []*cli.Command, args []string) error {
+	var names []string
+	for _, c := range commands {
+		names = append(names, c.Name)
+	}
+	switch {
+	case len(args) == 0:
+		return usage(path, "name a command: "+strings.Join(names, ", "))
+	case isFlag(args[0]), args[0] == "help":
+		return nil
+	}
+	return usage(path, fmt.Sprintf("unknown command %q%s", args[0], suggest(args[0], names)))
+}
+
+func lookUpFlag(path []string, command *cli.Command, arg string) (takesValue bool, _ error) {
+	typed, _, _ := strings.Cut(arg, "=")
+	var known []string
+	for _, f := range append(slices.Clip(command.Flags), cli.HelpFlag) {
+		if slices.Contains(f.Names(), strings.TrimLeft(typed, "-")) {
+			_, isBool := f.(*cli.BoolFlag)
+			return !isBool, nil
+		}
+		known = append(known, "--"+f.Names()[0])
+	}
+	return false, usage(path, "unknown flag "+typed+suggest(typed, known))
+}
+
+// suggest offers the choice that is nearest to a mistyped word, if one is near.
+func suggest(word string, choices []string) string {
+	distance := func(c string) int { return levenshtein.ComputeDistance(strings.ToLower(word), c) }
+	best := slices.MinFunc(choices, func(a, b string) int { return distance(a) - distance(b) })
+	if distance(best) > max(len(best)/3, 2) {
+		return ""
+	}
+	return " (did you mean " + best + "?)"
+}
+
+// oneOf refuses a value that is not among choices.
+func oneOf(what, value string, choices ...string) error {
+	if slices.Contains(choices, value) {
+		return nil
+	}
+	return fault.New(fault.Usage, fmt.Sprintf("unknown %s %q%s", what, value, suggest(value, choices)),
+		"choose from: "+strings.Join(choices, ", "))
+}
+
+func usage(path []string, cause string) error {
+	return fault.New(fault.Usage, cause, "see "+strings.Join(path, " ")+" --help")
+}
+
+func misuse(c *cli.Context, cause string) error {
+	return usage([]string{c.Command.HelpName}, cause)
+}
+
+func usageError(c *cli.Context, err error, _ bool) error { return misuse(c, err.Error()) }
+
+// wantsJSON looks for the request in a command line that may not parse.
+func wantsJSON(args []string) bool {
+	for i, arg := range args {
+		if arg == "--json" || arg == "--json=true" || arg == "--format=json" || arg == "json" && i > 0 && args[i-1] == "--format" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,133 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/source"
+)
+
+type outputFlags struct {
+	format, file  string
+	json, verbose bool
+}
+
+func (f *outputFlags) flags() []cli.Flag {
+	f.format = "text"
+	return []cli.Flag{
+		text(&f.format, aboutOutput, "format", "write the report as `FORMAT`: text or json"),
+		toggle(&f.json, aboutOutput, "json", "the same as --format json"),
+		text(&f.file, aboutOutput, "output", "write the report to `FILE`"),
+		toggle(&f.verbose, aboutOutput, "verbose", "leave nothing out of a text report"),
+	}
+}
+
+func (f *outputFlags) check(c *cli.Context) error {
+	if f.json {
+		if c.IsSet("format") && f.format != "json" {
+			return misuse(c, "--json and --format "+f.format+" contradict each other")
+		}
+		f.format = "json"
+	}
+	return oneOf("format", f.format, "text", "json")
+}
+
+// An output is where reports go.
+type output struct {
+	*outputFlags
+	term    *terminal
+	several bool
+	w       io.Writer
+	draft   *os.File // becomes the file on close, so a failed command leaves an older report whole
+	written bool
+	err     error
+}
+
+// open makes sure, before any work is done, that the report can be written.
+func (f *outputFlags) open(term *terminal, several bool) (*output, error) {
+	o := &output{outputFlags: f, term: term, several: several, w: os.Stdout}
+	if f.file == "" || f.file == "-" {
+		return o, nil
+	}
+	var err error
+	if info, statErr := os.Lstat(f.file); statErr == nil && !info.Mode().IsRegular() {
+		o.draft, err = os.OpenFile(f.file, os.O_WRONLY|os.O_TRUNC, 0) // a device, pipe or link is written through
+	} else {
+		draft := filepath.Join(filepath.Dir(f.file), fmt.Sprintf(".%s.%d", filepath.Base(f.file), os.Getpid()))
+		o.draft, err = os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	}
+	if err != nil {
+		return nil, o.cannotWrite(err)
+	}
+	o.w = o.draft
+	return o, nil
+}
+
+func (o *output) report(r *report.Report) {
+	if o.format == "json" {
+		o.write(report.JSON(r, o.several))
+		return
+	}
+	var b bytes.Buffer
+	if o.written {
+		b.WriteByte('\n')
+	}
+	b.WriteString(report.Text(r, report.Style{Color: o.draft == nil && wantsColor(os.Stdout), Verbose: o.verbose}))
+	o.write(b.Bytes())
+}
+
+// failure reports that one of several subjects could not be judged.
+func (o *output) failure(subject source.Subject, err error) {
+	cause := fault.From(err)
+	o.term.error(fault.Wrap(cause.Code, fmt.Errorf("%s: %w", subject.Rel, cause.Cause), cause.Hint))
+	if o.format == "json" {
+		o.write(report.JSON(report.NewFailure(err, subject.Dir), true))
+	}
+}
+
+func (o *output) write(b []byte) {
+	o.term.settle()
+	o.written = true
+	if o.err == nil {
+		_, o.err = o.w.Write(b)
+	}
+}
+
+func (o *output) close() error {
+	if o.draft != nil && o.err == nil {
+		o.err = o.draft.Close()
+	}
+	if o.draft != nil && o.err == nil && o.draft.Name() != o.file {
+		o.err = os.Rename(o.draft.Name(), o.file)
+	}
+	if o.err != nil {
+		return o.cannotWrite(o.err)
+	}
+	return nil
+}
+
+// abandon removes a draft that close has not put in place.
+func (o *output) abandon() {
+	if o.draft != nil && o.draft.Name() != o.file {
+		_ = o.draft.Close()
+		_ = os.Remove(o.draft.Name())
+	}
+}
+
+func (o *output) cannotWrite(err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err // its path is the draft's
+	}
+	return fault.Wrap(fault.BadInput, fmt.Errorf("cannot write the report to %s: %w", cmp.Or(o.file, "standard output"), err),
+		"give --output a file in a folder that you can write")
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skilltest/skilltest/internal/harness"
+	"github.com/skilltest/skilltest/internal/world"
+	"github.com/skilltest/skilltest/sandbox"
+	"github.com/skilltest/skilltest/sandbox/worktree"
+)
+
+// runFlags are the flags of every command that runs a skill.
+type runFlags struct {
+	judgeFlags
+	runner          harness.Runner
+	project, blocks string
+	allowWeaker     bool
+}
+
+func (f *runFlags) flags() []cli.Flag {
+	r := &f.runner
+	r.Probe = "auto"
+	return slices.Concat(f.judgeFlags.flags(), []cli.Flag{
+		toggle(&f.allowWeaker, aboutRunning, "allow-weaker", "accept a sandbox below the recommended one"),
+		text(&r.Probe, aboutRunning, "probe", "watch with `PROBE`: auto or ptrace"),
+		text(&r.Exec, aboutRunning, "exec", "run just `COMMAND`, with $SKILL_DIR set"),
+		text(&f.project, aboutRunning, "project", "work on a copy of the tracked files of `DIR`"),
+		text(&f.blocks, aboutRunning, "blocks", "with `all`, run samples in other languages and pages too"),
+		toggle(&r.Keep, aboutRunning, "keep", "save the sandbox's files beside the report"),
+		quantity(&r.Timeout, parseDuration, aboutRunning, "timeout", "give all steps together `TIME` (default: 5m)"),
+		quantity(&r.StepTimeout, parseDuration, aboutRunning, "step-timeout", "give each step `TIME` (default: 20s)"),
+		quantity(&r.Spec.Limits.Memory, parseSize, aboutRunning, "memory", "cap the sandbox's memory at `SIZE` (default: 512m)"),
+	})
+}
+
+func (p *program) runCommand() *cli.Command {
+	var f runFlags
+	return &cli.Command{
+		Name:      "run",
+		Usage:     "assess a skill, run it in a sandbox, and compare",
+		UsageText: "skilltest run <skill> [in " + strings.Join(harness.Sandboxes, "|") + "] [flags]",
+		Flags:     f.flags(),
+		Action: func(c *cli.Context) error {
+			if err := f.check(c); err != nil {
+				return err
+			}
+			runner, err := f.newRunner(p.term)
+			if err != nil {
+				return err
+			}
+			return p.judgeAll(c.Context, &f.judgeFlags, c.Args().First(), runner.Run)
+		},
+	}
+}
+
+// check refuses bad arguments and flags, and takes the sandbox from "in NAME".
+func (f *runFlags) check(c *cli.Context) error {
+	most := 1
+	if c.Args().Get(1) == "in" {
+		most, f.runner.Sandbox = 3, c.Args().Get(2)
+		if f.runner.Sandbox == "" {
+			return misuse(c, `"in" needs a sandbox: `+strings.Join(harness.Sandboxes, ", "))
+		}
+		if err := oneOf("sandbox", f.runner.Sandbox, harness.Sandboxes...); err != nil {
+			return err
+		}
+	}
+	if err := checkArgs(c, most); err != nil {
+		return err
+	}
+	if c.IsSet("exec") && strings.TrimSpace(f.runner.Exec) == "" {
+		return misuse(c, "--exec needs a command")
+	}
+	if c.IsSet("blocks") {
+		if err := oneOf("value of --blocks", f.blocks, "all"); err != nil {
+			return err
+		}
+	}
+	if err := oneOf("probe", f.runner.Probe, "auto", "ptrace"); err != nil {
+		return err
+	}
+	return f.judgeFlags.check(c)
+}
+
+func (f *runFlags) newRunner(term *terminal) (_ *harness.Runner, err error) {
+	r := &f.runner
+	r.Scanner = f.scanner()
+	r.AllBlocks = f.blocks == "all"
+	r.Drivers = []sandbox.Driver{worktree.New()}
+	r.User = runUser{term, f}
+	if r.Spec.Guest, err = os.Executable(); err != nil {
+		return nil, err
+	}
+	if f.project != "" {
+		r.Project, err = world.ReadProject(f.project)
+	}
+	return r, err
+}
+
+// A runUser answers a run's questions from the flags, or else by asking.
+type runUser struct {
+	*terminal
+	flags *runFlags
+}
+
+func (u runUser) AcceptWeaker(ctx context.Context) bool {
+	return u.flags.allowWeaker || !u.flags.ci && u.confirm(ctx, "Run it there all the same?")
+}

@@ -1,0 +1,137 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/skilltest/skilltest/internal/testenv"
+	"github.com/skilltest/skilltest/sandbox"
+	"github.com/skilltest/skilltest/sandbox/worktree"
+)
+
+// TestAnywhere holds the scripts that need no sandbox.
+func TestAnywhere(t *testing.T) { runScripts(t, "anywhere") }
+
+func TestWorktree(t *testing.T) {
+	needSandbox(t, worktree.New())
+	runScripts(t, "worktree")
+}
+
+func needSandbox(tb testing.TB, d sandbox.Driver) {
+	tb.Helper()
+	features, err := d.Check(tb.Context())
+	if err != nil {
+		testenv.Missing(tb, err.Error())
+	}
+	if !features.Has(sandbox.OwnNetwork) {
+		testenv.Missing(tb, "user namespaces are refused")
+	}
+}
+
+// runScripts runs the scripts of a folder against the real binary, each with a
+// scratch home. Beside the usual commands they have:
+//
+//	skilltest CODE ARGS...  runs it, wants that exit code, and checks any JSON report against the schema
+//	[!] json PATH REGEXP    wants a match at a dotted path of the last output, where * is any element
+//	unquote-escapes FILE    replaces \e in the file by the escape character
+func runScripts(t *testing.T, dir string, env ...string) {
+	t.Helper()
+	binary := testenv.Binary(t)
+	examples, err := filepath.Abs("../../examples")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir:                 filepath.Join("testdata", dir),
+		RequireExplicitExec: true,
+		Setup: func(e *testscript.Env) error {
+			home := filepath.Join(e.WorkDir, ".home")
+			e.Vars = slices.Concat(e.Vars, []string{"HOME=" + home, "EXAMPLES=" + examples, "SKILLTEST=" + binary}, env)
+			return os.Mkdir(home, 0o700)
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"skilltest":       cmdSkilltest,
+			"json":            cmdJSON,
+			"unquote-escapes": cmdUnquoteEscapes,
+		},
+	})
+}
+
+var reportSchema = sync.OnceValues(func() (*jsonschema.Schema, error) {
+	return jsonschema.NewCompiler().Compile("../../docs/report.schema.json")
+})
+
+func cmdSkilltest(ts *testscript.TestScript, _ bool, args []string) {
+	want, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	got := 0
+	err = ts.Exec(ts.Getenv("SKILLTEST"), args[1:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got, err = exit.ExitCode(), nil
+	}
+	ts.Check(err)
+	if got != want {
+		ts.Fatalf("exit code %d, want %d", got, want)
+	}
+
+	if out := ts.ReadFile("stdout"); strings.HasPrefix(out, "{\n  \"schema\"") {
+		schema, err := reportSchema()
+		ts.Check(err)
+		doc, err := jsonschema.UnmarshalJSON(strings.NewReader(out))
+		ts.Check(err)
+		ts.Check(schema.Validate(doc))
+	}
+}
+
+func cmdJSON(ts *testscript.TestScript, negate bool, args []string) {
+	pattern, err := regexp.Compile("^(?s:" + args[1] + ")$")
+	ts.Check(err)
+	values := valuesAt(json.RawMessage(ts.ReadFile("stdout")), strings.Split(args[0], "."))
+	if slices.ContainsFunc(values, pattern.MatchString) == negate {
+		ts.Fatalf("%s is %q", args[0], values)
+	}
+}
+
+// valuesAt returns strings as they are, and other values as compact JSON.
+func valuesAt(doc json.RawMessage, path []string) (values []string) {
+	if len(doc) == 0 {
+		return nil
+	}
+	if len(path) == 0 {
+		var s string
+		if doc[0] == '"' && json.Unmarshal(doc, &s) == nil {
+			return []string{s}
+		}
+		compact, _ := json.Marshal(doc)
+		return []string{string(compact)}
+	}
+	var object map[string]json.RawMessage
+	if json.Unmarshal(doc, &object) == nil {
+		return valuesAt(object[path[0]], path[1:])
+	}
+	var list []json.RawMessage
+	_ = json.Unmarshal(doc, &list)
+	for i, element := range list {
+		if path[0] == "*" || path[0] == strconv.Itoa(i) {
+			values = append(values, valuesAt(element, path[1:])...)
+		}
+	}
+	return values
+}
+
+func cmdUnquoteEscapes(ts *testscript.TestScript, _ bool, args []string) {
+	text := strings.ReplaceAll(ts.ReadFile(args[0]), `\e`, "\x1b")
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o600))
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/printable"
+)
+
+// A terminal is skilltest's voice on standard error: a lower-case error or
+// warning, then indented hints. All that it says is made printable first.
+type terminal struct {
+	mu       sync.Mutex
+	live     bool      // progress can be rewritten in place
+	pending  bool      // a line of progress is showing
+	lastSaid time.Time // when progress last went to a log
+}
+
+// logEvery is how often progress is written when it cannot be rewritten.
+const logEvery = 5 * time.Second
+
+func newTerminal() *terminal {
+	return &terminal{live: isTerminal(os.Stderr), lastSaid: time.Now()}
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
+
+func wantsColor(f *os.File) bool { return isTerminal(f) && os.Getenv("NO_COLOR") == "" }
+
+// Progress shows what is being done now.
+func (t *terminal) Progress(text string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch text = printable.Line(text); {
+	case t.live:
+		fmt.Fprintf(os.Stderr, "\r\x1b[K%.78s", text)
+		t.pending = true
+	case time.Since(t.lastSaid) >= logEvery:
+		fmt.Fprintln(os.Stderr, "skilltest:", text)
+		t.lastSaid = time.Now()
+	}
+}
+
+// Warn prints a warning. Its details are indented under it.
+func (t *terminal) Warn(text string, details ...string) { t.say("warning: "+text, details) }
+
+func (t *terminal) error(err error) {
+	e := fault.From(err)
+	t.say("error: "+e.Cause.Error(), printable.Lines(e.Hint))
+}
+
+func (t *terminal) say(text string, details []string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.erase()
+	fmt.Fprintln(os.Stderr, "skilltest:", printable.Line(text))
+	for _, line := range details {
+		fmt.Fprintln(os.Stderr, " ", printable.Line(line))
+	}
+}
+
+// confirm asks a question, if there is a person to ask. The default is no.
+func (t *terminal) confirm(ctx context.Context, question string) bool {
+	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stderr.Fd())) {
+		return false
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.erase()
+	fmt.Fprint(os.Stderr, question, " [y/N] ")
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // the end of input is a no
+		answer <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case a := <-answer:
+		return a == "y" || a == "yes"
+	case <-ctx.Done():
+		fmt.Fprintln(os.Stderr)
+		return false
+	}
+}
+
+// settle removes the line of progress before a report is printed.
+func (t *terminal) settle() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.erase()
+}
+
+func (t *terminal) erase() {
+	if t.pending {
+		fmt.Fprint(os.Stderr, "\r\x1b[K")
+		t.pending = false
+	}
+}

@@ -1,0 +1,78 @@
+package harness
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/sandbox"
+)
+
+// Sandboxes names the kinds of sandbox, the weakest first.
+var Sandboxes = []string{"worktree", "docker", "vm"}
+
+func strength(name string) int { return slices.Index(Sandboxes, name) }
+
+// choose picks the driver for a skill: the one that the user named, or else the
+// weakest that is strong enough. It never goes below need without consent.
+func (r *Runner) choose(ctx context.Context, skill string, need risk.Isolation) (_ sandbox.Driver, weaker bool, _ error) {
+	if r.Sandbox == "" {
+		driver, err := r.atLeast(ctx, skill, need)
+		return driver, false, err
+	}
+	weaker = strength(r.Sandbox) < strength(need.Recommended)
+	if weaker {
+		r.User.Warn(fmt.Sprintf("%s is weaker than %s, the sandbox recommended for %s:", r.Sandbox, need.Recommended, skill), need.Reasons...)
+		if !r.User.AcceptWeaker(ctx) {
+			return nil, false, fault.New(fault.WeakerSandbox, "nothing was run",
+				fmt.Sprintf("leave out \"in %s\" to use %s, or accept the risk with --allow-weaker", r.Sandbox, need.Recommended))
+		}
+	}
+	driver, _, err := r.available(ctx, r.Sandbox)
+	if err != nil {
+		cause := fault.From(err)
+		return nil, false, fault.Wrap(fault.NoSandbox, fmt.Errorf("the %s sandbox is not available: %w", r.Sandbox, cause.Cause), cause.Hint)
+	}
+	return driver, weaker, nil
+}
+
+// atLeast goes up from the recommended sandbox to the first that is available.
+// One that cannot observe the network is the last resort.
+func (r *Runner) atLeast(ctx context.Context, skill string, need risk.Isolation) (sandbox.Driver, error) {
+	var reduced sandbox.Driver
+	var hints []string
+	for _, name := range Sandboxes[strength(need.Recommended):] {
+		driver, features, err := r.available(ctx, name)
+		switch {
+		case err != nil:
+			hints = append(hints, name+": "+err.Error())
+		case features.Has(sandbox.OwnNetwork):
+			return driver, nil
+		default:
+			reduced = driver
+		}
+	}
+	if reduced != nil {
+		return reduced, nil
+	}
+	if weaker := Sandboxes[:strength(need.Recommended)]; len(weaker) > 0 {
+		hints = append(hints, fmt.Sprintf("to accept the risk of a weaker one, add \"in %s --allow-weaker\"", strings.Join(weaker, "|")))
+	}
+	cause := fmt.Sprintf("%s needs the %s sandbox", skill, need.Recommended)
+	if len(need.Reasons) > 0 {
+		cause += " (" + need.Reasons[0] + ")"
+	}
+	return nil, fault.New(fault.NoSandbox, cause+", and none as strong is available", strings.Join(hints, "\n"))
+}
+
+func (r *Runner) available(ctx context.Context, name string) (sandbox.Driver, sandbox.Features, error) {
+	i := slices.IndexFunc(r.Drivers, func(d sandbox.Driver) bool { return d.Name() == name })
+	if i < 0 {
+		return nil, 0, fault.New(fault.NoSandbox, "this build has no driver for it", "")
+	}
+	features, err := r.Drivers[i].Check(ctx)
+	return r.Drivers[i], features, err
+}

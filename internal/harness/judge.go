@@ -1,0 +1,62 @@
+package harness
+
+import (
+	"slices"
+
+	"github.com/skilltest/skilltest/internal/plan"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/risk"
+)
+
+// newRun is the state of a run before any attempt, and of one with no step.
+func newRun(a *risk.Assessment, p plan.Plan) *report.Run {
+	run := &report.Run{
+		Attempt:  report.Attempt{Notices: []string{}, Steps: []report.Step{}, Behaviors: []risk.Behavior{}},
+		Outcome:  report.NothingToRun,
+		Before:   report.Before{Level: a.Decision.Level, Isolation: a.Isolation.Level},
+		Coverage: report.Coverage{Scripts: len(p.Scripts)},
+		Attempts: []report.Attempt{},
+	}
+	for _, s := range p.Steps {
+		run.Steps = append(run.Steps, notStarted(s, report.Skipped, s.Skip))
+	}
+	return run
+}
+
+// judge adds an attempt to the report, and scores all that is known so far.
+func (j *job) judge(attempt report.Attempt, seen risk.Observation) {
+	j.seen.Facts = append(j.seen.Facts, seen.Facts...)
+	j.seen.Lost = append(j.seen.Lost, seen.Lost...)
+	all := j.assessment.Reconcile(j.seen)
+	j.report.Decision, j.report.Isolation, j.report.Unverifiable = all.Decision, all.Isolation, list(all.Unverifiable)
+
+	run := j.report.Run
+	attempt.Behaviors = list(all.Behaviors)
+	run.Attempts = append(run.Attempts, attempt)
+	run.Attempt = attempt
+	run.Coverage.Exercised = exercised(j.plan.Scripts, attempt.Steps)
+	run.Outcome = outcome(attempt, len(j.seen.Lost) > 0, all.Raised)
+}
+
+func outcome(a report.Attempt, lost, raised bool) report.Outcome {
+	unfinished := func(s report.Step) bool { return s.Status != report.Completed && s.Status != report.Skipped }
+	switch {
+	case lost:
+		return report.Incomplete
+	case raised:
+		return report.Escalated
+	case a.Reduced || slices.ContainsFunc(a.Steps, unfinished):
+		return report.Partial
+	}
+	return report.Confirmed
+}
+
+// exercised counts the scripts that some step ran to their end.
+func exercised(scripts []string, steps []report.Step) (n int) {
+	for _, script := range scripts {
+		if slices.ContainsFunc(steps, func(s report.Step) bool { return s.Script == script && s.Status == report.Completed }) {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,64 @@
+// Package harness is the pipeline. It reads a skill, picks a sandbox, runs the
+// skill's steps there under a probe, and judges reading and running together.
+package harness
+
+import (
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/source"
+	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// A Scanner assesses skills and runs nothing. It is safe for concurrent use.
+type Scanner struct {
+	Strict bool
+	Trust  skill.Trust
+}
+
+// A reading is a skill as it is known before anything has run.
+type reading struct {
+	snapshot   *skill.Snapshot
+	assessment *risk.Assessment
+	report     *report.Report
+}
+
+// Scan assesses one subject.
+func (s Scanner) Scan(subject source.Subject) (*report.Report, error) {
+	read, err := s.read("scan", subject)
+	return read.report, err
+}
+
+func (s Scanner) read(command string, subject source.Subject) (reading, error) {
+	snapshot, err := subject.Load()
+	if err != nil {
+		return reading{}, err
+	}
+	a := risk.Assess(snapshot, risk.Options{Strict: s.Strict, Origin: subject.Origin, Trust: s.Trust})
+	return reading{snapshot, a, &report.Report{
+		Schema:       report.Schema,
+		Command:      command,
+		Kind:         snapshot.Kind(),
+		Skill:        snapshot.Name(),
+		Digest:       snapshot.Digest(),
+		Origin:       subject.Origin,
+		Trusted:      subject.Origin.Trusted(s.Trust),
+		Dir:          snapshot.Dir(),
+		Plugin:       subject.Plugin,
+		Files:        list(a.Files),
+		NotRead:      list(a.NotRead),
+		Unverifiable: list(a.Unverifiable),
+		Strict:       s.Strict,
+		Decision:     a.Decision,
+		Isolation:    a.Isolation,
+		Predicted:    list(a.Facts),
+	}}, nil
+}
+
+// list makes an empty slice encode as [] and not as null.
+func list[S ~[]E, E string | behavior.Fact | risk.Behavior](s S) S {
+	if s == nil {
+		return S{}
+	}
+	return s
+}

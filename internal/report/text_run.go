@@ -1,0 +1,117 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/printable"
+)
+
+// outcome writes what the run added to reading, and how much of the skill ran.
+func (p *page) outcome(r *Report) {
+	run := r.Run
+	label := span{faint, "outcome"}
+	switch run.Outcome {
+	case NothingToRun:
+		p.entry(label, span{plain, "nothing to run: the skill is instructions for an agent, and was only read"})
+		return
+	case Escalated:
+		p.entry(label, span{yellow, "escalated: " + strings.Join(raises(r), ", ")})
+	case Incomplete:
+		p.entry(label, span{red, "incomplete: evidence was lost"})
+	case Partial:
+		p.entry(label, span{plain, "partial: nothing worse was seen, but not all of it ran"})
+	case Confirmed:
+		p.entry(label, span{green, "confirmed: running it showed nothing worse"})
+	}
+
+	var ran []string
+	if c := run.Coverage; c.Scripts > 0 {
+		ran = append(ran, fmt.Sprintf("%d of %s exercised", c.Exercised, count(c.Scripts, "script")))
+	}
+	completed, planned := 0, 0
+	for _, s := range run.Steps {
+		if s.Status != Skipped {
+			planned++
+		}
+		if s.Status == Completed {
+			completed++
+		}
+	}
+	ran = append(ran, fmt.Sprintf("%d of %s completed", completed, count(planned, "step")))
+	p.more(span{plain, strings.Join(ran, ", ")})
+
+	for _, a := range run.Attempts {
+		p.entry(span{faint, "ran in"}, span{plain, fmt.Sprintf("%s, %s, %.1f s", a.Sandbox, a.Probe, float64(a.Millis)/1000)})
+	}
+	if run.Overridden {
+		p.more(span{yellow, "a weaker sandbox than recommended, by your choice"})
+	}
+}
+
+func raises(r *Report) []string {
+	var raised []string
+	if before := r.Run.Before.Isolation; before != r.Isolation.Level {
+		raised = append(raised, fmt.Sprintf("%s → %s", before, r.Isolation.Level))
+	}
+	if before := r.Run.Before.Level; before != r.Decision.Level {
+		raised = append(raised, fmt.Sprintf("%s → %s", before, r.Decision.Level))
+	}
+	return raised
+}
+
+// steps writes the steps that need a look; a verbose page has them all.
+func (p *page) steps(steps []Step) {
+	var notable []int
+	for i, s := range steps {
+		if p.Verbose || s.Kind == "exec" || s.Status != Completed || len(s.Left) > 0 {
+			notable = append(notable, i)
+		}
+	}
+	shown, hidden := head(notable, 3, p.Verbose)
+	for _, i := range shown {
+		p.step(i+1, steps[i])
+	}
+	p.andMore(hidden)
+}
+
+func (p *page) step(number int, s Step) {
+	command := printable.Lines(strings.TrimSpace(s.Command))
+	if len(command) == 0 {
+		command = []string{""}
+	}
+	if !p.Verbose {
+		command = []string{clip(strings.Join(command, "; "), textWidth)}
+	}
+	p.entry(span{faint, fmt.Sprintf("step %d", number)}, span{plain, command[0]})
+	for _, line := range command[1:] {
+		p.more(span{plain, line})
+	}
+
+	status := span{plain, string(s.Status)}
+	if s.Reason != "" {
+		status.text += ": " + s.Reason
+	}
+	if s.Status != Completed && s.Status != Skipped {
+		status.color = yellow
+	}
+	p.more(status)
+
+	stdout, stderr := printable.Lines(s.Stdout), printable.Lines(strings.TrimSpace(s.Stderr))
+	output := slices.Concat(stdout, stderr)
+	if !p.Verbose && s.Kind != "exec" {
+		output = stderr[max(len(stderr)-1, 0):] // a program's last words name its trouble
+	}
+	for _, line := range output {
+		p.more(span{faint, "| " + line})
+	}
+	for _, left := range s.Left {
+		p.more(span{yellow, "left running: " + left})
+	}
+	if p.Verbose || s.Kind == "exec" {
+		for _, c := range s.Changes {
+			p.more(span{plain, c.Kind + " " + c.Path})
+		}
+	}
+}
