@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Installs, on Debian or Ubuntu, what the tests and benchmarks run against.
+set -euo pipefail
+
+packages=(
+	ca-certificates curl gcc git iproute2 libc6-dev make python3 # the tests
+	bubblewrap strace                                            # baselines
+)
+command -v node >/dev/null || packages+=(nodejs)
+
+missing=()
+for package in "${packages[@]}"; do
+	[ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+done
+[ ${#missing[@]} -gt 0 ] || exit 0
+
+as_root=()
+[ "$(id -u)" = 0 ] || as_root=(sudo)
+"${as_root[@]}" apt-get update
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"

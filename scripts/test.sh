@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Runs every test, with the race detector where it can run, and lists the tests
+# that were skipped for want of a real part. Arguments go to "go test".
+set -uo pipefail
+cd "$(dirname "$0")/.." || exit
+go=${GO:-go}
+
+race=()
+if [ "$("$go" env CGO_ENABLED)" = 1 ] && "$go" build -race runtime/race 2>/dev/null; then
+	race=(-race)
+else
+	echo "no race detector: it needs cgo and a C compiler"
+fi
+
+# Where it is allowed, the tests get a network with nothing but loopback.
+offline=()
+if unshare --net ip link set lo up 2>/dev/null; then
+	"$go" mod download || exit
+	offline=(unshare --net sh -c 'ip link set lo up && exec "$@"' sh)
+fi
+
+"${offline[@]}" "$go" test -v -timeout 25m "${race[@]}" "${@:-./...}" 2>&1 | awk '
+	/^=== (RUN|CONT|NAME|PAUSE) / { test = $3; next }
+	/^ *--- PASS: / { passed++; delete said[$3]; next }
+	/^ *--- SKIP: / { skipped[++skips] = $3 ":" last[$3]; delete said[$3]; next }
+	/^ *--- FAIL: / { failed++; print; printf "%s", said[$3]; delete said[$3]; next }
+	/^PASS$/ { next }
+	/^    / { said[test] = said[test] $0 "\n"; last[test] = $0; sub(/^ *[^ ]*:[0-9]+:/, "", last[test]); next }
+	{ print; fflush() }
+	END {
+		for (i = 1; i <= skips; i++) print "skipped " skipped[i]
+		printf "%d passed, %d failed, %d skipped\n", passed, failed, skips
+	}'
