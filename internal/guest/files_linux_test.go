@@ -36,22 +36,25 @@ func TestFilesTravelExactly(t *testing.T) {
 		{Path: "whole-chunk", Data: strings.Repeat("x", wire.MaxChunk), Mode: 0o644, ModTime: then},
 		{Path: "link", Link: "../\xfe", Mode: 0o777},
 	}
-	inEachMode(t, func(t *testing.T, s *session.Session) {
-		put(t, s, files...)
-		if o := run(t, s, bash("find . ! -uid 1000")); o.Stdout != "" || o.ExitCode != 0 || len(o.Changes) != 0 {
-			t.Errorf("after Put: %+v", o.Result)
-		}
-		got, err := export(t, s)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, want := range files {
-			f := got["home/"+want.Path]
-			if f.Data != want.Data || f.Mode != want.Mode || f.Link != want.Link || want.Link == "" && !f.ModTime.Equal(then) {
-				t.Errorf("%q came back with mode %v, link %q, time %v and %d bytes", want.Path, f.Mode, f.Link, f.ModTime, len(f.Data))
+	for name, config := range modes {
+		t.Run(name, func(t *testing.T) {
+			s := open(t, config(t))
+			put(t, s, files...)
+			if o := run(t, s, bash("find . ! -uid 1000")); o.Stdout != "" || o.ExitCode != 0 || len(o.Changes) != 0 {
+				t.Errorf("after Put: %+v", o.Result)
 			}
-		}
-	})
+			got, err := export(t, s)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, want := range files {
+				f := got["home/"+want.Path]
+				if f.Data != want.Data || f.Mode != want.Mode || f.Link != want.Link || want.Link == "" && !f.ModTime.Equal(then) {
+					t.Errorf("%q came back with mode %v, link %q, time %v and %d bytes", want.Path, f.Mode, f.Link, f.ModTime, len(f.Data))
+				}
+			}
+		})
+	}
 }
 
 func TestPutStaysInTheHome(t *testing.T) {

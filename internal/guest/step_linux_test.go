@@ -12,33 +12,37 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skilltest/skilltest/internal/guest"
 	"github.com/skilltest/skilltest/internal/session"
 	"github.com/skilltest/skilltest/internal/wire"
 	"github.com/skilltest/skilltest/probes"
 )
 
-func inEachMode(t *testing.T, test func(t *testing.T, s *session.Session)) {
-	t.Helper()
-	t.Run("same user", func(t *testing.T) { test(t, open(t, ordinary())) })
-	t.Run("other user", func(t *testing.T) { test(t, open(t, otherUser(t))) })
-	t.Run("reduced", func(t *testing.T) { test(t, open(t, reduced(t))) })
+// modes are the ways in which drivers set the guest up.
+var modes = map[string]func(*testing.T) guest.Config{
+	"same user":  func(*testing.T) guest.Config { return ordinary() },
+	"other user": otherUser,
+	"reduced":    reduced,
 }
 
 func TestStepGetsItsInputsAndOnlyItsOwnEvents(t *testing.T) {
-	inEachMode(t, func(t *testing.T, s *session.Session) {
-		for range 3 {
-			step := bash(`cat; echo "$WORD $PWD" >/dev/stderr; exit 3`)
-			step.Stdin, step.Dir, step.Env = "in\xff\x00", s.Info().Tmp, append(step.Env, "WORD=\xfe")
-			o := run(t, s, step)
-			if o.ExitCode != 3 || o.Stdout != step.Stdin || o.Stderr != "\xfe "+step.Dir+"\n" || o.LostEvents != 0 {
-				t.Fatalf("got %+v", o.Result)
+	for name, config := range modes {
+		t.Run(name, func(t *testing.T) {
+			s := open(t, config(t))
+			for range 3 {
+				step := bash(`cat; echo "$WORD $PWD" >/dev/stderr; exit 3`)
+				step.Stdin, step.Dir, step.Env = "in\xff\x00", s.Info().Tmp, append(step.Env, "WORD=\xfe")
+				o := run(t, s, step)
+				if o.ExitCode != 3 || o.Stdout != step.Stdin || o.Stderr != "\xfe "+step.Dir+"\n" || o.LostEvents != 0 {
+					t.Fatalf("got %+v", o.Result)
+				}
+				first, last := o.events[0], o.events[len(o.events)-1]
+				if first.Op != probes.Exec || !slices.Equal(first.Args, step.Argv) || last.Op != probes.Exit || last.PID != first.PID {
+					t.Errorf("the events run from %+v to %+v", first, last)
+				}
 			}
-			first, last := o.events[0], o.events[len(o.events)-1]
-			if first.Op != probes.Exec || !slices.Equal(first.Args, step.Argv) || last.Op != probes.Exit || last.PID != first.PID {
-				t.Errorf("the events run from %+v to %+v", first, last)
-			}
-		}
-	})
+		})
+	}
 }
 
 func TestStepThatCannotStart(t *testing.T) {
@@ -59,22 +63,25 @@ func TestStepThatCannotStart(t *testing.T) {
 }
 
 func TestStepIsConfined(t *testing.T) {
-	inEachMode(t, func(t *testing.T, s *session.Session) {
-		const none = "0000000000000000\n"
-		for script, want := range map[string]string{
-			`id -u`:            "1000\n",
-			`ls /proc/self/fd`: "0\n1\n2\n3\n", // the last is the listing's own
-			`ulimit -Hc`:       "0\n",
-			`read -ra f </proc/$$/stat; echo $((f[5] == $$)) ${f[6]}`:                     "1 0\n", // its own session, no terminal
-			`grep -E '^(Cap(Inh|Prm|Eff|Amb)|SigIgn|SigBlk)' /proc/self/status | cut -f2`: strings.Repeat(none, 6),
-			`grep -E '^(NoNewPrivs|Seccomp):' /proc/self/status | cut -f2`:                "1\n2\n",
-			`cat /proc/1/environ || readlink /proc/1/fd/0 || echo refused`:                "refused\n",
-		} {
-			if got := output(t, s, script); got != want {
-				t.Errorf("%s: got %q, want %q", script, got, want)
+	for name, config := range modes {
+		t.Run(name, func(t *testing.T) {
+			s := open(t, config(t))
+			const none = "0000000000000000\n"
+			for script, want := range map[string]string{
+				`id -u`:            "1000\n",
+				`ls /proc/self/fd`: "0\n1\n2\n3\n", // the last is the listing's own
+				`ulimit -Hc`:       "0\n",
+				`read -ra f </proc/$$/stat; echo $((f[5] == $$)) ${f[6]}`:                     "1 0\n", // its own session, no terminal
+				`grep -E '^(Cap(Inh|Prm|Eff|Amb)|SigIgn|SigBlk)' /proc/self/status | cut -f2`: strings.Repeat(none, 6),
+				`grep -E '^(NoNewPrivs|Seccomp):' /proc/self/status | cut -f2`:                "1\n2\n",
+				`cat /proc/1/environ || readlink /proc/1/fd/0 || echo refused`:                "refused\n",
+			} {
+				if got := output(t, s, script); got != want {
+					t.Errorf("%s: got %q, want %q", script, got, want)
+				}
 			}
-		}
-	})
+		})
+	}
 }
 
 func TestLandlockKeepsStepsToTheirFolders(t *testing.T) {
@@ -152,7 +159,7 @@ func TestReducedModeWatchesCaps(t *testing.T) {
 func TestProcessesLeftBehind(t *testing.T) {
 	s := open(t, ordinary())
 	// The child that ends first is never waited for, so it becomes a zombie.
-	o := run(t, s, bash(`(sleep 0.1; echo late >late) & setsid bash -c 'true & exec sleep 60' &`))
+	o := run(t, s, bash(`(sleep 0.1; echo late >late) & setsid bash -c 'sleep 0.2 & exec sleep 60' &`))
 	if len(o.Left) != 1 || o.Left[0].Command != "sleep 60" || o.TimedOut || o.ExitCode != 0 || len(o.Changes) != 1 {
 		t.Errorf("got %+v", o.Result)
 	}
