@@ -27,7 +27,7 @@ type budget struct {
 }
 
 func newBudget(nodes, sourceBytes int) budget {
-	return budget{steps: 3*nodes + 10_000, overdraft: -8*nodes - 10_000, bytes: 64*sourceBytes + 4<<20}
+	return budget{steps: 3*nodes + 10_000, overdraft: -8*nodes - 10_000, bytes: 64*sourceBytes + 8<<20}
 }
 
 // afford charges for one use of v, and returns it cut short if the allowance
@@ -35,9 +35,10 @@ func newBudget(nodes, sourceBytes int) budget {
 func (b *budget) afford(v Value) Value {
 	items := v.Items()
 	if b.bytes > 0 {
-		b.bytes -= len(v.Text)
+		// What would stay whole anyway is free.
+		b.bytes -= max(0, len(v.Text)-smallText) + itemWeight*max(0, len(items)-smallItems)
 		for i := range items {
-			b.bytes -= itemWeight + len(items[i].Text)
+			b.bytes -= len(items[i].Text)
 		}
 		return v
 	}
