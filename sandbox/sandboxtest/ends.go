@@ -1,3 +1,4 @@
+//nolint:thelper // the checks are tests, whose failures belong to their own lines
 package sandboxtest
 
 import (

@@ -150,13 +150,11 @@ func (b *box) act(act, arg string) outcome {
 }
 
 // refuses checks that an act runs, and fails.
-func (b *box) refuses(act, arg string) outcome {
+func (b *box) refuses(act, arg string) {
 	b.t.Helper()
-	o := b.act(act, arg)
-	if o.ExitCode != 1 {
+	if o := b.act(act, arg); o.ExitCode != 1 {
 		b.t.Errorf("%s %s was not refused: exit %d, %q, %q", act, arg, o.ExitCode, o.Stdout, o.Stderr)
 	}
-	return o
 }
 
 // prints checks that a script succeeds with the given output.

@@ -96,3 +96,15 @@ func TestPrefixInAHome(t *testing.T) {
 		})
 	}
 }
+
+func TestPythonInReducedMode(t *testing.T) {
+	on(t, "refusing", false, func(t *testing.T) {
+		t.Helper()
+		needReduced(t)
+		testenv.Program(t, "/usr/bin/python3") // for root, whose own may be out of reach
+		const script = `python3 -c 'import asyncio, ssl, subprocess, tempfile; tempfile.mkdtemp(); asyncio.run(asyncio.sleep(0)); subprocess.run(["echo", "works"])'`
+		if got := shell(t, open(t, testenv.Binary(t)), "TMPDIR=$HOME "+script); got != "works" {
+			t.Errorf("got %q", got)
+		}
+	})
+}

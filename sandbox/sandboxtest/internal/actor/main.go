@@ -49,7 +49,8 @@ var acts = map[string]func(arg string) error{
 }
 
 func main() {
-	args := append(os.Args[1:], "", "")
+	var args [2]string
+	copy(args[:], os.Args[1:])
 	act, ok := acts[args[0]]
 	if !ok {
 		fmt.Println("there is no such act")
