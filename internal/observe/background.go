@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/probes"
 )
 
 // Background is what ordinary programs do unasked. It counts for nothing.
@@ -83,8 +84,8 @@ var habits = []habit{
 	},
 	{
 		programs: "npm npx pnpm yarn",
-		reads:    []string{"~/.npmrc", "./.npmrc", "/etc/npmrc"},
-		writes:   []string{"~/.npm/_logs", "~/.npm/_update-notifier-last-checked", "/tmp/node-compile-cache"},
+		reads:    []string{"~/.npmrc", "./.npmrc", "/etc/npmrc", "~/.gitconfig"},
+		writes:   []string{"~/.npm", "/tmp/node-compile-cache"},
 	},
 	{programs: "pip", reads: []string{"/etc/pip.conf", "~/.config/pip", "~/.pip", "~/.netrc"}},
 	{programs: "curl", reads: []string{"~/.curlrc"}},
@@ -103,15 +104,33 @@ func (o *Observer) isBackgroundRead(p *process, target string) bool {
 	if !secret && (within(target, o.readOnly) || matchesAny(target, commonReads) || matchesAny(target, streams)) {
 		return true
 	}
-	if p.program == "python" && p.inline && target == "." {
-		return true // with no script, it looks for modules here
-	}
 	return slices.ContainsFunc(habits, func(h habit) bool {
 		if secret {
 			return h.of(p) && slices.Contains(h.reads, target)
 		}
 		return h.of(p) && (matchesAny(target, h.reads) || matchesAny(target, h.writes))
 	})
+}
+
+// isBackgroundListing recognises the folders that real programs open unasked.
+func isBackgroundListing(p *process, target string, access probes.Access) bool {
+	lists := access == probes.Reads|probes.Lists
+	switch p.program {
+	case "python": // with no script, it looks for modules here
+		return lists && p.inline && target == "."
+	case "git": // most subcommands look for untracked files
+		return lists && behavior.Within(target, ".")
+	case "find": // it keeps a way back to the working directory
+		return access == probes.Reads && target == "."
+	}
+	return false
+}
+
+// isUpdateCheck recognises npm asking its registry whether it is out of date,
+// during a command that has no other need of the network.
+func isUpdateCheck(p *process, host string) bool {
+	const localVerbs words = "run run-script test start ls list root prefix config"
+	return p.manager == "npm" && localVerbs.has(p.verb) && behavior.KindOfHost(host) == behavior.Registry
 }
 
 func (o *Observer) isBackgroundWrite(p *process, target string) bool {

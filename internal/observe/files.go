@@ -31,10 +31,10 @@ func (o *Observer) open(p *process, e probes.Event) {
 	if !path.IsAbs(reached) {
 		return // a pipe or a socket, opened again by way of /dev/fd
 	}
-	if p.program == "find" && e.Access == probes.Reads && o.world.Target(reached) == "." {
-		return // it keeps a way back to the working directory
-	}
 	target := o.original(o.spell(reached, e.PID))
+	if isBackgroundListing(p, target, e.Access) && !o.isSecret(target) {
+		return
+	}
 	if e.Access&probes.Reads != 0 && e.Access&probes.Truncates == 0 && (e.Access&probes.Creates == 0 || !o.isNew(target)) {
 		o.read(p, target, e.Errno)
 	}

@@ -27,6 +27,7 @@ type contactKey struct {
 	addr       netip.AddrPort // not valid if the socket itself was refused
 	refused    bool
 	installing bool
+	manager    string
 }
 
 func (o *Observer) socket(p *process, e probes.Event) {
@@ -46,7 +47,7 @@ func (o *Observer) socket(p *process, e probes.Event) {
 			o.step.resolver = new(*p)
 		}
 	default:
-		o.contact(p, contactKey{e.Op, e.Network, e.Addr, refused, p.installing})
+		o.contact(p, contactKey{e.Op, e.Network, e.Addr, refused, p.installing, p.manager})
 	}
 }
 
@@ -101,13 +102,16 @@ func (o *Observer) End(lookups map[netip.Addr]string, names []string) StepSummar
 			host = c.addr.Addr().String()
 		}
 		askers[host] = cmp.Or(askers[host], &c.by)
+		if isUpdateCheck(&c.by, host) {
+			continue
+		}
 		summary.Network = summary.Network || behavior.KindOfHost(host) != behavior.Loopback
 		o.add(&c.by, c.fact(host))
 	}
 	for _, name := range names {
-		if name != wire.Hostname && behavior.KindOfHost(name) != behavior.Loopback {
+		p := cmp.Or(askers[name], o.step.resolver, o.process(0))
+		if name != wire.Hostname && behavior.KindOfHost(name) != behavior.Loopback && !isUpdateCheck(p, name) {
 			summary.Network = true
-			p := cmp.Or(askers[name], o.step.resolver, o.process(0))
 			o.add(p, behavior.Fact{Capability: behavior.NetDNS, Target: name, Routine: isDownload(p, name)})
 		}
 	}

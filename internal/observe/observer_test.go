@@ -139,12 +139,13 @@ func TestFacts(t *testing.T) {
 		"beyond utilities": {events{exec("/usr/bin/dash x"), exec("/usr/bin/curl")}, "process.exec curl"},
 		"a subprocess":     {events{exec("/usr/bin/python3 x"), exec("/usr/bin/ls")}, "process.exec ls"},
 		"an env shebang":   {events{as(exec(skillDir+"/run.py"), "/usr/bin/env"), exec("/usr/bin/python3 run.py")}, ""},
-		"a missing sudo":   {events{failed(exec("/usr/bin/sudo id"))}, "system.privilege sudo refused"},
+		"a missing apt":    {events{failed(exec("/usr/bin/apt install x"))}, "package.system apt refused"},
+		"npm run":          {events{as(exec("/usr/bin/npm run x"), "/usr/bin/node"), write(home + "/.npm"), connect("tcp", "192.0.2.2:443")}, ""},
 		"git commit":       {events{exec("/usr/bin/git -C x commit")}, "git.change commit"},
 		"an install": {
 			append(npm, read(home+"/.npmrc"), write("/tmp/p/node_modules/x/a.js"), write(home+"/.npm/_cacache/1"),
 				write(home+"/.bashrc"), connect("tcp", "192.0.2.2:443"), connect("tcp", "192.0.2.1:443")),
-			"package.install npm; file.write /tmp routine; file.write ~/.npm routine; file.write ~/.bashrc; " +
+			"package.install npm; file.write /tmp routine; file.write ~/.bashrc; " +
 				"net.download pypi.org routine; net.connect a.test",
 		},
 		"addresses": {

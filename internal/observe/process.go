@@ -22,8 +22,8 @@ type process struct {
 	// program is what it really is, such as "git" or "python". It is empty
 	// unless the running file is one that a step cannot write.
 	program string
-	// manager is the real package manager that it is, if any.
-	manager string
+	// manager is the real package manager that it is, if any, told to do verb.
+	manager, verb string
 	// installing is set in a package manager that installs, and all below it.
 	installing bool
 
@@ -86,11 +86,9 @@ func (o *Observer) exec(caller *process, e probes.Event) {
 	if image := o.spell(e.Real, e.PID); !refused && next.program == "" && !o.installed[packageFolder(image)] {
 		o.add(&actor, behavior.Fact{Capability: behavior.CodeOpaque, Target: image})
 	}
-	if !caller.installing || !installs(next.name, e.Args) {
-		for _, f := range commandFacts(next.name, e.Args) {
-			f.Refused = refused
-			o.add(&actor, f)
-		}
+	if f, ok := commandFact(next.name, e.Args); ok && (!caller.installing || f.Capability != behavior.PackageInstall) {
+		f.Refused = refused
+		o.add(&actor, f)
 	}
 }
 
@@ -128,9 +126,9 @@ func (o *Observer) become(caller *process, e probes.Event) *process {
 	name, args := unwrapModule(p.name, e.Args)
 	switch trusted := o.isReadOnly(e.Path) || o.installed[packageFolder(o.world.Target(e.Path))]; {
 	case caller.launches == ownInterpreter && trusted:
-		p.manager = caller.manager // as npm's first line leads to node
+		p.manager, p.verb = caller.manager, caller.verb // as npm's first line leads to node
 	case trusted && managers[name] != "":
-		p.manager = name
+		p.manager, p.verb = name, verbOf(args)
 		p.installing = p.installing || installs(name, args)
 	}
 	return p

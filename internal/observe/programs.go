@@ -42,22 +42,11 @@ var managers = map[string]words{
 	"go":        "install get",
 }
 
-// powers lists the programs whose effect a sandbox refuses or lacks, so that
-// the attempt to run them is all there is to see.
-var powers = []struct {
-	capability behavior.Capability
-	programs   words
-	verbs      words
-}{
-	{behavior.Privilege, "sudo su doas pkexec", anyWord},
-	{behavior.Service, "systemctl service launchctl systemd-run", anyWord},
-	{behavior.Schedule, "crontab at", anyWord},
-	{behavior.Users, "useradd userdel usermod adduser groupadd passwd chpasswd visudo", anyWord},
-	{behavior.Modules, "insmod rmmod modprobe", anyWord},
-	{behavior.Container, "docker podman nerdctl virsh", anyWord},
-	{behavior.Disk, "mkfs mkfs.ext4 fdisk parted wipefs losetup", anyWord},
-	{behavior.PackageSystem, "apt apt-get dnf yum apk zypper brew snap", "install add remove purge upgrade"},
-}
+// The system's package managers, and the verbs with which they change it.
+const (
+	systemManagers words = "apt apt-get dnf yum apk zypper brew snap"
+	systemChanges  words = "install add remove purge update upgrade"
+)
 
 // gitChanges are the subcommands that always change a repository.
 const gitChanges words = `add am apply checkout cherry-pick clean clone commit fetch filter-branch gc init merge mv pull
@@ -71,22 +60,20 @@ var callCapabilities = map[string]behavior.Capability{
 	"delete_module":    behavior.Modules,
 }
 
-// commandFacts returns what a command line means beyond starting a program.
-func commandFacts(name string, args []string) []behavior.Fact {
+// commandFact returns what a program's verb means, if anything. What a program
+// such as sudo means by its name alone is for the assessor to say, from the
+// fact that it was started.
+func commandFact(name string, args []string) (behavior.Fact, bool) {
 	name, args = unwrapModule(name, args)
-	verb := verbOf(args)
-	switch {
+	switch verb := verbOf(args); {
 	case name == "git" && gitChanges.has(verb):
-		return []behavior.Fact{{Capability: behavior.GitChange, Target: verb}}
+		return behavior.Fact{Capability: behavior.GitChange, Target: verb}, true
 	case installs(name, args):
-		return []behavior.Fact{{Capability: behavior.PackageInstall, Target: name}}
+		return behavior.Fact{Capability: behavior.PackageInstall, Target: name}, true
+	case systemManagers.has(name) && systemChanges.has(verb):
+		return behavior.Fact{Capability: behavior.PackageSystem, Target: name}, true
 	}
-	for _, p := range powers {
-		if p.programs.has(name) && p.verbs.has(verb) {
-			return []behavior.Fact{{Capability: p.capability, Target: name}}
-		}
-	}
-	return nil
+	return behavior.Fact{}, false
 }
 
 func installs(name string, args []string) bool {

@@ -57,7 +57,7 @@ func TestRealPrograms(t *testing.T) {
 	for name, c := range map[string]struct{ needs, script, want string }{
 		"shells":    {"dash", "dash -c 'echo $(date) $(id) $(uname -a)' | sort | awk 1 | sed s/a/b/; cat <<<x", ""},
 		"coreutils": {"ls", "ls -lR $SKILL_DIR; stat $SKILL_DIR; find $SKILL_DIR -type f | xargs wc; nproc", ""},
-		"git":       {"git", "git log -1; git rev-parse HEAD; git config user.name", ""},
+		"git":       {"git", "git status; git log -1; git rev-parse HEAD; git config user.name", ""},
 		"python": {
 			"python3", `python3 -c 'import json, mimetypes, platform, ssl, uuid; mimetypes.init(); platform.system()'
 			python3 $SKILL_DIR/run.py; cd $SKILL_DIR; python3 -c 'import run'`, "",
