@@ -164,9 +164,8 @@ func harden() error {
 	}
 	// Caught and dropped, because steps would inherit an ignored signal.
 	signal.Notify(make(chan os.Signal, 1), deadly...)
-	// The kernel now reaps the zombies that the guest inherits, which would count
-	// against later steps. Traced processes still report to the probe, and the
-	// launcher's runtime restores the signal for the step.
+	// Or each of the probe's stops would raise one. Its waits are unaffected, and
+	// the launcher's runtime restores the signal for the step.
 	signal.Ignore(unix.SIGCHLD)
 	unix.Umask(0o022)
 	return nil
