@@ -76,7 +76,7 @@ var habits = []habit{
 		programs: "git",
 		reads: []string{
 			"/etc/gitconfig", "/etc/gitattributes", "~/.gitconfig", "~/.config/git/config", "~/.config/git/ignore",
-			"~/.config/git/attributes", "**/.git", "**/.gitignore", "**/.gitattributes",
+			"~/.config/git/attributes", "~/.netrc", "**/.git", "**/.gitignore", "**/.gitattributes",
 		},
 		// Its subcommand says what changed, but for what would run code later.
 		writes: []string{"**/.git"},
@@ -112,14 +112,14 @@ func (o *Observer) isBackgroundRead(p *process, target string) bool {
 	})
 }
 
-// isBackgroundListing recognises the folders that real programs open unasked.
-func isBackgroundListing(p *process, target string, access probes.Access) bool {
+// isBackgroundOpen recognises the habits that depend on how a path is opened.
+func isBackgroundOpen(p *process, target string, access probes.Access) bool {
 	lists := access == probes.Reads|probes.Lists
 	switch p.program {
-	case "python": // with no script, it looks for modules here
-		return lists && p.inline && target == "."
-	case "git": // most subcommands look for untracked files
-		return lists && behavior.Within(target, ".")
+	case "python": // with no script it looks for modules here, and pip looks for the release's name
+		return lists && (p.inline && target == "." || p.manager == "pip" && target == "/etc")
+	case "git": // most subcommands compare the project with the index
+		return access&^probes.Lists == probes.Reads && behavior.Within(target, ".")
 	case "find": // it keeps a way back to the working directory
 		return access == probes.Reads && target == "."
 	}

@@ -32,7 +32,7 @@ func (o *Observer) open(p *process, e probes.Event) {
 		return // a pipe or a socket, opened again by way of /dev/fd
 	}
 	target := o.original(o.spell(reached, e.PID))
-	if isBackgroundListing(p, target, e.Access) && !o.isSecret(target) {
+	if isBackgroundOpen(p, target, e.Access) && !o.isSecret(target) {
 		return
 	}
 	if e.Access&probes.Reads != 0 && e.Access&probes.Truncates == 0 && (e.Access&probes.Creates == 0 || !o.isNew(target)) {
