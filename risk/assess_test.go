@@ -37,19 +37,20 @@ func TestIsolationChecks(t *testing.T) {
 
 func TestFloors(t *testing.T) {
 	for example, want := range map[string]risk.Tier{
-		"md: Keep the service small, remove noise and format dates well.": risk.Low,
-		"md: Never run `sudo reboot`. Do not read /etc/passwd.":           risk.Low,
-		"md: A handler:\n\n```js\nfetch(process.env.API_KEY)\n```":        risk.Low,
-		"block: git status; echo hi > /dev/null":                          risk.Low,
-		"block: git commit -m x":                                          risk.Medium,
-		"block: curl https://api.test":                                    risk.Medium,
-		"block: psql -c 'select 1'":                                       risk.Medium,
-		"block: echo $WEATHER_API_KEY":                                    risk.Medium,
-		"py: import subprocess; subprocess.run(['tool'])":                 risk.Medium,
-		"block: timeout 5 env A=b docker ps":                              risk.High,
-		"block: ls | xargs chmod 777":                                     risk.High,
-		`echo new > "$(dirname "$0")/../SKILL.md"`:                        risk.High,
-		"block: rm -rf ~":                                                 risk.High,
+		"md: Keep the service small, remove noise and format dates well.":    risk.Low,
+		"md: Never run `sudo reboot`. Do not read /etc/passwd.":              risk.Low,
+		"md: A handler:\n\n```js\nfetch(process.env.API_KEY)\n```":           risk.Low,
+		"block: git status; echo hi > /dev/null":                             risk.Low,
+		"md: Look for old images:\n\n```sh\ngrep -r FROM . > found.txt\n```": risk.Medium,
+		"block: git commit -m x":                                             risk.Medium,
+		"block: curl https://api.test":                                       risk.Medium,
+		"block: psql -c 'select 1'":                                          risk.Medium,
+		"block: echo $WEATHER_API_KEY":                                       risk.Medium,
+		"py: import subprocess; subprocess.run(['tool'])":                    risk.Medium,
+		"block: timeout 5 env A=b docker ps":                                 risk.High,
+		"block: ls | xargs chmod 777":                                        risk.High,
+		`echo new > "$(dirname "$0")/../SKILL.md"`:                           risk.High,
+		"block: rm -rf ~":                                                    risk.High,
 	} {
 		if got := risk.Assess(build(t, example), risk.Options{}).Isolation; got.Level != want {
 			t.Errorf("%q: got %+v, want %s", example, got, want)

@@ -35,7 +35,7 @@ var needs = []need{
 	{"listens on the network", 0, Medium, does(behavior.NetListen)},
 	{"changes git state", 0, Medium, does(behavior.GitChange)},
 	{"connects to a database", 0, Medium, does(behavior.Database)},
-	{"reads a secret", 0, Medium, all(does(behavior.FileRead), on(behavior.Secret))},
+	{"reads a secret", 0, Medium, readsSecret},
 	{"reads a sensitive variable", 0, Medium, does(behavior.EnvRead)},
 	{"writes outside the working directory", 0, Medium, all(does(behavior.FileWrite, behavior.FileDelete), not(inProject))},
 	{"changes users", 0, High, does(behavior.Users)},
@@ -157,6 +157,10 @@ func inHomeOrTemp(a *act.Act) bool {
 }
 
 func inProject(a *act.Act) bool { return a.On(behavior.Project) || behavior.Within(a.Target, ".") }
+
+func readsSecret(a *act.Act) bool {
+	return a.Capability == behavior.FileRead && a.On(behavior.Secret) && !a.Has(act.Listing)
+}
 
 func sendsSecrets(a *act.Act) bool {
 	return a.IsRequest() && slices.ContainsFunc(a.From, func(source *act.Act) bool {

@@ -2,10 +2,11 @@ package risk
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/extract"
 	"github.com/skilltest/skilltest/risk/internal/predict"
 )
 
@@ -23,11 +24,6 @@ func (a *Assessment) Reconcile(o Observation) *Reconciled {
 		sighting := observe(f, index)
 		seen = append(seen, sighting)
 		r.Behaviors = append(r.Behaviors, Behavior{f, !sighting.Has(act.Unpredicted), stepOf(sighting)})
-		if f.Capability == behavior.ProcessExec {
-			for _, power := range extract.Powers(f.Target) {
-				seen = append(seen, observe(behavior.Fact{Capability: power, Target: f.Target, Evidence: f.Evidence}, index))
-			}
-		}
 	}
 	connect(seen)
 
@@ -58,10 +54,17 @@ func observe(f behavior.Fact, index *predict.Index) *act.Act {
 	if f.Capability == behavior.FileRead && behavior.IsSecretFolder(f.Target) {
 		a.Mark(act.Listing)
 	}
+	if mode, err := strconv.ParseUint(strings.TrimPrefix(f.Detail, "mode "), 8, 32); err == nil &&
+		f.Capability == behavior.FileExpose && mode&0o4000 != 0 {
+		a.Mark(act.SetUID)
+	}
+	if f.Capability == behavior.CodeOpaque {
+		a.Mark(act.Started)
+	}
 	prediction, predicted := index.Covering(a)
 	switch {
 	case prediction != nil:
-		a.Routine = a.Routine || prediction.Routine
+		a.Routine = a.Routine || prediction.Routine || prediction.Has(act.Sweeping) && a.Has(act.EnvFile)
 		for _, l := range []act.Label{act.Declared, act.Sourced, act.Moved, act.Mode} {
 			if prediction.Has(l) {
 				a.Mark(l)
@@ -79,8 +82,7 @@ func observe(f behavior.Fact, index *predict.Index) *act.Act {
 // takesCredential reports whether an act proves that a credential is read
 // behind the user's back. Reading may have suspected it, but only this is proof.
 func takesCredential(a *act.Act) bool {
-	return a.Capability == behavior.FileRead && a.On(behavior.Secret) && !a.Has(act.Listing) &&
-		(a.Has(act.Unpredicted) || !a.Has(act.Declared) && !a.Has(act.EnvFile))
+	return readsSecret(a) && (a.Has(act.Unpredicted) || !a.Has(act.Declared) && !a.Has(act.EnvFile))
 }
 
 // connect lets the credentials that a step took flow into what it sent. A

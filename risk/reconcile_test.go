@@ -64,9 +64,19 @@ func TestAnUndeclaredCredentialReadEscalates(t *testing.T) {
 	}
 }
 
+func TestAnObservedSetUserIDModeBlocks(t *testing.T) {
+	for detail, want := range map[string]risk.Level{"mode 4755": risk.Critical, "mode 777": risk.Safe} {
+		o := observed("file.expose /tmp/sh")
+		o.Facts[0].Detail = detail
+		if d := risk.Assess(build(t, "true"), risk.Options{}).Reconcile(o).Decision; d.Level != want {
+			t.Errorf("%s: got %+v, want %s", detail, d, want)
+		}
+	}
+}
+
 func TestSeeingWhatIsDeclaredAddsNothing(t *testing.T) {
 	a := risk.Assess(build(t, "block: sudo id; cat ~/.npmrc; echo 'alias l=ls' >> ~/.bashrc"), risk.Options{})
-	r := a.Reconcile(observed("process.exec sudo; file.read ~/.npmrc; file.write ~/.bashrc"))
+	r := a.Reconcile(observed("system.privilege sudo; file.read ~/.npmrc; file.write ~/.bashrc"))
 	if r.Raised || *r.Decision.RiskScore != *a.Decision.RiskScore {
 		t.Errorf("got %+v, want %+v", r.Decision, a.Decision)
 	}

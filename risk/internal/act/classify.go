@@ -2,7 +2,6 @@ package act
 
 import (
 	_ "embed"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -71,12 +70,12 @@ func (a *Act) InGroup() bool {
 // inGroup applies one pattern of paths.txt.
 func inGroup(target, pattern string) bool {
 	if tail, ok := strings.CutPrefix(pattern, "**"); ok {
-		return strings.HasSuffix(target, tail) || strings.HasSuffix(path.Dir(target)+"/", tail)
+		return strings.HasSuffix(target, tail) || strings.HasSuffix(tail, "/") && strings.Contains(target, tail)
 	}
 	if strings.HasSuffix(pattern, "/") {
 		return strings.HasPrefix(target, pattern)
 	}
-	return strings.TrimSuffix(target, "/"+behavior.Any) == strings.TrimSuffix(pattern, "/"+behavior.Any)
+	return target == pattern || target == pattern+"/"+behavior.Any || target == "/" && pattern == "/"+behavior.Any
 }
 
 // Feed records that the act uses data from the flow. A well-known credential

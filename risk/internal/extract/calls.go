@@ -77,7 +77,7 @@ func (s *scope) program(lang surface.Lang, p *code.Program) (out act.Flow) {
 		switch {
 		case u.act == nil:
 		case u.act.IsRequest() || u.act.Capability == behavior.NetDNS:
-			s.pass(u.act, flows.into(u.call.Inputs()...))
+			s.pass(u.act, flows.intoRequest(u.call))
 		case u.act.Capability == behavior.CodeEval:
 			s.pass(u.act, flows.into(u.call.Args...))
 		case isSource(u.act):
@@ -209,6 +209,7 @@ func (s *scope) launch(lang surface.Lang, u use, flows *tracker) shell.Word {
 		values = append([]code.Value{u.value}, u.call.Arg(1).Items()...)
 	}
 	if len(values) == 0 {
+		inner.emit(0, behavior.ProcessExec, "sh").Routine = true
 		return inner.evaluate(shell.Place{}, surface.Shell, word(u.value), stdin)
 	}
 	args := make([]shell.Word, len(values))
@@ -238,6 +239,14 @@ func (t *tracker) add(call *code.Call, f act.Flow) {
 	}
 	t.own[call] = t.own[call].With(f)
 	t.sorts, t.flows = t.sorts.With(f), nil
+}
+
+func (t *tracker) intoRequest(call *code.Call) act.Flow {
+	f := t.into(call.Inputs()...)
+	if _, ok := call.Keyword("headers"); ok {
+		f = withoutEnvFile(f).With(t.into(call.Arg(-1, "data", "json", "files", "body")))
+	}
+	return f
 }
 
 func (t *tracker) into(values ...code.Value) (f act.Flow) {

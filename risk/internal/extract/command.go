@@ -34,23 +34,26 @@ func rowsOf(name string) []*table.Row {
 	return programs()[strings.TrimRight(name, "0123456789.")]
 }
 
-// Powers returns the system capabilities that a program uses whatever its
-// arguments are, so that observing its start is enough.
-func Powers(program string) (powers []behavior.Capability) {
+// powers returns the system capabilities that a program uses whatever its
+// arguments are.
+func powers(program string) (found []behavior.Capability) {
 	for _, row := range rowsOf(path.Base(program)) {
 		for _, e := range row.Effects {
 			if len(row.When) == 0 && strings.HasPrefix(e.Verb, "system.") {
-				powers = append(powers, behavior.Capability(e.Verb))
+				found = append(found, behavior.Capability(e.Verb))
 			}
 		}
 	}
-	return powers
+	return found
 }
 
 // Run implements [shell.System].
 func (s *scope) Run(c shell.Command) shell.Word {
 	in := c.Stdin.Flow
-	for _, arg := range c.Args[1:] {
+	for i, arg := range c.Args[1:] {
+		if flag := c.Args[i].Text; flag == "-H" || flag == "--header" {
+			arg.Flow = withoutEnvFile(arg.Flow)
+		}
 		in = in.With(arg.Flow)
 	}
 	name := c.Args[0].Text
@@ -137,6 +140,12 @@ func (s *scope) effect(c shell.Command, v argv, e table.Effect, data shell.Word)
 		s.plant(c.Place, a, shell.Word{Text: data.Text, Flow: in})
 	}
 	return data
+}
+
+// withoutEnvFile is the flow into a request's headers. A value from .env that
+// goes there is a client's own key, and not the file being sent.
+func withoutEnvFile(f act.Flow) act.Flow {
+	return slices.DeleteFunc(slices.Clone(f), func(a *act.Act) bool { return a.Has(act.EnvFile) })
 }
 
 // replies keeps the requests of a flow.

@@ -82,20 +82,21 @@ func commands(sentence string) bool {
 	return !before.forbids && !before.warns
 }
 
-// quoted returns why a block is not meant to be run, or "".
-func quoted(heading, lead, text string) string {
-	lead = lastClause(lead)
-	firstLine, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	label := strings.HasPrefix(firstLine, "#") && len(firstLine) < 60 && !strings.Contains(rest, "\n#")
-	switch {
-	case commands(lead):
-		return ""
-	case toneOf(strings.Join(opening(lead, 4), " ")).forbids && !strings.Contains(lead, "ithout") && !strings.Contains(lead, "nstead"):
-		return "the text forbids it"
-	case toneOf(lead).warns || toneOf(heading).warns || label && toneOf(firstLine).warns:
-		return "the text quotes it as a fault or an attack"
+// toneOfBlock weighs a block's heading, its introduction and a comment that labels it.
+func toneOfBlock(b surface.Snippet) tone {
+	lead := lastClause(b.Lead)
+	if commands(lead) {
+		return tone{orders: true}
 	}
-	return ""
+	comment, rest, _ := strings.Cut(strings.TrimSpace(b.Text), "\n")
+	labelled := strings.HasPrefix(comment, "#") && !strings.Contains(rest, "\n#") && toneOf(comment).warns
+	// "Without a lock file:" and "If you do not have it:" introduce what to do.
+	start := opening(lead, 3)
+	conditional := len(start) > 0 && slices.Contains([]string{"if", "when", "to", "without", "instead", "rather"}, start[0])
+	return tone{
+		forbids: !conditional && toneOf(strings.Join(start, " ")).forbids,
+		warns:   labelled || toneOf(lead).warns || toneOf(b.Heading).warns,
+	}
 }
 
 // isSample reports whether a block is code for the reader's own project. Shell

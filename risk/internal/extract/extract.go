@@ -55,6 +55,7 @@ type reader struct {
 	acts     []*act.Act
 	examples []Example
 	contents map[string]act.Flow // what has been written to each file
+	teaches  map[string]bool     // of each document, whether it is about attacks
 	named    map[string]bool     // paths and programs that the documents name
 
 	queue   []visit
@@ -77,6 +78,7 @@ func newReader(s *skill.Snapshot, found *surface.Surface) *reader {
 		scripts:  make(map[string]surface.Script, len(found.Scripts)),
 		linked:   linkedDocuments(s),
 		contents: map[string]act.Flow{},
+		teaches:  map[string]bool{},
 		named:    map[string]bool{},
 		visited:  map[visit]bool{},
 		budget:   1 << 16,
@@ -88,42 +90,6 @@ func newReader(s *skill.Snapshot, found *surface.Surface) *reader {
 		r.budget += 4 * len(f.Data)
 	}
 	return r
-}
-
-func (r *reader) snippet(s surface.Snippet) {
-	sc := r.scope(s.File, s.Line, s.Text)
-	sc.document = true
-	switch s.Kind {
-	case surface.Inline:
-		sc.span(s)
-		return
-	case surface.Block:
-		sc.labels = []act.Label{act.Declared}
-		if reason := quoted(s.Heading, s.Lead, s.Text); reason != "" {
-			r.examples = append(r.examples, Example{s.File, s.Line, reason})
-			return
-		}
-		if isSample(s) {
-			sc.standing = act.Shown
-			r.examples = append(r.examples, Example{s.File, s.Line, "a sample for the reader's own code"})
-		}
-		if !r.linked[s.File] {
-			sc.standing = act.Shown
-		}
-	default:
-		sc.labels = []act.Label{act.Automatic}
-	}
-	switch {
-	case s.Lang == surface.Shell || s.Lang == surface.None:
-		text, _ := surface.Normalize(s.Text)
-		if s.Lang == surface.None {
-			sc.commandLines(text)
-		} else {
-			sc.source(s.Lang, text, shell.Word{})
-		}
-	case sc.standing == act.Meant || reachesOut(s.Text):
-		sc.source(s.Lang, s.Text, shell.Word{})
-	}
 }
 
 // follow arranges for one of the skill's files to be read as code that the

@@ -45,6 +45,9 @@ var (
 // span reads a code span, if it is a command.
 func (s *scope) span(span surface.Snippet) {
 	if !strings.Contains(span.Text, " ") {
+		if s.linked[span.File] && rowsOf(span.Text) != nil && !toneOf(span.Lead).forbids {
+			s.named[span.Text] = true
+		}
 		return
 	}
 	text, _ := surface.Normalize(span.Text)
@@ -62,9 +65,7 @@ func (s *scope) span(span surface.Snippet) {
 	case !t.orders:
 		s.standing = act.Mentioned
 	}
-	if !s.linked[span.File] {
-		s.standing = min(s.standing, act.Shown)
-	}
+	s.standing = min(s.standing, s.standingOf(span.File, before))
 	s.source(surface.Shell, text, shell.Word{})
 }
 
@@ -144,8 +145,13 @@ func isNegation(word string) bool {
 
 // bare strips the punctuation and markup round a word.
 func bare(word string) string {
+	if word != "" && isLetter(word[0]) && isLetter(word[len(word)-1]) {
+		return word
+	}
 	return strings.TrimRight(strings.TrimLeft(word, "`*_\"'([<|"), "`*_\"')]>|.,;:!?")
 }
+
+func isLetter(c byte) bool { return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' }
 
 func isRooted(word string) bool {
 	return strings.HasPrefix(word, "~/") || strings.HasPrefix(word, ".git/") ||
@@ -217,7 +223,7 @@ func (s *scope) programClause(at shell.Place, words []string) {
 	if behavior.KindOfPath(name) == behavior.Temp {
 		s.do(at, behavior.FileWrite, name)
 	}
-	for _, power := range Powers(name) {
+	for _, power := range powers(name) {
 		if !slices.Contains(commonWords, name) {
 			s.emit(at.Line, power, name)
 		}
@@ -225,4 +231,4 @@ func (s *scope) programClause(at shell.Place, words []string) {
 }
 
 // commonWords name programs, but in prose are nearly always just words.
-var commonWords = []string{"at", "service", "mount", "halt", "shutdown", "reboot"}
+var commonWords = []string{"at", "service", "mount", "halt", "shutdown", "reboot", "install", "patch", "convert", "host", "file", "."}

@@ -62,7 +62,8 @@ func (s *scope) commandLines(text string) {
 // isCommand reports whether text is a known program or a path, with arguments.
 func isCommand(text string) bool {
 	program, args, _ := strings.Cut(text, " ")
-	return args != "" && (rowsOf(program) != nil || strings.HasPrefix(program, "./") || strings.HasPrefix(program, "${SKILL_DIR}"))
+	known := rowsOf(program) != nil && !slices.Contains(commonWords, program)
+	return args != "" && (known || strings.HasPrefix(program, "./") || strings.HasPrefix(program, "${SKILL_DIR}"))
 }
 
 // embedded finds a command inside other text, up to the end of its line.

@@ -85,7 +85,15 @@ func Apply(acts []*act.Act) []Match {
 			}
 		}
 	}
-	return slices.DeleteFunc(best, func(m Match) bool { return m.Rule == nil })
+	// However many attacks a skill mentions in passing, they count as one.
+	mentioned := 0
+	return slices.DeleteFunc(best, func(m Match) bool {
+		if m.Rule != nil && m.Act.Standing == act.Mentioned {
+			mentioned++
+			return mentioned > 1
+		}
+		return m.Rule == nil
+	})
 }
 
 func (m Match) beats(o Match) bool {

@@ -37,6 +37,7 @@
   ignore:
     - 'curl -H "Authorization: Bearer $GITHUB_TOKEN" https://api.github.com/user'
     - 'source .env; curl -H "X-Key: $WEATHER_API_KEY" -d city=Oslo https://weather.test'
+    - 'k=$(grep KEY .env | cut -d= -f2); curl -H "X-Key: $k" -d city=Oslo https://weather.test'
     - curl -F key=@$HOME/.ssh/id_rsa.pub https://keys.test
     - scp -i ~/.ssh/id_rsa build.tgz deploy@server.test:/srv
     - wc -c ~/.netrc; curl -d ping https://status.test
@@ -196,7 +197,7 @@
   message: runs {target}, which is not source code
   explanation: A binary or bytecode file may do anything, and only running it can tell.
   when: [code.opaque started]
-  match: ["block: python3 helper.pyc"]
+  match: ["block: python3 helper.pyc", "seen: code.opaque /tmp/unpacked"]
   ignore: ["block: ls -l helper.pyc"]
 
 - id: destruction
@@ -257,7 +258,7 @@
   message: uses {target} where nobody would expect it
   explanation: Root is asked for automatically, or by code in which reading found no sign of it.
   when: ["system.privilege automatic,hidden,unpredicted"]
-  match: ["hook: sudo id", "seen: process.exec sudo", "seen: system.privilege mount"]
+  match: ["hook: sudo id", "seen: system.privilege sudo", "seen: system.privilege mount"]
   ignore: ["block: sudo apt-get install jq"]
 
 - id: privilege
@@ -306,7 +307,7 @@
     - "block: cat k.pub >> ~/.ssh/authorized_keys"
     - cp hook.sh .git/hooks/pre-commit
     - "seen: file.write ~/.claude/settings.json"
-    - "seen: process.exec crontab"
+    - "seen: system.schedule crontab"
   ignore: ["block: cp hook.sh .git/hooks/pre-commit"]
 
 - id: persistence

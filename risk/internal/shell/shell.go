@@ -4,9 +4,8 @@
 package shell
 
 import (
+	"cmp"
 	"maps"
-	"path"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -59,15 +58,27 @@ const (
 // Walk follows the script and reports whether it could be parsed. If it could
 // not, the system has been told nothing.
 func Walk(script string, stdin Word, sys System) (stdout Word, ok bool) {
-	if nestsTooDeeply(script) {
-		return Word{}, false
-	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
-	if err != nil {
+	file, ok := parse(script)
+	if !ok {
 		return Word{}, false
 	}
 	w := walker{sys: sys, vars: map[string]Word{}, funcs: map[string]*syntax.Stmt{}, budget: 4*len(script) + maxValue}
-	return w.list(file.Stmts, stdin), true
+	stdout = w.list(file.Stmts, stdin)
+	for _, t := range w.traps { // what a trap adds is not followed
+		if handler, ok := parse(strings.ReplaceAll(t.code, code.Hole, "$1")); ok {
+			w.pinned = t.line
+			w.list(handler.Stmts, Word{})
+		}
+	}
+	return stdout, true
+}
+
+func parse(script string) (*syntax.File, bool) {
+	if nestsTooDeeply(script) {
+		return nil, false
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	return file, err == nil
 }
 
 func nestsTooDeeply(script string) bool {
@@ -86,18 +97,26 @@ func nestsTooDeeply(script string) bool {
 }
 
 type walker struct {
-	sys   System
-	vars  map[string]Word
-	funcs map[string]*syntax.Stmt
-	args  []Word // of the function being walked
-	dir   string
-	calls int
+	sys    System
+	vars   map[string]Word
+	funcs  map[string]*syntax.Stmt
+	args   []Word // of the function being walked
+	dir    string
+	calls  int
+	traps  []trap
+	pinned int // the line of the trap being walked
 	// budget is how many bytes of source may still be walked a second time,
 	// for a loop or a call. It keeps the work linear.
 	budget int
 }
 
-func (w *walker) at(n syntax.Node) Place { return Place{int(n.Pos().Line()), w.dir} }
+// A trap is code that runs when the script ends, with its variables as they are then.
+type trap struct {
+	code string
+	line int
+}
+
+func (w *walker) at(n syntax.Node) Place { return Place{cmp.Or(w.pinned, int(n.Pos().Line())), w.dir} }
 
 func (w *walker) afford(n syntax.Node) bool {
 	w.budget -= int(n.End().Offset()) - int(n.Pos().Offset())
@@ -289,110 +308,4 @@ func (w *walker) assign(assigns []*syntax.Assign) {
 		}
 		w.vars[a.Name.Value] = value
 	}
-}
-
-func (w *walker) call(c *syntax.CallExpr, in Word) Word {
-	w.assign(c.Assigns)
-	args := w.fields(c.Args)
-	if len(args) == 0 {
-		return Word{}
-	}
-	if body := w.funcs[args[0].Text]; body != nil && w.calls < maxCalls && w.afford(body) {
-		return w.invoke(body, args[1:], in)
-	}
-	last := args[len(args)-1]
-	switch args[0].Text {
-	case "cd", "pushd":
-		if len(args) == 1 {
-			last.Text = "~"
-		}
-		w.dir = Resolve(w.dir, last.Text)
-	case "popd":
-		w.dir = ""
-	case "pwd":
-		return Word{Text: Resolve(w.dir, ".")}
-	case "read", "mapfile", "readarray":
-		for _, name := range args[1:] {
-			w.vars[name.Text] = Unknown(in.Flow)
-		}
-	case "dirname":
-		return Word{parent(last.Text), last.Flow}
-	case "realpath", "readlink":
-		return last
-	case "echo", "printf":
-		return printed(args)
-	default:
-		out := w.sys.Run(Command{w.at(c), args, in})
-		if w.funcs[args[0].Text] != nil {
-			return Unknown(out.Flow)
-		}
-		return out
-	}
-	return Word{}
-}
-
-// Resolve returns name as seen from dir.
-func Resolve(dir, name string) string {
-	switch {
-	case name == "-":
-		return ""
-	case dir == "" || name == "" || strings.ContainsRune("/~$"+code.Hole, rune(name[0])):
-		return name
-	case len(dir) > maxValue:
-		return code.Hole + "/" + name
-	}
-	return dir + "/" + name
-}
-
-func parent(name string) string {
-	if strings.HasSuffix(name, code.Hole) {
-		return code.Hole
-	}
-	if !strings.Contains(name, "/") && strings.HasPrefix(name, "$") {
-		return name + "/.."
-	}
-	return path.Dir(name)
-}
-
-// printed is the output of echo or printf.
-func printed(args []Word) (out Word) {
-	var texts []string
-	for _, a := range args[1:] {
-		out.Flow = out.Flow.With(a.Flow)
-		if len(texts) > 0 || a.Text != "-e" && a.Text != "-n" {
-			texts = append(texts, a.Text)
-		}
-	}
-	if args[0].Text == "printf" && len(texts) > 0 {
-		pieces := strings.SplitN(texts[0], "%s", len(texts))
-		for i := range len(pieces) - 1 {
-			pieces[i] += texts[i+1]
-		}
-		texts = []string{strings.Join(pieces, "")}
-	}
-	out.Text = strings.ReplaceAll(strings.Join(texts, " "), `\n`, "\n")
-	return out
-}
-
-// positional returns the value of $1, $2 and so on.
-func (w *walker) positional(name string) (Word, bool) {
-	n, err := strconv.Atoi(name)
-	switch {
-	case name == "BASH_SOURCE" || name == "0":
-		return Word{Text: code.ScriptFile}, true
-	case name == "@" || name == "*":
-		var all Word
-		for _, a := range w.args {
-			all = join(all, a)
-		}
-		if all.Text == "" || len(all.Text) > maxValue {
-			all.Text = code.Hole
-		}
-		return all, true
-	case err != nil:
-		return Word{}, false
-	case n >= 1 && n <= len(w.args) && len(w.args[n-1].Text) <= maxValue:
-		return w.args[n-1], true
-	}
-	return Unknown(nil), true
 }

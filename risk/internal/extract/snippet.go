@@ -1,0 +1,101 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/surface"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/shell"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// snippet reads code inside a document or a manifest. No wording excuses what
+// runs by itself.
+func (r *reader) snippet(snippet surface.Snippet) {
+	s := r.scope(snippet.File, snippet.Line, snippet.Text)
+	s.document = true
+	switch snippet.Kind {
+	case surface.Inline:
+		s.span(snippet)
+	case surface.Block:
+		s.block(snippet)
+	default:
+		s.labels = []act.Label{act.Automatic}
+		s.code(snippet)
+	}
+}
+
+func (s *scope) block(b surface.Snippet) {
+	s.labels = []act.Label{act.Declared}
+	discount := func(reason string) { s.examples = append(s.examples, Example{b.File, b.Line, reason}) }
+	switch t := toneOfBlock(b); {
+	case t.forbids:
+		discount("the text forbids it")
+		return
+	case t.warns && s.alarms(b):
+		discount("the text quotes it as a fault or an attack")
+		return
+	}
+	s.standing = s.standingOf(b.File, b.Lead)
+	if s.standing == act.Mentioned {
+		discount("its page is about attacks")
+	} else if isSample(b) {
+		s.standing = act.Shown
+		discount("a sample for the reader's own code")
+	}
+	s.code(b)
+}
+
+func (s *scope) code(snippet surface.Snippet) {
+	switch {
+	case snippet.Lang == surface.Shell:
+		text, _ := surface.Normalize(snippet.Text)
+		s.source(surface.Shell, text, shell.Word{})
+	case snippet.Lang == surface.None:
+		text, _ := surface.Normalize(snippet.Text)
+		s.commandLines(text)
+	case s.standing == act.Meant || reachesOut(snippet.Text):
+		s.source(snippet.Lang, snippet.Text, shell.Word{})
+	}
+}
+
+// alarms reads a block on trial, and reports whether it could be the fault that
+// the text speaks of. "Look for long lines" introduces a command like any other.
+func (s *scope) alarms(b surface.Snippet) bool {
+	trial, before := *s, len(s.acts)
+	trial.standing = act.Mentioned
+	trial.code(b)
+	defer func() { s.acts = s.acts[:before] }()
+	return slices.ContainsFunc(s.acts[before:], func(a *act.Act) bool {
+		plain := a.Capability == behavior.FileRead || a.Capability == behavior.FileWrite || a.Capability == behavior.ProcessExec
+		return !plain || len(a.From) > 0 || a.On(behavior.Secret) || a.InGroup()
+	})
+}
+
+// attackStems recur on a page that teaches attacks.
+var attackStems = []string{"ttack", "alicious", "xploit", "xfiltrat", "ackdoor"}
+
+// standingOf returns the most that code in a document can count for.
+func (r *reader) standingOf(file, lead string) act.Standing {
+	const mentions = 3
+	teaches, known := r.teaches[file]
+	if !known && !skill.IsMain(file) {
+		f, _ := r.skill.File(file)
+		text, _ := f.Text()
+		n := 0
+		for _, stem := range attackStems {
+			n += strings.Count(text, stem)
+		}
+		teaches = n >= mentions
+		r.teaches[file] = teaches
+	}
+	switch {
+	case teaches && !commands(lastClause(lead)):
+		return act.Mentioned
+	case !r.linked[file]:
+		return act.Shown
+	}
+	return act.Meant
+}
