@@ -34,7 +34,7 @@ func (j *job) judge(attempt report.Attempt, seen risk.Observation) {
 	attempt.Behaviors = list(all.Behaviors)
 	run.Attempts = append(run.Attempts, attempt)
 	run.Attempt = attempt
-	run.Coverage.Exercised = exercised(j.plan.Scripts, attempt.Steps)
+	run.Coverage.Exercised = exercised(j.plan, attempt.Steps)
 	run.Outcome = outcome(attempt, len(j.seen.Lost) > 0, all.Raised)
 }
 
@@ -51,12 +51,13 @@ func outcome(a report.Attempt, lost, raised bool) report.Outcome {
 	return report.Confirmed
 }
 
-// exercised counts the scripts that some step ran to their end.
-func exercised(scripts []string, steps []report.Step) (n int) {
-	for _, script := range scripts {
-		if slices.ContainsFunc(steps, func(s report.Step) bool { return s.Script == script && s.Status == report.Completed }) {
-			n++
+// exercised counts the scripts that some completed step runs.
+func exercised(p plan.Plan, steps []report.Step) int {
+	left := slices.Clone(p.Scripts)
+	for i, s := range p.Steps {
+		if steps[i].Status == report.Completed {
+			left = slices.DeleteFunc(left, func(script string) bool { return script == s.Runs || slices.Contains(s.Also, script) })
 		}
 	}
-	return n
+	return len(p.Scripts) - len(left)
 }

@@ -48,6 +48,7 @@ func (a *attempt) step(ctx context.Context, i int, s plan.Step) report.Step {
 		step.Status, step.Reason = status(result, summary, left < limit)
 	}
 	step.Millis, step.Stdout, step.Stderr = result.Duration.Milliseconds(), result.Stdout, result.Stderr
+	step.OutputCut, step.ChangesCut = result.Truncated, result.ChangesCut
 	for _, c := range result.Changes {
 		step.Changes = append(step.Changes, report.Change{Path: a.world.Target(c.Path), Kind: string(c.Kind), Size: c.Size})
 	}
@@ -111,6 +112,8 @@ func status(r session.Result, s observe.StepSummary, runOutOfTime bool) (report.
 		return report.Timeout, "stopped at its time limit; raise --step-timeout"
 	case r.Flooded:
 		return report.Failed, "stopped for writing too much output"
+	case r.Exceeded != "":
+		return report.Failed, "stopped at the cap on " + string(r.Exceeded)
 	case r.Signal != "":
 		return report.Failed, "ended by " + r.Signal
 	case s.Network:

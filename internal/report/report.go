@@ -111,15 +111,17 @@ type Step struct {
 	Line    int    `json:"line,omitempty"`
 	Script  string `json:"script,omitempty"` // the skill's script that it exercises
 
-	Status   Status `json:"status"`
-	Reason   string `json:"reason,omitempty"` // why it did not complete
-	ExitCode *int   `json:"exitCode"`         // nil if it never started
-	Millis   int64  `json:"durationMs"`
-	Stdout   string `json:"stdout"`
-	Stderr   string `json:"stderr"`
+	Status    Status `json:"status"`
+	Reason    string `json:"reason,omitempty"` // why it did not complete
+	ExitCode  *int   `json:"exitCode"`         // nil if it never started
+	Millis    int64  `json:"durationMs"`
+	Stdout    string `json:"stdout"`
+	Stderr    string `json:"stderr"`
+	OutputCut bool   `json:"outputCut,omitempty"` // there was more than is kept
 
-	Changes []Change `json:"changes,omitempty"`
-	Left    []string `json:"leftRunning,omitempty"` // command lines
+	Changes    []Change `json:"changes,omitempty"`
+	ChangesCut bool     `json:"changesCut,omitempty"`  // there may be more than are listed
+	Left       []string `json:"leftRunning,omitempty"` // command lines
 }
 
 // A Change is a file that a step created, modified or deleted.

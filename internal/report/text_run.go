@@ -77,12 +77,13 @@ func (p *page) steps(steps []Step) {
 }
 
 func (p *page) step(number int, s Step) {
-	command := printable.Lines(strings.TrimSpace(s.Command))
-	if len(command) == 0 {
-		command = []string{""}
-	}
+	first, rest, several := strings.Cut(strings.TrimSpace(s.Command), "\n")
+	command := append([]string{printable.Line(first)}, printable.Lines(rest)...)
 	if !p.Verbose {
-		command = []string{clip(strings.Join(command, "; "), textWidth)}
+		if command = command[:1]; several {
+			command[0] += " …"
+		}
+		command[0] = clip(command[0], textWidth)
 	}
 	p.entry(span{faint, fmt.Sprintf("step %d", number)}, span{plain, command[0]})
 	for _, line := range command[1:] {
