@@ -122,7 +122,7 @@ func TestSignalsAreDelivered(t *testing.T) {
 
 func TestAStoppedProcessStaysStopped(t *testing.T) {
 	script := `sh -c 'kill -STOP $$; echo second' &
-		until grep -q '^State:.[TtZ]' /proc/$!/status; do :; done
+		while grep -qs '^State:.[RSD]' /proc/$!/status; do :; done
 		sleep 0.3; echo first; while kill -CONT $! 2>/dev/null; do sleep 0.05; done`
 	if got := start(t, false, t.TempDir(), "/bin/sh", "-c", script).succeed(t); got != "first\nsecond\n" {
 		t.Errorf("output %q", got)
