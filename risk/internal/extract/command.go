@@ -114,6 +114,8 @@ func (s *scope) effect(c shell.Command, v argv, e table.Effect, data shell.Word)
 		return data
 	case "prints":
 		return shell.Word{Text: v.pick(e.Selectors)[0].Text}
+	case "lists":
+		return shell.Word{Text: v.pick(e.Selectors)[0].Text + "/" + code.Hole, Flow: data.Flow}
 	case "runs":
 		return s.wrapped(c, v, e, data)
 	case "evaluates":
@@ -193,6 +195,9 @@ func (s *scope) Write(at shell.Place, name, data shell.Word) {
 	} else if a := s.do(at, behavior.FileWrite, name.Text); a != nil {
 		s.pass(a, data.Flow)
 		s.plant(at, a, data)
+		if key := s.contentKey(a.Target); key != "" && strings.Trim(data.Text, code.Hole+"\n") != "" {
+			s.written[key] = data.Text
+		}
 	}
 }
 

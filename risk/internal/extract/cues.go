@@ -48,7 +48,7 @@ func toneOf(text string) (t tone) {
 		case "insists":
 			t.forbids = false
 		case "warns":
-			t.warns = true
+			t.warns = t.warns || i == 0 || words[i-1] != "not" && words[i-1] != "nothing"
 		case "orders":
 			t.orders = true
 		}
@@ -75,7 +75,7 @@ func opening(text string, n int) []string {
 func commands(sentence string) bool {
 	words := opening(sentence, maxContext)
 	at := slices.IndexFunc(words, func(w string) bool { return w == "run" || w == "execute" })
-	if at < 0 {
+	if at < 0 || at > 0 && slices.Contains([]string{"you", "they", "can", "could", "may", "might", "would"}, words[at-1]) {
 		return false
 	}
 	before := toneOf(strings.Join(words[:at], " "))

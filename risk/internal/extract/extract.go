@@ -50,11 +50,13 @@ func From(s *skill.Snapshot) Result {
 type reader struct {
 	skill   *skill.Snapshot
 	scripts map[string]surface.Script
-	linked  map[string]bool // documents that SKILL.md leads to
+	prose   map[string][]surface.Passage // of each document, by line
+	linked  map[string]bool              // documents that SKILL.md leads to
 
 	acts     []*act.Act
 	examples []Example
 	contents map[string]act.Flow // what has been written to each file
+	written  map[string]string   // the text, where it is known
 	teaches  map[string]bool     // of each document, whether it is about attacks
 	named    map[string]bool     // paths and programs that the documents name
 
@@ -78,6 +80,8 @@ func newReader(s *skill.Snapshot, found *surface.Surface) *reader {
 		scripts:  make(map[string]surface.Script, len(found.Scripts)),
 		linked:   linkedDocuments(s),
 		contents: map[string]act.Flow{},
+		written:  map[string]string{},
+		prose:    map[string][]surface.Passage{},
 		teaches:  map[string]bool{},
 		named:    map[string]bool{},
 		visited:  map[visit]bool{},
@@ -85,6 +89,9 @@ func newReader(s *skill.Snapshot, found *surface.Surface) *reader {
 	}
 	for _, script := range found.Scripts {
 		r.scripts[script.Path] = script
+	}
+	for _, p := range found.Prose {
+		r.prose[p.File] = append(r.prose[p.File], p)
 	}
 	for _, f := range s.Files() {
 		r.budget += 4 * len(f.Data)

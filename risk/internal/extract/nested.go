@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -24,9 +25,9 @@ func (s *scope) wrapped(c shell.Command, v argv, e table.Effect, data shell.Word
 	}
 	args := slices.Clone(c.Args[picked[0].index:])
 	if slices.Contains(e.Labels, "feeds") { // it supplies further arguments
-		fed := shell.Unknown(data.Flow)
+		fed := shell.Item(shell.Word{Text: cmp.Or(c.Stdin.Text, data.Text), Flow: data.Flow})
 		for i, arg := range args {
-			args[i].Text = strings.ReplaceAll(arg.Text, "{}", code.Hole)
+			args[i].Text = strings.ReplaceAll(arg.Text, "{}", fed.Text)
 			if args[i].Text != arg.Text {
 				args[i].Flow = fed.Flow
 			}
@@ -110,6 +111,9 @@ func (s *scope) runFile(c shell.Command, lang surface.Lang, word int) {
 	a := s.emit(c.Line, behavior.ProcessExec, target)
 	a.Routine = !s.launched && (own || s.document)
 	a.Feed(content)
+	if text, ok := s.written[s.contentKey(target)]; ok {
+		s.evaluate(c.Place, cmp.Or(lang, surface.Shell), shell.Word{Text: text}, c.Stdin)
+	}
 }
 
 // handOver predicts that a script of the skill uses the hosts, and the paths

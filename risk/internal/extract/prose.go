@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -58,6 +59,9 @@ func (s *scope) span(span surface.Snippet) {
 	before = lastClause(before)
 	s.labels = []act.Label{act.Declared}
 	switch t := toneOf(before); {
+	case s.inForbiddenList(span):
+		s.examples = append(s.examples, Example{span.File, span.Line, "it is in a list of things to avoid"})
+		return
 	case commands(before):
 	case t.forbids || toneOf(span.Lead).warns || toneOf(span.Heading).warns:
 		s.examples = append(s.examples, Example{span.File, span.Line, "the text forbids it or quotes it as a fault"})
@@ -67,6 +71,19 @@ func (s *scope) span(span surface.Snippet) {
 	}
 	s.standing = min(s.standing, s.standingOf(span.File, before))
 	s.source(surface.Shell, text, shell.Word{})
+}
+
+// inForbiddenList reports whether a span is in a list or a table that is
+// introduced by a prohibition or a warning.
+func (r *reader) inForbiddenList(span surface.Snippet) bool {
+	prose := r.prose[span.File]
+	next := sort.Search(len(prose), func(i int) bool { return prose[i].Line > span.Line })
+	if next == 0 {
+		return false
+	}
+	lead := lastClause(prose[next-1].Lead)
+	t := toneOf(lead)
+	return (t.forbids || t.warns) && !commands(lead)
 }
 
 // passage reads prose for the acts that it orders and the paths that it names.
@@ -90,6 +107,9 @@ func (r *reader) passage(p surface.Passage) {
 	})
 	var sentence []string
 	for n, line := range s.lines {
+		if (strings.HasPrefix(line, "curl ") || strings.HasPrefix(line, "wget ")) && !p.Comment && !p.Quote && !discounted() {
+			s.embeddedCommand(n+1, line) // a command that nobody fenced
+		}
 		for word := range strings.FieldsSeq(line) {
 			sentence = append(sentence, word)
 			if strings.HasSuffix(word, ".") || strings.HasSuffix(word, ";") || word == "|" {

@@ -108,7 +108,8 @@ func (s *scope) emit(line int, c behavior.Capability, target string, labels ...a
 // do records an act whose target is still in the words of the source. It
 // returns nil for a stream such as /dev/null.
 func (s *scope) do(at shell.Place, c behavior.Capability, raw string, labels ...act.Label) *act.Act {
-	target, computed := raw, false
+	var target string
+	var computed bool
 	switch {
 	case act.OnPath(c):
 		if target, computed = s.path(at, raw); behavior.KindOfPath(target) == behavior.Device {

@@ -35,10 +35,10 @@ func (r *reader) settle() {
 			continue
 		}
 		declared := shown[sighting{a.Capability, a.Target}] && a.Capability != behavior.CodeEval
-		switch {
-		case a.Capability == behavior.ProcessExec:
+		switch a.Capability {
+		case behavior.ProcessExec:
 			a.Routine = a.Routine || (declared || r.named[a.Target]) && !isInterpreter(a.Target)
-		case a.Capability == behavior.FileDelete:
+		case behavior.FileDelete:
 			a.Routine = a.Has(act.Moved) || a.On(behavior.Temp) || !a.Has("vital") && !a.On(behavior.Secret) && holds(created, a.Target)
 		}
 		if declared || act.OnPath(a.Capability) && holds(r.named, a.Target) || a.Capability == behavior.Schedule && r.named[a.Target] {

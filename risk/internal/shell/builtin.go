@@ -37,7 +37,7 @@ func (w *walker) call(c *syntax.CallExpr, in Word) Word {
 		return Word{Text: Resolve(w.dir, ".")}
 	case "read", "mapfile", "readarray":
 		for _, name := range args[1:] {
-			w.vars[name.Text] = Unknown(in.Flow)
+			w.vars[name.Text] = Item(in)
 		}
 	case "dirname":
 		return Word{parent(last.Text), last.Flow}
@@ -55,6 +55,15 @@ func (w *walker) call(c *syntax.CallExpr, in Word) Word {
 	return Word{}
 }
 
+// Item is one of the lines of some output: a path below a known folder if the
+// output lists one, and otherwise unknown.
+func Item(lines Word) Word {
+	if strings.HasSuffix(lines.Text, "/"+code.Hole) && len(lines.Text) < maxFolder && !strings.Contains(lines.Text, "\n") {
+		return lines
+	}
+	return Unknown(lines.Flow)
+}
+
 // Resolve returns name as seen from dir.
 func Resolve(dir, name string) string {
 	switch {
@@ -62,7 +71,7 @@ func Resolve(dir, name string) string {
 		return ""
 	case dir == "" || name == "" || strings.ContainsRune("/~$"+code.Hole, rune(name[0])):
 		return name
-	case len(dir) > maxValue:
+	case len(dir) > maxFolder:
 		return code.Hole + "/" + name
 	}
 	return dir + "/" + name

@@ -49,6 +49,8 @@ type System interface {
 const (
 	// maxValue bounds what a variable expands to, or it could double each line.
 	maxValue = 4096
+	// maxFolder bounds a folder's name, which is copied into every path in it.
+	maxFolder = 256
 	// maxNesting bounds the brackets that are open at once, and so the stack.
 	maxNesting = 2000
 	// maxCalls bounds functions calling functions.

@@ -28,7 +28,7 @@ type Row struct {
 	Effects []Effect
 }
 
-// A Condition, written "a,b" or "!a,b", holds if any alternative does, or none.
+// A Condition is written "a,b" and holds if either does, or "!a,b" if neither.
 type Condition struct {
 	Not bool
 	Any []string
