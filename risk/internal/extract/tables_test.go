@@ -1,0 +1,42 @@
+package extract
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/table"
+)
+
+// A mistyped verb would otherwise make facts that no score looks at.
+func TestTablesUseKnownVerbs(t *testing.T) {
+	vocabulary, err := os.ReadFile("../../../behavior/capability.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	check := func(rows map[string][]*table.Row, verbs ...string) {
+		for name, rows := range rows {
+			for _, row := range rows {
+				for _, e := range row.Effects {
+					capability := e.Verb == string(act.Decode) || strings.Contains(string(vocabulary), `"`+e.Verb+`"`)
+					if !capability && !slices.Contains(verbs, e.Verb) || slices.Contains(e.Selectors, "") {
+						t.Errorf("%s has the effect %+v", name, e)
+					}
+				}
+			}
+		}
+	}
+	check(programs(), "takes", "runs", "evaluates", "interprets", "copies", "prints", "lists")
+	check(pythonCalls(), "starts", "evaluates")
+	check(javascriptCalls(), "starts", "evaluates")
+}
+
+func BenchmarkLoadTables(b *testing.B) {
+	for b.Loop() {
+		for _, text := range []string{programsText, pythonText, javascriptText} {
+			table.Parse(text)
+		}
+	}
+}
