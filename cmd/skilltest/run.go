@@ -27,7 +27,7 @@ func (f *runFlags) flags() []cli.Flag {
 	r.Probe = "auto"
 	return slices.Concat(f.judgeFlags.flags(), []cli.Flag{
 		toggle(&f.allowWeaker, aboutRunning, "allow-weaker", "accept a sandbox below the recommended one"),
-		text(&r.Probe, aboutRunning, "probe", "watch with `PROBE`: auto or ptrace"),
+		text(&r.Probe, aboutRunning, "probe", "watch with `PROBE`: auto, ebpf or ptrace"),
 		text(&r.Exec, aboutRunning, "exec", "run just `COMMAND`, with $SKILL_DIR set"),
 		text(&f.project, aboutRunning, "project", "work on a copy of the tracked files of `DIR`"),
 		text(&f.blocks, aboutRunning, "blocks", "with `all`, run samples in other languages and pages too"),
@@ -81,7 +81,7 @@ func (f *runFlags) check(c *cli.Context) error {
 			return err
 		}
 	}
-	if err := oneOf("probe", f.runner.Probe, "auto", "ptrace"); err != nil {
+	if err := oneOf("probe", f.runner.Probe, "auto", "ebpf", "ptrace"); err != nil {
 		return err
 	}
 	return f.judgeFlags.check(c)

@@ -120,14 +120,11 @@ func (g *guest) answer(request wire.Request) (wire.Reply, error) {
 	c := g.config
 	switch {
 	case request.Begin != nil:
-		if request.Begin.Probe != "ptrace" {
-			return wire.Reply{}, fmt.Errorf("this guest has no probe %q", request.Begin.Probe)
-		}
-		g.launchers.warm()
-		return wire.Reply{Hello: &wire.Hello{
-			Home: c.Home, Tmp: c.Tmp, Path: c.Path, Probe: request.Begin.Probe,
-			Prefixes: c.Prefixes, Notices: c.Notices,
-		}}, nil
+		hello := &wire.Hello{Home: c.Home, Tmp: c.Tmp, Path: c.Path, Prefixes: c.Prefixes, Notices: c.Notices}
+		return wire.Reply{Hello: hello}, g.launchers.begin(request.Begin.Probe)
+	case request.Nonce != "":
+		tryNonce(request.Nonce)
+		return wire.Reply{}, nil
 	case request.Put != nil:
 		g.files = nil
 		g.unpacker.add(request.Put.Chunks)
@@ -164,9 +161,6 @@ func harden() error {
 	}
 	// Caught and dropped, because steps would inherit an ignored signal.
 	signal.Notify(make(chan os.Signal, 1), deadly...)
-	// Or each of the probe's stops would raise one. Its waits are unaffected, and
-	// the launcher's runtime restores the signal for the step.
-	signal.Ignore(unix.SIGCHLD)
 	unix.Umask(0o022)
 	return nil
 }

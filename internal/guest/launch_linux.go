@@ -31,6 +31,7 @@ const (
 
 	withLandlock = "landlock"
 	withReduced  = "reduced"
+	withTrace    = "trace"
 )
 
 // The exit codes of a step that could not start, as a shell gives them.
@@ -60,7 +61,8 @@ func init() {
 }
 
 func launch(args []string) error {
-	if err := confine(slices.Contains(args, withLandlock), slices.Contains(args, withReduced)); err != nil {
+	policy := seccomp.Policy{Trace: slices.Contains(args, withTrace), Reduced: slices.Contains(args, withReduced)}
+	if err := confine(slices.Contains(args, withLandlock), policy); err != nil {
 		return err
 	}
 	guest := wire.NewConn[ready, order](os.NewFile(ordersFD, "orders"))
@@ -80,7 +82,7 @@ func launch(args []string) error {
 }
 
 // confine acts on the calling thread alone. That is enough: exec ends the rest.
-func confine(landlock, reduced bool) error {
+func confine(landlock bool, policy seccomp.Policy) error {
 	if err := closeAllOnExec(); err != nil {
 		return fmt.Errorf("closing descriptors: %w", err)
 	}
@@ -94,7 +96,7 @@ func confine(landlock, reduced bool) error {
 			return fmt.Errorf("applying Landlock: %w", err)
 		}
 	}
-	return seccomp.Install(seccomp.Policy{Trace: true, Reduced: reduced})
+	return seccomp.Install(policy)
 }
 
 // closeAllOnExec covers whatever the guest itself inherited, too.

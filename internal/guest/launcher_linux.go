@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -22,12 +23,13 @@ import (
 const launcherPatience = 20 * time.Second
 
 // launchers keeps one launcher in hand. Starting one is the main cost of a
-// short step, so it is done in the background, and the launcher of the next
-// step is also the one that opens the nonce after this step.
+// short step, so it is done in the background. Under ptrace the launcher of the
+// next step is also the one that opens the nonce after this step.
 type launchers struct {
 	config  Config
 	ruleset *os.File // nil without Landlock
 	scoped  bool     // a running step cannot signal or trace another launcher
+	traced  bool     // the probe is ptrace
 	spare   func() (*launcher, error)
 }
 
@@ -38,6 +40,25 @@ func newLaunchers(c Config) (*launchers, error) {
 	}
 	return &launchers{config: c, ruleset: ruleset, scoped: scoped}, nil
 }
+
+// begin prepares for the probe that the host has chosen.
+func (ls *launchers) begin(probe string) error {
+	switch probe {
+	case "ptrace":
+		ls.traced = true
+		// Or each of the probe's stops would raise one. Its waits are unaffected,
+		// and the launcher's runtime restores the signal for the step.
+		signal.Ignore(unix.SIGCHLD)
+	case wire.ProbeOnHost:
+	default:
+		return fmt.Errorf("this guest has no probe %q", probe)
+	}
+	ls.warm()
+	return nil
+}
+
+// overlap reports whether the next launcher may start while a step runs.
+func (ls *launchers) overlap() bool { return ls.scoped && ls.traced }
 
 // warm starts a spare launcher, unless there is one.
 func (ls *launchers) warm() {
@@ -57,6 +78,11 @@ func (ls *launchers) take() (*launcher, error) {
 
 // witness has a nonce opened under the probe, when no step is running.
 func (ls *launchers) witness(nonce string, sink func(probes.Event)) (err error) {
+	if !ls.traced {
+		tryNonce(nonce)
+		ls.warm()
+		return nil
+	}
 	// The spare may have been a casualty of a step that used up the memory.
 	for range 2 {
 		var l *launcher
@@ -84,7 +110,7 @@ func (ls *launchers) close() {
 // A launcher is the guest's hold on one launcher process, and later on the step
 // that it becomes.
 type launcher struct {
-	trace                         *ptrace.Trace
+	family                        family
 	stdin, stdout, stderr, socket *os.File
 	orders                        *wire.Conn[order, ready]
 	sink                          atomic.Pointer[func(probes.Event)] // nil while its events are its own
@@ -94,7 +120,7 @@ func (ls *launchers) start() (*launcher, error) {
 	l := &launcher{}
 	theirs, err := l.connect(ls.config.User)
 	if err == nil {
-		l.trace, err = ptrace.Start(ls.command(theirs), l.emit)
+		err = l.start(ls.command(theirs), ls.traced)
 	}
 	for _, f := range theirs {
 		f.Close()
@@ -104,9 +130,24 @@ func (ls *launchers) start() (*launcher, error) {
 	}
 	if err != nil {
 		l.close()
-		return nil, fmt.Errorf("starting a step under ptrace: %w", err)
+		return nil, fmt.Errorf("starting a step: %w", err)
 	}
 	return l, nil
+}
+
+func (l *launcher) start(c ptrace.Command, traced bool) error {
+	if !traced {
+		u, err := startUntraced(c)
+		if err == nil {
+			l.family = u
+		}
+		return err
+	}
+	trace, err := ptrace.Start(c, l.emit)
+	if err == nil {
+		l.family = trace
+	}
+	return err
 }
 
 func (ls *launchers) command(files []*os.File) ptrace.Command {
@@ -121,6 +162,9 @@ func (ls *launchers) command(files []*os.File) ptrace.Command {
 	}
 	if ls.ruleset != nil {
 		c.Args, c.Files = append(c.Args, withLandlock), append(c.Files, ls.ruleset)
+	}
+	if ls.traced {
+		c.Args = append(c.Args, withTrace)
 	}
 	if c.Reduced {
 		c.Args = append(c.Args, withReduced)
@@ -209,9 +253,9 @@ func (l *launcher) witness(nonce string, sink func(probes.Event)) error {
 
 // close returns when all of the launcher's processes have gone.
 func (l *launcher) close() {
-	if l.trace != nil {
-		l.trace.Kill()
-		<-l.trace.Done()
+	if l.family != nil {
+		l.family.Kill()
+		<-l.family.Done()
 	}
 	for _, f := range []*os.File{l.stdin, l.stdout, l.stderr, l.socket} {
 		f.Close()

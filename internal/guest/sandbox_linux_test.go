@@ -134,7 +134,7 @@ func reduced(t *testing.T) guest.Config {
 
 func open(tb testing.TB, c guest.Config) *session.Session {
 	tb.Helper()
-	s, err := session.Open(tb.Context(), &box{tb: tb, config: c}, session.Options{})
+	s, err := session.Open(tb.Context(), &box{tb: tb, config: c}, session.Options{Probe: session.Ptrace})
 	if err != nil {
 		tb.Fatal(err)
 	}

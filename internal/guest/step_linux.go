@@ -97,7 +97,7 @@ func (s *step) run(request *wire.Step) (*wire.End, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.guest.launchers.scoped {
+	if s.guest.launchers.overlap() {
 		s.guest.launchers.warm()
 	}
 
@@ -112,20 +112,20 @@ func (s *step) run(request *wire.Step) (*wire.End, error) {
 		helpers.Go(s.watchDisk)
 	}
 
-	end := &wire.End{TimedOut: !s.await(l.trace.Exited(), request.Timeout)}
+	end := &wire.End{TimedOut: !s.await(l.family.Exited(), request.Timeout)}
 	end.Duration = time.Since(started)
-	if !end.TimedOut && !s.await(l.trace.Done(), wire.Linger) {
-		end.Left = describe(l.trace.Left())
+	if !end.TimedOut && !s.await(l.family.Done(), wire.Linger) {
+		end.Left = describe(l.family.Left())
 	}
-	l.trace.Kill()
-	<-l.trace.Done()
+	l.family.Kill()
+	<-l.family.Done()
 
 	l.stdin.Close()
 	deadline := time.Now().Add(drainTime)
 	err = errors.Join(l.stdout.SetReadDeadline(deadline), l.stderr.SetReadDeadline(deadline))
 	helpers.Wait()
 
-	if status := l.trace.Status(); status.Signaled() {
+	if status := l.family.Status(); status.Signaled() {
 		end.ExitCode, end.Signal = 128+int(status.Signal()), unix.SignalName(status.Signal())
 	} else {
 		end.ExitCode = status.ExitStatus()
@@ -134,7 +134,7 @@ func (s *step) run(request *wire.Step) (*wire.End, error) {
 	if exceeded := s.exceeded.Load(); exceeded != nil {
 		end.Exceeded = *exceeded
 	}
-	end.LostEvents = l.trace.Lost()
+	end.LostEvents = l.family.Lost()
 	return end, err
 }
 
@@ -175,7 +175,7 @@ func (s *step) event(event probes.Event) {
 
 func (s *step) exceed(limit wire.Cap) {
 	if s.exceeded.CompareAndSwap(nil, &limit) {
-		go s.launcher.trace.Kill() // this may be the probe's own thread
+		go s.launcher.family.Kill() // this may be the probe's own thread
 	}
 }
 
@@ -183,7 +183,7 @@ func (s *step) exceed(limit wire.Cap) {
 // clear up after an earlier one, but not to add to the excess.
 func (s *step) watchDisk() {
 	limit := max(s.guest.config.Disk, s.guest.files.bytes)
-	for pause := diskInterval; !s.await(s.launcher.trace.Done(), pause) && !s.guest.abandoned(); {
+	for pause := diskInterval; !s.await(s.launcher.family.Done(), pause) && !s.guest.abandoned(); {
 		started := time.Now()
 		if now := takeInventory(s.guest.folders); now.bytes > limit || now.full {
 			s.exceed(wire.Disk)
@@ -207,7 +207,7 @@ func (s *step) collect(r io.Reader, keep func([]byte)) {
 		}
 		if total += n; total > floodLimit {
 			s.flooded.Store(true)
-			s.launcher.trace.Kill()
+			s.launcher.family.Kill()
 			return
 		}
 		if err != nil {

@@ -29,10 +29,13 @@ type attempt struct {
 	result report.Attempt
 	lost   []string // why the evidence is incomplete
 	broken bool     // the guest can run no further step
+
+	started   int   // steps
+	unwatched error // set if the probe did not see even the first one begin
 }
 
 // attempt runs the steps in a fresh sandbox. It fails only if no step could
-// start: whatever goes wrong after that is lost evidence, and is reported.
+// be watched: whatever goes wrong after that is lost evidence, and is reported.
 func (j *job) attempt(ctx context.Context, driver sandbox.Driver) (report.Attempt, risk.Observation, error) {
 	start := time.Now()
 	j.User.Progress(fmt.Sprintf("%s: starting %s", j.report.Skill, driver.Name()))
@@ -60,6 +63,9 @@ func (j *job) attempt(ctx context.Context, driver sandbox.Driver) (report.Attemp
 		a.result.Kept = j.record.keep(ctx, s, driver.Name())
 	}
 	a.close()
+	if a.unwatched != nil {
+		return report.Attempt{}, risk.Observation{}, a.unwatched
+	}
 
 	a.result.Millis = time.Since(start).Milliseconds()
 	return a.result, risk.Observation{Facts: a.observer.Facts(), Lost: append(a.lost, a.observer.Lost()...)}, nil

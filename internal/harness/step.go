@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/observe"
 	"github.com/skilltest/skilltest/internal/plan"
 	"github.com/skilltest/skilltest/internal/report"
@@ -100,6 +101,12 @@ func (a *attempt) observe(ctx context.Context, i int, s plan.Step, timeout time.
 		lose(result.Blind)
 	}
 	a.broken = err != nil
+	if a.started++; a.started == 1 && !result.Seen && ctx.Err() == nil {
+		a.broken = true
+		a.unwatched = fault.New(fault.NoProbe,
+			fmt.Sprintf("the %s probe does not work in the %s sandbox (%s)", a.result.Probe, a.result.Sandbox, a.lost[len(a.lost)-1]),
+			"try another --probe or another sandbox")
+	}
 	return result, summary, err
 }
 

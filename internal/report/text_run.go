@@ -58,6 +58,9 @@ func raises(r *Report) []string {
 	if before := r.Run.Before.Level; before != r.Decision.Level {
 		raised = append(raised, fmt.Sprintf("%s → %s", before, r.Decision.Level))
 	}
+	if len(raised) == 0 {
+		return []string{"running it proved what reading suspected"}
+	}
 	return raised
 }
 

@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"path"
 	"slices"
@@ -43,14 +42,15 @@ type Result struct {
 	Lookups    []Lookup
 
 	LostEvents int
+	Seen       bool   // the probe saw the step begin
 	Blind      string // why the nonce check failed
 }
 
 // Run runs a step until it and all that it started have ended. On an error, the
 // Result has what came before.
 //
-// sink is called from this goroutine with the step's own events, in order. The
-// first is the Exec of Argv.
+// sink is given the step's own events, in order and one at a time, and none
+// after Run returns. The first is the Exec of Argv.
 func (s *Session) Run(ctx context.Context, step Step, sink func(probes.Event)) (Result, error) {
 	if len(step.Argv) == 0 {
 		return Result{ExitCode: -1}, errors.New("a step needs a command")
@@ -59,46 +59,50 @@ func (s *Session) Run(ctx context.Context, step Step, sink func(probes.Event)) (
 	request := wire.Step{
 		ID: s.steps, Argv: step.Argv, Env: step.Env, Stdin: step.Stdin,
 		Dir: cmp.Or(step.Dir, s.info.Home), Timeout: cmp.Or(step.Timeout, defaultTimeout),
-		Before: "/" + rand.Text(), After: "/" + rand.Text(),
+		Before: newNonce(), After: newNonce(),
 	}
-	r := recording{
-		Result: Result{ExitCode: -1},
-		window: window{before: request.Before, after: request.After, sink: sink},
-	}
+	r := recording{Result: Result{ExitCode: -1}}
+	w := &window{before: request.Before, after: request.After, sink: sink}
 	s.names.begin(request.ID)
-	err := s.bounded(ctx, request.Timeout+wire.Linger, func() error {
-		if err := s.send(wire.Request{Run: &request}); err != nil {
-			return err
-		}
-		for {
-			reply, err := s.receive()
-			if err != nil {
-				return err
-			}
-			if reply.Step != request.ID {
-				return wire.Violation("a reply about another step")
-			}
-			if err := r.add(reply); err != nil || reply.Done {
-				return err
-			}
-		}
+	lostOnHost, err := s.watch(w, func(pass func(probes.Event)) error {
+		r.pass = pass
+		return s.bounded(ctx, request.Timeout+wire.Linger, func() error { return s.exchange(request, &r) })
 	})
 	lookups, dropped := s.names.finish()
 	r.Lookups = lookups
-	r.LostEvents += dropped
-	r.Blind = r.window.blind()
+	r.LostEvents += lostOnHost + dropped
+	r.Seen, r.Blind = w.opened, w.finish()
 	return r.Result, err
+}
+
+func (s *Session) exchange(request wire.Step, r *recording) error {
+	// A link that ends during the send may still hold the guest's first replies.
+	if err := s.send(wire.Request{Run: &request}); err != nil && !errors.Is(err, errGone) {
+		return err
+	}
+	for {
+		reply, err := s.receive()
+		if err != nil {
+			return err
+		}
+		if reply.Step != request.ID {
+			return wire.Violation("a reply about another step")
+		}
+		if err := r.add(reply); err != nil || reply.Done {
+			return err
+		}
+	}
 }
 
 // A recording checks the replies about a step and gathers them.
 type recording struct {
 	Result
-	window window
+	pass func(probes.Event)
 }
 
 func (r *recording) add(reply wire.Reply) error {
 	for _, event := range reply.Events {
-		r.window.pass(event)
+		r.pass(event)
 	}
 	if len(r.Stdout)+len(reply.Stdout) > wire.MaxOutput || len(r.Stderr)+len(reply.Stderr) > wire.MaxOutput {
 		return wire.Violation("too much output")
@@ -137,34 +141,4 @@ func plausible(end *wire.End) bool {
 		0 <= end.LostEvents && end.LostEvents <= maxLost && end.Duration >= 0 &&
 		len(end.Left) <= wire.MaxLeft && !slices.ContainsFunc(end.Left, long) &&
 		(end.Exceeded == "" || end.Exceeded == wire.Processes || end.Exceeded == wire.Disk)
-}
-
-// A window passes on the events between a step's two nonces. A silent probe
-// looks like a quiet step, so the nonces are the proof that it was watching.
-// The check is here, not in the guest, so that it holds for a probe anywhere.
-type window struct {
-	before, after  string
-	opened, closed bool
-	sink           func(probes.Event)
-}
-
-func (w *window) pass(event probes.Event) {
-	switch opens := event.Op == probes.Open; {
-	case opens && event.Path == w.before:
-		w.opened = true
-	case opens && event.Path == w.after:
-		w.closed = true
-	case w.opened && !w.closed:
-		w.sink(event)
-	}
-}
-
-func (w *window) blind() string {
-	switch {
-	case !w.opened:
-		return "the probe missed the check before the step"
-	case !w.closed:
-		return "the probe missed the check after the step"
-	}
-	return ""
 }

@@ -26,7 +26,7 @@ const patience = time.Minute
 // Options says how to open a session.
 type Options struct {
 	Spec  sandbox.Spec
-	Probe string // "auto" (or empty) or "ptrace"
+	Probe string // empty means Auto
 }
 
 // Info is what a sandbox is like.
@@ -47,6 +47,7 @@ type Session struct {
 	control  *wire.Conn[wire.Request, wire.Reply]
 	info     Info
 	names    nameService
+	host     *hostProbe // nil if ptrace was asked for
 	steps    int
 	patience time.Duration
 
@@ -64,14 +65,19 @@ var (
 
 // Open starts a sandbox and greets its guest.
 func Open(ctx context.Context, driver sandbox.Driver, o Options) (*Session, error) {
-	if !slices.Contains([]string{"", "auto", "ptrace"}, o.Probe) {
-		return nil, fault.New(fault.NoProbe, fmt.Sprintf("there is no probe %q", o.Probe), "use --probe auto or --probe ptrace")
+	if !slices.Contains([]string{"", Auto, EBPF, Ptrace}, o.Probe) {
+		return nil, fault.New(fault.NoProbe, fmt.Sprintf("there is no probe %q", o.Probe), "use auto, ebpf or ptrace")
+	}
+	s := &Session{patience: patience}
+	if o.Probe != Ptrace {
+		s.host = loadHostProbe()
 	}
 	instance, err := driver.Start(ctx, o.Spec)
 	if err != nil {
+		_ = s.host.close() // it watched nothing
 		return nil, err
 	}
-	s := &Session{instance: instance, patience: patience}
+	s.instance = instance
 	s.life, s.end = context.WithCancelCause(context.Background())
 	// Closing the stream interrupts whatever waits on the guest, and ends it.
 	hangUp := sync.OnceValue(instance.Stream().Close)
@@ -79,9 +85,12 @@ func Open(ctx context.Context, driver sandbox.Driver, o Options) (*Session, erro
 	s.close = sync.OnceValues(func() (sandbox.Death, error) {
 		s.end(errClosed)
 		_ = hangUp() // the link may have closed it already
-		return instance.Close()
+		detached := make(chan error, 1)
+		go func() { detached <- s.host.close() }()
+		death, err := instance.Close()
+		return death, errors.Join(err, <-detached)
 	})
-	if err := s.bounded(ctx, 0, s.begin); err != nil {
+	if err := s.bounded(ctx, 0, func() error { return s.begin(o.Probe) }); err != nil {
 		return nil, s.failedStart(ctx, driver.Name(), err)
 	}
 	return s, nil
@@ -89,7 +98,7 @@ func Open(ctx context.Context, driver sandbox.Driver, o Options) (*Session, erro
 
 func (s *Session) failedStart(ctx context.Context, driver string, err error) error {
 	death, closeErr := s.Close()
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || fault.From(err).Code == fault.NoProbe {
 		return errors.Join(err, closeErr)
 	}
 	if death.Cause != "" {
@@ -99,7 +108,7 @@ func (s *Session) failedStart(ctx context.Context, driver string, err error) err
 	return fault.Wrap(fault.NoSandbox, err, "`skilltest scan` assesses a skill without a sandbox")
 }
 
-func (s *Session) begin() (err error) {
+func (s *Session) begin(probe string) (err error) {
 	if s.link, err = wire.Host(s.instance.Stream()); err != nil {
 		return lost(err)
 	}
@@ -110,7 +119,7 @@ func (s *Session) begin() (err error) {
 	s.control = wire.NewConn[wire.Request, wire.Reply](stream)
 	go s.accept()
 
-	reply, err := s.ask(wire.Request{Begin: &wire.Begin{Probe: "ptrace"}})
+	reply, err := s.chooseProbe(probe)
 	if err != nil {
 		return err
 	}
@@ -119,8 +128,8 @@ func (s *Session) begin() (err error) {
 		return wire.Violation("no description of the sandbox")
 	}
 	s.info = Info{
-		Home: h.Home, Tmp: h.Tmp, Path: h.Path, Probe: h.Probe,
-		Features: s.instance.Features(), Prefixes: h.Prefixes, Notices: h.Notices,
+		Home: h.Home, Tmp: h.Tmp, Path: h.Path, Probe: s.info.Probe,
+		Features: s.instance.Features(), Prefixes: h.Prefixes, Notices: append(h.Notices, s.info.Notices...),
 	}
 	return nil
 }

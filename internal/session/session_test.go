@@ -97,7 +97,7 @@ func opens(paths ...string) (events []probes.Event) {
 
 func start(t *testing.T, act func(*impostor)) *Session {
 	t.Helper()
-	s, err := Open(t.Context(), &impostor{act: act}, Options{})
+	s, err := Open(t.Context(), &impostor{act: act}, Options{Probe: Ptrace})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -186,7 +186,7 @@ func TestStalledGuest(t *testing.T) {
 }
 
 func TestOpenExplainsFailure(t *testing.T) {
-	_, err := Open(t.Context(), &impostor{deadAtOnce: true}, Options{})
+	_, err := Open(t.Context(), &impostor{deadAtOnce: true}, Options{Probe: Ptrace})
 	if fault.From(err).Code != fault.NoSandbox || !strings.Contains(err.Error(), "the driver's word") {
 		t.Errorf("got %v", err)
 	}

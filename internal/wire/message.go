@@ -75,6 +75,7 @@ type Process struct {
 
 // A Request goes from the host to the guest. Exactly one field is set.
 type Request struct {
+	Nonce  string   `cbor:",omitempty"` // before Begin: a path for a child of the guest to try, to test a probe on the host
 	Begin  *Begin   `cbor:",omitempty"`
 	Put    *Put     `cbor:",omitempty"`
 	Has    []string `cbor:",omitempty"` // programs to look for
@@ -82,10 +83,13 @@ type Request struct {
 	Export bool     `cbor:",omitempty"`
 }
 
-// Begin is the first request.
+// Begin comes before any work.
 type Begin struct {
-	Probe string // the probe that the guest is to run
+	Probe string // the probe that the guest is to run, or ProbeOnHost
 }
+
+// ProbeOnHost tells the guest to run no probe, as it is watched from outside.
+const ProbeOnHost = "host"
 
 // A Put writes files under the home folder. Only the last of a series is
 // answered.
@@ -126,8 +130,8 @@ type Reply struct {
 
 // Hello answers Begin with what the sandbox is like.
 type Hello struct {
-	Home, Tmp, Path, Probe string
-	Prefixes, Notices      []string
+	Home, Tmp, Path   string
+	Prefixes, Notices []string
 }
 
 // End is how a step ended.

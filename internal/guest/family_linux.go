@@ -1,0 +1,119 @@
+package guest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/probes/ptrace"
+)
+
+// A family is a launcher with all its descendants. The ptrace probe knows one
+// from what it traces; under any other probe it is an untraced.
+type family interface {
+	// Exited is closed when the first process has ended, and Status says how.
+	Exited() <-chan struct{}
+	Status() syscall.WaitStatus
+	// Done is closed when the last process has gone.
+	Done() <-chan struct{}
+	Left() []ptrace.Process
+	Kill()
+	Lost() int
+}
+
+// An untraced is a family that is followed by waiting. The guest is PID 1 and
+// has one such family at a time, so it is every other process in the sandbox:
+// the kernel says exactly when that has gone, and kills it in one call that no
+// fork can outrun.
+type untraced struct {
+	status       syscall.WaitStatus // set before exited is closed
+	exited, done chan struct{}
+
+	ending sync.Mutex // keeps a late Kill from the next family
+}
+
+func startUntraced(c ptrace.Command) (*untraced, error) {
+	if os.Getpid() != 1 {
+		return nil, errors.New("the guest has no PID namespace of its own")
+	}
+	attr := syscall.ProcAttr{Dir: c.Dir, Env: c.Env, Sys: c.Sys}
+	for _, f := range c.Files {
+		attr.Files = append(attr.Files, f.Fd())
+	}
+	first, err := syscall.ForkExec(c.Path, c.Args, &attr)
+	runtime.KeepAlive(c.Files)
+	if err != nil {
+		return nil, err
+	}
+	u := &untraced{exited: make(chan struct{}), done: make(chan struct{})}
+	go u.reap(first)
+	return u, nil
+}
+
+func (u *untraced) reap(first int) {
+	for {
+		var status syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &status, unix.WALL, nil)
+		if errors.Is(err, unix.ECHILD) {
+			break
+		}
+		if pid == first {
+			u.status, first = status, 0
+			close(u.exited)
+		}
+	}
+	u.ending.Lock()
+	defer u.ending.Unlock()
+	close(u.done)
+}
+
+func (u *untraced) Exited() <-chan struct{} { return u.exited }
+func (u *untraced) Done() <-chan struct{}   { return u.done }
+
+func (u *untraced) Status() syscall.WaitStatus {
+	<-u.exited
+	return u.status
+}
+
+// Lost is zero, as the probe that watches the family does its own counting.
+func (u *untraced) Lost() int { return 0 }
+
+func (u *untraced) Kill() {
+	u.ending.Lock()
+	defer u.ending.Unlock()
+	select {
+	case <-u.done:
+	default:
+		_ = unix.Kill(-1, unix.SIGKILL) // fails only if they have just gone
+	}
+}
+
+func (u *untraced) Left() (left []ptrace.Process) {
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil || pid == 1 {
+			continue
+		}
+		// A zombie or a kernel thread has no command line.
+		if line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)); len(line) > 0 {
+			args := strings.Split(string(bytes.TrimRight(line, "\x00")), "\x00")
+			left = append(left, ptrace.Process{PID: pid, Args: args})
+		}
+	}
+	return left
+}
+
+// tryNonce has a new child try to execute the nonce, for a probe to see. That
+// is far quicker than a launcher. No untraced family may be alive.
+func tryNonce(nonce string) {
+	_, _ = syscall.ForkExec(nonce, []string{nonce}, nil) // there is no such file
+}

@@ -1,0 +1,55 @@
+package session
+
+import "github.com/skilltest/skilltest/probes"
+
+// A window passes on the events between a step's two nonces. A silent probe
+// looks like a quiet step, so the nonces are the proof that it was watching.
+// The check is here, not in the guest, so that it holds for a probe anywhere.
+type window struct {
+	before, after  string
+	opened, closed bool
+	sink           func(probes.Event)
+
+	// fork is held back for one event, as it may be the birth of the process
+	// that is about to try the second nonce.
+	fork *probes.Event
+}
+
+func (w *window) pass(event probes.Event) {
+	switch tries := event.Op == probes.Open || event.Op == probes.Exec; {
+	case tries && event.Path == w.before:
+		w.opened = true
+	case !w.opened || w.closed:
+	case tries && event.Path == w.after:
+		if w.fork != nil && w.fork.PID == event.PID {
+			w.fork = nil
+		}
+		w.release()
+		w.closed = true
+	case event.Op == probes.Fork:
+		w.release()
+		w.fork = new(event)
+	default:
+		w.release()
+		w.sink(event)
+	}
+}
+
+func (w *window) release() {
+	if w.fork != nil {
+		w.sink(*w.fork)
+		w.fork = nil
+	}
+}
+
+// finish ends the step, and says why the probe cannot be trusted, if it cannot.
+func (w *window) finish() (blind string) {
+	w.release()
+	switch {
+	case !w.opened:
+		return "the probe missed the check before the step"
+	case !w.closed:
+		return "the probe missed the check after the step"
+	}
+	return ""
+}
