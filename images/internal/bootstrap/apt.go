@@ -1,0 +1,83 @@
+// Package bootstrap builds a recipe with mmdebstrap, which needs a Debian
+// mirror but no container engine and no base image.
+package bootstrap
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/images/internal/recipe"
+)
+
+// Apt says where packages come from. Either part may hold a password, so
+// neither goes on a command line.
+type Apt struct {
+	Sources string // as in sources.list
+	Config  string // as in apt.conf
+}
+
+// HostApt returns the host's own mirrors if it runs the given Debian release,
+// and otherwise Debian's public one. Either is reached as the host's apt would
+// reach it, where there is one.
+func HostApt(ctx context.Context, suite string) Apt {
+	// A host without these has no settings to follow.
+	release, _ := os.ReadFile("/etc/os-release")
+	targets, _ := exec.CommandContext(ctx, "apt-get", "indextargets", "--no-release-info",
+		"--format", "$(REPO_URI) $(RELEASE) $(COMPONENT)", "Created-By: Packages").Output()
+	config, _ := exec.CommandContext(ctx, "apt-config", "dump", "Acquire").Output()
+
+	return Apt{
+		Sources: sources(suite, string(release), string(targets)),
+		Config: transportConfig(string(config)) +
+			"Dir::Etc::netrc \"/etc/apt/auth.conf\";\nDir::Etc::netrcparts \"/etc/apt/auth.conf.d\";\n",
+	}
+}
+
+// sources picks Debian's own archives from targets, which are lines of URI,
+// suite and component. A vendor's repository would change what is installed.
+func sources(suite, osRelease, targets string) string {
+	release := strings.Fields(strings.ReplaceAll(osRelease, `"`, ""))
+	if !slices.Contains(release, "ID=debian") || !slices.Contains(release, "VERSION_CODENAME="+suite) {
+		return recipe.PublicSources(suite)
+	}
+	uris := map[string][]string{}
+	for line := range strings.Lines(targets) {
+		if f := strings.Fields(line); len(f) == 3 && f[2] == "main" && !strings.HasPrefix(f[0], "cdrom:") {
+			uris[f[1]] = append(uris[f[1]], f[0])
+		}
+	}
+	mirrors, updates, security := uris[suite], uris[suite+"-updates"], uris[suite+"-security"]
+	if len(mirrors) == 0 {
+		return recipe.PublicSources(suite)
+	}
+	// Vendors name their suites after the release too, but have no -updates.
+	list := recipe.Source(mirrors[0], suite)
+	if i := slices.IndexFunc(mirrors, func(uri string) bool { return slices.Contains(updates, uri) }); i >= 0 {
+		list = recipe.Source(mirrors[i], suite) + recipe.Source(mirrors[i], suite+"-updates")
+	}
+	if len(security) > 0 {
+		list += recipe.Source(security[0], suite+"-security")
+	}
+	return list
+}
+
+// transportSettings are the beginnings of the settings that say how to reach a
+// mirror. Those that allow unsigned packages are not among them.
+var transportSettings = []string{
+	"acquire::http::", "acquire::https::", "acquire::forceipv", "acquire::retries ",
+	"acquire::check-date ", "acquire::check-valid-until ",
+}
+
+func transportConfig(dump string) string {
+	var config strings.Builder
+	for line := range strings.Lines(dump) {
+		lower := strings.ToLower(line)
+		if slices.ContainsFunc(transportSettings, func(s string) bool { return strings.HasPrefix(lower, s) }) {
+			config.WriteString(line)
+		}
+	}
+	return config.String()
+}

@@ -1,0 +1,186 @@
+// Package cache keeps what is slow to make in the user's cache folder, safely
+// across processes, crashes and damage.
+//
+// A Shelf holds entries of one kind. For the key K it has:
+//
+//	K/            the published entry: its files, and a manifest of them
+//	K.partial/    the entry while it is made or removed; never read
+//	K.lock        held by whoever makes or removes either
+//
+// An entry appears by one rename and never changes, so readers take no lock.
+package cache
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-multierror"
+
+	"github.com/skilltest/skilltest/internal/fault"
+)
+
+const (
+	partialSuffix = ".partial"
+	lockSuffix    = ".lock"
+)
+
+// Dir returns skilltest's cache folder, which need not exist. XDG_CACHE_HOME
+// moves it on every system.
+func Dir() (string, error) {
+	base := os.Getenv("XDG_CACHE_HOME")
+	if !filepath.IsAbs(base) {
+		var err error
+		if base, err = os.UserCacheDir(); err != nil {
+			return "", unusable(err)
+		}
+	}
+	return filepath.Join(base, "skilltest"), nil
+}
+
+func unusable(err error) error {
+	return fault.Wrap(fault.NoSandbox, fmt.Errorf("cannot use the cache folder: %w", err),
+		"set XDG_CACHE_HOME to the absolute path of a folder that you can write")
+}
+
+// A Shelf is the path of a folder of entries. A key is a file name with no dot.
+type Shelf string
+
+// Named returns a shelf in Dir. Nothing is created until an entry is made.
+func Named(name string) (Shelf, error) {
+	dir, err := Dir()
+	if err != nil {
+		return "", err
+	}
+	return Shelf(filepath.Join(dir, name)), nil
+}
+
+func (s Shelf) path(name string) string { return filepath.Join(string(s), name) }
+
+// A Maker says how to make an entry that is not there.
+type Maker struct {
+	// Make writes the entry's files directly into the empty folder dir, and
+	// returns the entry's labels.
+	Make func(dir string) (labels map[string]string, err error)
+	// Waiting, if set, is called before waiting for another maker.
+	Waiting func()
+	// Replacing, if set, is told why an entry that is there cannot be used.
+	Replacing func(reason error)
+}
+
+// Ensure returns the entry for key, and makes it if it is absent or damaged.
+// Of several callers at once, one makes it and the others wait for that.
+func (s Shelf) Ensure(ctx context.Context, key string, m Maker) (Entry, error) {
+	if entry, err := s.Get(key); err == nil {
+		return entry, nil
+	}
+	if err := os.MkdirAll(string(s), 0o700); err != nil {
+		return Entry{}, unusable(err)
+	}
+	lock, err := Acquire(ctx, s.path(key+lockSuffix), m.Waiting)
+	if err != nil {
+		if ctx.Err() == nil {
+			err = unusable(err)
+		}
+		return Entry{}, err
+	}
+	defer lock.Release()
+
+	entry, err := s.Get(key)
+	if err == nil {
+		return entry, nil
+	}
+	if errors.Is(err, ErrDamaged) && m.Replacing != nil {
+		m.Replacing(err)
+	}
+	partial := s.path(key + partialSuffix)
+	if err := s.remove(key); err != nil {
+		return Entry{}, unusable(err)
+	}
+	if err := os.Mkdir(partial, 0o700); err != nil {
+		return Entry{}, unusable(err)
+	}
+	defer os.RemoveAll(partial)
+
+	labels, err := m.Make(partial)
+	if err != nil {
+		return Entry{}, err
+	}
+	if err := seal(partial, labels); err != nil {
+		return Entry{}, unusable(err)
+	}
+	if err := os.Rename(partial, s.path(key)); err != nil {
+		return Entry{}, unusable(err)
+	}
+	return s.Get(key)
+}
+
+// List returns the sound entries, newest first.
+func (s Shelf) List() ([]Entry, error) {
+	keys, err := s.keys()
+	var entries []Entry
+	for _, key := range keys {
+		if entry, err := s.Get(key); err == nil {
+			entries = append(entries, entry)
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return b.Created.Compare(a.Created) })
+	return entries, err
+}
+
+// Prune removes every entry but those to keep, and whatever makers left when
+// they died. It passes over an entry that is being made.
+func (s Shelf) Prune(keep ...string) error {
+	keys, err := s.keys()
+	errs := multierror.Append(nil, err)
+	for _, key := range keys {
+		if !slices.Contains(keep, key) {
+			errs = multierror.Append(errs, s.unlessBusy(key, func() error { return s.remove(key) }))
+		} else if _, err := os.Lstat(s.path(key + partialSuffix)); err == nil {
+			errs = multierror.Append(errs, s.unlessBusy(key, func() error { return os.RemoveAll(s.path(key + partialSuffix)) }))
+		}
+	}
+	return errs.ErrorOrNil()
+}
+
+func (s Shelf) unlessBusy(key string, do func() error) error {
+	lock, ok, err := TryAcquire(s.path(key + lockSuffix))
+	if !ok {
+		return err
+	}
+	defer lock.Release()
+	return do()
+}
+
+// remove withdraws an entry in one step, then deletes it. The lock is held.
+func (s Shelf) remove(key string) error {
+	partial := s.path(key + partialSuffix)
+	if err := os.RemoveAll(partial); err != nil {
+		return err
+	}
+	if err := os.Rename(s.path(key), partial); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return os.RemoveAll(partial)
+}
+
+// keys returns each key that has a folder, published or partial.
+func (s Shelf) keys() ([]string, error) {
+	children, err := os.ReadDir(string(s))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, unusable(err)
+	}
+	var keys []string
+	for _, child := range children {
+		if child.IsDir() {
+			keys = append(keys, strings.TrimSuffix(child.Name(), partialSuffix))
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys), nil
+}
