@@ -18,9 +18,9 @@ const shelfName = "images"
 
 // An Engine builds container images.
 type Engine interface {
-	// Build builds a Dockerfile that has no context. It writes the build's
-	// output to progress, and the resulting files to export as a tar archive.
-	Build(ctx context.Context, dockerfile string, progress, export io.Writer) error
+	// Build builds a Dockerfile that has no context. It gives progress each line
+	// of output, and writes the resulting files to export as a tar archive.
+	Build(ctx context.Context, dockerfile string, progress func(line string), export io.Writer) error
 }
 
 // Options say how to build an image that is not in the cache.

@@ -29,7 +29,7 @@ type Builder struct {
 	Recipe recipe.Recipe
 	Shelf  cache.Shelf
 	// Engine builds a Dockerfile and exports the result. It may be nil.
-	Engine func(ctx context.Context, dockerfile string, log, archive io.Writer) error
+	Engine func(ctx context.Context, dockerfile string, log func(line string), archive io.Writer) error
 	// Apt is asked for mirrors only when mmdebstrap is about to run.
 	Apt      func(ctx context.Context, suite string) bootstrap.Apt
 	Progress func(string)
@@ -64,8 +64,8 @@ func (b Builder) build(ctx context.Context, path string) (method string, err err
 	var engineErr error
 	if b.Engine != nil {
 		b.Progress("building the image from " + b.Recipe.Base + "; this takes a few minutes, once")
-		engineErr = b.write(path, func(log, archive io.Writer) error {
-			return b.Engine(ctx, b.Recipe.Dockerfile(), log, archive)
+		engineErr = b.write(path, func(log *buildlog.Log, archive io.Writer) error {
+			return b.Engine(ctx, b.Recipe.Dockerfile(), log.Line, archive)
 		})
 		if engineErr == nil || ctx.Err() != nil {
 			return "dockerfile", engineErr
@@ -81,7 +81,7 @@ func (b Builder) build(ctx context.Context, path string) (method string, err err
 			"start a Docker engine that can pull "+b.Recipe.Base+",\nor "+closed.Hint)
 	}
 	b.Progress("building the image with mmdebstrap; this takes a few minutes, once")
-	err = b.write(path, func(log, archive io.Writer) error {
+	err = b.write(path, func(log *buildlog.Log, archive io.Writer) error {
 		return bootstrap.Build(ctx, b.Recipe, b.Apt(ctx, b.Recipe.Suite), log, archive)
 	})
 	if err != nil {
@@ -94,7 +94,7 @@ func (b Builder) build(ctx context.Context, path string) (method string, err err
 }
 
 // write finishes the archive that produce makes as it comes, into path.
-func (b Builder) write(path string, produce func(log, archive io.Writer) error) error {
+func (b Builder) write(path string, produce func(log *buildlog.Log, archive io.Writer) error) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err

@@ -13,7 +13,8 @@ import (
 
 const (
 	tailLines = 12
-	maxLine   = 300
+	maxLine   = 64 << 10
+	maxShown  = 200
 	// every is how many packages pass between two lines of progress.
 	every = 100
 )
@@ -53,12 +54,17 @@ func (l *Log) Write(p []byte) (int, error) {
 }
 
 func (l *Log) endLine() {
-	line := strings.TrimSpace(string(l.line))
+	l.Line(string(l.line))
 	l.line = l.line[:0]
+}
+
+// Line takes one whole line of output.
+func (l *Log) Line(line string) {
+	line = userinfo().ReplaceAllString(strings.TrimSpace(line), "://")
 	if line == "" {
 		return
 	}
-	l.tail = append(l.tail, userinfo().ReplaceAllString(line, "://"))
+	l.tail = append(l.tail, strings.ToValidUTF8(line[:min(len(line), maxShown)], ""))
 	l.tail = l.tail[max(0, len(l.tail)-tailLines):]
 
 	if strings.HasPrefix(line, recipe.Skipped) {
