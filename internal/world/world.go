@@ -106,6 +106,7 @@ func (w *World) environment() []string {
 		"TERM=xterm-256color",
 		"EDITOR=vi",
 		"PAGER=cat",
+		"GIT_CONFIG_NOSYSTEM=1", // git dies on a host's /etc/gitconfig that it can find but not read
 		"TMPDIR=" + w.Tmp,
 		"CLAUDECODE=1",
 		"SKILL_DIR=" + w.SkillDir,

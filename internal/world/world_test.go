@@ -72,7 +72,7 @@ func run(t *testing.T, w *world.World, dir, program string, args ...string) stri
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), testenv.Program(t, program), args...)
 	cmd.Dir = dir
-	cmd.Env = append(slices.Clone(w.Env), "PATH="+os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1")
+	cmd.Env = append(slices.Clone(w.Env), "PATH="+os.Getenv("PATH"))
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%s %q: %v\n%s", program, args, err, out)
