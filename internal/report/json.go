@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/printable"
@@ -12,7 +13,8 @@ import (
 type Failure struct {
 	Error struct {
 		Code    fault.Code `json:"code"`
-		Message string     `json:"message"`
+		Message string     `json:"message"`           // the cause and the next step, on one line
+		Details []string   `json:"details,omitempty"` // the lines that the next step lists
 	} `json:"error"`
 	Dir string `json:"skillDir,omitempty"` // which of several skills it concerns
 }
@@ -20,8 +22,21 @@ type Failure struct {
 // NewFailure describes err, which concerns the skill in dir if that is set.
 func NewFailure(err error, dir string) *Failure {
 	f := &Failure{Dir: dir}
-	f.Error.Code, f.Error.Message = fault.From(err).Code, err.Error()
+	message, listed, _ := strings.Cut(err.Error(), ":\n")
+	f.Error.Code, f.Error.Message = fault.From(err).Code, flatten(message)
+	for line := range strings.Lines(listed) {
+		f.Error.Details = append(f.Error.Details, flatten(line))
+	}
 	return f
+}
+
+// flatten undoes the layout that text was given for a terminal.
+func flatten(text string) string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		lines = append(lines, strings.Join(strings.Fields(line), " "))
+	}
+	return strings.Join(lines, "; ")
 }
 
 // JSON encodes a document, indented or on one line, with a final newline.
