@@ -75,6 +75,9 @@ func Of(o Options) *View {
 		v.addLanguage(lang, o)
 	}
 	v.Path = append(v.Path, systemPath...)
+	if o.Relocate {
+		v.addTripwires()
+	}
 	return v
 }
 
