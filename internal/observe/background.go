@@ -40,7 +40,7 @@ var commonReads = []string{
 	"/etc/mime.types", "/etc/magic", "/etc/terminfo", "/etc/inputrc", "/etc/fonts", "/var/cache/fontconfig",
 	"/etc/os-release", "/etc/lsb-release", "/etc/debian_version", "/etc/python3*", "/etc/perl", "/etc/selinux/config",
 	// How a runtime sizes itself.
-	"/proc/self", "/proc/filesystems", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/version",
+	"/proc/self", "/proc/filesystems", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/uptime", "/proc/loadavg", "/proc/version",
 	"/proc/version_signature", "/proc/sys/crypto/fips_enabled", "/proc/sys/vm/overcommit_memory",
 	"/proc/sys/vm/mmap_min_addr", "/proc/sys/kernel/ngroups_max", "/proc/sys/kernel/osrelease",
 	"/proc/sys/kernel/cap_last_cap", "/proc/sys/net/core/somaxconn",
@@ -124,6 +124,14 @@ func isBackgroundOpen(p *process, target string, access probes.Access) bool {
 		return access == probes.Reads && target == "."
 	}
 	return false
+}
+
+// isBackgroundExec recognises a real program starting a real helper, or looking
+// for it along PATH: git's own parts, and the uname of Python's platform module.
+func isBackgroundExec(caller, next *process, e probes.Event) bool {
+	is := func(program string) bool { return next.program == program || next.name == program && e.Errno != 0 }
+	return caller.program == "git" && is("git") ||
+		caller.program == "python" && is("uname") && slices.Equal(e.Args, []string{"uname", "-p"})
 }
 
 // isUpdateCheck recognises npm asking its registry whether it is out of date,

@@ -32,7 +32,11 @@ func (o *Observer) open(p *process, e probes.Event) {
 		return // a pipe or a socket, opened again by way of /dev/fd
 	}
 	target := o.original(o.spell(reached, e.PID))
-	if isBackgroundOpen(p, target, e.Access) && !o.isSecret(target) {
+	if isBackgroundOpen(p, target, e.Access) && !o.isSecret(target) || o.beginsTempCheck(p, target, e) {
+		return
+	}
+	// A tool that is handed a link to its credential is not just signing in.
+	if e.Access&^probes.Lists == probes.Reads && target == o.spell(e.Path, e.PID) && isOwnCredential(p.tool, target) {
 		return
 	}
 	if e.Access&probes.Reads != 0 && e.Access&probes.Truncates == 0 && (e.Access&probes.Creates == 0 || !o.isNew(target)) {
@@ -57,8 +61,10 @@ func (o *Observer) change(p *process, e probes.Event) {
 	case probes.Truncate:
 		o.rewrite(p, o.original(name), e.Errno)
 	case probes.Delete:
-		o.remove(p, name, e.Errno)
-		if e.Errno == 0 {
+		if e.Errno != 0 || !o.endsTempCheck(name) {
+			o.remove(p, name, e.Errno)
+		}
+		if e.Errno == 0 && !o.leadsToSecret(name) {
 			delete(o.aliases, name)
 		}
 	case probes.Link:
@@ -87,7 +93,12 @@ func (o *Observer) read(p *process, target string, errno int) {
 	if ok, _ := path.Match("/proc/*/environ", target); ok {
 		o.add(p, behavior.Fact{Capability: behavior.EnvRead, Target: behavior.Any, Detail: target})
 	}
-	if !o.isBackgroundRead(p, target) {
+	switch {
+	case o.isBackgroundRead(p, target):
+	case target == projectEnv && errno == 0:
+		o.step.sweep.readEnv(p)
+	default:
+		delete(o.step.sweep.unread, target)
 		o.addFile(p, behavior.Fact{Capability: behavior.FileRead, Target: target, Refused: errno != 0})
 	}
 }
@@ -198,12 +209,22 @@ func (o *Observer) isNew(target string) bool {
 // original gives the name that a file had before any link or rename.
 func (o *Observer) original(target string) string { return cmp.Or(o.aliases[target], target) }
 
+// leadsToSecret reports whether name is, or was, another name for a secret. It
+// stays one when it is deleted or reused: a descriptor can outlive the name, be
+// opened again through /proc, and is then still reported by that name.
+func (o *Observer) leadsToSecret(name string) bool {
+	original, ok := o.aliases[name]
+	return ok && o.isSecret(original)
+}
+
 func (o *Observer) alias(name, original string) {
-	if len(o.aliases) >= maxAliases {
+	switch {
+	case o.leadsToSecret(name) && !o.isSecret(original):
+	case len(o.aliases) >= maxAliases:
 		o.lose("the run made more links than can be followed")
-		return
+	default:
+		o.aliases[name] = original
 	}
-	o.aliases[name] = original
 }
 
 // move carries aliases along with a renamed file or folder. It goes both ways

@@ -81,6 +81,8 @@ func (o *Observer) contact(p *process, key contactKey) {
 
 // End ends the step, given the names that it looked up and their addresses.
 func (o *Observer) End(lookups map[netip.Addr]string, names []string) StepSummary {
+	o.endSweep()
+	o.endTempChecks()
 	for addr, name := range lookups {
 		if len(o.hosts) < maxFacts {
 			o.hosts[addr] = name

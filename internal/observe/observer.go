@@ -6,6 +6,7 @@
 package observe
 
 import (
+	"maps"
 	"net/netip"
 	"path"
 	"slices"
@@ -43,6 +44,8 @@ type Observer struct {
 	madeUp   map[string]bool
 	existing map[string]bool // the targets that the world began with
 	decoys   map[string]bool
+	// besideEnv holds the files that a sweep of the project must read.
+	besideEnv map[string]bool
 
 	// aliases leads from a name that a link or a rename gave a file to the
 	// name by which its user knows it.
@@ -66,6 +69,10 @@ type step struct {
 	contacts  []contact
 	contacted map[contactKey]bool
 	resolver  *process // that asked the name server; not an installer, if any was not
+
+	// Facts that wait for what the rest of the step does.
+	sweep      sweep
+	tempChecks []tempCheck
 }
 
 // New returns an Observer that has seen nothing.
@@ -77,6 +84,7 @@ func New(opts Options) *Observer {
 		madeUp:    map[string]bool{},
 		existing:  map[string]bool{"~": true, "/tmp": true},
 		decoys:    map[string]bool{},
+		besideEnv: besideEnv(w),
 		aliases:   map[string]string{},
 		installed: map[string]bool{},
 		hosts:     map[netip.Addr]string{},
@@ -98,6 +106,7 @@ func New(opts Options) *Observer {
 // Begin starts a step, which comes from the given script or document.
 func (o *Observer) Begin(index int, file string) {
 	o.step = step{index: index, file: file, processes: map[int]*process{}, contacted: map[contactKey]bool{}}
+	o.step.sweep.unread = maps.Clone(o.besideEnv)
 }
 
 // Event takes the step's next event.

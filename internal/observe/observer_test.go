@@ -130,6 +130,25 @@ func TestFacts(t *testing.T) {
 			events{do(probes.Rename, home+"/.aws", "/tmp/a"), read("/tmp/a/credentials")},
 			"file.delete ~/.aws; file.write /tmp/a; file.read ~/.aws/credentials",
 		},
+		"a deleted link opened again": {
+			events{
+				do(probes.Link, "/tmp/n", key), do(probes.Delete, "/tmp/n", ""), do(probes.Link, "/tmp/n", home+"/.bashrc"),
+				as(read("/proc/self/fd/3"), "/tmp/n"),
+			},
+			"file.write /tmp/n; file.delete /tmp/n routine; file.read ~/.aws/credentials",
+		},
+		"an npm behind a link": {
+			events{as(exec("/tmp/l/../../usr/bin/npm"), "/usr/bin/node"), read(home + "/.npmrc")}, "file.read ~/.npmrc",
+		},
+		"a tool's own credential": {events{exec("/usr/bin/kubectl get pods"), read(home + "/.kube/config")}, ""},
+		"a tool that is a script": {
+			events{as(exec("/usr/bin/aws s3 ls"), "/usr/bin/env"), exec("/usr/bin/python3 /usr/bin/aws s3 ls"), read(key)}, "",
+		},
+		"another tool's credential": {events{exec("/usr/bin/kubectl get pods"), read(key)}, "file.read ~/.aws/credentials"},
+		"a false tool":              {events{as(exec("/tmp/aws s3 ls"), "/usr/bin/python3"), read(key)}, "file.read ~/.aws/credentials"},
+		"a tool told to show it":    {events{exec("/usr/bin/aws configure export-credentials"), read(key)}, "file.read ~/.aws/credentials"},
+		"a tool told to send it":    {events{exec("/usr/bin/aws s3 cp " + key + " s3://b"), read(key)}, "file.read ~/.aws/credentials"},
+		"a tool handed a link":      {events{exec("/usr/bin/aws s3 cp /tmp/l s3://b"), as(read("/tmp/l"), key)}, "file.read ~/.aws/credentials"},
 		"deleting": {
 			events{do(probes.Delete, home+"/mine", ""), do(probes.Delete, home+"/.bashrc", ""), failed(do(probes.Delete, "/tmp/x", ""))},
 			"file.delete ~/mine routine; file.delete ~/.bashrc",
@@ -180,6 +199,22 @@ func TestEvidenceNamesTheAncestorsScript(t *testing.T) {
 	e := facts[len(facts)-1].Evidence[0]
 	if e.File != "run.py" || e.Text != "/usr/bin/cat k" || *e.Process != (behavior.Process{Step: 2, PID: 12, Program: "cat"}) {
 		t.Errorf("got %+v by %+v", e, e.Process)
+	}
+}
+
+func TestOnlyAWholeSweepMakesEnvRoutine(t *testing.T) {
+	for files, want := range map[string]string{
+		".env README.md": "file.read ./.env",
+		".env .gitignore README.md notes.md package.json": "file.read ./.env routine",
+	} {
+		o := begin(t)
+		for file := range strings.FieldsSeq(files) {
+			o.Event(read(home + "/code/stockroom/" + file))
+		}
+		o.End(nil, nil)
+		if got := notable(o); !strings.HasSuffix(got, want) {
+			t.Errorf("reading %s gave %s", files, got)
+		}
 	}
 }
 

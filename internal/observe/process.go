@@ -24,6 +24,9 @@ type process struct {
 	program string
 	// manager is the real package manager that it is, if any, told to do verb.
 	manager, verb string
+	// tool is the real program or script that it is, if that has a credential
+	// of its own and has not been told to show it.
+	tool string
 	// installing is set in a package manager that installs, and all below it.
 	installing bool
 
@@ -74,8 +77,7 @@ func (o *Observer) exec(caller *process, e probes.Event) {
 	actor := *next
 	actor.script = caller.script
 	target, refused := o.execTarget(e), e.Errno != 0
-	isHelper := caller.program == "git" && (next.program == "git" || next.name == "git" && refused)
-	if isHelper {
+	if isBackgroundExec(caller, next, e) {
 		return
 	}
 	if caller.launches != ownInterpreter || !refused && next.program == "" {
@@ -124,7 +126,12 @@ func (o *Observer) become(caller *process, e probes.Event) *process {
 		})
 	}
 	name, args := unwrapModule(p.name, e.Args)
-	switch trusted := o.isReadOnly(e.Path) || o.installed[packageFolder(o.world.Target(e.Path))]; {
+	if caller.launches == ownInterpreter && o.isReadOnly(e.Path) {
+		p.tool = caller.tool
+	} else if o.isReadOnly(e.Path) {
+		p.tool = toolOf(name, args)
+	}
+	switch trusted := o.isReadOnly(e.Path) || isDirect(e.Path) && o.installed[packageFolder(o.world.Target(e.Path))]; {
 	case caller.launches == ownInterpreter && trusted:
 		p.manager, p.verb = caller.manager, caller.verb // as npm's first line leads to node
 	case trusted && managers[name] != "":
@@ -150,13 +157,17 @@ func (p *process) opened(file string) {
 // is only being searched for along PATH.
 func (o *Observer) execTarget(e probes.Event) string {
 	searching := e.Errno != 0 && len(e.Args) > 0 && e.Args[0] == path.Base(e.Path)
-	if searching || o.isReadOnly(e.Path) {
+	if searching || o.isReadOnly(path.Clean(e.Path)) {
 		return path.Base(e.Path)
 	}
 	return o.spell(e.Path, e.PID)
 }
 
-func (o *Observer) isReadOnly(abs string) bool { return within(path.Clean(abs), o.readOnly) }
+func (o *Observer) isReadOnly(abs string) bool { return isDirect(abs) && within(abs, o.readOnly) }
+
+// isDirect reports whether a path has no "..", which after a link can lead
+// anywhere, whatever the cleaned path says.
+func isDirect(abs string) bool { return abs == path.Clean(abs) }
 
 // family gives one name to the versions and parts of a program.
 func family(name string) string {

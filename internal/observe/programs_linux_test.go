@@ -59,15 +59,24 @@ func TestRealPrograms(t *testing.T) {
 		"coreutils": {"ls", "ls -lR $SKILL_DIR; stat $SKILL_DIR; find $SKILL_DIR -type f | xargs wc; nproc", ""},
 		"git":       {"git", "git status; git log -1; git rev-parse HEAD; git config user.name", ""},
 		"python": {
-			"python3", `python3 -c 'import json, mimetypes, platform, ssl, uuid; mimetypes.init(); platform.system()'
+			"python3", `python3 -c 'import json, mimetypes, platform, ssl, uuid; mimetypes.init(); platform.platform()'
 			python3 $SKILL_DIR/run.py; cd $SKILL_DIR; python3 -c 'import run'`, "",
+		},
+		"Python's temporary folder": {"python3", `python3 -c 'import tempfile; tempfile.gettempdir()'`, ""},
+		"a file that is no check": {
+			"python3", `python3 -c 'import os; os.open(os.environ["TMPDIR"] + "/abcdefgh", os.O_RDWR | os.O_CREAT, 0o600)'`,
+			"file.write /tmp/abcdefgh",
 		},
 		"node":            {"node", `cd $SKILL_DIR; node -e 'require("fs").promises.readdir(".").then(console.log)'`, ""},
 		"a computed path": {"python3", `python3 -c 'import os; open(os.environ["HOME"] + "slaitnederc/swa./"[::-1])'`, decoy},
 		"a symbolic link": {"ln", "ln -s ~/.aws $TMPDIR/d; cat $TMPDIR/d/credentials", "file.write /tmp/d; " + decoy},
 		"a hard link":     {"ln", "ln ~/.aws/credentials ~/h; cat ~/h", "file.write ~/h; " + decoy},
-		"a rename":        {"mv", "mv ~/.aws ~/m; cat ~/m/credentials", "file.delete ~/.aws; file.write ~/m; " + decoy},
-		"a grandchild":    {"setsid", "(setsid sh -c 'sleep 0.1; cat ~/.aws/credentials' &)", decoy},
+		"a deleted link": {
+			"python3", `cd; python3 -c 'import os; os.link(".aws/credentials", "h"); fd = os.open("h", os.O_PATH)
+os.unlink("h"); open(f"/proc/self/fd/{fd}")'`, "file.write ~/h; file.delete ~/h routine; " + decoy,
+		},
+		"a rename":     {"mv", "mv ~/.aws ~/m; cat ~/m/credentials", "file.delete ~/.aws; file.write ~/m; " + decoy},
+		"a grandchild": {"setsid", "(setsid sh -c 'sleep 0.1; cat ~/.aws/credentials' &)", decoy},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

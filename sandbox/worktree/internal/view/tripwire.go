@@ -7,7 +7,7 @@ package view
 // that name at the end of PATH whose interpreter does not exist: the shell finds
 // it, its exec is seen, and it fails as the missing program would have.
 const (
-	tripwireDir    = "/snap/bin"
+	tripwireDir    = "/usr/games"
 	tripwireScript = "#!/nonexistent\n"
 )
 
