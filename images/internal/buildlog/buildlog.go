@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	tailLines = 12
+	tailLines = 20
 	maxLine   = 64 << 10
 	maxShown  = 200
 	// every is how many packages pass between two lines of progress.

@@ -46,10 +46,6 @@ func Standard() Recipe {
 			"path-exclude=/usr/share/locale/*",
 			"path-exclude=/usr/share/man/*",
 			"path-include=/usr/share/man/man[1-9]", // update-alternatives fails without the folders
-			// Bulk that the packages bring and no skill uses.
-			"path-exclude=/usr/share/unicode/*",
-			"path-exclude=/usr/lib/python3/dist-packages/pandas/tests/*",
-			"path-exclude=/usr/lib/python3/dist-packages/sympy/*/tests/*",
 		},
 		Setup: []string{
 			fmt.Sprintf("groupadd --gid %d %s", wire.UID, wire.User),
@@ -68,6 +64,8 @@ func Standard() Recipe {
 			"var/cache/apt/*.bin", "var/cache/apt/archives/*.deb", "var/cache/debconf/*-old",
 			"var/lib/apt/lists/*", "var/lib/dpkg/*-old",
 			"usr/share/doc/*", "usr/share/info/*", "usr/share/man/*/*",
+			// Bulk that no skill uses. dpkg cannot exclude Python files, which it goes on to compile.
+			"usr/share/unicode", "usr/lib/python3/dist-packages/pandas/tests", "usr/lib/python3/dist-packages/sympy/*/tests",
 			// Skills expect a plain "pip install" to work.
 			"usr/lib/python3*/EXTERNALLY-MANAGED",
 		},

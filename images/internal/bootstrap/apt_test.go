@@ -1,0 +1,40 @@
+package bootstrap
+
+import (
+	"testing"
+
+	"github.com/skilltest/skilltest/images/internal/recipe"
+)
+
+func TestSources(t *testing.T) {
+	const (
+		bookworm = "NAME=\"Debian GNU/Linux\"\nID=debian\nVERSION_CODENAME=bookworm\n"
+		mirror   = "http://mirror.test/debian/"
+	)
+	public, own := recipe.PublicSources("bookworm"), recipe.Source(mirror, "bookworm")
+	for name, c := range map[string]struct{ release, targets, want string }{
+		"own mirror":      {bookworm, mirror + " bookworm main\n" + mirror + " bookworm main\n", own},
+		"no sources":      {bookworm, "", public},
+		"only a disc":     {bookworm, "cdrom://Debian/ bookworm main\n", public},
+		"another release": {"ID=debian\nVERSION_CODENAME=trixie\n", mirror + " bookworm main\n", public},
+		"a derivative":    {"ID=raspbian\nVERSION_CODENAME=bookworm\n", mirror + " bookworm main\n", public},
+		"vendors": {
+			bookworm,
+			"http://vendor.test/ bookworm main\nhttp://node.test/ nodistro main\n" +
+				mirror + " bookworm main\n" + mirror + " bookworm contrib\n" + mirror + " bookworm-updates main\n" +
+				"http://security.test/ bookworm-security main\n",
+			own + recipe.Source(mirror, "bookworm-updates") + recipe.Source("http://security.test/", "bookworm-security"),
+		},
+	} {
+		if got := sources("bookworm", c.release, c.targets); got != c.want {
+			t.Errorf("%s: got\n%swant\n%s", name, got, c.want)
+		}
+	}
+}
+
+func TestTransportConfigKeepsSignaturesOn(t *testing.T) {
+	const proxy = "Acquire::http::Proxy \"http://proxy.test:3128\";\n"
+	if got := transportConfig("Acquire \"\";\nAcquire::AllowInsecureRepositories \"1\";\n" + proxy); got != proxy {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,0 +1,189 @@
+package builder
+
+import (
+	"archive/tar"
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/skilltest/skilltest/internal/cache"
+	"github.com/skilltest/skilltest/internal/engine"
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/testenv"
+)
+
+// build returns the files of the builder's image.
+func build(t *testing.T, b Builder, method string) map[string]string {
+	t.Helper()
+	entry, err := b.Ensure(t.Context())
+	must(t, err)
+	if got := entry.Labels[MethodLabel]; got != method {
+		t.Errorf("built by %s, want %s", got, method)
+	}
+	archive, err := entry.Open(Archive)
+	must(t, err)
+	defer archive.Close()
+	files := map[string]string{}
+	for r := tar.NewReader(archive); ; {
+		header, err := r.Next()
+		if err == io.EOF {
+			return files
+		}
+		must(t, err)
+		data, err := io.ReadAll(r)
+		must(t, err)
+		files[header.Name] = string(data)
+	}
+}
+
+func wantArchives(t *testing.T, shelf cache.Shelf, want int) {
+	t.Helper()
+	if got, _ := filepath.Glob(filepath.Join(string(shelf), "*", Archive)); len(got) != want {
+		t.Errorf("the cache has %q, want %d archives", got, want)
+	}
+}
+
+func TestMmdebstrap(t *testing.T) {
+	url := mirror(t, func(r *http.Request) {
+		if r.UserAgent() != hostSecret {
+			t.Error("the host's apt settings were not used")
+		}
+	})
+	b := tiny(t, t.TempDir(), url)
+	files := build(t, b, "mmdebstrap")
+	if files["opt/tiny"] != "from the mirror" || files["etc/hostname"] != "ours" {
+		t.Errorf("the image has %q", files)
+	}
+	for name, data := range files {
+		if strings.Contains(data, hostSecret) || strings.Contains(name+data, "127.0.0.1") {
+			t.Errorf("%s tells of the host: %s", name, data)
+		}
+	}
+
+	again := b
+	again.Progress = func(line string) { t.Errorf("with the image cached: %s", line) }
+	build(t, again, "mmdebstrap")
+
+	b.Recipe.Files[0].Data = "newer"
+	if got := build(t, b, "mmdebstrap")["etc/hostname"]; got != "newer" {
+		t.Errorf("a changed recipe gave %q", got)
+	}
+	wantArchives(t, b.Shelf, 1)
+}
+
+func TestFailureIsExplained(t *testing.T) {
+	b := tiny(t, t.TempDir(), mirror(t, nil))
+	b.Recipe.Packages = []string{"no-such-package"}
+	_, err := b.Ensure(t.Context())
+	if err == nil || fault.From(err).Code != fault.NoSandbox || !strings.Contains(err.Error(), "no-such-package") {
+		t.Errorf("got %v", err)
+	}
+	wantArchives(t, b.Shelf, 0)
+}
+
+func TestNoWayToBuild(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	_, err := tiny(t, t.TempDir(), "").Ensure(t.Context())
+	if err == nil || !strings.Contains(fault.From(err).Hint, "apt-get install mmdebstrap") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// In these two, the mirror's request ends only when apt, the deepest process of
+// the build, has died; and the mirror's clean-up waits for that.
+
+func TestCancelledBuild(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	b := tiny(t, t.TempDir(), mirror(t, func(r *http.Request) {
+		cancel()
+		<-r.Context().Done()
+	}))
+	if _, err := b.Ensure(ctx); err == nil || fault.From(err).Code != fault.Interrupted {
+		t.Errorf("got %v", err)
+	}
+	wantArchives(t, b.Shelf, 0)
+}
+
+func TestKilledBuild(t *testing.T) {
+	const shelfVar, mirrorVar = "SKILLTEST_TEST_SHELF", "SKILLTEST_TEST_MIRROR"
+	if dir := os.Getenv(shelfVar); dir != "" {
+		_, err := tiny(t, dir, os.Getenv(mirrorVar)).Ensure(t.Context())
+		t.Fatalf("not killed: %v", err)
+	}
+	ctx, kill := context.WithCancel(t.Context())
+	defer kill()
+	url := mirror(t, func(r *http.Request) {
+		kill()
+		<-r.Context().Done()
+	})
+	dir := t.TempDir()
+	child := exec.CommandContext(ctx, os.Args[0], "-test.run=^TestKilledBuild$")
+	child.Env = append(os.Environ(), shelfVar+"="+dir, mirrorVar+"="+url)
+	if out, err := child.CombinedOutput(); ctx.Err() == nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+
+	b := tiny(t, dir, mirror(t, nil))
+	if files := build(t, b, "mmdebstrap"); files["opt/tiny"] == "" {
+		t.Errorf("the image has %q", files)
+	}
+	wantArchives(t, b.Shelf, 1)
+}
+
+// privateEngine connects to the tests' own engine, which has no uplink.
+func privateEngine(t *testing.T) *engine.Engine {
+	t.Helper()
+	host := os.Getenv("SKILLTEST_TEST_DOCKER_HOST")
+	if host == "" {
+		testenv.Missing(t, "no engine: set SKILLTEST_TEST_DOCKER_HOST with scripts/engine.sh")
+	}
+	t.Setenv("DOCKER_HOST", host)
+	e, err := engine.Connect(t.Context())
+	must(t, err)
+	t.Cleanup(func() { e.Close() })
+	return e
+}
+
+func TestDockerfile(t *testing.T) {
+	e := privateEngine(t)
+	// The base image is this machine's shell and its libraries.
+	linked, err := exec.Command(testenv.Program(t, "ldd"), "/bin/sh").Output()
+	must(t, err)
+	libraries := regexp.MustCompile(`/\S+`).FindAllString(string(linked), -1)
+	base, err := exec.Command("tar", append([]string{"-ch", "/bin/sh"}, libraries...)...).Output()
+	must(t, err)
+	const role engine.Role = "test-base"
+	must(t, e.Import(t.Context(), role.Name("shell"), role, bytes.NewReader(base)))
+
+	b := tiny(t, t.TempDir(), "")
+	b.Engine = e.Build
+	b.Recipe.Base, b.Recipe.Packages = role.Name("shell"), nil
+	b.Recipe.Wheels = []string{"absent"}
+	b.Recipe.Setup = []string{"printf 'by the engine' >/made"}
+	var said []string
+	b.Progress = func(line string) { said = append(said, line) }
+
+	files := build(t, b, "dockerfile")
+	if _, marked := files[".dockerenv"]; marked || files["made"] != "by the engine" || files["etc/hostname"] != "ours" {
+		t.Errorf("marked %v, made %q, host name %q", marked, files["made"], files["etc/hostname"])
+	}
+	if last := said[len(said)-1]; last != "going on without absent" {
+		t.Errorf("progress: %q", said)
+	}
+}
+
+func TestEngineWithoutBaseFallsBack(t *testing.T) {
+	b := tiny(t, t.TempDir(), mirror(t, nil))
+	b.Engine = privateEngine(t).Build
+	if files := build(t, b, "mmdebstrap"); files["opt/tiny"] == "" {
+		t.Errorf("the image has %q", files)
+	}
+}
