@@ -75,3 +75,6 @@ func Args(c Config) []string {
 	text, _ := json.Marshal(c) // every field of Config can be encoded
 	return []string{guestStage, string(text)}
 }
+
+// ServeStdio is Serve on standard input and output, for a driver's own stage.
+func ServeStdio(c Config) error { return serveStdio(c) }

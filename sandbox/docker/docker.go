@@ -1,0 +1,136 @@
+// Package docker is the sandbox that is a container, on a local or a remote
+// Docker engine.
+//
+// The container has no network, nothing of the host's and a read-only root. The
+// guest is its first process, and the steps run as another user, who has no
+// capabilities.
+package docker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skilltest/skilltest/internal/engine"
+	"github.com/skilltest/skilltest/sandbox"
+)
+
+// Options configures the driver.
+type Options struct {
+	// Image names an image that the engine already has, and that has bash. Only
+	// its files and its PATH matter. Empty selects the standard image, which the
+	// first sandbox to need it builds.
+	Image string
+
+	// Progress, if set, gets a line for each stage of preparing an image.
+	Progress func(string)
+}
+
+// New returns the Docker driver. It looks for the engine when it is first used,
+// in the way that the docker command does.
+func New(o Options) sandbox.Driver {
+	if o.Progress == nil {
+		o.Progress = func(string) {}
+	}
+	return &driver{options: o, preparing: make(chan struct{}, 1)}
+}
+
+type driver struct {
+	options   Options
+	preparing chan struct{} // held while an image is made
+
+	mu   sync.Mutex
+	host *host // nil until an engine has answered
+}
+
+// A host is an engine, and what it has said of itself.
+type host struct {
+	*engine.Engine
+	info engine.Info
+}
+
+func (*driver) Name() string { return "docker" }
+
+func (d *driver) Check(ctx context.Context) (sandbox.Features, error) {
+	h, err := d.connect(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return h.features(), nil
+}
+
+func (d *driver) connect(ctx context.Context) (*host, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.host == nil {
+		e, err := engine.Connect(ctx)
+		if err != nil {
+			return nil, err
+		}
+		info, err := e.Info(ctx)
+		if err != nil {
+			return nil, errors.Join(err, e.Close())
+		}
+		d.host = &host{e, info}
+	}
+	return d.host, nil
+}
+
+func (h *host) features() sandbox.Features {
+	f := sandbox.OwnFiles | sandbox.OwnProcesses | sandbox.OwnNetwork | sandbox.CapsDisk
+	if h.info.LimitsMemory {
+		f |= sandbox.CapsMemory
+	}
+	if h.info.LimitsProcesses {
+		f |= sandbox.CapsProcesses
+	}
+	// Equal releases prove nothing, so a twin of this machine gets no credit.
+	release, err := os.ReadFile("/proc/sys/kernel/osrelease")
+	if runtime.GOOS != "linux" || h.info.Desktop || err == nil && strings.TrimSpace(string(release)) != h.info.Kernel {
+		f |= sandbox.OwnKernel
+	}
+	return f
+}
+
+func (d *driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance, error) {
+	var (
+		h       *host
+		guest   program
+		finding errgroup.Group
+	)
+	finding.Go(func() (err error) { h, err = d.connect(ctx); return err })
+	finding.Go(func() (err error) { guest, err = identify(spec.Guest); return err })
+	if err := finding.Wait(); err != nil {
+		return nil, err
+	}
+	if err := guest.fits(h.info.Arch); err != nil {
+		return nil, err
+	}
+	base, err := d.base(ctx, h)
+	if err != nil {
+		return nil, err
+	}
+
+	in := &instance{features: h.features()}
+	container := containerSpec(h.info, base, spec.Limits)
+	container.Image, container.Stderr = guestImage(base, guest), &in.lastWords
+	in.container, err = h.Run(ctx, container)
+	if errors.Is(err, engine.ErrNoImage) {
+		if err = d.addGuest(ctx, h, base, guest); err == nil {
+			in.container, err = h.Run(ctx, container)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("starting the docker sandbox: %w", err)
+	}
+	if err := in.awaitGuest(ctx); err != nil {
+		return nil, err
+	}
+	return in, nil
+}

@@ -1,0 +1,12 @@
+package docker
+
+import (
+	"testing"
+)
+
+func must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}

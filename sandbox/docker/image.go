@@ -1,0 +1,138 @@
+package docker
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/engine"
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/wire"
+)
+
+// guestPath is where the guest lies in its image. It is on no PATH.
+const guestPath = "/usr/libexec/init"
+
+// Making an image prunes the others of its role. The newest are kept for those
+// who switch between versions, and the young for a run that is about to start.
+const (
+	keepGuests = 4
+	keepBases  = 2
+	keepAge    = 10 * time.Minute
+)
+
+// base returns the image that the steps see.
+func (d *driver) base(ctx context.Context, h *host) (engine.Image, error) {
+	name := d.options.Image
+	if name == "" {
+		return d.standard(ctx, h)
+	}
+	image, err := h.Image(ctx, name)
+	switch {
+	case errors.Is(err, engine.ErrNoImage):
+		err = fault.Wrap(fault.NoSandbox, err, "build or pull it first, or leave out --image to use the standard image")
+	case err == nil && image.Arch != h.info.Arch:
+		err = fault.New(fault.NoSandbox, fmt.Sprintf("the image %q is for %s, and the Docker engine runs on %s", name, image.Arch, h.info.Arch),
+			"pull or build it with --platform linux/"+h.info.Arch)
+	}
+	return image, err
+}
+
+// guestImage names base with the guest added. The guest's digest covers all
+// else that is added, since it is a build of this code.
+func guestImage(base engine.Image, guest program) string {
+	sum := sha256.Sum256(append(guest.digest[:], base.ID...))
+	return engine.Guest.Name(fmt.Sprintf("%x", sum[:16]))
+}
+
+// ensure calls build unless the engine has the image. Sandboxes that start
+// together wait for one build. Other processes may make an image of their own,
+// which is as good, and the one that loses the name is pruned in time.
+func (d *driver) ensure(ctx context.Context, h *host, name string, build func() error) (engine.Image, error) {
+	select {
+	case d.preparing <- struct{}{}:
+		defer func() { <-d.preparing }()
+	case <-ctx.Done():
+		return engine.Image{}, context.Cause(ctx)
+	}
+	if image, err := h.Image(ctx, name); !errors.Is(err, engine.ErrNoImage) {
+		return image, err
+	}
+	if err := build(); err != nil {
+		return engine.Image{}, err
+	}
+	return h.Image(ctx, name)
+}
+
+// addGuest makes the image that guestImage names.
+func (d *driver) addGuest(ctx context.Context, h *host, base engine.Image, guest program) error {
+	name := guestImage(base, guest)
+	_, err := d.ensure(ctx, h, name, func() error {
+		d.options.Progress("adding this build of skilltest to the image")
+		draft, err := h.Draft(ctx, base)
+		if err != nil {
+			return err
+		}
+		defer draft.Discard(ctx)
+		if err := d.requireBash(ctx, draft, base); err != nil {
+			return err
+		}
+		files, err := additions(ctx, draft, guest)
+		if err != nil {
+			return err
+		}
+		defer h.Prune(ctx, engine.Guest, keepGuests, keepAge)
+		return draft.Save(ctx, name, engine.Guest, files)
+	})
+	return err
+}
+
+func (d *driver) requireBash(ctx context.Context, draft *engine.Draft, base engine.Image) error {
+	for dir := range strings.SplitSeq(searchPath(base), ":") {
+		if found, err := draft.Has(ctx, dir+"/bash"); found || err != nil {
+			return err
+		}
+	}
+	return fault.New(fault.NoSandbox, fmt.Sprintf("the image %q has no bash on its PATH, and steps are run by bash", d.options.Image),
+		"add bash to it, or leave out --image to use the standard image")
+}
+
+// additions are the guest, and the steps' user.
+func additions(ctx context.Context, draft *engine.Draft, guest program) ([]engine.File, error) {
+	binary, err := os.ReadFile(guest.path)
+	if err != nil || sha256.Sum256(binary) != guest.digest {
+		return nil, fault.New(fault.NoSandbox, guest.path+" changed while it was being read", "run the command again")
+	}
+	files := []engine.File{{Path: guestPath, Data: binary, Mode: 0o755}}
+	uid, gid := strconv.Itoa(wire.UID), strconv.Itoa(wire.GID)
+	for path, entry := range map[string][]string{
+		"/etc/passwd": {wire.User, "x", uid, gid, "", wire.Home, "/bin/bash"},
+		"/etc/group":  {wire.User, "x", gid, ""},
+	} {
+		table, err := draft.Read(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, engine.File{Path: path, Data: withEntry(string(table), entry), Mode: 0o644})
+	}
+	return files, nil
+}
+
+// withEntry adds a user or a group to its table, in place of any that has the
+// same name or id.
+func withEntry(table string, entry []string) []byte {
+	const name, id = 0, 2
+	var out []byte
+	for line := range strings.Lines(table) {
+		fields := strings.Split(strings.TrimSpace(line), ":")
+		if len(fields) > id && fields[name] != entry[name] && fields[id] != entry[id] {
+			out = fmt.Appendln(out, strings.Join(fields, ":"))
+		}
+	}
+	return fmt.Appendln(out, strings.Join(entry, ":"))
+}

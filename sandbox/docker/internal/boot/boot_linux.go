@@ -1,0 +1,57 @@
+package boot
+
+import (
+	"fmt"
+	"net/netip"
+	"os"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+func prepare() error {
+	if os.Getpid() != 1 {
+		return fmt.Errorf("process %d is not the first of a container", os.Getpid())
+	}
+	if err := addHostAddress(); err != nil {
+		return fmt.Errorf("setting up the network: %w", err)
+	}
+	reserveThreads()
+	return nil
+}
+
+// addHostAddress is for the C library, which with AI_ADDRCONFIG looks up no name
+// on a machine whose only address is 127.0.0.1.
+func addHostAddress() error {
+	alias, err := unix.NewIfreq("lo:0")
+	if err != nil {
+		return err
+	}
+	if err := alias.SetInet4Addr(netip.MustParseAddr(HostAddress).AsSlice()); err != nil {
+		return err
+	}
+	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	return unix.IoctlIfreq(fd, unix.SIOCSIFADDR, alias)
+}
+
+// reserveThreads leaves the runtime with idle threads, which it keeps. The guest
+// shares its cap on processes with the steps, and the runtime dies if it cannot
+// make a thread, as it could not during a fork storm.
+func reserveThreads() {
+	var locked sync.WaitGroup
+	locked.Add(Threads)
+	for range Threads {
+		go func() {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			locked.Done()
+			locked.Wait()
+		}()
+	}
+	locked.Wait()
+}

@@ -1,0 +1,98 @@
+package docker
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/engine"
+	"github.com/skilltest/skilltest/internal/guest"
+	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/sandbox"
+	"github.com/skilltest/skilltest/sandbox/docker/internal/boot"
+)
+
+// The default limits. Files count as memory, so the disk is the smaller.
+const (
+	defaultMemory    = 512 << 20
+	defaultDisk      = 384 << 20
+	defaultProcesses = 256
+	cpus             = 1
+)
+
+// searchPath is the steps' $PATH.
+func searchPath(base engine.Image) string {
+	return cmp.Or(base.Path, "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin")
+}
+
+// capabilities are the guest's. A step has none.
+var capabilities = []string{
+	"SETUID", "SETGID", // to start steps as another user
+	"CHOWN", "FOWNER", "DAC_OVERRIDE", // to make and read that user's files
+	"KILL", "SYS_PTRACE", // to end and trace that user's processes
+	"NET_ADMIN", // to set up loopback
+}
+
+// seccompProfile is Docker's default, but that it lets through the calls which
+// the steps' own filter refuses: a refusal here would outrank that filter, and
+// the attempt would go unrecorded. TestSeccompProfile generates it from
+// github.com/moby/profiles (Apache-2.0), which builds only for Linux.
+//
+//go:embed seccomp.json
+var seccompProfile string
+
+// writable lists all that a step can write to, with its sixteenths of the disk.
+var writable = []struct {
+	path, mode string
+	share      int64
+}{
+	{path.Dir(wire.Home), "755", 8},
+	{"/tmp", "1777", 6},
+	{"/var/tmp", "1777", 1},
+	{"/dev/shm", "1777", 1},
+}
+
+func containerSpec(can engine.Info, base engine.Image, limits sandbox.Limits) engine.Spec {
+	disk := cmp.Or(limits.Disk, defaultDisk)
+	processes := cmp.Or(limits.Processes, defaultProcesses)
+	config := guest.Config{
+		Home: wire.Home, Tmp: "/tmp", Path: searchPath(base),
+		User: &guest.User{UID: wire.UID, GID: wire.GID}, DNS: true, Disk: disk,
+	}
+	for dir := range strings.SplitSeq(config.Path, ":") {
+		if ok, _ := path.Match("/opt/*/bin", dir); ok { // such as /opt/conda and /opt/venv
+			config.Prefixes = append(config.Prefixes, path.Dir(dir))
+		}
+	}
+	spec := engine.Spec{
+		Argv:     []string{guestPath, boot.Stage},
+		Hostname: wire.Hostname, Hosts: []string{wire.Hostname + ":" + boot.HostAddress}, Nameserver: "127.0.0.1",
+		Sysctls:      map[string]string{"net.ipv4.ip_unprivileged_port_start": "53"}, // for the guest's DNS
+		Tmpfs:        map[string]string{},
+		Capabilities: capabilities, Seccomp: seccompProfile,
+	}
+	for _, w := range writable {
+		// A size of zero would be no limit.
+		spec.Tmpfs[w.path] = fmt.Sprintf("rw,exec,nosuid,nodev,mode=%s,size=%d", w.mode, max(disk/16*w.share, 1))
+	}
+
+	if can.LimitsMemory {
+		spec.Memory = cmp.Or(limits.Memory, defaultMemory)
+	} else {
+		config.Notices = append(config.Notices, "memory is not capped: this Docker engine has no memory control group")
+	}
+	if can.LimitsCPU {
+		spec.CPUs = cpus
+	}
+	// The guest's own cap is the last resort. It is RLIMIT_NPROC, which counts
+	// the user's processes in other containers, and on the host, as well.
+	if can.LimitsProcesses {
+		spec.Processes = int64(processes) + boot.Threads
+	} else {
+		config.Processes = processes
+	}
+	spec.Env = boot.Env(config)
+	return spec
+}
