@@ -12,7 +12,7 @@ type Op string
 // The operations, each with the fields of Event that it sets.
 const (
 	Fork      Op = "fork"      // PID is a new process, PPID its parent; threads are not reported
-	Exec      Op = "exec"      // Path, Real, Args, PPID
+	Exec      Op = "exec"      // Path, Real, Args, Cut, PPID
 	Exit      Op = "exit"      // the process has ended
 	Open      Op = "open"      // Path, Real, Access, Mode
 	Create    Op = "create"    // Path, Real, Mode: a folder, FIFO or device node
@@ -58,9 +58,12 @@ type Event struct {
 	To     string `json:"to,omitempty"`
 	RealTo string `json:"realTo,omitempty"`
 
-	Args   []string `json:"args,omitempty"`
-	Access Access   `json:"access,omitempty"`
-	Mode   uint32   `json:"mode,omitempty"`
+	Args []string `json:"args,omitempty"`
+	// Cut says that there were more arguments than Args holds.
+	Cut bool `json:"cut,omitempty"`
+
+	Access Access `json:"access,omitempty"`
+	Mode   uint32 `json:"mode,omitempty"`
 
 	Network string         `json:"network,omitempty"` // "tcp", "udp" or "unix"
 	Addr    netip.AddrPort `json:"addr,omitzero"`
@@ -74,5 +77,5 @@ type Event struct {
 // A Scope tells a probe on the host which processes belong to a sandbox: the
 // descendants of its guest.
 type Scope struct {
-	GuestPID int // as the host sees it
+	GuestPID int // in the PID namespace of the probe's caller, which may be the guest itself
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"net/netip"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -30,6 +31,19 @@ func Network(family, socketType int) string {
 		return "udp"
 	}
 	return "tcp"
+}
+
+// NetworkOfProtocol is [Network] for the kernel's name of a socket's protocol.
+func NetworkOfProtocol(name string) string {
+	switch {
+	case strings.HasPrefix(name, "UNIX"):
+		return "unix"
+	case strings.HasPrefix(name, "UDP"), strings.HasPrefix(name, "PING"):
+		return "udp"
+	case strings.Contains(name, "TCP"), strings.HasPrefix(name, "SCTP"):
+		return "tcp"
+	}
+	return ""
 }
 
 // A sockaddr is the place of an address in the caller's memory.

@@ -67,6 +67,7 @@ type Call struct {
 	FixedFlags uint64 // O_* that the call implies
 	OpenHow    Arg    // struct open_how
 	AtFlags    Arg    // AT_*
+	MoveFlags  Arg    // RENAME_*
 	Mode       Arg
 	Argv       Arg
 

@@ -10,12 +10,7 @@ import (
 	"github.com/skilltest/skilltest/probes"
 )
 
-// Bounds on what is read of a call. Arguments past them are cut, not lost.
-const (
-	maxPath     = unix.PathMax
-	maxArgs     = 256
-	maxArgBytes = 32 << 10
-)
+const maxPath = unix.PathMax
 
 // A Caller is the thread that made a call, as a probe can read it.
 type Caller interface {
@@ -31,7 +26,8 @@ type Caller interface {
 
 // Decode appends the events of a call, without their results. Most calls have
 // one, and a send has one for each destination that it names. An error means
-// that an argument could not be read, and so that an event is lost.
+// that an argument could not be read, and so that an event is lost. With
+// [ErrArgv] the event is there, but cut short.
 func (c *Call) Decode(events []probes.Event, args *Args, from Caller) ([]probes.Event, error) {
 	e := probes.Event{Op: c.Op, Call: c.Name, Mode: uint32(args.Get(c.Mode)) & modeBits}
 	switch {
@@ -52,6 +48,10 @@ func (c *Call) Decode(events []probes.Event, args *Args, from Caller) ([]probes.
 			return events, err
 		}
 	}
+	if c.Argv != 0 {
+		err := decodeArgv(&e, args.Get(c.Argv), from)
+		return append(events, e), err
+	}
 	return append(events, e), nil
 }
 
@@ -64,21 +64,12 @@ func (c *Call) decodeFile(e *probes.Event, args *Args, from Caller) (err error) 
 	switch c.Op {
 	case probes.Open:
 		err = c.decodeIntent(e, args, from)
-	case probes.Exec:
-		e.Args, err = decodeArgv(args.Get(c.Argv), from)
 	case probes.Symlink:
 		e.To, err = from.String(args.Get(c.To.Name), maxPath)
 	case probes.Rename, probes.Link:
 		e.To, err = c.To.decode(args, from)
 	}
 	return err
-}
-
-// FollowsLinks reports whether the call follows a symbolic link at the end of
-// its Path, and of its To. A descriptor's own file is never a link to follow.
-func (c *Call) FollowsLinks(args *Args) (path, to bool) {
-	flags := args.Get(c.AtFlags)
-	return c.Follows && flags&unix.AT_SYMLINK_NOFOLLOW == 0, flags&unix.AT_SYMLINK_FOLLOW != 0
 }
 
 func (p PathArg) decode(args *Args, from Caller) (name string, err error) {
@@ -147,25 +138,4 @@ func access(flags uint64) probes.Access {
 		a |= probes.Lists
 	}
 	return a
-}
-
-func decodeArgv(addr uint64, from Caller) ([]string, error) {
-	var argv []string
-	var word [8]byte
-	for room := maxArgBytes; addr != 0 && room > 0 && len(argv) < maxArgs; addr += uint64(len(word)) {
-		if err := from.Read(addr, word[:]); err != nil {
-			return nil, err
-		}
-		p := binary.NativeEndian.Uint64(word[:])
-		if p == 0 {
-			break
-		}
-		arg, err := from.String(p, room)
-		if err != nil {
-			return nil, err
-		}
-		argv = append(argv, arg)
-		room -= len(arg)
-	}
-	return argv, nil
 }

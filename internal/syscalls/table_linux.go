@@ -42,7 +42,7 @@ func files() []Call {
 		{Nr: unix.SYS_MKNODAT, Op: probes.Create, Path: at, Mode: 3},
 		{Nr: unix.SYS_UNLINKAT, Op: probes.Delete, Path: at},
 		{Nr: unix.SYS_RENAMEAT, Op: probes.Rename, Path: at, To: at3},
-		{Nr: unix.SYS_RENAMEAT2, Op: probes.Rename, Path: at, To: at3},
+		{Nr: unix.SYS_RENAMEAT2, Op: probes.Rename, Path: at, To: at3, MoveFlags: 5},
 		{Nr: unix.SYS_LINKAT, Op: probes.Link, Path: at3, To: at, AtFlags: 5},
 		{Nr: unix.SYS_SYMLINKAT, Op: probes.Symlink, Path: PathArg{2, 3}, To: PathArg{Name: 1}},
 		{Nr: unix.SYS_FCHMOD, Op: probes.Chmod, Path: PathArg{Dir: 1}, Mode: 2},

@@ -9,14 +9,6 @@ import (
 	"github.com/skilltest/skilltest/probes"
 )
 
-const (
-	// maxBound bounds the sockets that are remembered between bind and listen.
-	maxBound = 4096
-	// Results from firstRestart up to maxErrno ask the kernel to restart a call.
-	firstRestart = 512
-	maxErrno     = 4095
-)
-
 // A pending call has been entered, and is reported when its result is known.
 type pending struct {
 	events []probes.Event
@@ -78,14 +70,8 @@ func (t *tracer) decode(th *thread, call *syscalls.Call, args *syscalls.Args) {
 		return
 	}
 	// Names are resolved now, since the call may be about to remove them.
-	switch e := &events[0]; e.Op {
-	case probes.Create, probes.Delete, probes.Symlink, probes.Chmod, probes.Truncate, probes.Rename, probes.Link:
-		path, to := call.FollowsLinks(args)
-		e.Real = th.resolve(e.Path, path)
-		if e.Op == probes.Rename || e.Op == probes.Link {
-			e.RealTo = th.resolve(e.To, to)
-		}
-	case probes.Bind, probes.Listen:
+	call.Resolve(&events[0], args, th.target)
+	if call.Op == probes.Bind || call.Op == probes.Listen {
 		th.pending.socket, _ = th.File(args.Int(1))
 	}
 }
@@ -96,22 +82,12 @@ func (t *tracer) leave(th *thread) {
 	if err := info.read(th.tid); err != nil || !th.inCall() {
 		return
 	}
-	var errno unix.Errno
-	switch e := &th.pending.events[0]; {
-	case info.value <= -firstRestart && info.value >= -maxErrno:
-		errno = unix.EINTR
-	case info.value < 0:
-		errno = unix.Errno(-info.value)
-	case e.Op == probes.Open:
+	errno := syscalls.Errno(info.value)
+	if e := &th.pending.events[0]; errno == 0 && e.Op == probes.Open {
 		var err error
 		if e.Real, err = th.File(int(info.value)); err != nil {
 			t.lose(th)
 		}
-	case e.Op == probes.Bind && e.Network != "udp":
-		if len(t.bound) == maxBound {
-			clear(t.bound)
-		}
-		t.bound[th.pending.socket] = *e
 	}
 	t.finish(th, errno)
 }
@@ -126,9 +102,8 @@ func (t *tracer) finish(th *thread, errno unix.Errno) {
 		switch e.Op {
 		case probes.Exec:
 			e.PPID = th.ppid
-		case probes.Listen:
-			bind := t.bound[th.pending.socket]
-			e.Addr, e.Path = bind.Addr, bind.Path
+		case probes.Bind, probes.Listen:
+			t.bound.Note(&e, th.pending.socket)
 		}
 		t.emit(e)
 	}

@@ -3,11 +3,12 @@ package ptrace
 import (
 	"bytes"
 	"os"
-	"path"
 	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/internal/syscalls"
 )
 
 // A thread is one tracee. It is the [syscalls.Caller] of its calls, and can be
@@ -112,15 +113,7 @@ func (th *thread) Network(fd int) (string, error) {
 	case err != nil:
 		return "", err
 	}
-	switch name := string(th.scratch[:n]); {
-	case strings.HasPrefix(name, "UNIX"):
-		return "unix", nil
-	case strings.HasPrefix(name, "UDP"), strings.HasPrefix(name, "PING"):
-		return "udp", nil
-	case strings.Contains(name, "TCP"), strings.HasPrefix(name, "SCTP"):
-		return "tcp", nil
-	}
-	return "", nil
+	return syscalls.NetworkOfProtocol(string(th.scratch[:n])), nil
 }
 
 // link reads a symbolic link at or below the thread's folder in /proc.
@@ -136,32 +129,11 @@ func (r *reader) readlink(dir int, name string) (string, error) {
 	return string(bytes.TrimSuffix(r.scratch[:n], []byte(" (deleted)"))), nil
 }
 
-// maxLinks is the most symbolic links that the kernel follows in one path.
-const maxLinks = 40
-
-// resolve follows the links in an absolute path as the thread would. The kernel
-// cannot be asked to, since /proc/self would then mean the tracer.
-func (th *thread) resolve(name string, followLast bool) string {
-	done := "/"
-	for rest, links := name, 0; rest != ""; {
-		var part string
-		part, rest, _ = strings.Cut(rest, "/")
-		next := path.Join(done, part)
-		switch {
-		case next == "/proc/self", next == "/proc/thread-self":
-			next = path.Clean(th.proc)
-		case next != done && links < maxLinks && (rest != "" || followLast):
-			if target, err := th.link("root" + next); err == nil {
-				links++
-				if rest != "" {
-					target += "/" + rest
-				}
-				if rest, next = target, done; path.IsAbs(target) {
-					next = "/"
-				}
-			}
-		}
-		done = next
+// target is the [syscalls.Readlink] of the thread's own view of the files.
+func (th *thread) target(name string) (string, bool) {
+	if name == "/proc/self" || name == "/proc/thread-self" {
+		return th.proc, true
 	}
-	return done
+	target, err := th.link("root" + name)
+	return target, err == nil
 }

@@ -72,7 +72,7 @@ func (r *run) succeed(t *testing.T) string {
 }
 
 func TestWorkloads(t *testing.T) {
-	probetest.Run(t, func(t *testing.T, reduced bool, dir string, argv []string) ([]probes.Event, int) {
+	probetest.Run(t, true, func(t *testing.T, reduced bool, dir string, argv []string) ([]probes.Event, int) {
 		t.Helper()
 		r := start(t, reduced, dir, argv...)
 		r.succeed(t)

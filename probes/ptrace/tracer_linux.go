@@ -24,8 +24,7 @@ type tracer struct {
 	early map[int]bool
 	// unreaped holds, by parent, the dead whose parent may not have waited.
 	unreaped map[int][]int
-	// bound holds each socket's Bind until its Listen.
-	bound map[string]probes.Event
+	bound    syscalls.Bound
 
 	reader reader
 }
@@ -38,7 +37,7 @@ func newTracer(trace *Trace, reduced bool, emit func(probes.Event)) *tracer {
 		threads:  map[int]*thread{},
 		early:    map[int]bool{},
 		unreaped: map[int][]int{},
-		bound:    map[string]probes.Event{},
+		bound:    syscalls.Bound{},
 	}
 	for _, c := range syscalls.Table(reduced) {
 		t.calls[c.Nr] = append(t.calls[c.Nr], c)

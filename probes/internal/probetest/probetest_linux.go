@@ -66,10 +66,14 @@ func workloads() []workload {
 	return slices.Concat(fileWorkloads(), processWorkloads(), networkWorkloads(), refusedWorkloads())
 }
 
-// Run checks that a probe reports exactly the events of each workload.
-func Run(t *testing.T, probe Probe) {
+// Run checks that a probe reports exactly the events of each workload, leaving
+// out those of the reduced mode unless the probe serves it.
+func Run(t *testing.T, servesReduced bool, probe Probe) {
 	t.Helper()
 	for _, w := range workloads() {
+		if w.reduced && !servesReduced {
+			continue
+		}
 		t.Run(w.name, func(t *testing.T) {
 			t.Parallel()
 			dir := folder(t)
@@ -138,7 +142,11 @@ func describe(e probes.Event) string {
 	if e.Mode != 0 {
 		words = append(words, fmt.Sprintf("%#o", e.Mode))
 	}
-	words = append(append(words, e.Args...), unix.ErrnoName(unix.Errno(e.Errno)))
+	words = append(words, e.Args...)
+	if e.Cut {
+		words = append(words, "(cut)")
+	}
+	words = append(words, unix.ErrnoName(unix.Errno(e.Errno)))
 	return strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), " ")
 }
 

@@ -1,0 +1,192 @@
+//go:build amd64 || arm64
+
+package ebpf
+
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/internal/syscalls"
+	"github.com/skilltest/skilltest/probes"
+)
+
+// maxUnfinished bounds the threads whose parts are kept. Only records that were
+// dropped can leave so many behind.
+const maxUnfinished = 4096
+
+// A decoder turns the ring's records into events.
+type decoder struct {
+	emit  func(probes.Event)
+	calls map[uint64][]syscalls.Call
+	files *view
+	bound syscalls.Bound
+
+	unfinished map[uint32]*record // by thread
+	alive      map[uint32]bool    // by PID
+	previous   opening            // zero unless the last event was an open
+	unreadable int
+
+	current record
+	events  []probes.Event
+}
+
+type record struct {
+	bpfHead
+	snapshot
+}
+
+func (r *record) args() *syscalls.Args { return (*syscalls.Args)(&r.Args) }
+
+// An opening is all that can tell one open from another.
+type opening struct {
+	thread, mode uint32
+	path, real   string
+	access       probes.Access
+	errno        int
+}
+
+func newDecoder(files *view, emit func(probes.Event)) *decoder {
+	d := &decoder{
+		emit:       emit,
+		calls:      map[uint64][]syscalls.Call{},
+		files:      files,
+		bound:      syscalls.Bound{},
+		unfinished: map[uint32]*record{},
+		alive:      map[uint32]bool{},
+	}
+	for _, c := range syscalls.Table(false) {
+		d.calls[uint64(c.Nr)] = append(d.calls[uint64(c.Nr)], c)
+	}
+	return d
+}
+
+// settle ends a flush, and gives the count of unreadable events since the last.
+func (d *decoder) settle() (unreadable int) {
+	unreadable, d.unreadable, d.previous = d.unreadable, 0, opening{}
+	return unreadable
+}
+
+func (d *decoder) decode(raw []byte) {
+	r := &d.current
+	r.bpfHead, r.items = take[bpfHead](raw)
+	switch r.Kind {
+	case bpfRecordKindRECORD_PART:
+		d.hold(r)
+	case bpfRecordKindRECORD_FORKED:
+		d.alive[r.Pid] = true
+		d.report(r, probes.Event{Op: probes.Fork})
+	case bpfRecordKindRECORD_EXITED:
+		if d.alive[r.Pid] {
+			delete(d.alive, r.Pid)
+			d.report(r, probes.Event{Op: probes.Exit})
+		}
+	case bpfRecordKindRECORD_FOREIGN:
+		call := syscalls.Foreign()
+		d.report(r, probes.Event{Op: call.Op, Call: call.Name, Errno: int(call.Errno)})
+	case bpfRecordKindRECORD_EXECUTED:
+		d.assemble(r)
+		d.executed(r)
+	case bpfRecordKindRECORD_RETURNED, bpfRecordKindRECORD_SKIPPED:
+		d.assemble(r)
+		d.returned(r)
+	}
+}
+
+func (d *decoder) hold(part *record) {
+	held := d.unfinished[part.Thread]
+	if held == nil {
+		if len(d.unfinished) == maxUnfinished {
+			clear(d.unfinished)
+		}
+		held = &record{bpfHead: part.bpfHead}
+		d.unfinished[part.Thread] = held
+	}
+	held.items = append(held.items, part.items...)
+}
+
+// assemble adds a thread's earlier parts to its record. The first of them has
+// the registers, which an exec will have reset since.
+func (d *decoder) assemble(r *record) {
+	if held := d.unfinished[r.Thread]; held != nil {
+		delete(d.unfinished, r.Thread)
+		r.items = append(held.items, r.items...)
+		if r.Kind == bpfRecordKindRECORD_EXECUTED {
+			r.Nr, r.Args = held.Nr, held.Args
+		}
+	}
+}
+
+func (d *decoder) lookup(r *record) *syscalls.Call {
+	rows := d.calls[r.Nr]
+	for i := range rows {
+		if rows[i].Matches(r.args()) {
+			return &rows[i]
+		}
+	}
+	return nil
+}
+
+func (d *decoder) returned(r *record) {
+	call, errno := d.lookup(r), syscalls.Errno(r.Result)
+	skipped := r.Kind == bpfRecordKindRECORD_SKIPPED
+	switch {
+	case call == nil:
+		return
+	case skipped && !call.Refused:
+		return // a filter of the step's own answered, and can make up any result
+	case skipped && errno == 0:
+		errno = unix.EPERM
+	}
+	var err error
+	d.events, err = call.Decode(d.events[:0], r.args(), &r.snapshot)
+	switch {
+	case err == nil:
+	case errno == unix.EBADF && errors.Is(err, unix.EBADF): // it did nothing, so nothing is lost
+	case errors.Is(err, syscalls.ErrArgv): // a failed exec need not have paged them in
+	default:
+		d.unreadable++
+	}
+	for i := range d.events {
+		e := &d.events[i]
+		e.Errno = int(errno)
+		d.complete(e, call, r)
+		d.report(r, *e)
+	}
+}
+
+// complete adds what depends on the outcome of a call.
+func (d *decoder) complete(e *probes.Event, call *syscalls.Call, r *record) {
+	switch {
+	case e.Op == probes.Bind, e.Op == probes.Listen:
+		socket, _ := r.File(r.args().Int(1))
+		d.bound.Note(e, socket)
+	case e.Errno != 0:
+	case e.Op == probes.Open:
+		var err error
+		if e.Real, err = r.File(int(r.Result)); err != nil {
+			d.unreadable++
+		}
+	case call.Path.Name == 0: // a descriptor's own file, or none
+		e.Real = e.Path
+	default:
+		call.Resolve(e, r.args(), d.files.readlinkFor(r))
+		d.files.apply(e, r.args().Get(call.MoveFlags)&unix.RENAME_EXCHANGE != 0)
+	}
+}
+
+// report emits an event, unless it is an open that only repeats the last event.
+func (d *decoder) report(r *record, e probes.Event) {
+	e.PID = int(r.Pid)
+	var this opening
+	switch e.Op {
+	case probes.Fork, probes.Exec:
+		e.PPID = int(r.Ppid)
+	case probes.Open:
+		if this = (opening{r.Thread, e.Mode, e.Path, e.Real, e.Access, e.Errno}); this == d.previous {
+			return
+		}
+	}
+	d.previous = this
+	d.emit(e)
+}

@@ -1,0 +1,100 @@
+//go:build amd64 || arm64
+
+package ebpf
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/syscalls"
+	"github.com/skilltest/skilltest/probes"
+)
+
+// executed reports an exec that succeeded. The copy made at its entry is what was
+// asked for, but lacks whatever was not paged in; the kernel's copy fills in.
+func (d *decoder) executed(r *record) {
+	call := d.lookup(r)
+	if call == nil || call.Op != probes.Exec {
+		d.unreadable++ // its entry was dropped
+		return
+	}
+	kernel := r.started()
+	events, err := call.Decode(nil, r.args(), &r.snapshot)
+	if len(events) == 0 {
+		events, err = call.Decode(nil, r.args(), named{&r.snapshot, r.args().Get(call.Path.Name), kernel.name(call, r.args())})
+	}
+	if len(events) == 0 {
+		d.unreadable++
+		return
+	}
+	e := events[0]
+	if err != nil {
+		syscalls.SetArgs(&e, kernel.argv(e.Args))
+		e.Cut = e.Cut || !kernel.whole
+	}
+	program := bpfDescriptorDESCRIPTOR_PROGRAM
+	if e.Real, err = r.File(int(program)); err != nil {
+		d.unreadable++
+	}
+	d.report(r, e)
+}
+
+// named is a snapshot with one more string in it.
+type named struct {
+	*snapshot
+	addr uint64
+	name string
+}
+
+func (n named) String(addr uint64, limit int) (string, error) {
+	if addr == n.addr {
+		return n.name, nil
+	}
+	return n.snapshot.String(addr, limit)
+}
+
+// A start is the kernel's account of an exec.
+type start struct {
+	filename string
+	script   bool
+	stack    string // the arguments, each ending in NUL
+	whole    bool   // the stack was not cut at the bound
+}
+
+func (s *snapshot) started() start {
+	var k start
+	var stack []byte
+	for item, data := range s.all() {
+		switch item.Kind {
+		case bpfItemKindITEM_FILENAME:
+			k.filename, k.script = string(data), item.Key != 0
+		case bpfItemKindITEM_ARGUMENTS:
+			stack = append(stack, data...)
+		}
+	}
+	k.stack, k.whole = string(stack), len(stack) > 0 && len(stack) <= syscalls.MaxArgBytes+syscalls.MaxArgs
+	return k
+}
+
+// name undoes the kernel's spelling of a path that starts from a descriptor.
+func (k start) name(call *syscalls.Call, args *syscalls.Args) string {
+	if call.Path.Dir != 0 {
+		if rest, ok := strings.CutPrefix(k.filename+"/", "/dev/fd/"+strconv.Itoa(args.Int(call.Path.Dir))+"/"); ok {
+			return strings.TrimSuffix(rest, "/")
+		}
+	}
+	return k.filename
+}
+
+// argv gives the arguments that were asked for, of which the first few are known.
+// For a script the kernel has replaced the first with the interpreter's command
+// line, which ends in the script's name.
+func (k start) argv(known []string) []string {
+	argv := strings.Split(strings.TrimSuffix(k.stack, "\x00"), "\x00")
+	if k.script {
+		argv = argv[slices.Index(argv[1:], k.filename)+1:]
+	}
+	copy(argv[:1], known)
+	return argv
+}

@@ -1,0 +1,188 @@
+//go:build amd64 || arm64
+
+package ebpf
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/cilium/ebpf"
+	"github.com/cilium/ebpf/link"
+	"github.com/cilium/ebpf/ringbuf"
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/internal/syscalls"
+	"github.com/skilltest/skilltest/probes"
+)
+
+// A Probe is a set of programs in the kernel, which report nothing until Watch.
+// Its methods may be called from any goroutine but the one that runs emit.
+type Probe struct {
+	objects bpfObjects
+	ring    *ringbuf.Reader
+
+	mu     sync.Mutex
+	held   []io.Closer // released last first
+	reader *reader     // nil before Watch and after Close
+	missed uint64      // by the kernel side, as of the last Flush
+}
+
+// Load puts the probe into the kernel. It needs Linux 5.17 with BTF, and root or
+// CAP_BPF with CAP_PERFMON.
+func Load() (*Probe, error) {
+	if err := checkPossible(); err != nil {
+		return nil, err
+	}
+	p := &Probe{}
+	err := p.load()
+	if err == nil {
+		return p, nil
+	}
+	_ = p.Close()
+	// The verifier's refusals are EACCES.
+	if errors.Is(err, unix.EPERM) {
+		return nil, errors.New("eBPF is not permitted here, as in a container or on a locked-down kernel")
+	}
+	return nil, fmt.Errorf("this kernel cannot run the eBPF probe, which needs Linux 5.17 or later: %w", err)
+}
+
+// checkPossible spares the usual failures the cost of parsing anything.
+func checkPossible() error {
+	var sets [2]unix.CapUserData
+	if err := unix.Capget(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &sets[0]); err != nil {
+		return fmt.Errorf("reading capabilities: %w", err)
+	}
+	has := func(c int) bool { return sets[c/32].Effective&(1<<(c%32)) != 0 }
+	if permitted := has(unix.CAP_SYS_ADMIN) || has(unix.CAP_BPF) && has(unix.CAP_PERFMON); !permitted {
+		return errors.New("eBPF needs root, or CAP_BPF and CAP_PERFMON")
+	}
+	if _, err := os.Stat("/sys/kernel/btf/vmlinux"); err != nil {
+		return errors.New("eBPF needs a kernel with BTF, and /sys/kernel/btf/vmlinux is missing")
+	}
+	return nil
+}
+
+func (p *Probe) load() error {
+	spec, err := loadBpf()
+	if err != nil {
+		return err
+	}
+	spec.Maps[bpfMapCalls].Contents = compile(syscalls.Table(false))
+	if err := errors.Join(
+		spec.Variables[bpfVarFirstForeign].Set(uint32(syscalls.FirstForeign)),
+		spec.Variables[bpfVarMaxArgs].Set(uint32(syscalls.MaxArgs)),
+		spec.Variables[bpfVarMaxArgBytes].Set(uint32(syscalls.MaxArgBytes)),
+	); err != nil {
+		return err
+	}
+	if err := spec.LoadAndAssign(&p.objects, nil); err != nil {
+		return err
+	}
+	p.held = append(p.held, &p.objects)
+	if p.ring, err = ringbuf.NewReader(p.objects.Ring); err != nil {
+		return err
+	}
+	p.held = append(p.held, p.ring)
+	for _, program := range p.programs() {
+		attached, err := link.AttachTracing(link.TracingOptions{Program: program})
+		if err != nil {
+			return err
+		}
+		p.held = append(p.held, attached)
+	}
+	return nil
+}
+
+func (p *Probe) programs() []*ebpf.Program {
+	o := &p.objects
+	return []*ebpf.Program{o.OnEnter, o.OnExit, o.OnExec, o.OnFork, o.OnEnd}
+}
+
+// Watch reports every process that the guest forks from now on, and all their
+// descendants, but never the guest itself. It may be called once.
+//
+// emit is called from one goroutine, in order. While it blocks, events gather in
+// the ring; those that do not fit are lost, and counted.
+func (p *Probe) Watch(scope probes.Scope, emit func(probes.Event)) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.reader != nil || p.held == nil {
+		return errors.New("the eBPF probe is in use or closed")
+	}
+	files, err := openView(scope.GuestPID)
+	if err != nil {
+		return fmt.Errorf("finding the guest: %w", err)
+	}
+	p.held = append(p.held, files)
+	if err := p.mark(scope.GuestPID); err != nil {
+		return fmt.Errorf("marking the guest: %w", err)
+	}
+	p.reader = startReader(p.ring, newDecoder(files, emit))
+	return nil
+}
+
+// mark names the guest by a pidfd, which means the same in every PID namespace.
+func (p *Probe) mark(guest int) error {
+	pidfd, err := unix.PidfdOpen(guest, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(pidfd)
+	return p.objects.Marks.Put(int32(pidfd), bpfMark{})
+}
+
+// Flush returns when every event so far has been emitted. lost counts those that
+// were dropped or unreadable since the last Flush.
+func (p *Probe) Flush() (lost int, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.reader == nil {
+		return 0, errors.New("the eBPF probe is not watching")
+	}
+	unreadable, err := p.reader.flush()
+	if err != nil {
+		return unreadable, fmt.Errorf("reading the eBPF probe's events: %w", err)
+	}
+	missed, err := p.countMissed()
+	if err != nil {
+		return unreadable, fmt.Errorf("counting the eBPF probe's losses: %w", err)
+	}
+	lost, p.missed = unreadable+int(missed-p.missed), missed
+	return lost, nil
+}
+
+// countMissed adds to the programs' own count the times that the kernel did not
+// run one because it was already running on that processor.
+func (p *Probe) countMissed() (missed uint64, err error) {
+	if err := p.objects.Dropped.Get(&missed); err != nil {
+		return 0, err
+	}
+	for _, program := range p.programs() {
+		stats, err := program.Stats()
+		if err != nil {
+			return 0, err
+		}
+		missed += stats.RecursionMisses
+	}
+	return missed, nil
+}
+
+// Close takes the probe out of the kernel, and discards what has not been
+// emitted. It waits for a call of emit that is in progress.
+func (p *Probe) Close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.reader != nil {
+		p.reader.stop()
+	}
+	var errs []error
+	for _, c := range slices.Backward(p.held) {
+		errs = append(errs, c.Close())
+	}
+	p.reader, p.held = nil, nil
+	return errors.Join(errs...)
+}

@@ -1,0 +1,150 @@
+//go:build amd64 || arm64
+
+package ebpf
+
+import (
+	"os"
+	"path"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/internal/syscalls"
+	"github.com/skilltest/skilltest/probes"
+)
+
+// maxEntries bounds what a view remembers. Past it, it starts again.
+const maxEntries = 100_000
+
+// A view knows the sandbox's symbolic links as they were when an event happened,
+// which is a moment before it is decoded. It replays the links and folders that
+// the watched processes make, and asks the guest's file system about the rest.
+type view struct {
+	guest   *os.File // its folder in /proc
+	root    entry
+	entries int
+	scratch [unix.PathMax]byte
+}
+
+// An entry is a folder, or else a link.
+type entry struct {
+	known    bool // an event said which
+	target   string
+	children map[string]*entry
+}
+
+func openView(guest int) (*view, error) {
+	dir, err := os.Open("/proc/" + strconv.Itoa(guest))
+	return &view{guest: dir}, err
+}
+
+func (v *view) Close() error { return v.guest.Close() }
+
+// readlinkFor answers for the process that made a call. It may have gone, so what
+// the record says of its descriptors stands in for its folder in /proc.
+func (v *view) readlinkFor(r *record) syscalls.Readlink {
+	self := "/proc/" + strconv.Itoa(int(r.Pid))
+	return func(name string) (string, bool) {
+		switch {
+		case name == "/proc/self", name == "/proc/thread-self":
+			return self, true
+		case name == self+"/root":
+			return "/", true
+		case path.Dir(name) == self+"/fd":
+			if fd, err := strconv.Atoi(path.Base(name)); err == nil {
+				if file, err := r.File(fd); err == nil {
+					return file, true
+				}
+			}
+		}
+		if e := v.find(name); e != nil && e.known {
+			return e.target, e.target != ""
+		}
+		return v.ask(name)
+	}
+}
+
+// ask follows no link on the way, so a step cannot lead it out of the sandbox.
+func (v *view) ask(name string) (target string, ok bool) {
+	root, err := unix.Openat(int(v.guest.Fd()), "root", unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return "", false
+	}
+	defer unix.Close(root)
+	file, err := unix.Openat2(root, name, &unix.OpenHow{
+		Flags:   unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC,
+		Resolve: unix.RESOLVE_IN_ROOT | unix.RESOLVE_NO_SYMLINKS,
+	})
+	if err != nil {
+		return "", false
+	}
+	defer unix.Close(file)
+	n, err := unix.Readlinkat(file, "", v.scratch[:])
+	if err != nil {
+		return "", false
+	}
+	return string(v.scratch[:n]), true
+}
+
+// apply replays a change that succeeded.
+func (v *view) apply(e *probes.Event, exchange bool) {
+	if v.entries >= maxEntries {
+		v.root, v.entries = entry{}, 0
+	}
+	switch e.Op {
+	case probes.Create:
+		v.put(e.Real, &entry{known: true})
+	case probes.Symlink:
+		v.put(e.Real, &entry{known: true, target: e.To})
+	case probes.Link:
+		v.put(e.Real, v.find(e.RealTo))
+	case probes.Delete:
+		v.put(e.Real, nil)
+	case probes.Rename:
+		moved, replaced := v.find(e.Real), v.find(e.RealTo)
+		if !exchange {
+			replaced = nil
+		}
+		v.put(e.Real, replaced)
+		v.put(e.RealTo, moved)
+	}
+}
+
+func (v *view) find(name string) *entry {
+	e := &v.root
+	for part := range strings.SplitSeq(strings.TrimPrefix(name, "/"), "/") {
+		if e = e.children[part]; e == nil {
+			break
+		}
+	}
+	return e
+}
+
+// put sets the entry at a path, or forgets it if e is nil.
+func (v *view) put(name string, e *entry) {
+	dir, base := path.Split(name)
+	parent := &v.root
+	for part := range strings.FieldsFuncSeq(dir, func(r rune) bool { return r == '/' }) {
+		if parent.children[part] == nil {
+			if e == nil {
+				return
+			}
+			v.add(parent, part, &entry{})
+		}
+		parent = parent.children[part]
+	}
+	if e == nil {
+		delete(parent.children, base)
+	} else {
+		v.add(parent, base, e)
+	}
+}
+
+func (v *view) add(parent *entry, name string, e *entry) {
+	if parent.children == nil {
+		parent.children = map[string]*entry{}
+	}
+	parent.children[strings.Clone(name)] = e
+	v.entries++
+}
