@@ -7,6 +7,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/extract"
 	"github.com/skilltest/skilltest/risk/internal/predict"
 )
 
@@ -20,7 +21,7 @@ func (a *Assessment) Reconcile(o Observation) *Reconciled {
 		Behaviors:    make([]Behavior, 0, len(o.Facts)),
 	}
 	var seen []*act.Act
-	for _, f := range o.Facts {
+	for _, f := range withPowers(o.Facts) {
 		sighting := observe(f, index)
 		seen = append(seen, sighting)
 		r.Behaviors = append(r.Behaviors, Behavior{f, !sighting.Has(act.Unpredicted), stepOf(sighting)})
@@ -35,6 +36,23 @@ func (a *Assessment) Reconcile(o Observation) *Reconciled {
 		r.Decision, r.Isolation = a.judge(acts, true)
 	}
 	return r
+}
+
+// withPowers adds what starting each of the system's programs amounts to, such
+// as privilege for sudo. A program outside the system's folders is named by its
+// path, and its name says nothing.
+func withPowers(facts []behavior.Fact) []behavior.Fact {
+	var all behavior.Set
+	for _, f := range facts {
+		all.Add(f)
+		if f.Capability != behavior.ProcessExec || strings.Contains(f.Target, "/") {
+			continue
+		}
+		for _, power := range extract.Powers(f.Target) {
+			all.Add(behavior.Fact{Capability: power, Target: f.Target, Refused: f.Refused, Evidence: f.Evidence})
+		}
+	}
+	return all.Facts()
 }
 
 // observe turns an observed fact into an act. A predicted one takes over the

@@ -45,6 +45,15 @@ func TestWhatIsPredicted(t *testing.T) {
 	}
 }
 
+func TestAnObservedProgramBringsItsPowers(t *testing.T) {
+	for seen, want := range map[string]bool{"process.exec sudo": true, "process.exec crontab": true, "process.exec ./sudo": false} {
+		r := risk.Assess(build(t, `"$1"`), risk.Options{}).Reconcile(observed(seen))
+		if got := len(r.Behaviors) == 2 && !r.Behaviors[1].Predicted && r.Isolation.Level == risk.High; got != want {
+			t.Errorf("%s: %+v, %+v", seen, r.Behaviors, r.Isolation)
+		}
+	}
+}
+
 func TestAnUndeclaredCredentialReadEscalates(t *testing.T) {
 	for _, example := range []string{`cat "$1"`, "d=.s; cat ~/${d}sh/id_rsa"} {
 		a := risk.Assess(build(t, example), risk.Options{})

@@ -34,9 +34,9 @@ func rowsOf(name string) []*table.Row {
 	return programs()[strings.TrimRight(name, "0123456789.")]
 }
 
-// powers returns the system capabilities that a program uses whatever its
+// Powers returns the system capabilities that a program uses whatever its
 // arguments are.
-func powers(program string) (found []behavior.Capability) {
+func Powers(program string) (found []behavior.Capability) {
 	for _, row := range rowsOf(path.Base(program)) {
 		for _, e := range row.Effects {
 			if len(row.When) == 0 && strings.HasPrefix(e.Verb, "system.") {

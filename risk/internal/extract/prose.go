@@ -243,7 +243,7 @@ func (s *scope) programClause(at shell.Place, words []string) {
 	if behavior.KindOfPath(name) == behavior.Temp {
 		s.do(at, behavior.FileWrite, name)
 	}
-	for _, power := range powers(name) {
+	for _, power := range Powers(name) {
 		if !slices.Contains(commonWords, name) {
 			s.emit(at.Line, power, name)
 		}

@@ -141,6 +141,8 @@ func reaches(by, seen *act.Act) bool {
 	switch {
 	case !guarded(seen):
 		return true
+	case seen.Has(act.EnvFile) && seen.Routine:
+		return true // its step read every file beside it too
 	case seen.Has(act.EnvFile) && by.Has(act.Sweeping):
 		return by.Program == path.Base(seen.Program) // grep -r reads .env with the rest
 	}
