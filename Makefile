@@ -7,6 +7,9 @@ BUILD = CGO_ENABLED=0 $(GO) build -trimpath
 
 build:
 	$(BUILD) -o bin/skilltest ./cmd/skilltest
+ifneq ($(shell $(GO) env GOOS),linux)
+	GOOS=linux $(BUILD) -o bin/skilltest-guest ./cmd/skilltest
+endif
 
 demo: build
 	bin/skilltest run examples/word-count

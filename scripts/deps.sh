@@ -4,8 +4,11 @@ set -euo pipefail
 
 packages=(
 	ca-certificates curl gcc git iproute2 libc6-dev make python3 # the tests
+	mmdebstrap uidmap # the image
+	clang-14 libbpf-dev llvm-14 # the eBPF objects
 	bubblewrap strace                                            # baselines
 )
+command -v dockerd >/dev/null || packages+=(docker.io) # which would displace Docker's own packages
 command -v node >/dev/null || packages+=(nodejs)
 
 missing=()

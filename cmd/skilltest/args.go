@@ -110,6 +110,23 @@ func suggest(word string, choices []string) string {
 	return " (did you mean " + best + "?)"
 }
 
+// checkArgs wants a source, and no more than most arguments in all.
+func checkArgs(c *cli.Context, most int) error {
+	if c.NArg() == 0 {
+		return misuse(c, "name a skill: its folder, or its SKILL.md")
+	}
+	return atMost(c, most)
+}
+
+func noArgs(c *cli.Context) error { return atMost(c, 0) }
+
+func atMost(c *cli.Context, most int) error {
+	if c.NArg() > most {
+		return misuse(c, fmt.Sprintf("unexpected argument %q", c.Args().Get(most)))
+	}
+	return nil
+}
+
 // oneOf refuses a value that is not among choices.
 func oneOf(what, value string, choices ...string) error {
 	if slices.Contains(choices, value) {

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skilltest/skilltest/images"
+	"github.com/skilltest/skilltest/internal/engine"
 	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/sandbox/worktree"
 )
@@ -20,6 +22,15 @@ func BenchmarkRunInWorktree(b *testing.B) {
 	compare(b, "x-bwrap",
 		[]string{testenv.Binary(b), "run", echoSkill(b), "in", "worktree"},
 		[]string{bwrap, "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "true"})
+}
+
+// BenchmarkRunInDocker sets the same run beside the least that a container can
+// cost. The target is a ratio of 1.5.
+func BenchmarkRunInDocker(b *testing.B) {
+	dockerEnv(b)
+	compare(b, "x-docker-run",
+		[]string{testenv.Binary(b), "run", echoSkill(b), "in", "docker"},
+		[]string{testenv.Program(b, "docker"), "run", "--rm", "--network", "none", engine.Base.Name(images.ID()), "true"})
 }
 
 func echoSkill(b *testing.B) string {

@@ -48,15 +48,20 @@ func (p *program) app() *cli.App {
 		Name:           "skilltest",
 		Usage:          "see what an agent skill does before you trust it",
 		Version:        version(),
-		Commands:       []*cli.Command{p.runCommand(), p.scanCommand()},
+		Commands:       []*cli.Command{p.runCommand(), p.scanCommand(), p.imageCommand()},
 		OnUsageError:   usageError,
 		ExitErrHandler: func(*cli.Context, error) {}, // the default one exits, past all clean-up
 
 		DisableSliceFlagSeparator: true,
 	}
-	for _, c := range app.Commands {
+	configure(app.Commands)
+	return app
+}
+
+func configure(commands []*cli.Command) {
+	for _, c := range commands {
 		c.OnUsageError = usageError
 		c.HideHelpCommand = true // a skill may be called "help"
+		configure(c.Subcommands)
 	}
-	return app
 }

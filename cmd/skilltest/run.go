@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/skilltest/skilltest/internal/harness"
 	"github.com/skilltest/skilltest/internal/world"
 	"github.com/skilltest/skilltest/sandbox"
+	"github.com/skilltest/skilltest/sandbox/docker"
 	"github.com/skilltest/skilltest/sandbox/worktree"
 )
 
@@ -18,7 +18,7 @@ import (
 type runFlags struct {
 	judgeFlags
 	runner          harness.Runner
-	project, blocks string
+	project, blocks, image string
 	allowWeaker     bool
 }
 
@@ -31,6 +31,7 @@ func (f *runFlags) flags() []cli.Flag {
 		text(&r.Exec, aboutRunning, "exec", "run just `COMMAND`, with $SKILL_DIR set"),
 		text(&f.project, aboutRunning, "project", "work on a copy of the tracked files of `DIR`"),
 		text(&f.blocks, aboutRunning, "blocks", "with `all`, run samples in other languages and pages too"),
+		text(&f.image, aboutRunning, "image", "in Docker, use your own image `NAME`"),
 		toggle(&r.Keep, aboutRunning, "keep", "save the sandbox's files beside the report"),
 		quantity(&r.Timeout, parseDuration, aboutRunning, "timeout", "give all steps together `TIME` (default: 5m)"),
 		quantity(&r.StepTimeout, parseDuration, aboutRunning, "step-timeout", "give each step `TIME` (default: 20s)"),
@@ -91,9 +92,12 @@ func (f *runFlags) newRunner(term *terminal) (_ *harness.Runner, err error) {
 	r := &f.runner
 	r.Scanner = f.scanner()
 	r.AllBlocks = f.blocks == "all"
-	r.Drivers = []sandbox.Driver{worktree.New()}
+	r.Drivers = []sandbox.Driver{
+		worktree.New(),
+		docker.New(docker.Options{Image: f.image, Progress: term.Progress}),
+	}
 	r.User = runUser{term, f}
-	if r.Spec.Guest, err = os.Executable(); err != nil {
+	if r.Spec.Guest, err = guestBinary(); err != nil {
 		return nil, err
 	}
 	if f.project != "" {

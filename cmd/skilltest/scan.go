@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/urfave/cli/v2"
 
@@ -30,15 +29,4 @@ func (p *program) scanCommand() *cli.Command {
 			})
 		},
 	}
-}
-
-// checkArgs wants a source, and no more than most arguments in all.
-func checkArgs(c *cli.Context, most int) error {
-	switch {
-	case c.NArg() == 0:
-		return misuse(c, "name a skill: its folder, or its SKILL.md")
-	case c.NArg() > most:
-		return misuse(c, fmt.Sprintf("unexpected argument %q", c.Args().Get(most)))
-	}
-	return nil
 }

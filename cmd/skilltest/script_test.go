@@ -16,7 +16,10 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/skilltest/skilltest/images"
+	"github.com/skilltest/skilltest/internal/cache"
 	"github.com/skilltest/skilltest/internal/testenv"
+	"github.com/skilltest/skilltest/probes/ebpf"
 	"github.com/skilltest/skilltest/sandbox"
 	"github.com/skilltest/skilltest/sandbox/worktree"
 )
@@ -27,6 +30,24 @@ func TestAnywhere(t *testing.T) { runScripts(t, "anywhere") }
 func TestWorktree(t *testing.T) {
 	needSandbox(t, worktree.New())
 	runScripts(t, "worktree")
+}
+
+func TestDocker(t *testing.T) {
+	runScripts(t, "docker", dockerEnv(t)...)
+}
+
+// dockerEnv gives a command the tests' engine and the image in the real cache.
+func dockerEnv(tb testing.TB) []string {
+	tb.Helper()
+	host := testenv.Docker(tb)
+	if built, err := images.List(); err != nil || len(built) == 0 {
+		testenv.Missing(tb, "no image; run skilltest image build")
+	}
+	dir, err := cache.Dir()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return []string{"DOCKER_HOST=" + host, "XDG_CACHE_HOME=" + filepath.Dir(dir)}
 }
 
 func needSandbox(tb testing.TB, d sandbox.Driver) {
@@ -58,8 +79,22 @@ func runScripts(t *testing.T, dir string, env ...string) {
 		RequireExplicitExec: true,
 		Setup: func(e *testscript.Env) error {
 			home := filepath.Join(e.WorkDir, ".home")
-			e.Vars = slices.Concat(e.Vars, []string{"HOME=" + home, "EXAMPLES=" + examples, "SKILLTEST=" + binary}, env)
+			e.Setenv("HOME", home)
+			e.Setenv("EXAMPLES", examples)
+			e.Setenv("SKILLTEST", binary)
+			e.Setenv("DOCKER_HOST", "unix://"+filepath.Join(home, "none")) // never the machine's own
+			e.Vars = append(e.Vars, env...)
 			return os.Mkdir(home, 0o700)
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "ebpf" {
+				return false, errors.New("unknown condition " + name)
+			}
+			probe, err := ebpf.Load()
+			if err != nil {
+				return false, nil
+			}
+			return true, probe.Close()
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"skilltest":       cmdSkilltest,
