@@ -4,13 +4,15 @@ package ebpf_test
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
 	"slices"
-	"strconv"
 	"syscall"
 	"testing"
+
+	cilium "github.com/cilium/ebpf"
 
 	"github.com/skilltest/skilltest/internal/seccomp"
 	"github.com/skilltest/skilltest/internal/stage"
@@ -39,14 +41,22 @@ var guestStage = stage.Register("guest", func(args []string) error {
 	return err
 })
 
+// needRoot skips even in CI, which runs the tests as root too.
+func needRoot(tb testing.TB) {
+	tb.Helper()
+	if os.Geteuid() != 0 {
+		tb.Skip("eBPF needs root")
+	}
+}
+
 func load(tb testing.TB) *ebpf.Probe {
 	tb.Helper()
+	needRoot(tb)
 	p, err := ebpf.Load()
+	if rejected := new(cilium.VerifierError); errors.As(err, &rejected) {
+		tb.Fatalf("%v\n%-20v", err, rejected)
+	}
 	if err != nil {
-		// Without privilege there is nothing to install, so CI skips too.
-		if os.Geteuid() != 0 {
-			tb.Skip(err)
-		}
 		testenv.Missing(tb, err.Error())
 	}
 	tb.Cleanup(func() {
@@ -71,8 +81,9 @@ type guest struct {
 	running *os.File // ends when the command and all its descendants have
 }
 
-func newGuest(tb testing.TB, dir string, cloneFlags uintptr, argv ...string) *guest {
+func newGuest(tb testing.TB, dir string, argv ...string) *guest {
 	tb.Helper()
+	needRoot(tb)
 	self, err := os.Executable()
 	check(tb, err)
 	r, w, err := os.Pipe()
@@ -82,14 +93,13 @@ func newGuest(tb testing.TB, dir string, cloneFlags uintptr, argv ...string) *gu
 	var output bytes.Buffer
 	g.Dir, g.Env = dir, []string{"PATH=/usr/bin:/bin", "HOME=" + dir, "GORACE=atexit_sleep_ms=0"}
 	g.Stdout, g.Stderr, g.ExtraFiles = &output, &output, []*os.File{w}
-	g.SysProcAttr = &syscall.SysProcAttr{Cloneflags: cloneFlags}
 	g.input, err = g.StdinPipe()
 	check(tb, err)
 	check(tb, g.Start())
 	tb.Cleanup(func() {
 		g.input.Close()
 		r.Close()
-		if err := g.Wait(); err != nil {
+		if err := g.Wait(); err != nil && !tb.Skipped() {
 			tb.Errorf("%v:\n%s", err, &output)
 		}
 	})
@@ -123,8 +133,7 @@ func watch(t *testing.T, scope probes.Scope) func() ([]probes.Event, int) {
 func TestWorkloads(t *testing.T) {
 	probetest.Run(t, false, func(t *testing.T, _ bool, dir string, argv []string) ([]probes.Event, int) {
 		t.Helper()
-		load(t).Close()
-		g := newGuest(t, dir, 0, argv...)
+		g := newGuest(t, dir, argv...)
 		seen := watch(t, g.scope())
 		g.run()
 		events, lost := seen()
@@ -132,5 +141,3 @@ func TestWorkloads(t *testing.T) {
 		return events[max(launched, 0):], lost
 	})
 }
-
-var _ = strconv.Itoa

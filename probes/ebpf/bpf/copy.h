@@ -54,18 +54,18 @@ static long climb(__u32 turn, struct draft **draft)
 
 	if (dentry == d->walk.root && mnt == d->walk.root_mnt) {
 		d->walk.done = true;
-	} else if (dentry == BPF_CORE_READ(mnt, mnt_root)) {
-		__u64 offset = __builtin_preserve_field_info(((struct mount *)0)->mnt, BPF_FIELD_BYTE_OFFSET);
-		struct mount *mount = (void *)mnt - offset, *parent = BPF_CORE_READ(mount, mnt_parent);
-		d->walk.dentry = BPF_CORE_READ(mount, mnt_mountpoint);
-		d->walk.mnt = (void *)parent + offset;
-		d->walk.done = parent == mount; // the file is outside the root
-	} else {
-		d->walk.dentry = BPF_CORE_READ(dentry, d_parent);
-		if (d->walk.dentry == dentry || !append_name(d, dentry))
-			return BREAK;
+		return BREAK;
 	}
-	return d->walk.done ? BREAK : CONTINUE;
+	if (dentry != BPF_CORE_READ(mnt, mnt_root)) {
+		d->walk.dentry = BPF_CORE_READ(dentry, d_parent);
+		return d->walk.dentry != dentry && append_name(d, dentry) ? CONTINUE : BREAK;
+	}
+	__u64 offset = __builtin_preserve_field_info(((struct mount *)0)->mnt, BPF_FIELD_BYTE_OFFSET);
+	struct mount *mount = (void *)mnt - offset, *parent = BPF_CORE_READ(mount, mnt_parent);
+	d->walk.dentry = BPF_CORE_READ(mount, mnt_mountpoint);
+	d->walk.mnt = (void *)parent + offset;
+	d->walk.done = parent == mount; // the file is outside the root
+	return parent == mount ? BREAK : CONTINUE;
 }
 
 // copy_path names the struct path at addr as the current process sees it.

@@ -14,6 +14,7 @@ import (
 func open(name string, flags int) int { return must(unix.Open(name, flags, 0o600)) }
 
 func fileWorkloads() []workload {
+	level := strings.Repeat("d", unix.NAME_MAX)
 	deep := strings.Repeat(strings.Repeat("d", 200)+"/", 15) + "x"
 	return []workload{
 		{name: "intents", run: func() {
@@ -55,15 +56,35 @@ func fileWorkloads() []workload {
 			check(unix.Fchmod(open("file", unix.O_RDONLY), 0o600))
 			check(unix.Truncate("link", 0))
 			check(unix.Rename("sublink/inner", "sublink/renamed"))
-			check(unix.Unlink("link"))
+			check(unix.Unlink("hard"))
 			_ = unix.Rmdir("dir")
 		}, want: []string{
 			"create $D/dir 0750", "create $D/fifo 0600", "symlink $D/dir/soft ../file",
 			"link $D/hard $D/sublink/inner = $D/sub/inner", "chmod $D/link = $D/file 0666",
 			"open $D/file reads", "chmod $D/file 0600", "truncate $D/link = $D/file",
 			"rename $D/sublink/inner = $D/sub/inner $D/sublink/renamed = $D/sub/renamed",
-			"delete $D/link", "delete $D/dir ENOTEMPTY",
+			"delete $D/hard", "delete $D/dir ENOTEMPTY",
 		}},
+		{name: "links that are soon gone", run: func() {
+			check(unix.Mkdir("a", 0o700))
+			check(unix.Mkdir("b", 0o700))
+			check(unix.Symlink("../sub", "a/soft"))
+			check(unix.Renameat2(unix.AT_FDCWD, "a", unix.AT_FDCWD, "b", unix.RENAME_EXCHANGE))
+			check(unix.Unlink("b/soft/inner"))
+			check(unix.Unlink("b/soft"))
+			check(unix.Mkfifo("a/fifo", 0o600))
+			check(unix.Rename("a", "c"))
+			check(unix.Symlink("sub", "a"))
+		}, want: []string{
+			"create $D/a 0700", "create $D/b 0700", "symlink $D/a/soft ../sub", "rename $D/a $D/b",
+			"delete $D/b/soft/inner = $D/sub/inner", "delete $D/b/soft", "create $D/a/fifo 0600",
+			"rename $D/a $D/c", "symlink $D/a sub",
+		}},
+		{name: "a long working directory", run: func() {
+			check(unix.Mkdir(level, 0o700))
+			check(unix.Chdir(level))
+			open(strings.Repeat("./", 2000)+"x", unix.O_WRONLY|unix.O_CREAT)
+		}, want: []string{"create $D/" + level + " 0700", "open $D/" + level + "/x writes creates 0600"}},
 		{name: "a long path", run: func() { _, _ = unix.Open(deep, unix.O_RDONLY, 0) },
 			want: []string{"open $D/" + deep + " reads ENOENT"}},
 		{name: "a path at the end of its mapping", run: func() {
@@ -93,6 +114,9 @@ func processWorkloads() []workload {
 			_, _ = syscall.ForkExec("absent", []string{"absent"}, nil)
 			must(unix.Wait4(must(syscall.ForkExec(sh, []string{"sh", "-c", ":", long}, nil)), nil, 0, nil))
 		}, want: []string{"exec $D/absent absent ENOENT", "exec /bin/sh sh -c : " + long}},
+		{name: "a static binary", run: func() { // as this one is, unless it was built with cgo
+			check(unix.Exec("/proc/self/exe", []string{"again", "-test.list=^$"}, nil))
+		}, want: []string{"exec /proc/self/exe again -test.list=^$"}},
 		{name: "a detached grandchild", run: func() {
 			script := "(while kill -0 $$; do :; done; : <file) &"
 			check(unix.Exec(sh, []string{"sh", "-c", script}, nil))

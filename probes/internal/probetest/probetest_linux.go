@@ -63,7 +63,7 @@ func Launch(p seccomp.Policy, argv ...string) []string {
 }
 
 func workloads() []workload {
-	return slices.Concat(fileWorkloads(), processWorkloads(), networkWorkloads(), refusedWorkloads())
+	return slices.Concat(fileWorkloads(), processWorkloads(), argumentWorkloads(), networkWorkloads(), refusedWorkloads())
 }
 
 // Run checks that a probe reports exactly the events of each workload, leaving
@@ -127,7 +127,7 @@ func describe(e probes.Event) string {
 	if e.Addr.IsValid() {
 		words = append(words, e.Addr.Addr().String())
 	}
-	if e.Real != e.Path && e.Real != "" && (e.Op != probes.Exec || !strings.Contains(e.Real, "/bin/")) {
+	if e.Real != e.Path && e.Real != "" && (e.Op != probes.Exec || !strings.Contains(e.Real, "/bin/") && e.Real != must(os.Executable())) {
 		words = append(words, "=", e.Real)
 	}
 	words = append(words, e.To)

@@ -58,6 +58,12 @@ func refusedWorkloads() []workload {
 			expect(unix.EPERM, unix.SYS_MOUNT)
 			expect(unix.ENOSYS, unix.SYS_GETPPID)
 		}, want: []string{"open $D/file reads", "privilege mount EPERM"}},
+		{name: "a forged success", run: func() {
+			runtime.LockOSThread()
+			addFilter(unix.SYS_SYMLINKAT, unix.SECCOMP_RET_ERRNO)
+			check(unix.Symlink("/elsewhere", "sub"))
+			check(unix.Unlink("sub/inner"))
+		}, want: []string{"delete $D/sub/inner"}},
 		{name: "reduced sockets", reduced: true, run: func() {
 			expect(unix.EACCES, unix.SYS_SOCKET, unix.AF_INET, unix.SOCK_STREAM)
 			expect(unix.EACCES, unix.SYS_SOCKET, unix.AF_INET6, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC)
