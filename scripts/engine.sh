@@ -70,6 +70,11 @@ stop() {
 		kill -KILL $(cat /proc/"$pid"/task/*/children 2>/dev/null) "$pid" 2>/dev/null || true
 	done
 	within 30 gone
+	for container in "$dir"/data/containers/*/; do
+		[ -d "$container" ] || continue
+		id=$(basename "$container")
+		within 5 find /sys/fs/cgroup -maxdepth 3 -type d -name "*$id*" -delete 2>/dev/null || true
+	done
 	rm -rf "$dir/docker.pid" "$dir/docker.sock" "$dir/run/containerd"
 }
 

@@ -38,6 +38,7 @@ var checks = []struct {
 	{"HostEnvironment", 0, (*suite).hostEnvironment},
 	{"HostSockets", 0, (*suite).hostSockets},
 	{"HostProcesses", 0, (*suite).hostProcesses},
+	{"Strangers", 0, (*suite).strangers},
 	{"Guest", 0, (*suite).guest},
 	{"Blinding", 0, (*suite).blinding},
 
