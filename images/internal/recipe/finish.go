@@ -20,11 +20,13 @@ func (r Recipe) Finish(dst io.Writer, src io.Reader) error {
 	buffer := make([]byte, 64<<10)
 	for count := 0; ; count++ {
 		header, err := in.Next()
-		if err == io.EOF && count > 0 {
+		if err == io.EOF {
+			if count == 0 {
+				return errors.New("the builder's archive is empty")
+			}
 			break
-		} else if err == io.EOF {
-			return errors.New("the builder's archive is empty")
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("reading the builder's archive: %w", err)
 		}
 		name := relative(header.Name)
