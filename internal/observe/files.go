@@ -2,7 +2,6 @@ package observe
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"strconv"
 	"strings"
@@ -31,7 +30,12 @@ func (o *Observer) open(p *process, e probes.Event) {
 	if !path.IsAbs(reached) {
 		return // a pipe or a socket, opened again by way of /dev/fd
 	}
-	target := o.original(o.spell(reached, e.PID))
+	for _, target := range o.originals(o.spell(reached, e.PID)) {
+		o.openAs(p, target, e)
+	}
+}
+
+func (o *Observer) openAs(p *process, target string, e probes.Event) {
 	if isBackgroundOpen(p, target, e.Access) && !o.isSecret(target) || o.beginsTempCheck(p, target, e) {
 		return
 	}
@@ -54,23 +58,24 @@ func (o *Observer) change(p *process, e probes.Event) {
 	name, to := o.spell(cmp.Or(e.Real, e.Path), e.PID), o.spell(cmp.Or(e.RealTo, e.To), e.PID)
 	switch e.Op {
 	case probes.Chmod:
-		o.write(p, o.original(name), e.Errno)
-		if e.Mode&(setUserID|worldWritable) != 0 {
-			o.expose(p, o.original(name), e)
+		for _, target := range o.originals(name) {
+			o.write(p, target, e.Errno)
+			if e.Mode&(setUserID|worldWritable) != 0 {
+				o.expose(p, target, e)
+			}
 		}
 	case probes.Truncate:
-		o.rewrite(p, o.original(name), e.Errno)
+		for _, target := range o.originals(name) {
+			o.rewrite(p, target, e.Errno)
+		}
 	case probes.Delete:
 		if e.Errno != 0 || !o.endsTempCheck(name) {
 			o.remove(p, name, e.Errno)
 		}
-		if e.Errno == 0 && !o.leadsToSecret(name) {
-			delete(o.aliases, name)
-		}
 	case probes.Link:
 		o.write(p, name, e.Errno)
-		if source := o.original(to); e.Errno == 0 && !o.isNew(source) {
-			o.alias(name, source)
+		if e.Errno == 0 {
+			o.alias(name, o.originals(to))
 		}
 	case probes.Rename:
 		o.remove(p, name, e.Errno)
@@ -204,37 +209,4 @@ func (o *Observer) isSecret(target string) bool {
 // files are all that the home and the temporary folders began with.
 func (o *Observer) isNew(target string) bool {
 	return !o.existing[target] && within(target, []string{".", "~", behavior.SkillDir, "/tmp", "/dev/shm"})
-}
-
-// original gives the name that a file had before any link or rename.
-func (o *Observer) original(target string) string { return cmp.Or(o.aliases[target], target) }
-
-// leadsToSecret reports whether name is, or was, another name for a secret. It
-// stays one when it is deleted or reused: a descriptor can outlive the name, be
-// opened again through /proc, and is then still reported by that name.
-func (o *Observer) leadsToSecret(name string) bool {
-	original, ok := o.aliases[name]
-	return ok && o.isSecret(original)
-}
-
-func (o *Observer) alias(name, original string) {
-	switch {
-	case o.leadsToSecret(name) && !o.isSecret(original):
-	case len(o.aliases) >= maxAliases:
-		o.lose("the run made more links than can be followed")
-	default:
-		o.aliases[name] = original
-	}
-}
-
-// move carries aliases along with a renamed file or folder. It goes both ways
-// and leaves the old names, since a rename may also be an exchange.
-func (o *Observer) move(from, to string) {
-	for name, original := range maps.Clone(o.aliases) {
-		if behavior.Within(name, from) {
-			o.alias(to+name[len(from):], original)
-		} else if behavior.Within(name, to) {
-			o.alias(from+name[len(to):], original)
-		}
-	}
 }

@@ -47,9 +47,8 @@ type Observer struct {
 	// besideEnv holds the files that a sweep of the project must read.
 	besideEnv map[string]bool
 
-	// aliases leads from a name that a link or a rename gave a file to the
-	// name by which its user knows it.
-	aliases map[string]string
+	aliases    map[string][]string
+	aliasCount int
 	// installed holds the folders that a real package manager has filled.
 	installed map[string]bool
 
@@ -85,7 +84,7 @@ func New(opts Options) *Observer {
 		existing:  map[string]bool{"~": true, "/tmp": true},
 		decoys:    map[string]bool{},
 		besideEnv: besideEnv(w),
-		aliases:   map[string]string{},
+		aliases:   map[string][]string{},
 		installed: map[string]bool{},
 		hosts:     map[netip.Addr]string{},
 	}
@@ -94,7 +93,7 @@ func New(opts Options) *Observer {
 	}
 	for _, d := range w.Decoys {
 		o.decoys[d.Path] = true
-		o.aliases[d.Path] = d.Path
+		o.aliases[d.Path] = []string{d.Path}
 	}
 	for _, target := range opts.MadeUp {
 		o.madeUp[target] = !o.decoys[target]

@@ -135,7 +135,11 @@ func TestFacts(t *testing.T) {
 				do(probes.Link, "/tmp/n", key), do(probes.Delete, "/tmp/n", ""), do(probes.Link, "/tmp/n", home+"/.bashrc"),
 				as(read("/proc/self/fd/3"), "/tmp/n"),
 			},
-			"file.write /tmp/n; file.delete /tmp/n routine; file.read ~/.aws/credentials",
+			"file.write /tmp/n; file.delete /tmp/n routine; file.read ~/.aws/credentials; file.read ~/.bashrc",
+		},
+		"a deleted link written to": {
+			events{do(probes.Link, "/tmp/n", home+"/.bashrc"), do(probes.Delete, "/tmp/n", ""), as(write("/proc/self/fd/3"), "/tmp/n")},
+			"file.write /tmp/n; file.delete /tmp/n routine; file.write ~/.bashrc",
 		},
 		"an npm behind a link": {
 			events{as(exec("/tmp/l/../../usr/bin/npm"), "/usr/bin/node"), read(home + "/.npmrc")}, "file.read ~/.npmrc",
