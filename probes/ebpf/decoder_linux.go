@@ -3,6 +3,7 @@
 package ebpf
 
 import (
+	"bytes"
 	"errors"
 
 	"golang.org/x/sys/unix"
@@ -24,7 +25,7 @@ type decoder struct {
 
 	unfinished map[uint32]*record // by thread
 	alive      map[uint32]bool    // by PID
-	previous   opening            // zero unless the last event was an open
+	lastOpen   record             // of no thread unless it was the last event
 	unreadable int
 
 	current record
@@ -37,14 +38,6 @@ type record struct {
 }
 
 func (r *record) args() *syscalls.Args { return (*syscalls.Args)(&r.Args) }
-
-// An opening is all that can tell one open from another.
-type opening struct {
-	thread, mode uint32
-	path, real   string
-	access       probes.Access
-	errno        int
-}
 
 func newDecoder(files *view, emit func(probes.Event)) *decoder {
 	d := &decoder{
@@ -63,7 +56,7 @@ func newDecoder(files *view, emit func(probes.Event)) *decoder {
 
 // settle ends a flush, and gives the count of unreadable events since the last.
 func (d *decoder) settle() (unreadable int) {
-	unreadable, d.unreadable, d.previous = d.unreadable, 0, opening{}
+	unreadable, d.unreadable, d.lastOpen.Thread = d.unreadable, 0, 0
 	return unreadable
 }
 
@@ -135,6 +128,8 @@ func (d *decoder) returned(r *record) {
 		return
 	case skipped && !call.Refused:
 		return // a filter of the step's own answered, and can make up any result
+	case call.Op == probes.Open && r.repeats(&d.lastOpen, call):
+		return
 	case skipped && errno == 0:
 		errno = unix.EPERM
 	}
@@ -152,6 +147,9 @@ func (d *decoder) returned(r *record) {
 		e.Errno = int(errno)
 		d.complete(e, call, r)
 		d.report(r, *e)
+	}
+	if call.Op == probes.Open && err == nil {
+		d.lastOpen.bpfHead, d.lastOpen.items = r.bpfHead, append(d.lastOpen.items[:0], r.items...)
 	}
 }
 
@@ -175,18 +173,24 @@ func (d *decoder) complete(e *probes.Event, call *syscalls.Call, r *record) {
 	}
 }
 
-// report emits an event, unless it is an open that only repeats the last event.
 func (d *decoder) report(r *record, e probes.Event) {
 	e.PID = int(r.Pid)
-	var this opening
-	switch e.Op {
-	case probes.Fork, probes.Exec:
+	if e.Op == probes.Fork || e.Op == probes.Exec {
 		e.PPID = int(r.Ppid)
-	case probes.Open:
-		if this = (opening{r.Thread, e.Mode, e.Path, e.Real, e.Access, e.Errno}); this == d.previous {
-			return
+	}
+	d.lastOpen.Thread = 0
+	d.emit(e)
+}
+
+// repeats reports whether two opens are the same but for where the path lay in
+// memory. It spares a tight loop the cost of being decoded.
+func (r *record) repeats(last *record, call *syscalls.Call) bool {
+	for _, arg := range [...]syscalls.Arg{call.Path.Dir, call.OpenFlags, call.OpenHow, call.Mode} {
+		if r.args().Get(arg) != last.args().Get(arg) {
+			return false
 		}
 	}
-	d.previous = this
-	d.emit(e)
+	const address = 8 // with which the first item, the path, starts
+	return r.Thread == last.Thread && r.Nr == last.Nr && r.Result == last.Result &&
+		len(r.items) > address && len(last.items) > address && bytes.Equal(r.items[address:], last.items[address:])
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/cilium/ebpf"
+	"github.com/cilium/ebpf/btf"
 	"github.com/cilium/ebpf/link"
 	"github.com/cilium/ebpf/ringbuf"
 	"golang.org/x/sys/unix"
@@ -67,6 +68,10 @@ func checkPossible() error {
 }
 
 func (p *Probe) load() error {
+	// Indexing the kernel's types takes the longest, so it starts first.
+	types := btf.NewCache()
+	go types.Kernel() //nolint:errcheck // loading asks again, and reports it
+
 	spec, err := loadBpf()
 	if err != nil {
 		return err
@@ -79,7 +84,7 @@ func (p *Probe) load() error {
 	); err != nil {
 		return err
 	}
-	if err := spec.LoadAndAssign(&p.objects, nil); err != nil {
+	if err := spec.LoadAndAssign(&p.objects, &ebpf.CollectionOptions{Cache: types}); err != nil {
 		return err
 	}
 	p.held = append(p.held, &p.objects)

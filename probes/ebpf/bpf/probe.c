@@ -100,7 +100,8 @@ int BPF_PROG(on_exit, struct pt_regs *regs, long result)
 	mark->entered = false;
 	__u32 nr = CALL_NUMBER(regs);
 	if (nr != NO_CALL && (nr >= first_foreign || IN_32_BIT_CALL(task))) {
-		announce(RECORD_FOREIGN, mark);
+		if (!entered) // or else it is a native exec of a 32-bit program
+			announce(RECORD_FOREIGN, mark);
 		return 0;
 	}
 	struct call *call = reported_call(nr);
