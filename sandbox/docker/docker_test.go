@@ -1,8 +1,119 @@
 package docker
 
 import (
+	"errors"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
 	"testing"
+	"time"
+
+	"github.com/skilltest/skilltest/images"
+	"github.com/skilltest/skilltest/internal/engine"
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/session"
+	"github.com/skilltest/skilltest/internal/testenv"
+	"github.com/skilltest/skilltest/probes"
+	"github.com/skilltest/skilltest/sandbox"
+	"github.com/skilltest/skilltest/sandbox/sandboxtest"
 )
+
+func TestConformance(t *testing.T) {
+	for _, probe := range []string{session.Ptrace, session.EBPF} {
+		t.Run(probe, func(t *testing.T) {
+			driver := standardDriver(t)
+			s, err := session.Open(t.Context(), driver, session.Options{Spec: sandbox.Spec{Guest: testenv.Binary(t)}, Probe: probe})
+			if err != nil && fault.From(err).Code == fault.NoProbe {
+				if os.Getuid() != 0 {
+					t.Skip(err)
+				}
+				testenv.Missing(t, err.Error())
+			}
+			must(t, err)
+			_, err = s.Close()
+			must(t, err)
+			sandboxtest.Run(t, driver, probe)
+		})
+	}
+}
+
+// standardDriver uses the test engine and the standard image, which it does not
+// build, as that takes minutes and a network.
+func standardDriver(tb testing.TB) sandbox.Driver {
+	tb.Helper()
+	testenv.Docker(tb)
+	e, err := engine.Connect(tb.Context())
+	must(tb, err)
+	defer e.Close()
+	if _, err := e.Image(tb.Context(), engine.Base.Name(images.ID())); errors.Is(err, engine.ErrNoImage) {
+		cached, _ := images.List()
+		if !slices.ContainsFunc(cached, func(i images.Image) bool { return i.ID == images.ID() }) {
+			testenv.Missing(tb, "the standard image is not built; run `skilltest image build`")
+		}
+	}
+	return New(Options{})
+}
+
+// A box is an open sandbox.
+type box struct {
+	*session.Session
+	t *testing.T
+}
+
+func open(t *testing.T, driver sandbox.Driver, limits sandbox.Limits) box {
+	t.Helper()
+	s, err := session.Open(t.Context(), driver, session.Options{
+		Spec: sandbox.Spec{Guest: testenv.Binary(t), Limits: limits}, Probe: session.Ptrace,
+	})
+	must(t, err)
+	t.Cleanup(func() { _, _ = s.Close() })
+	return box{s, t}
+}
+
+func (b box) run(script string, sink func(probes.Event)) (session.Result, error) {
+	step := session.Step{Argv: []string{"bash", "-c", script}, Env: []string{"PATH=" + b.Info().Path}, Timeout: 10 * time.Minute}
+	return b.Run(b.t.Context(), step, sink)
+}
+
+func (b box) prints(script, want string) {
+	b.t.Helper()
+	result, err := b.run(script, func(probes.Event) {})
+	must(b.t, err)
+	if got := strings.TrimSpace(result.Stdout); got != want {
+		b.t.Errorf("%s\nprinted %q, want %q (%q)", script, got, want, result.Stderr)
+	}
+}
+
+func start(t *testing.T, driver sandbox.Driver) *instance {
+	t.Helper()
+	in, err := driver.Start(t.Context(), sandbox.Spec{Guest: testenv.Binary(t)})
+	must(t, err)
+	t.Cleanup(func() { _, _ = in.Close() })
+	return in.(*instance)
+}
+
+// cli runs the docker command, as a witness that shares no code with the driver.
+func cli(tb testing.TB, args ...string) string {
+	tb.Helper()
+	cmd := exec.Command(testenv.Program(tb, "docker"), args...)
+	cmd.Stderr = tb.Output()
+	out, err := cmd.Output()
+	if err != nil {
+		tb.Fatalf("docker %q: %v", args, err)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+func wantFault(t *testing.T, err error, cause string) {
+	t.Helper()
+	if err == nil {
+		t.Fatalf("no error, want %q", cause)
+	}
+	if f := fault.From(err); f.Code != fault.NoSandbox || !strings.Contains(f.Cause.Error(), cause) || f.Hint == "" {
+		t.Errorf("got %s %q, want %q and a hint", f.Code, err, cause)
+	}
+}
 
 func must(tb testing.TB, err error) {
 	tb.Helper()
