@@ -40,7 +40,7 @@ static __always_inline bool append_name(struct draft *d, struct dentry *dentry)
 	__u64 at = d->walk.size;
 	if (at >= PATH_MAX)
 		return false;
-	long size = bpf_probe_read_kernel_str(next_data(d) + at, NAME_MAX + 1, BPF_CORE_READ(dentry, d_name.name));
+	long size = bpf_probe_read_kernel_str(next_data(d) + at, NAME_MAX + 1, FIELD(dentry, d_name.name));
 	d->walk.size += size;
 	return size > 0;
 }
@@ -56,13 +56,13 @@ static long climb(__u32 turn, struct draft **draft)
 		d->walk.done = true;
 		return BREAK;
 	}
-	if (dentry != BPF_CORE_READ(mnt, mnt_root)) {
-		d->walk.dentry = BPF_CORE_READ(dentry, d_parent);
+	if (dentry != FIELD(mnt, mnt_root)) {
+		d->walk.dentry = FIELD(dentry, d_parent);
 		return d->walk.dentry != dentry && append_name(d, dentry) ? CONTINUE : BREAK;
 	}
 	__u64 offset = __builtin_preserve_field_info(((struct mount *)0)->mnt, BPF_FIELD_BYTE_OFFSET);
-	struct mount *mount = (void *)mnt - offset, *parent = BPF_CORE_READ(mount, mnt_parent);
-	d->walk.dentry = BPF_CORE_READ(mount, mnt_mountpoint);
+	struct mount *mount = (void *)mnt - offset, *parent = FIELD(mount, mnt_parent);
+	d->walk.dentry = FIELD(mount, mnt_mountpoint);
 	d->walk.mnt = (void *)parent + offset;
 	d->walk.done = parent == mount; // the file is outside the root
 	return parent == mount ? BREAK : CONTINUE;
@@ -75,10 +75,10 @@ __noinline int copy_path(struct draft *d, int fd, __u64 addr)
 		return 0;
 	struct path *path = (struct path *)addr;
 	struct fs_struct *fs = bpf_get_current_task_btf()->fs;
-	struct dentry *dentry = BPF_CORE_READ(path, dentry);
+	struct dentry *dentry = FIELD(path, dentry);
 
 	d->walk.dentry = dentry;
-	d->walk.mnt = BPF_CORE_READ(path, mnt);
+	d->walk.mnt = FIELD(path, mnt);
 	d->walk.root = fs->root.dentry;
 	d->walk.root_mnt = fs->root.mnt;
 	d->walk.size = 0;

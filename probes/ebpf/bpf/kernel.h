@@ -151,6 +151,12 @@ struct pt_regs {
 
 #pragma clang attribute pop
 
+// FIELD reads through a pointer whose type the verifier does not know. From Linux
+// 6.2 it can be told, and the read is then a plain load in place of a call.
+extern void *bpf_rdonly_cast(const void *pointer, __u32 type_id) __ksym __weak;
+#define TYPED(p) ((typeof(p))bpf_rdonly_cast(p, bpf_core_type_id_kernel(typeof(*(p)))))
+#define FIELD(p, field) (bpf_rdonly_cast ? TYPED(p)->field : BPF_CORE_READ(p, field))
+
 // A call's number and arguments are still in the saved registers at its exit.
 #if defined(__TARGET_ARCH_x86)
 
