@@ -144,7 +144,10 @@ func misuse(c *cli.Context, cause string) error {
 	return usage([]string{c.Command.HelpName}, cause)
 }
 
-func usageError(c *cli.Context, err error, _ bool) error { return misuse(c, err.Error()) }
+// usageError rewords the flag package, which spells every flag with one hyphen.
+func usageError(c *cli.Context, err error, _ bool) error {
+	return misuse(c, strings.NewReplacer("for flag -", "for --", "defined: -", "defined: --").Replace(err.Error()))
+}
 
 // wantsJSON looks for the request in a command line that may not parse.
 func wantsJSON(args []string) bool {
