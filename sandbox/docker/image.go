@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -104,9 +103,9 @@ func (d *driver) requireBash(ctx context.Context, draft *engine.Draft, base engi
 
 // additions are the guest, and the steps' user.
 func additions(ctx context.Context, draft *engine.Draft, guest program) ([]engine.File, error) {
-	binary, err := os.ReadFile(guest.path)
-	if err != nil || sha256.Sum256(binary) != guest.digest {
-		return nil, fault.New(fault.NoSandbox, guest.path+" changed while it was being read", "run the command again")
+	binary, err := guest.read()
+	if err != nil {
+		return nil, err
 	}
 	files := []engine.File{{Path: guestPath, Data: binary, Mode: 0o755}}
 	uid, gid := strconv.Itoa(wire.UID), strconv.Itoa(wire.GID)

@@ -1,11 +1,13 @@
 package docker
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 
@@ -15,38 +17,56 @@ import (
 // A program is the guest's binary, on the host.
 type program struct {
 	path   string
-	arch   string // as GOARCH
-	digest [sha256.Size]byte
+	arch   string            // as GOARCH
+	digest [sha256.Size]byte // differs between builds
 }
 
 var architectures = map[elf.Machine]string{elf.EM_X86_64: "amd64", elf.EM_AARCH64: "arm64"}
 
-func identify(path string) (program, error) {
-	unusable := func(why error) (program, error) {
-		return program{}, fault.Wrap(fault.NoSandbox, fmt.Errorf("the guest %q is not a static Linux build of skilltest: %w", path, why),
+func identify(path string) (p program, err error) {
+	file, err := os.Open(path)
+	if err == nil {
+		defer file.Close()
+		p, err = describe(path, file)
+	}
+	if err != nil {
+		return program{}, fault.Wrap(fault.NoSandbox, fmt.Errorf("the guest %q is not a static Linux build of skilltest: %w", path, err),
 			"build one with `CGO_ENABLED=0 GOOS=linux go build ./cmd/skilltest`")
 	}
-	file, err := os.Open(path)
+	return p, nil
+}
+
+func describe(path string, content io.ReaderAt) (program, error) {
+	binary, err := elf.NewFile(content)
 	if err != nil {
-		return unusable(err)
-	}
-	defer file.Close()
-	binary, err := elf.NewFile(file)
-	if err != nil {
-		return unusable(err)
+		return program{}, err
 	}
 	if slices.ContainsFunc(binary.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
-		return unusable(errors.New("it is linked dynamically"))
+		return program{}, errors.New("it is linked dynamically")
 	}
 	arch, ok := architectures[binary.Machine]
 	if !ok {
-		return unusable(fmt.Errorf("it is for %v", binary.Machine))
+		return program{}, fmt.Errorf("it is for %v", binary.Machine)
+	}
+	// The toolchain's build id has four parts, the last a hash of the content.
+	// Reading the whole file instead would add a tenth to a short run.
+	if section := binary.Section(".note.go.buildid"); section != nil {
+		if note, err := section.Data(); err == nil && bytes.Count(note, []byte("/")) == 3 {
+			return program{path, arch, sha256.Sum256(note)}, nil
+		}
 	}
 	hash := sha256.New()
-	if _, err := io.Copy(hash, file); err != nil {
-		return unusable(err)
+	_, err = io.Copy(hash, io.NewSectionReader(content, 0, math.MaxInt64))
+	return program{path, arch, [sha256.Size]byte(hash.Sum(nil))}, err
+}
+
+// read returns the binary, if it is still the one that was identified.
+func (p program) read() ([]byte, error) {
+	content, err := os.ReadFile(p.path)
+	if now, _ := describe(p.path, bytes.NewReader(content)); err != nil || now != p {
+		return nil, fault.New(fault.NoSandbox, p.path+" changed while it was being read", "run the command again")
 	}
-	return program{path: path, arch: arch, digest: [sha256.Size]byte(hash.Sum(nil))}, nil
+	return content, nil
 }
 
 // fits refuses emulation, under which neither seccomp nor ptrace works.
