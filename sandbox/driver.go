@@ -27,6 +27,13 @@ type Driver interface {
 	Start(ctx context.Context, spec Spec) (Instance, error)
 }
 
+// A Cleaner is a Driver whose sandboxes can leave something behind in a crash.
+type Cleaner interface {
+	// Clean removes what runs that have died left, and nothing of a live run or
+	// of another program. It goes on past errors, and describes what it removed.
+	Clean(ctx context.Context) (removed []string, err error)
+}
+
 // A Spec is what the caller asks of a sandbox.
 type Spec struct {
 	// Guest is the path of a static Linux build of skilltest.
@@ -79,6 +86,10 @@ const (
 	CapsMemory
 	CapsDisk
 	CapsProcesses
+	// Sudo: steps can become root and change the sandbox's system.
+	Sudo
+	// Emulated: the processor is emulated, so steps need several times as long.
+	Emulated
 )
 
 // Has reports whether f includes all of want.
