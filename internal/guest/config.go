@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/skilltest/skilltest/internal/stage"
 )
@@ -46,6 +47,20 @@ type Config struct {
 
 	// Remove is a folder that the guest removes when it ends.
 	Remove string
+
+	// Machine says that the guest is the init of a kernel of its own. It then
+	// runs the eBPF probe itself, and steps may use sudo. It requires User.
+	Machine *Machine `json:"-"`
+}
+
+// A Machine is what the guest needs of a virtual machine. By then its init has
+// made an overlay the root, with the loopback interface up, /proc, /sys, and
+// cgroup2 at /sys/fs/cgroup. The guest gives the steps namespaces, a cgroup, and
+// a /dev and /proc of their own.
+type Machine struct {
+	// Upper and Lower are the open folders of the root's layers. No path from
+	// the root may lead to them. Upper's changes count from the first step.
+	Upper, Lower *os.File
 }
 
 // A User is the identity of the steps.

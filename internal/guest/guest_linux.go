@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/sandbox"
 )
 
 // Serve serves the host on stream until it closes, and then ends every step's
@@ -18,15 +19,40 @@ import (
 //
 // It takes over the process: signals, umask and orphaned descendants.
 func Serve(stream io.ReadWriteCloser, c Config) (err error) {
-	defer stream.Close()
 	if c.Remove != "" {
 		defer func() { err = errors.Join(err, removeTree(c.Remove)) }()
 	}
 	g := &guest{config: c}
-	defer g.close()
-	// A failure to prepare is told to the host, which can explain it.
-	unprepared := g.prepare()
+	return g.serve(stream, g.prepare())
+}
 
+// A Prepared is a guest that has done all that needs no host. Its machine can
+// be saved: it holds nothing of any run.
+type Prepared struct{ guest *guest }
+
+// Prepare is the first half of Serve. In a Machine it returns with the probe
+// watching and the first launcher waiting.
+func Prepare(c Config) (*Prepared, error) {
+	g := &guest{config: c}
+	if err := g.prepare(); err != nil {
+		g.close()
+		return nil, err
+	}
+	return &Prepared{g}, nil
+}
+
+// Serve is the second half, and is called once. The limits replace those of the
+// Config, and zero is no cap. Disk caps each file; the caller sizes the root.
+func (p *Prepared) Serve(stream io.ReadWriteCloser, limits sandbox.Limits) error {
+	g := p.guest
+	g.config.Processes, g.config.Disk = limits.Processes, limits.Disk
+	return g.serve(stream, nil)
+}
+
+// serve tells a failure to prepare to the host, which can explain it.
+func (g *guest) serve(stream io.ReadWriteCloser, unprepared error) (err error) {
+	defer stream.Close()
+	defer g.close()
 	if g.link, err = wire.Guest(stream); err != nil {
 		if errors.Is(err, io.EOF) || errors.Is(err, unix.EPIPE) || errors.Is(err, unix.ECONNRESET) {
 			return unprepared // the host went without a word

@@ -32,12 +32,17 @@ type Result struct {
 	Flooded  bool     // it was ended for the size of its output
 	Exceeded wire.Cap // it was ended at this cap, in reduced mode
 	Duration time.Duration
+	// OutOfMemory says that the memory cap killed one of its processes. Only a
+	// sandbox with sandbox.Sudo tells this by step; for others see sandbox.Death.
+	OutOfMemory bool
 
 	Stdout, Stderr string
 	Truncated      bool // there was more output than was kept
 
-	Changes    []wire.Change // in the home and temporary folders
-	ChangesCut bool          // there may be more changes than are listed
+	Changes    []wire.Change       // in the home and temporary folders
+	ChangesCut bool                // there may be more changes than are listed
+	System     []wire.SystemChange // in a sandbox with sandbox.Sudo
+	SystemCut  bool                // there may be more of those than are listed
 	Left       []wire.Process
 	Lookups    []Lookup
 

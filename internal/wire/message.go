@@ -26,6 +26,7 @@ const (
 	MaxPath        = 4096      // bytes of a path or link text
 	MaxOutput      = 64 << 10  // bytes kept of a step's standard output, and of its standard error
 	MaxChanges     = 2000      // changes listed for a step
+	MaxSystem      = 500       // system changes listed for a step
 	MaxLeft        = 100       // processes listed for a step
 	MaxExportFiles = 50_000
 	MaxExportBytes = 256 << 20
@@ -65,6 +66,33 @@ const (
 	Created  ChangeKind = "created"
 	Modified ChangeKind = "modified"
 	Deleted  ChangeKind = "deleted"
+
+	// These are only for a SystemChange.
+	Enabled  ChangeKind = "enabled"  // a service
+	Disabled ChangeKind = "disabled" // a service
+	Refused  ChangeKind = "refused"  // an attempt to load or remove a module
+)
+
+// A SystemChange is something that a step changed, or tried to, outside the home
+// and temporary folders.
+type SystemChange struct {
+	Kind   SystemKind
+	Name   string // of the package, user, group, service or module; otherwise a path
+	Change ChangeKind
+}
+
+// A SystemKind is a part of the system.
+type SystemKind string
+
+// The parts of the system, in the order in which their changes are listed.
+const (
+	SystemPackage SystemKind = "package"
+	SystemUser    SystemKind = "user"
+	SystemGroup   SystemKind = "group"
+	SystemService SystemKind = "service"
+	SystemJob     SystemKind = "scheduled job"
+	SystemModule  SystemKind = "module"
+	SystemFile    SystemKind = "file"
 )
 
 // A Process is one that outlived its step.
