@@ -24,6 +24,7 @@ type attempt struct {
 	world    *world.World
 	observer *observe.Observer
 	missing  []string // interpreters that the sandbox lacks
+	stepTime time.Duration
 	deadline time.Time
 
 	result report.Attempt
@@ -55,7 +56,11 @@ func (j *job) attempt(ctx context.Context, driver sandbox.Driver) (report.Attemp
 		return report.Attempt{}, risk.Observation{}, fmt.Errorf("preparing the %s sandbox: %w", driver.Name(), err)
 	}
 
-	a.deadline = time.Now().Add(cmp.Or(j.Timeout, DefaultTimeout))
+	defaults := defaultLimits
+	if info.Features.Has(sandbox.Emulated) {
+		defaults = emulatedLimits
+	}
+	a.stepTime, a.deadline = cmp.Or(j.StepTimeout, defaults.step), time.Now().Add(cmp.Or(j.Timeout, defaults.run))
 	for i, step := range j.plan.Steps {
 		a.result.Steps = append(a.result.Steps, a.step(ctx, i, step))
 	}

@@ -23,7 +23,7 @@ func (r *Runner) choose(ctx context.Context, skill string, need risk.Isolation) 
 		driver, err := r.atLeast(ctx, skill, need)
 		return driver, false, err
 	}
-	weaker = strength(r.Sandbox) < strength(need.Recommended)
+	weaker = !r.suffices(ctx, r.Sandbox, need)
 	if weaker {
 		r.User.Warn(fmt.Sprintf("%s is weaker than %s, the sandbox recommended for %s:", r.Sandbox, need.Recommended, skill), need.Reasons...)
 		if !r.User.AcceptWeaker(ctx) {
@@ -39,12 +39,29 @@ func (r *Runner) choose(ctx context.Context, skill string, need risk.Isolation) 
 	return driver, weaker, nil
 }
 
+// suffices reports whether the named sandbox is as strong as a skill needs. One
+// with a kernel of its own, as Docker Desktop has, is enough for a skill whose
+// origin alone calls for a VM.
+func (r *Runner) suffices(ctx context.Context, name string, need risk.Isolation) bool {
+	if strength(name) >= strength(need.Recommended) {
+		return true
+	}
+	if !need.OriginOnly {
+		return false
+	}
+	_, features, err := r.available(ctx, name)
+	return err == nil && features.Has(sandbox.OwnKernel)
+}
+
 // atLeast goes up from the recommended sandbox to the first that is available.
 // One that cannot observe the network is the last resort.
 func (r *Runner) atLeast(ctx context.Context, skill string, need risk.Isolation) (sandbox.Driver, error) {
 	var reduced sandbox.Driver
 	var hints []string
-	for _, name := range Sandboxes[strength(need.Recommended):] {
+	for _, name := range Sandboxes {
+		if !r.suffices(ctx, name, need) {
+			continue
+		}
 		driver, features, err := r.available(ctx, name)
 		switch {
 		case err != nil:

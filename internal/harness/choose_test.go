@@ -48,16 +48,21 @@ func (u *scriptedUser) Warn(text string, details ...string) {
 
 func TestChoose(t *testing.T) {
 	all := host{"worktree": full, "docker": full, "vm": full}
+	desktop := host{"worktree": absent, "docker": full | sandbox.OwnKernel, "vm": absent}
 	for name, tc := range map[string]struct {
-		host         host
-		need, named  string
-		accepts      bool
-		want         string
-		code         fault.Code
-		says, warned string
+		host                host
+		need, named         string
+		accepts, originOnly bool
+		want                string
+		code                fault.Code
+		says, warned        string
 	}{
-		"the weakest that is enough": {host: all, need: "docker", want: "docker"},
-		"up when it is missing":      {host: host{"worktree": full, "docker": absent, "vm": full}, need: "docker", want: "vm"},
+		"the weakest that is enough":      {host: all, need: "docker", want: "docker"},
+		"up when it is missing":           {host: host{"worktree": full, "docker": absent, "vm": full}, need: "docker", want: "vm"},
+		"a stranger's skill goes to a VM": {host: all, need: "vm", originOnly: true, want: "vm"},
+		"or to Docker Desktop":            {host: desktop, need: "vm", originOnly: true, want: "docker"},
+		"by name too":                     {host: desktop, need: "vm", originOnly: true, named: "docker", want: "docker"},
+		"which meets no other floor":      {host: desktop, need: "vm", code: fault.NoSandbox},
 		"never down": {
 			host: host{"worktree": full, "docker": full, "vm": absent}, need: "vm", accepts: true,
 			code: fault.NoSandbox, says: "install vm\nto accept the risk",
@@ -79,7 +84,7 @@ func TestChoose(t *testing.T) {
 				r.Drivers = append(r.Drivers, checkOnly{name: name, features: features})
 			}
 
-			driver, weaker, err := r.choose(t.Context(), "x", risk.Isolation{Recommended: tc.need, Reasons: []string{"uses sudo"}})
+			driver, weaker, err := r.choose(t.Context(), "x", risk.Isolation{Recommended: tc.need, Reasons: []string{"uses sudo"}, OriginOnly: tc.originOnly})
 
 			if !strings.Contains(user.warned, tc.warned) || tc.warned == "" && user.warned != "" {
 				t.Errorf("warned %q, want %q", user.warned, tc.warned)

@@ -32,8 +32,11 @@ func (j *job) judge(attempt report.Attempt, seen risk.Observation) {
 
 	run := j.report.Run
 	attempt.Behaviors = list(all.Behaviors)
-	run.Attempts = append(run.Attempts, attempt)
 	run.Attempt = attempt
+	if len(run.Attempts) > 0 {
+		attempt.Behaviors = list(j.assessment.Reconcile(seen).Behaviors)
+	}
+	run.Attempts = append(run.Attempts, attempt)
 	run.Coverage.Exercised = exercised(j.plan, attempt.Steps)
 	run.Outcome = outcome(attempt, len(j.seen.Lost) > 0, all.Raised)
 }

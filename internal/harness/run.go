@@ -14,10 +14,12 @@ import (
 	"github.com/skilltest/skilltest/sandbox"
 )
 
-// The default time limits.
-const (
-	DefaultTimeout     = 5 * time.Minute
-	DefaultStepTimeout = 20 * time.Second
+// limits are the times that a step, and all steps of an attempt, may take.
+type limits struct{ step, run time.Duration }
+
+var (
+	defaultLimits  = limits{step: 20 * time.Second, run: 5 * time.Minute}
+	emulatedLimits = limits{step: 2 * time.Minute, run: 20 * time.Minute}
 )
 
 // A Runner assesses skills and runs them. It is safe for concurrent use.
@@ -78,6 +80,7 @@ func (r *Runner) Run(ctx context.Context, subject source.Subject) (*report.Repor
 		return nil, err
 	}
 	job.judge(attempt, seen)
+	job.escalate(ctx)
 	job.record.finish(job.report)
 
 	if ctx.Err() != nil {

@@ -40,13 +40,12 @@ func (a *attempt) step(ctx context.Context, i int, s plan.Step) report.Step {
 	}
 
 	a.User.Progress(fmt.Sprintf("%s: step %d of %d", a.report.Skill, i+1, len(a.plan.Steps)))
-	limit := cmp.Or(a.StepTimeout, DefaultStepTimeout)
-	result, summary, err := a.observe(ctx, i, s, min(limit, left))
+	result, summary, err := a.observe(ctx, i, s, min(a.stepTime, left))
 
 	step := notStarted(s, report.Failed, "the sandbox ended during the step")
 	if err == nil {
 		step.ExitCode = &result.ExitCode
-		step.Status, step.Reason = status(result, summary, left < limit)
+		step.Status, step.Reason = status(result, summary, left < a.stepTime)
 	}
 	step.Millis, step.Stdout, step.Stderr = result.Duration.Milliseconds(), result.Stdout, result.Stderr
 	step.OutputCut, step.ChangesCut = result.Truncated, result.ChangesCut

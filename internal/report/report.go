@@ -80,6 +80,7 @@ type Coverage struct {
 // An Attempt is one pass through the steps, in one sandbox.
 type Attempt struct {
 	Sandbox    string          `json:"sandbox"`
+	Why        string          `json:"why,omitempty"` // what the attempt before it showed, to call for this one
 	Probe      string          `json:"probe"`
 	Reduced    bool            `json:"reduced,omitempty"` // the sandbox could not observe the network
 	LostEvents int             `json:"lostEvents"`

@@ -42,8 +42,14 @@ func (p *page) outcome(r *Report) {
 	ran = append(ran, fmt.Sprintf("%d of %s completed", completed, count(planned, "step")))
 	p.more(span{plain, strings.Join(ran, ", ")})
 
+	label.text = "ran in"
 	for _, a := range run.Attempts {
-		p.entry(span{faint, "ran in"}, span{plain, fmt.Sprintf("%s, %s, %.1f s", a.Sandbox, a.Probe, float64(a.Millis)/1000)})
+		where := fmt.Sprintf("%s, %s, %.1f s", a.Sandbox, a.Probe, float64(a.Millis)/1000)
+		if a.Why != "" {
+			where += "; " + a.Why
+		}
+		p.entry(label, span{plain, where})
+		label.text = "then in"
 	}
 	if run.Overridden {
 		p.more(span{yellow, "a weaker sandbox than recommended, by your choice"})
