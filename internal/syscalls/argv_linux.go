@@ -22,7 +22,7 @@ func SetArgs(e *probes.Event, argv []string) {
 	room := MaxArgBytes
 	for i, arg := range e.Args {
 		if len(arg) > room {
-			e.Args, e.Cut = append(argv[:i:i], arg[:room]), true
+			e.Args, e.Cut = append(e.Args[:i:i], arg[:room]), true
 			return
 		}
 		room -= len(arg)
