@@ -8,10 +8,10 @@ import (
 	"io"
 	"time"
 
-	"github.com/skilltest/skilltest/images/internal/bootstrap"
 	"github.com/skilltest/skilltest/images/internal/builder"
 	"github.com/skilltest/skilltest/images/internal/recipe"
 	"github.com/skilltest/skilltest/internal/cache"
+	"github.com/skilltest/skilltest/internal/debian"
 )
 
 const shelfName = "images"
@@ -60,7 +60,7 @@ func RootFS(ctx context.Context, o Options) (Image, error) {
 	if err != nil {
 		return Image{}, err
 	}
-	b := builder.Builder{Recipe: recipe.Standard(), Shelf: shelf, Apt: bootstrap.HostApt, Progress: o.Progress}
+	b := builder.Builder{Recipe: recipe.Standard(), Shelf: shelf, Apt: debian.HostApt, Progress: o.Progress}
 	if o.Engine != nil {
 		b.Engine = o.Engine.Build
 	}

@@ -1,3 +1,5 @@
+// Package bootstrap builds a recipe with mmdebstrap, which needs a Debian
+// mirror but no container engine and no base image.
 package bootstrap
 
 import (
@@ -13,6 +15,7 @@ import (
 	"syscall"
 
 	"github.com/skilltest/skilltest/images/internal/recipe"
+	"github.com/skilltest/skilltest/internal/debian"
 	"github.com/skilltest/skilltest/internal/fault"
 )
 
@@ -45,7 +48,7 @@ func Check(ctx context.Context) error {
 			return fault.New(fault.NoSandbox, program+" is not installed", install)
 		}
 	}
-	if _, err := os.Stat(recipe.Keyring); err != nil {
+	if _, err := os.Stat(debian.Keyring); err != nil {
 		return fault.New(fault.NoSandbox, "Debian's archive keys are not installed", install)
 	}
 	if out, err := isolated(ctx, "true").CombinedOutput(); err != nil {
@@ -56,7 +59,7 @@ func Check(ctx context.Context) error {
 }
 
 // Build writes the recipe's tar archive, not yet finished, to archive.
-func Build(ctx context.Context, r recipe.Recipe, apt Apt, log, archive io.Writer) error {
+func Build(ctx context.Context, r recipe.Recipe, apt debian.Apt, log, archive io.Writer) error {
 	cmd := isolated(ctx, slices.Concat([]string{"sh", "-ec", script, "sh"}, r.MmdebstrapArgs())...)
 	cmd.Env = append(cmd.Env, "HOST_APT_CONFIG="+apt.Config)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(apt.Sources), archive, log

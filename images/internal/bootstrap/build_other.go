@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/skilltest/skilltest/images/internal/recipe"
+	"github.com/skilltest/skilltest/internal/debian"
 	"github.com/skilltest/skilltest/internal/fault"
 )
 
@@ -16,4 +17,6 @@ func Check(context.Context) error {
 }
 
 // Build fails as Check does.
-func Build(ctx context.Context, _ recipe.Recipe, _ Apt, _, _ io.Writer) error { return Check(ctx) }
+func Build(ctx context.Context, _ recipe.Recipe, _ debian.Apt, _, _ io.Writer) error {
+	return Check(ctx)
+}

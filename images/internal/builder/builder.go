@@ -15,6 +15,7 @@ import (
 	"github.com/skilltest/skilltest/images/internal/buildlog"
 	"github.com/skilltest/skilltest/images/internal/recipe"
 	"github.com/skilltest/skilltest/internal/cache"
+	"github.com/skilltest/skilltest/internal/debian"
 	"github.com/skilltest/skilltest/internal/fault"
 )
 
@@ -31,7 +32,7 @@ type Builder struct {
 	// Engine builds a Dockerfile and exports the result. It may be nil.
 	Engine func(ctx context.Context, dockerfile string, log func(line string), archive io.Writer) error
 	// Apt is asked for mirrors only when mmdebstrap is about to run.
-	Apt      func(ctx context.Context, suite string) bootstrap.Apt
+	Apt      func(ctx context.Context, suite string) debian.Apt
 	Progress func(string)
 }
 

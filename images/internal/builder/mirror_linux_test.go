@@ -16,6 +16,7 @@ import (
 	"github.com/skilltest/skilltest/images/internal/bootstrap"
 	"github.com/skilltest/skilltest/images/internal/recipe"
 	"github.com/skilltest/skilltest/internal/cache"
+	"github.com/skilltest/skilltest/internal/debian"
 	"github.com/skilltest/skilltest/internal/testenv"
 )
 
@@ -75,8 +76,8 @@ func tiny(t *testing.T, dir, url string) Builder {
 			Files:    []recipe.File{{Path: "etc/hostname", Mode: 0o644, Data: "ours"}, {Path: "etc/resolv.conf", Mode: 0o644}},
 		},
 		Shelf: cache.Shelf(dir),
-		Apt: func(context.Context, string) bootstrap.Apt {
-			return bootstrap.Apt{
+		Apt: func(context.Context, string) debian.Apt {
+			return debian.Apt{
 				Sources: "deb [trusted=yes] " + url + " bookworm main\n",
 				Config:  `Acquire::http::Proxy "DIRECT"; Acquire::http::Timeout "3600"; Acquire::http::User-Agent "` + hostSecret + `";`,
 			}

@@ -4,11 +4,10 @@ package buildlog
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/skilltest/skilltest/images/internal/recipe"
+	"github.com/skilltest/skilltest/internal/debian"
 )
 
 const (
@@ -25,8 +24,6 @@ var phases = []struct{ prefix, doing string }{
 	{"Unpacking ", "unpacking"},
 	{"Setting up ", "setting up"},
 }
-
-var userinfo = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://[^/\s]*@`) })
 
 // A Log is the writer for a builder's output. It is not for concurrent use.
 type Log struct {
@@ -60,7 +57,7 @@ func (l *Log) endLine() {
 
 // Line takes one whole line of output.
 func (l *Log) Line(line string) {
-	line = userinfo().ReplaceAllString(strings.TrimSpace(line), "://")
+	line = debian.WithoutPasswords(strings.TrimSpace(line))
 	if line == "" {
 		return
 	}

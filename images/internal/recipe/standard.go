@@ -5,21 +5,17 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/skilltest/skilltest/internal/debian"
 	"github.com/skilltest/skilltest/internal/wire"
 )
-
-const suite = "bookworm"
-
-// Keyring holds the keys of Debian's archive, on a host and in the image.
-const Keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 // Standard returns the recipe of the image that skills run in. A program that
 // is missing from it hides whatever a skill would have done with it.
 func Standard() Recipe {
 	return Recipe{
-		Suite:   suite,
+		Suite:   debian.Suite,
 		Arch:    runtime.GOARCH, // the guest is this program
-		Base:    "debian:" + suite + "-slim",
+		Base:    "debian:" + debian.Suite + "-slim",
 		Variant: "apt",
 
 		// python3-munkres is named so that apt does not meet a need of
@@ -75,19 +71,7 @@ func Standard() Recipe {
 			{"etc/resolv.conf", 0o644, "nameserver 127.0.0.1\n"},
 			{"etc/machine-id", 0o444, ""},
 			{"etc/sudoers.d/" + wire.User, 0o440, wire.User + " ALL=(ALL:ALL) NOPASSWD: ALL\n"},
-			{"etc/apt/sources.list", 0o644, PublicSources(suite)},
+			{"etc/apt/sources.list", 0o644, debian.PublicSources(debian.Suite)},
 		},
 	}
-}
-
-// PublicSources returns a sources.list for Debian's own mirror.
-func PublicSources(suite string) string {
-	return Source("http://deb.debian.org/debian", suite) +
-		Source("http://deb.debian.org/debian", suite+"-updates") +
-		Source("http://deb.debian.org/debian-security", suite+"-security")
-}
-
-// Source returns a line of sources.list that trusts Debian's keys alone.
-func Source(uri, suite string) string {
-	return fmt.Sprintf("deb [signed-by=%s] %s %s main\n", Keyring, uri, suite)
 }

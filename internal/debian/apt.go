@@ -1,6 +1,4 @@
-// Package bootstrap builds a recipe with mmdebstrap, which needs a Debian
-// mirror but no container engine and no base image.
-package bootstrap
+package debian
 
 import (
 	"context"
@@ -8,8 +6,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-
-	"github.com/skilltest/skilltest/images/internal/recipe"
 )
 
 // Apt says where packages come from. Either part may hold a password, so
@@ -41,7 +37,7 @@ func HostApt(ctx context.Context, suite string) Apt {
 func sources(suite, osRelease, targets string) string {
 	release := strings.Fields(strings.ReplaceAll(osRelease, `"`, ""))
 	if !slices.Contains(release, "ID=debian") || !slices.Contains(release, "VERSION_CODENAME="+suite) {
-		return recipe.PublicSources(suite)
+		return PublicSources(suite)
 	}
 	uris := map[string][]string{}
 	for line := range strings.Lines(targets) {
@@ -51,15 +47,15 @@ func sources(suite, osRelease, targets string) string {
 	}
 	mirrors, updates, security := uris[suite], uris[suite+"-updates"], uris[suite+"-security"]
 	if len(mirrors) == 0 {
-		return recipe.PublicSources(suite)
+		return PublicSources(suite)
 	}
 	// Vendors name their suites after the release too, but have no -updates.
-	list := recipe.Source(mirrors[0], suite)
+	list := Source(mirrors[0], suite)
 	if i := slices.IndexFunc(mirrors, func(uri string) bool { return slices.Contains(updates, uri) }); i >= 0 {
-		list = recipe.Source(mirrors[i], suite) + recipe.Source(mirrors[i], suite+"-updates")
+		list = Source(mirrors[i], suite) + Source(mirrors[i], suite+"-updates")
 	}
 	if len(security) > 0 {
-		list += recipe.Source(security[0], suite+"-security")
+		list += Source(security[0], suite+"-security")
 	}
 	return list
 }

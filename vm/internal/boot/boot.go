@@ -1,0 +1,108 @@
+// Package boot makes the three files that the virtual machine boots from, and
+// keeps each in the cache under a digest of what it is made of.
+package boot
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os/exec"
+	"runtime"
+	"strings"
+
+	"github.com/skilltest/skilltest/images"
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/vm/internal/machine"
+)
+
+// Options say what to boot, and how to make what is not in the cache.
+type Options struct {
+	// Guest is the path of a static Linux build of skilltest.
+	Guest string
+	// Engine, if set, may build the root filesystem, and fetches the kernel on a
+	// host that has no apt.
+	Engine images.Engine
+	// Progress, if set, gets one short line at a time, and none if all is ready.
+	Progress func(string)
+}
+
+// Files are what a machine boots from. Only this user can read them.
+type Files struct {
+	Kernel    string
+	Initramfs string
+	Disk      string // a raw image, to be the one virtio disk, read-only
+	Cmdline   string // the console is the first serial port, and a panic reboots
+	ID        string // changes when any of the above does; valid as a file name
+}
+
+// Check returns an error that names the fix if a program is missing that Ensure
+// cannot do without. It runs nothing.
+func Check() error {
+	if _, err := exec.LookPath(squasher); err != nil {
+		return fault.New(fault.NoSandbox, squasher+" is not installed",
+			"install squashfs-tools 4.5 or later (sudo apt-get install squashfs-tools)")
+	}
+	return nil
+}
+
+// Ensure returns the files, and first makes those that are absent or damaged.
+func Ensure(ctx context.Context, o Options) (Files, error) {
+	if o.Progress == nil {
+		o.Progress = func(string) {}
+	}
+	files, err := ensure(ctx, o)
+	if err != nil && ctx.Err() != nil {
+		err = fault.Wrap(fault.Interrupted, fmt.Errorf("the VM's image was not built: %w", ctx.Err()), "")
+	}
+	return files, err
+}
+
+func ensure(ctx context.Context, o Options) (Files, error) {
+	guest, err := identify(o.Guest)
+	if err != nil {
+		return Files{}, err
+	}
+	kernel, err := ensureKernel(ctx, o)
+	if err != nil {
+		return Files{}, err
+	}
+	disk, err := ensureDisk(ctx, o)
+	if err != nil {
+		return Files{}, err
+	}
+	initramfs, err := ensureInitramfs(ctx, kernel, guest)
+	if err != nil {
+		return Files{}, err
+	}
+	line := cmdline()
+	return Files{
+		Kernel:    kernel.Path(kernelFile),
+		Initramfs: initramfs.Path(initramfsFile),
+		Disk:      disk.Path(diskFile),
+		Cmdline:   line,
+		ID:        key(kernel.Files[kernelFile].Digest, initramfs.Files[initramfsFile].Digest, disk.Files[diskFile].Digest, line),
+	}, nil
+}
+
+// key returns a digest of parts that is short enough for a name.
+func key(parts ...string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
+	return hex.EncodeToString(sum[:8])
+}
+
+var archParameters = map[string]string{
+	// Timers are neither checked nor distrusted: on a busy host they would fail.
+	"amd64": "console=ttyS0 no_timer_check tsc=reliable",
+	"arm64": "console=ttyAMA0",
+}
+
+func cmdline() string {
+	return strings.Join([]string{
+		archParameters[runtime.GOARCH],
+		"quiet panic=-1 oops=panic",
+		// What only costs time here.
+		"cryptomgr.notests audit=0 nowatchdog",
+		"--", machine.InitArg(),
+	}, " ")
+}

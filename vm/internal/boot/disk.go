@@ -1,0 +1,62 @@
+package boot
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/skilltest/skilltest/images"
+	"github.com/skilltest/skilltest/internal/cache"
+	"github.com/skilltest/skilltest/internal/fault"
+)
+
+const (
+	diskFile = "root.squashfs"
+	squasher = "sqfstar"
+	// Small blocks of LZ4 are what an emulated processor reads soonest.
+	squashOptions = "-comp lz4 -b 64K -root-mode 755 -root-uid 0 -root-gid 0 -mem 256M -exit-on-error -quiet -no-progress"
+)
+
+var disks = shelf{"vm-disks", 24 * time.Hour}
+
+// ensureDisk returns the root filesystem as a squashfs. It is made straight
+// from the archive, so owners and modes are kept with no privilege.
+func ensureDisk(ctx context.Context, o Options) (cache.Entry, error) {
+	image, err := images.RootFS(ctx, images.Options{Engine: o.Engine, Progress: o.Progress})
+	if err != nil {
+		return cache.Entry{}, err
+	}
+	waiting := func() { o.Progress("waiting for another build of the VM's disk") }
+	return disks.ensure(ctx, key(image.Digest, squashOptions), waiting, func(dir string) error {
+		if err := Check(); err != nil {
+			return err
+		}
+		o.Progress("making the VM's disk, once")
+		if err := squash(ctx, image, filepath.Join(dir, diskFile)); err != nil {
+			return fault.Wrap(fault.NoSandbox, fmt.Errorf("cannot make the VM's disk: %w", err),
+				"check that 500 MB of disk are free, then run the command again")
+		}
+		return nil
+	})
+}
+
+func squash(ctx context.Context, image images.Image, path string) error {
+	archive, err := image.Open()
+	if err != nil {
+		return err
+	}
+	defer archive.Close()
+	cmd := exec.CommandContext(ctx, squasher, append(strings.Fields(squashOptions), path)...)
+	cmd.Stdin = archive
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w: %s", squasher, err, bytes.TrimSpace(out))
+	}
+	// Only the archive's last read checks its digest.
+	_, err = io.Copy(io.Discard, archive)
+	return err
+}

@@ -1,0 +1,62 @@
+package boot
+
+import (
+	"context"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/cache"
+)
+
+// A shelf holds one kind of file. Several builds of skilltest may share a
+// cache, so an entry is removed for having lain unused, never for being another's.
+type shelf struct {
+	name string
+	idle time.Duration // how long an unused entry stays
+}
+
+// ensure returns the entry for key, which fill makes if need be. The time of an
+// entry's folder is that of its last use.
+func (s shelf) ensure(ctx context.Context, key string, waiting func(), fill func(dir string) error) (cache.Entry, error) {
+	entries, err := cache.Named(s.name)
+	if err != nil {
+		return cache.Entry{}, err
+	}
+	entry, err := entries.Ensure(ctx, key, cache.Maker{
+		Waiting: waiting,
+		Make:    func(dir string) (map[string]string, error) { return nil, fill(dir) },
+	})
+	if err != nil {
+		return cache.Entry{}, err
+	}
+	// Neither failure does harm: an entry is made again, or is removed later.
+	_ = os.Chtimes(entry.Dir, time.Time{}, time.Now())
+	_ = s.prune(entries)
+	return entry, nil
+}
+
+func (s shelf) prune(entries cache.Shelf) error {
+	children, err := os.ReadDir(string(entries))
+	if err != nil {
+		return err
+	}
+	var keep []string
+	stale := false
+	for _, child := range children {
+		if !child.IsDir() {
+			continue
+		}
+		if info, err := child.Info(); err == nil && time.Since(info.ModTime()) > s.idle {
+			stale = true
+		} else {
+			// An entry that is being made has a suffix, and may be published at any time.
+			name, _, _ := strings.Cut(child.Name(), ".")
+			keep = append(keep, name)
+		}
+	}
+	if !stale {
+		return nil
+	}
+	return entries.Prune(keep...)
+}

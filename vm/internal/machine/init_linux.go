@@ -1,0 +1,5 @@
+package machine
+
+import "errors"
+
+func run() error { return errors.New("not the first process of a machine") }

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package machine
+
+import "errors"
+
+func run() error { return errors.New("only a Linux build of skilltest can be a machine's init") }

@@ -1,0 +1,97 @@
+// Package machine is the first process of the virtual machine, and the host's
+// side of starting it.
+//
+// Init makes a system of the disk, prepares the guest and says that it is
+// ready. Until it is woken it knows nothing of any run, so the machine may be
+// saved there and restored many times, each on a new connection. After the wake
+// the channel carries the guest's protocol.
+//
+// The machine powers off when the host closes the channel after the wake, or
+// has been away from it for Patience before. If init fails, its last line on
+// the console says why; see LastWords.
+package machine
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/stage"
+)
+
+// Channel is the name of the virtio-serial port that init talks on.
+const Channel = "org.skilltest.guest"
+
+// Patience is how long a machine that is not yet woken runs with no host on its
+// channel. Time spent saved or paused does not count.
+const Patience = 10 * time.Second
+
+// ModuleDir is the folder of the initramfs whose files init loads into the
+// kernel, in the order of their names.
+const ModuleDir = "modules"
+
+const (
+	stageName = "machine"
+	ready     = "ready\n"
+)
+
+var initStage = stage.Register(stageName, func([]string) error { return run() })
+
+// InitArg returns the argument that makes skilltest the machine's init.
+func InitArg() string { return initStage }
+
+// Limits cap all the steps together. Where one is zero, or more than the
+// machine can spare, it is what the machine can spare.
+type Limits struct {
+	Memory    int64 // bytes, with the files that steps write, which lie in memory
+	Processes int64 // and threads
+	Disk      int64 // bytes written, anywhere
+}
+
+// A wake is sent as its bytes in memory, so that init reads nothing beyond it.
+type wake struct {
+	Time   int64 // nanoseconds since 1970
+	Seed   [32]byte
+	Limits Limits
+}
+
+// AwaitReady returns when a machine that is booting can be saved or woken. A
+// restored machine does not say so again. Close conn to give up.
+func AwaitReady(conn io.Reader) error {
+	said := make([]byte, len(ready))
+	if _, err := io.ReadFull(conn, said); err != nil {
+		return fmt.Errorf("the machine did not start: %w", err)
+	}
+	if string(said) != ready {
+		return fmt.Errorf("the machine said %q, not that it is ready", said)
+	}
+	return nil
+}
+
+// Wake gives a ready or restored machine the time, fresh randomness and its
+// limits. It awaits no answer: what comes next on conn is the guest's.
+func Wake(conn io.Writer, limits Limits) error {
+	w := wake{Time: time.Now().UnixNano(), Limits: limits}
+	rand.Read(w.Seed[:])
+	if err := binary.Write(conn, binary.LittleEndian, w); err != nil {
+		return fmt.Errorf("waking the machine: %w", err)
+	}
+	return nil
+}
+
+// LastWords picks from a console's output the line that best says why the
+// machine ended: init's error, a Go panic or the kernel's. It is empty if there
+// is none, and is as untrusted as the machine.
+func LastWords(console []byte) string {
+	for _, mark := range []string{stageName + ": ", "panic: ", "fatal error: ", "Kernel panic"} {
+		if i := bytes.LastIndex(console, []byte(mark)); i >= 0 {
+			line, _, _ := bytes.Cut(console[i:], []byte("\n"))
+			return strings.TrimPrefix(strings.TrimSpace(string(line)), stageName+": ")
+		}
+	}
+	return ""
+}
