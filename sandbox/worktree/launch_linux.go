@@ -2,7 +2,6 @@ package worktree
 
 import (
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/skilltest/skilltest/internal/wire"
 	"github.com/skilltest/skilltest/sandbox/worktree/internal/jail"
 )
 
@@ -37,12 +37,13 @@ func (in *instance) launch(ctx context.Context, l *launch, guest string, id iden
 		return err
 	}
 	defer context.AfterFunc(ctx, func() { _ = in.control.SetDeadline(time.Now()) })()
-	err := gob.NewEncoder(in.control).Encode(l.plan)
+	stage := wire.NewConn[jail.Plan, jail.Ready](in.control)
+	err := stage.Send(l.plan)
 	if err == nil {
-		_, err = in.control.Read(make([]byte, 1))
+		_, err = stage.Receive()
 	}
 	if err != nil {
-		return errors.New("its set-up failed")
+		return fmt.Errorf("its set-up failed (%w)", err)
 	}
 	return nil
 }

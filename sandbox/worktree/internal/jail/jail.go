@@ -5,7 +5,6 @@
 package jail
 
 import (
-	"encoding/gob"
 	"fmt"
 	"io"
 	"os"
@@ -41,11 +40,15 @@ type Plan struct {
 	Guest guest.Config
 }
 
+// Ready answers a Plan that has been carried out.
+type Ready struct{}
+
 // Stage is the argument that makes skilltest play this part.
 var Stage = stage.Register("worktree", func([]string) error {
 	control := os.NewFile(ControlFD, "control")
-	var plan Plan
-	if err := gob.NewDecoder(control).Decode(&plan); err != nil {
+	driver := wire.NewConn[Ready, Plan](control)
+	plan, err := driver.Receive()
+	if err != nil {
 		return fmt.Errorf("reading the plan: %w", err)
 	}
 	if plan.Root != nil {
@@ -59,7 +62,7 @@ var Stage = stage.Register("worktree", func([]string) error {
 	if err := unix.SetNonblock(StreamFD, true); err != nil {
 		return err
 	}
-	if _, err := control.Write([]byte{0}); err != nil {
+	if err := driver.Send(Ready{}); err != nil {
 		return err
 	}
 	if plan.Root != nil {
