@@ -12,6 +12,7 @@ import (
 	"github.com/skilltest/skilltest/internal/engine"
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/sandbox/internal/tripwire"
 )
 
 // guestPath is where the guest lies in its image. It is on no PATH.
@@ -101,13 +102,16 @@ func (d *driver) requireBash(ctx context.Context, draft *engine.Draft, base engi
 		"add bash to it, or leave out --image to use the standard image")
 }
 
-// additions are the guest, and the steps' user.
+// additions are the guest, the tripwires and the steps' user.
 func additions(ctx context.Context, draft *engine.Draft, guest program) ([]engine.File, error) {
 	binary, err := guest.read()
 	if err != nil {
 		return nil, err
 	}
 	files := []engine.File{{Path: guestPath, Data: binary, Mode: 0o755}}
+	for _, name := range tripwire.Programs {
+		files = append(files, engine.File{Path: tripwire.Dir + "/" + name, Data: []byte(tripwire.Script), Mode: 0o755})
+	}
 	uid, gid := strconv.Itoa(wire.UID), strconv.Itoa(wire.GID)
 	for path, entry := range map[string][]string{
 		"/etc/passwd": {wire.User, "x", uid, gid, "", wire.Home, "/bin/bash"},

@@ -12,6 +12,7 @@ import (
 	"github.com/skilltest/skilltest/internal/wire"
 	"github.com/skilltest/skilltest/sandbox"
 	"github.com/skilltest/skilltest/sandbox/docker/internal/boot"
+	"github.com/skilltest/skilltest/sandbox/internal/tripwire"
 )
 
 // The default limits. Files count as memory, so the disk is the smaller.
@@ -58,7 +59,7 @@ func containerSpec(can engine.Info, base engine.Image, limits sandbox.Limits) en
 	disk := cmp.Or(limits.Disk, defaultDisk)
 	processes := cmp.Or(limits.Processes, defaultProcesses)
 	config := guest.Config{
-		Home: wire.Home, Tmp: "/tmp", Path: searchPath(base),
+		Home: wire.Home, Tmp: "/tmp", Path: searchPath(base) + ":" + tripwire.Dir,
 		User: &guest.User{UID: wire.UID, GID: wire.GID}, DNS: true, Disk: disk,
 	}
 	for dir := range strings.SplitSeq(config.Path, ":") {
