@@ -17,6 +17,8 @@ const (
 	exitError   exitCode = 30 // skilltest could not do its job
 )
 
+var errInterrupted = fault.New(fault.Interrupted, "interrupted", "")
+
 func exitForVerdict(level risk.Level, acceptWarning bool) exitCode {
 	switch {
 	case level == risk.Safe, level == risk.Warning && acceptWarning:

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"encoding/json"
+	"context"
 	"fmt"
 	"os"
 	"text/tabwriter"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/skilltest/skilltest/images"
 	"github.com/skilltest/skilltest/internal/engine"
+	"github.com/skilltest/skilltest/vm"
 )
 
 func (p *program) imageCommand() *cli.Command {
@@ -26,12 +27,7 @@ func (p *program) imageCommand() *cli.Command {
 			Flags:  flags,
 			Before: noArgs,
 			Action: func(c *cli.Context) error {
-				o := images.Options{Progress: p.term.Progress}
-				if e, err := engine.Connect(c.Context); err == nil { // without one, there is mmdebstrap
-					defer e.Close()
-					o.Engine = e
-				}
-				image, err := images.RootFS(c.Context, o)
+				image, err := p.buildImage(c.Context)
 				if err != nil {
 					return err
 				}
@@ -54,11 +50,32 @@ func (p *program) imageCommand() *cli.Command {
 	}
 }
 
+// buildImage makes the root filesystem and, if there can be a VM, its boot files.
+func (p *program) buildImage(ctx context.Context) (images.Image, error) {
+	o := images.Options{Progress: p.term.Progress}
+	if e, err := engine.Connect(ctx); err == nil { // without one, there is mmdebstrap
+		defer e.Close()
+		o.Engine = e
+	}
+	image, err := images.RootFS(ctx, o)
+	if err != nil {
+		return image, err
+	}
+	machine := vm.Options{Progress: p.term.Progress}
+	if _, err := vm.New(machine).Check(ctx); err != nil {
+		p.term.Warn("the VM's boot files were not built: " + err.Error())
+		return image, nil
+	}
+	guest, err := guestBinary()
+	if err != nil {
+		return image, err
+	}
+	return image, vm.Build(ctx, guest, machine)
+}
+
 func printImages(all []images.Image, asJSON bool) error {
 	if asJSON {
-		enc := json.NewEncoder(os.Stdout)
-		enc.SetIndent("", "  ")
-		return enc.Encode(append([]images.Image{}, all...))
+		return printJSON(all)
 	}
 	if len(all) == 0 {
 		_, err := fmt.Println("no image yet; make one with: skilltest image build")

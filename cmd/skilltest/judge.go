@@ -81,7 +81,7 @@ func (p *program) judgeAll(ctx context.Context, f *judgeFlags, arg string, judge
 		r, err := judge(ctx, subject)
 		switch {
 		case ctx.Err() != nil && fault.From(err).Code != fault.Interrupted:
-			return fault.New(fault.Interrupted, "interrupted", "")
+			return errInterrupted
 		case err == nil:
 			p.exit = max(p.exit, exitForVerdict(r.Decision.Level, f.yes))
 			out.report(r)

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skilltest/skilltest/images"
+	"github.com/skilltest/skilltest/internal/doctor"
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
@@ -122,6 +125,14 @@ func (o *output) abandon() {
 		_ = o.draft.Close()
 		_ = os.Remove(o.draft.Name())
 	}
+}
+
+// printJSON writes the answer of a command that lists things.
+func printJSON[T images.Image | doctor.Check](list []T) error {
+	enc := json.NewEncoder(os.Stdout)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	return enc.Encode(append([]T{}, list...))
 }
 
 func (o *output) cannotWrite(err error) error {

@@ -9,16 +9,14 @@ import (
 
 	"github.com/skilltest/skilltest/internal/harness"
 	"github.com/skilltest/skilltest/internal/world"
-	"github.com/skilltest/skilltest/sandbox"
-	"github.com/skilltest/skilltest/sandbox/docker"
-	"github.com/skilltest/skilltest/sandbox/worktree"
 )
 
 // runFlags are the flags of every command that runs a skill.
 type runFlags struct {
 	judgeFlags
+	driverFlags
 	runner          harness.Runner
-	project, blocks, image string
+	project, blocks string
 	allowWeaker     bool
 }
 
@@ -32,10 +30,11 @@ func (f *runFlags) flags() []cli.Flag {
 		text(&f.project, aboutRunning, "project", "work on a copy of the tracked files of `DIR`"),
 		text(&f.blocks, aboutRunning, "blocks", "with `all`, run samples in other languages and pages too"),
 		text(&f.image, aboutRunning, "image", "in Docker, use your own image `NAME`"),
+		toggle(&f.cold, aboutRunning, "cold", "boot the VM afresh, and do not restore a saved one"),
 		toggle(&r.Keep, aboutRunning, "keep", "save the sandbox's files beside the report"),
 		quantity(&r.Timeout, parseDuration, aboutRunning, "timeout", "give all steps together `TIME` (default: 5m)"),
 		quantity(&r.StepTimeout, parseDuration, aboutRunning, "step-timeout", "give each step `TIME` (default: 20s)"),
-		quantity(&r.Spec.Limits.Memory, parseSize, aboutRunning, "memory", "cap the sandbox's memory at `SIZE` (default: 512m)"),
+		quantity(&r.Spec.Limits.Memory, parseSize, aboutRunning, "memory", "cap the sandbox's memory at `SIZE` (default: 512m; a VM, 2g)"),
 	})
 }
 
@@ -92,10 +91,7 @@ func (f *runFlags) newRunner(term *terminal) (_ *harness.Runner, err error) {
 	r := &f.runner
 	r.Scanner = f.scanner()
 	r.AllBlocks = f.blocks == "all"
-	r.Drivers = []sandbox.Driver{
-		worktree.New(),
-		docker.New(docker.Options{Image: f.image, Progress: term.Progress}),
-	}
+	r.Drivers = f.drivers(term)
 	r.User = runUser{term, f}
 	if r.Spec.Guest, err = guestBinary(); err != nil {
 		return nil, err

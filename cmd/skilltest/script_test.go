@@ -82,7 +82,9 @@ func runScripts(t *testing.T, dir string, env ...string) {
 			e.Setenv("HOME", home)
 			e.Setenv("EXAMPLES", examples)
 			e.Setenv("SKILLTEST", binary)
-			e.Setenv("DOCKER_HOST", "unix://"+filepath.Join(home, "none")) // never the machine's own
+			// Never the machine's own engine or daemon.
+			e.Setenv("DOCKER_HOST", "unix://"+filepath.Join(home, "none"))
+			e.Setenv("LIBVIRT_DEFAULT_URI", "qemu+unix:///system?socket="+filepath.Join(home, "none"))
 			e.Vars = append(e.Vars, env...)
 			return os.Mkdir(home, 0o700)
 		},

@@ -18,7 +18,7 @@ const (
 )
 
 // The labels. A container's owner is dead if it is of this machine and there is
-// no such process, or that process is younger than the container.
+// no such process.
 const (
 	roleLabel    = "skilltest.role"
 	machineLabel = "skilltest.owner.machine"

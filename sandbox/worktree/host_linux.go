@@ -155,7 +155,6 @@ func (h *host) tryNamespaces(mounts []*mountinfo.Info) error {
 
 // switches are the settings by which hosts refuse user namespaces.
 var switches = []struct{ name, refusing, allowing string }{
-	{"kernel.apparmor_restrict_unprivileged_userns", "1", "0"},
 	{"kernel.unprivileged_userns_clone", "0", "1"},
 	{"user.max_user_namespaces", "0", "15000"},
 }
@@ -165,9 +164,17 @@ func fix(refusal error, readFile func(string) ([]byte, error)) string {
 	if errors.Is(refusal, errOldKernel) {
 		return "run skilltest on Linux 5.12 or later"
 	}
+	setting := func(name string) string {
+		value, _ := readFile("/proc/sys/" + strings.ReplaceAll(name, ".", "/"))
+		return strings.TrimSpace(string(value))
+	}
+	if setting("kernel.apparmor_restrict_unprivileged_userns") == "1" {
+		self, _ := os.Executable() // it has a name, as /proc is there
+		return fmt.Sprintf("allow them to skilltest alone with `echo 'abi <abi/4.0>, profile skilltest %q flags=(unconfined) { userns, }'"+
+			" | sudo tee /etc/apparmor.d/skilltest && sudo apparmor_parser -r /etc/apparmor.d/skilltest`", self)
+	}
 	for _, s := range switches {
-		value, _ := readFile("/proc/sys/" + strings.ReplaceAll(s.name, ".", "/"))
-		if strings.TrimSpace(string(value)) == s.refusing {
+		if setting(s.name) == s.refusing {
 			return fmt.Sprintf("allow user namespaces with `sudo sysctl -w %s=%s`", s.name, s.allowing)
 		}
 	}

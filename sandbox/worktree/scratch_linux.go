@@ -33,7 +33,9 @@ func newScratch(id identity) (claim.Dir, error) {
 }
 
 // sweepScratch removes the folders of runs whose guest was killed as well.
-func sweepScratch(id identity) { claim.Sweep(scratchParent(id), scratchPrefix, removeScratch) }
+func sweepScratch(id identity) []string {
+	return claim.Sweep(scratchParent(id), scratchPrefix, removeScratch)
+}
 
 // removeScratch removes a folder in which a step may have made folders that
 // their owner cannot enter. It follows no link out of it.

@@ -117,7 +117,7 @@ func TestRefusesWithNeither(t *testing.T) {
 
 func TestFix(t *testing.T) {
 	for _, c := range []struct{ file, value, want string }{
-		{"kernel/apparmor_restrict_unprivileged_userns", "1\n", "sysctl -w kernel.apparmor_restrict_unprivileged_userns=0"},
+		{"kernel/apparmor_restrict_unprivileged_userns", "1\n", "{ userns, }' | sudo tee /etc/apparmor.d/skilltest"},
 		{"kernel/unprivileged_userns_clone", "0\n", "sysctl -w kernel.unprivileged_userns_clone=1"},
 		{"user/max_user_namespaces", "0\n", "sysctl -w user.max_user_namespaces=15000"},
 		{"user/max_user_namespaces", "100\n", "container"},

@@ -90,10 +90,13 @@ type Group struct {
 	dir    claim.Dir
 }
 
+// Sweep removes the groups of runs that were killed, and returns their paths.
+func (p Parent) Sweep() []string { return claim.Sweep(p.dir, prefix, unix.Rmdir) }
+
 // New makes a group that may use limit bytes and no swap. It first removes the
 // groups that killed runs left behind.
 func (p Parent) New(limit int64) (*Group, error) {
-	claim.Sweep(p.dir, prefix, unix.Rmdir)
+	p.Sweep()
 	dir, err := claim.New(p.dir, prefix)
 	if err != nil {
 		return nil, err

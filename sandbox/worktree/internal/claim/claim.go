@@ -41,17 +41,21 @@ func New(parent, prefix string) (Dir, error) {
 
 // Sweep calls remove for each folder that New made and that nobody claims any
 // more; only root sweeps for others. What cannot be removed waits for next time.
-func Sweep(parent, prefix string, remove func(path string) error) {
+// It returns the paths that were removed.
+func Sweep(parent, prefix string, remove func(path string) error) (removed []string) {
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
 		if suffix, ok := strings.CutPrefix(entry.Name(), prefix); !ok || len(suffix) != suffixLen {
 			continue
 		}
 		if dir, err := lock(filepath.Join(parent, entry.Name())); err == nil {
-			_ = remove(dir.Name())
+			if remove(dir.Name()) == nil {
+				removed = append(removed, dir.Name())
+			}
 			dir.Close()
 		}
 	}
+	return removed
 }
 
 func lock(path string) (Dir, error) {

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skilltest/skilltest/internal/harness"
+	"github.com/skilltest/skilltest/internal/printable"
+)
+
+func (p *program) cleanCommand() *cli.Command {
+	return &cli.Command{
+		Name:   "clean",
+		Usage:  "remove what crashed runs left behind",
+		Before: noArgs,
+		Action: func(c *cli.Context) error {
+			removed, err := harness.Clean(c.Context, driverFlags{}.drivers(p.term))
+			for _, what := range removed {
+				fmt.Println("removed", printable.Line(what))
+			}
+			if len(removed) == 0 && err == nil {
+				fmt.Println("nothing was left behind")
+			}
+			return err
+		},
+	}
+}

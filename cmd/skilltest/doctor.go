@@ -1,0 +1,54 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skilltest/skilltest/internal/doctor"
+	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/sandbox"
+)
+
+func (p *program) doctorCommand() *cli.Command {
+	var asJSON bool
+	return &cli.Command{
+		Name:   "doctor",
+		Usage:  "try each sandbox and probe, and say how to fix those that fail",
+		Flags:  []cli.Flag{toggle(&asJSON, "", "json", "write JSON")},
+		Before: noArgs,
+		Action: func(c *cli.Context) error {
+			guest, err := guestBinary()
+			if err != nil {
+				return err
+			}
+			d := doctor.Doctor{Drivers: driverFlags{}.drivers(p.term), Spec: sandbox.Spec{Guest: guest}, Progress: p.term.Progress}
+			checks := d.Examine(c.Context)
+			if err := c.Err(); err != nil {
+				return errInterrupted
+			}
+			if !doctor.Usable(checks) {
+				p.exit = exitError
+			}
+			p.term.settle()
+			if asJSON {
+				return printJSON(checks)
+			}
+			return printChecks(checks)
+		},
+	}
+}
+
+// printChecks folds no line, so that a fix can be copied.
+func printChecks(checks []doctor.Check) error {
+	var b strings.Builder
+	for _, c := range checks {
+		fmt.Fprintf(&b, "%-10s%-9s%s\n", c.Name, c.Status, printable.Line(c.Detail))
+		for _, line := range c.Advice {
+			fmt.Fprintf(&b, "%19s%s\n", "", printable.Line(line))
+		}
+	}
+	_, err := fmt.Print(b.String())
+	return err
+}

@@ -1,0 +1,32 @@
+package cache
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/go-multierror"
+)
+
+// Clean removes, from every shelf, the half-made entries whose makers have
+// died. It returns their paths.
+func Clean() (removed []string, _ error) {
+	dir, err := Dir()
+	if err != nil {
+		return nil, err
+	}
+	partials, errs := fs.Glob(os.DirFS(dir), "*/*"+partialSuffix)
+	for _, name := range partials {
+		path := filepath.Join(dir, name)
+		key := strings.TrimSuffix(filepath.Base(path), partialSuffix)
+		errs = multierror.Append(errs, Shelf(filepath.Dir(path)).unlessBusy(key, func() error {
+			err := os.RemoveAll(path)
+			if err == nil {
+				removed = append(removed, path)
+			}
+			return err
+		})).ErrorOrNil()
+	}
+	return removed, errs
+}

@@ -1,0 +1,29 @@
+package cache
+
+import (
+	"os"
+	"slices"
+	"testing"
+)
+
+func TestCleanTakesOnlyWhatIsAbandoned(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	shelf, err := Named("a")
+	must(t, err)
+	ensure(t, shelf, "whole")
+	must(t, os.Mkdir(shelf.path("dead"+partialSuffix), 0o700))
+
+	var removed []string
+	_, err = shelf.Ensure(t.Context(), "live", Maker{Make: func(dir string) (map[string]string, error) {
+		if removed, err = Clean(); err != nil {
+			return nil, err
+		}
+		return writeData(dir)
+	}})
+	must(t, err)
+
+	if want := []string{shelf.path("dead" + partialSuffix)}; !slices.Equal(removed, want) {
+		t.Errorf("removed %q, want %q", removed, want)
+	}
+	wantFolders(t, shelf, "live", "whole")
+}
