@@ -1,15 +1,22 @@
 #!/usr/bin/env bash
-# Installs, on Debian or Ubuntu, what the tests and benchmarks run against.
+# Installs, on Debian or Ubuntu, what the tests and benchmarks run against,
+# and any packages that are named as arguments.
 set -euo pipefail
+
+qemu=x86
+[ "$(dpkg --print-architecture)" != arm64 ] || qemu=arm
 
 packages=(
 	ca-certificates curl gcc git iproute2 libc6-dev make python3 # the tests
 	mmdebstrap uidmap # the image
+	libvirt-daemon libvirt-daemon-driver-qemu "qemu-system-$qemu" squashfs-tools # the VM
 	clang-14 libbpf-dev llvm-14 # the eBPF objects
 	bubblewrap strace                                            # baselines
 )
 command -v dockerd >/dev/null || packages+=(docker.io) # which would displace Docker's own packages
 command -v node >/dev/null || packages+=(nodejs)
+
+packages+=("$@")
 
 missing=()
 for package in "${packages[@]}"; do
