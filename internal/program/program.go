@@ -71,12 +71,3 @@ func (p Program) Read() ([]byte, error) {
 	}
 	return content, nil
 }
-
-// fits refuses emulation, under which neither seccomp nor ptrace works.
-func (p Program) fits(engineArch string) error {
-	if p.arch == engineArch {
-		return nil
-	}
-	return fault.New(fault.NoSandbox, fmt.Sprintf("the guest is built for %s, and the Docker engine runs on %s", p.arch, engineArch),
-		"use an engine on "+p.arch+", or a build of skilltest for "+engineArch)
-}

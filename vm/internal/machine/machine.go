@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/skilltest/skilltest/internal/stage"
+	"github.com/skilltest/skilltest/sandbox"
 )
 
 // Channel is the name of the virtio-serial port that init talks on.
@@ -44,19 +45,12 @@ var initStage = stage.Register(stageName, func([]string) error { return run() })
 // InitArg returns the argument that makes skilltest the machine's init.
 func InitArg() string { return initStage }
 
-// Limits cap all the steps together. Where one is zero, or more than the
-// machine can spare, it is what the machine can spare.
-type Limits struct {
-	Memory    int64 // bytes, with the files that steps write, which lie in memory
-	Processes int64 // and threads
-	Disk      int64 // bytes written, anywhere
-}
-
-// A wake is sent as its bytes in memory, so that init reads nothing beyond it.
+// A wake is of a fixed size, so that init reads nothing beyond it.
 type wake struct {
-	Time   int64 // nanoseconds since 1970
-	Seed   [32]byte
-	Limits Limits
+	Time int64 // nanoseconds since 1970
+	Seed [32]byte
+
+	Memory, Disk, Processes int64
 }
 
 // AwaitReady returns when a machine that is booting can be saved or woken. A
@@ -74,8 +68,11 @@ func AwaitReady(conn io.Reader) error {
 
 // Wake gives a ready or restored machine the time, fresh randomness and its
 // limits. It awaits no answer: what comes next on conn is the guest's.
-func Wake(conn io.Writer, limits Limits) error {
-	w := wake{Time: time.Now().UnixNano(), Limits: limits}
+//
+// The limits cap all the steps together, and the files that they write count as
+// memory too. One that is zero, or too high, is what the machine can spare.
+func Wake(conn io.Writer, limits sandbox.Limits) error {
+	w := wake{Time: time.Now().UnixNano(), Memory: limits.Memory, Disk: limits.Disk, Processes: int64(limits.Processes)}
 	rand.Read(w.Seed[:])
 	if err := binary.Write(conn, binary.LittleEndian, w); err != nil {
 		return fmt.Errorf("waking the machine: %w", err)
