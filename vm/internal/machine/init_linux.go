@@ -1,5 +1,94 @@
 package machine
 
-import "errors"
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"sync"
 
-func run() error { return errors.New("not the first process of a machine") }
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/internal/guest"
+	"github.com/skilltest/skilltest/internal/wire"
+)
+
+const searchPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+// run is init. It returns only if the machine cannot be powered off.
+func run() error {
+	if os.Getpid() != 1 {
+		return errors.New("not the first process of a machine")
+	}
+	return powerOff(live())
+}
+
+func live() error {
+	if err := loadModules(); err != nil {
+		return err
+	}
+	root, err := enterRoot()
+	if err != nil {
+		return err
+	}
+	if err := setUpSystem(); err != nil {
+		return err
+	}
+	host, err := openPort()
+	if err != nil {
+		return err
+	}
+
+	var warming sync.WaitGroup
+	warming.Go(warm)
+	prepared, err := guest.Prepare(guest.Config{
+		Home: wire.Home, Tmp: "/tmp", Path: searchPath, DNS: true,
+		User:    &guest.User{UID: wire.UID, GID: wire.GID},
+		Machine: &guest.Machine{Upper: root.upper, Lower: root.lower},
+	})
+	if err != nil {
+		return fmt.Errorf("preparing the guest: %w", err)
+	}
+	warming.Wait()
+	if err := host.sayReady(); err != nil {
+		return err
+	}
+
+	// The machine may be saved here. Whatever was made above is the same in every
+	// run, the seed of math/rand included: what must differ is drawn from
+	// crypto/rand, which asks the kernel each time, after the wake.
+	var w wake
+	if err := binary.Read(host, binary.LittleEndian, &w); err != nil {
+		return fmt.Errorf("waiting to be woken: %w", err)
+	}
+	limits, err := w.apply(root)
+	if err != nil {
+		return err
+	}
+	return prepared.Serve(host.lifeline(), limits)
+}
+
+// warmUps bring what most steps start with into the page cache, and so into the
+// saved state. More would slow every restore to speed a few steps.
+var warmUps = [][]string{
+	{"/usr/bin/bash", "-c", "env cat /dev/null"},
+	{"/usr/bin/python3", "-B", "-c", ""},
+}
+
+func warm() {
+	for _, argv := range warmUps {
+		cmd := exec.Command(argv[0], argv[1:]...)
+		cmd.Env = []string{"PATH=" + searchPath}
+		_ = cmd.Run() // a failure costs only time
+	}
+}
+
+// powerOff ends the machine, once the console has taken why, if that is not nil.
+func powerOff(why error) error {
+	if why != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", stageName, why)
+		_ = unix.IoctlSetInt(unix.Stderr, unix.TCSBRK, 1) // tcdrain
+	}
+	return unix.Reboot(unix.LINUX_REBOOT_CMD_POWER_OFF)
+}

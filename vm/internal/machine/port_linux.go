@@ -1,0 +1,80 @@
+package machine
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+const (
+	// The kernel has no way to wait for a port, or for a host to come to one.
+	pollInterval = 5 * time.Millisecond
+	// settle is how long the host must be away before a woken machine believes
+	// it. News of a new connection travels apart from its first bytes.
+	settle = 500 * time.Millisecond
+)
+
+// A port is the channel to the host. The device reads as ended whenever no host
+// is connected; a port does so only once that has lasted for its patience.
+type port struct {
+	file     *os.File
+	patience time.Duration
+}
+
+// openPort waits for the kernel to learn the channel's name, and opens it.
+func openPort() (port, error) {
+	for start := time.Now(); time.Since(start) < Patience; time.Sleep(pollInterval) {
+		names, _ := filepath.Glob("/sys/class/virtio-ports/*/name") // the pattern is sound
+		for _, path := range names {
+			if name, err := os.ReadFile(path); err == nil && strings.TrimSpace(string(name)) == Channel {
+				file, err := os.OpenFile("/dev/"+filepath.Base(filepath.Dir(path)), os.O_RDWR, 0)
+				return port{file, Patience}, err
+			}
+		}
+	}
+	return port{}, errors.New("there is no virtio-serial port named " + Channel)
+}
+
+// sayReady waits for a host, as any write does, but not for ever.
+func (p port) sayReady() error {
+	if err := p.file.SetWriteDeadline(time.Now().Add(p.patience)); err != nil {
+		return err
+	}
+	if _, err := p.file.WriteString(ready); err != nil {
+		return fmt.Errorf("no host came: %w", err)
+	}
+	return p.file.SetWriteDeadline(time.Time{})
+}
+
+// Read counts its polls and reads no clock, which a restore may move.
+func (p port) Read(buffer []byte) (int, error) {
+	for away := time.Duration(0); ; away += pollInterval {
+		n, err := p.file.Read(buffer)
+		if err != io.EOF || away >= p.patience {
+			return n, err
+		}
+		time.Sleep(pollInterval)
+	}
+}
+
+func (p port) Write(data []byte) (int, error) { return p.file.Write(data) }
+
+func (p port) Close() error { return p.file.Close() }
+
+// lifeline returns the port as the guest's stream.
+func (p port) lifeline() io.ReadWriteCloser { return lifeline{port{p.file, settle}} }
+
+// A lifeline powers the machine off where it ends, whatever the guest is doing.
+type lifeline struct{ port }
+
+func (l lifeline) Read(buffer []byte) (int, error) {
+	n, err := l.port.Read(buffer)
+	if err == io.EOF {
+		err = powerOff(nil)
+	}
+	return n, err
+}

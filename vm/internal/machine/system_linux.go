@@ -1,0 +1,83 @@
+package machine
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/internal/wire"
+)
+
+// loadModules loads the initramfs's modules, and frees their files.
+func loadModules() error {
+	dir := "/" + ModuleDir
+	modules, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, module := range modules {
+		image, err := os.ReadFile(filepath.Join(dir, module.Name()))
+		if err == nil {
+			err = unix.InitModule(image, "")
+		}
+		if err != nil {
+			return fmt.Errorf("loading %s: %w", module.Name(), err)
+		}
+	}
+	return os.RemoveAll(dir)
+}
+
+var sysctls = []struct{ name, value string }{
+	{"kernel/hostname", wire.Hostname},
+	// These three cannot be undone.
+	{"kernel/modules_disabled", "1"},
+	{"kernel/kexec_load_disabled", "1"},
+	{"kernel/unprivileged_bpf_disabled", "1"},
+	{"kernel/sysrq", "0"},
+	// Debian sets these at boot. They keep the steps' user out of root's way.
+	{"fs/protected_symlinks", "1"},
+	{"fs/protected_hardlinks", "1"},
+}
+
+//go:embed systemctl.sh
+var systemctl string
+
+// setUpSystem does what a distribution's init would, and closes the ways into
+// the kernel that are no longer needed.
+func setUpSystem() error {
+	for _, s := range sysctls {
+		if err := os.WriteFile("/proc/sys/"+s.name, []byte(s.value), 0); err != nil {
+			return err
+		}
+	}
+	if err := raiseLoopback(); err != nil {
+		return fmt.Errorf("bringing up the loopback interface: %w", err)
+	}
+	return errors.Join(
+		os.WriteFile("/usr/bin/systemctl", []byte(systemctl), 0o755),
+		// By this folder service, invoke-rc.d and installers know to call systemctl.
+		os.MkdirAll("/run/systemd/system", 0o755),
+		os.MkdirAll("/run/systemd/units", 0o755))
+}
+
+// raiseLoopback also gives the interface the host name's address. The C library
+// asks for no name where 127.0.0.1 is the only one.
+func raiseLoopback() error {
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(socket)
+	// Neither name is too long, which is all that can fail.
+	link, _ := unix.NewIfreq("lo")
+	alias, _ := unix.NewIfreq("lo:0")
+	link.SetUint16(unix.IFF_UP)
+	return errors.Join(
+		unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, link),
+		alias.SetInet4Addr([]byte{127, 0, 1, 1}),
+		unix.IoctlIfreq(socket, unix.SIOCSIFADDR, alias))
+}
