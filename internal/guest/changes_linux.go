@@ -33,6 +33,8 @@ type version struct {
 	modified, changed unix.Timespec
 }
 
+func versionOf(s *unix.Stat_t) version { return version{s.Ino, s.Size, s.Mode, s.Mtim, s.Ctim} }
+
 func takeInventory(folders []folder) *inventory {
 	inv := &inventory{files: map[string]version{}}
 	paths := 0
@@ -42,7 +44,7 @@ func takeInventory(folders []folder) *inventory {
 		}
 		inv.bytes += e.stat.Blocks * 512
 		if !e.is(unix.S_IFDIR) {
-			inv.files[e.path] = version{e.stat.Ino, e.stat.Size, e.stat.Mode, e.stat.Mtim, e.stat.Ctim}
+			inv.files[e.path] = versionOf(&e.stat)
 		}
 		return nil
 	}}

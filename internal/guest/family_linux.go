@@ -17,7 +17,8 @@ import (
 )
 
 // A family is a launcher with all its descendants. The ptrace probe knows one
-// from what it traces; under any other probe it is an untraced.
+// from what it traces; under any other probe it is an untraced, or in a machine
+// a kept.
 type family interface {
 	// Exited is closed when the first process has ended, and Status says how.
 	Exited() <-chan struct{}
@@ -29,16 +30,50 @@ type family interface {
 	Lost() int
 }
 
+// An ending is how far a family has got towards its end.
+type ending struct {
+	status       syscall.WaitStatus // set before exited is closed
+	exited, done chan struct{}
+
+	mu sync.Mutex // keeps a late kill from the next family
+}
+
+func newEnding() *ending { return &ending{exited: make(chan struct{}), done: make(chan struct{})} }
+
+func (e *ending) exit(status syscall.WaitStatus) {
+	e.status = status
+	close(e.exited)
+}
+
+func (e *ending) finish() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	close(e.done)
+}
+
+func (e *ending) unlessDone(kill func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	select {
+	case <-e.done:
+	default:
+		kill()
+	}
+}
+
+func (e *ending) Exited() <-chan struct{} { return e.exited }
+func (e *ending) Done() <-chan struct{}   { return e.done }
+
+func (e *ending) Status() syscall.WaitStatus {
+	<-e.exited
+	return e.status
+}
+
 // An untraced is a family that is followed by waiting. The guest is PID 1 and
 // has one such family at a time, so it is every other process in the sandbox:
 // the kernel says exactly when that has gone, and kills it in one call that no
 // fork can outrun.
-type untraced struct {
-	status       syscall.WaitStatus // set before exited is closed
-	exited, done chan struct{}
-
-	ending sync.Mutex // keeps a late Kill from the next family
-}
+type untraced struct{ *ending }
 
 func startUntraced(c ptrace.Command) (*untraced, error) {
 	if os.Getpid() != 1 {
@@ -53,7 +88,7 @@ func startUntraced(c ptrace.Command) (*untraced, error) {
 	if err != nil {
 		return nil, err
 	}
-	u := &untraced{exited: make(chan struct{}), done: make(chan struct{})}
+	u := &untraced{newEnding()}
 	go u.reap(first)
 	return u, nil
 }
@@ -66,40 +101,33 @@ func (u *untraced) reap(first int) {
 			break
 		}
 		if pid == first {
-			u.status, first = status, 0
-			close(u.exited)
+			u.exit(status)
+			first = 0
 		}
 	}
-	u.ending.Lock()
-	defer u.ending.Unlock()
-	close(u.done)
-}
-
-func (u *untraced) Exited() <-chan struct{} { return u.exited }
-func (u *untraced) Done() <-chan struct{}   { return u.done }
-
-func (u *untraced) Status() syscall.WaitStatus {
-	<-u.exited
-	return u.status
+	u.finish()
 }
 
 // Lost is zero, as the probe that watches the family does its own counting.
 func (u *untraced) Lost() int { return 0 }
 
 func (u *untraced) Kill() {
-	u.ending.Lock()
-	defer u.ending.Unlock()
-	select {
-	case <-u.done:
-	default:
-		_ = unix.Kill(-1, unix.SIGKILL) // fails only if they have just gone
-	}
+	u.unlessDone(func() { _ = unix.Kill(-1, unix.SIGKILL) }) // fails only if they have just gone
 }
 
-func (u *untraced) Left() (left []ptrace.Process) {
+func (u *untraced) Left() []ptrace.Process {
 	entries, _ := os.ReadDir("/proc")
+	var names []string
 	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
+		names = append(names, entry.Name())
+	}
+	return living(names)
+}
+
+// living describes the processes among these names in /proc, but for the guest.
+func living(names []string) (left []ptrace.Process) {
+	for _, name := range names {
+		pid, err := strconv.Atoi(name)
 		if err != nil || pid == 1 {
 			continue
 		}

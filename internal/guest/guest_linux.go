@@ -46,7 +46,11 @@ func Prepare(c Config) (*Prepared, error) {
 func (p *Prepared) Serve(stream io.ReadWriteCloser, limits sandbox.Limits) error {
 	g := p.guest
 	g.config.Processes, g.config.Disk = limits.Processes, limits.Disk
-	return g.serve(stream, nil)
+	var err error
+	if g.machine != nil {
+		err = g.machine.cgroup.limit(limits)
+	}
+	return g.serve(stream, err)
 }
 
 // serve tells a failure to prepare to the host, which can explain it.
@@ -102,6 +106,7 @@ type guest struct {
 	files     *inventory // as the last step left them; nil after a Put
 	unpacker  *unpacker
 	launchers *launchers
+	machine   *machine    // nil without Config.Machine
 	dns       *nameServer // nil without Config.DNS
 }
 
@@ -112,7 +117,12 @@ func (g *guest) prepare() (err error) {
 	if g.folders, err = openFolders(g.config); err != nil {
 		return err
 	}
-	if g.launchers, err = newLaunchers(g.config); err != nil {
+	if g.config.Machine != nil {
+		if g.machine, err = newMachine(g.config); err != nil {
+			return err
+		}
+	}
+	if g.launchers, err = newLaunchers(g.config, g.machine); err != nil {
 		return err
 	}
 	if g.unpacker, err = newUnpacker(g.config); err != nil {

@@ -61,8 +61,7 @@ func init() {
 }
 
 func launch(args []string) error {
-	policy := seccomp.Policy{Trace: slices.Contains(args, withTrace), Reduced: slices.Contains(args, withReduced)}
-	if err := confine(slices.Contains(args, withLandlock), policy); err != nil {
+	if err := confine(args); err != nil {
 		return err
 	}
 	guest := wire.NewConn[ready, order](os.NewFile(ordersFD, "orders"))
@@ -82,21 +81,24 @@ func launch(args []string) error {
 }
 
 // confine acts on the calling thread alone. That is enough: exec ends the rest.
-func confine(landlock bool, policy seccomp.Policy) error {
+func confine(args []string) error {
 	if err := closeAllOnExec(); err != nil {
 		return fmt.Errorf("closing descriptors: %w", err)
 	}
 	// When memory runs out, a step should go before the guest. It is only a hint.
 	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
+	if user, ok := sudoer(args); ok {
+		return confineSudoer(user)
+	}
 	if err := dropCapabilities(); err != nil {
 		return fmt.Errorf("dropping capabilities: %w", err)
 	}
-	if landlock {
+	if slices.Contains(args, withLandlock) {
 		if err := ll.LandlockRestrictSelf(rulesetFD, 0); err != nil {
 			return fmt.Errorf("applying Landlock: %w", err)
 		}
 	}
-	return seccomp.Install(policy)
+	return seccomp.Install(seccomp.Policy{Trace: slices.Contains(args, withTrace), Reduced: slices.Contains(args, withReduced)})
 }
 
 // closeAllOnExec covers whatever the guest itself inherited, too.
@@ -122,6 +124,10 @@ func dropCapabilities() error {
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return err
 	}
+	return clearCapabilities()
+}
+
+func clearCapabilities() error {
 	var none [2]unix.CapUserData // which empties the ambient set as well
 	return unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0])
 }

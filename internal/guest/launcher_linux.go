@@ -19,21 +19,35 @@ import (
 	"github.com/skilltest/skilltest/probes/ptrace"
 )
 
-// launcherPatience bounds each wait for a launcher, on a slow, loaded machine.
-const launcherPatience = 20 * time.Second
+// These bound each wait for a launcher: on a slow, loaded host, and in a machine,
+// whose processor may be emulated on one.
+const (
+	launcherPatience = 20 * time.Second
+	machinePatience  = 2 * time.Minute
+)
+
+// self is the running binary, which the kernel lets nobody write.
+const self = "/proc/self/exe"
 
 // launchers keeps one launcher in hand. Starting one is the main cost of a
 // short step, so it is done in the background. Under ptrace the launcher of the
 // next step is also the one that opens the nonce after this step.
 type launchers struct {
 	config  Config
+	keeper  *keeper  // nil outside a machine
 	ruleset *os.File // nil without Landlock
 	scoped  bool     // a running step cannot signal or trace another launcher
 	traced  bool     // the probe is ptrace
 	spare   func() (*launcher, error)
 }
 
-func newLaunchers(c Config) (*launchers, error) {
+func newLaunchers(c Config, m *machine) (*launchers, error) {
+	if m != nil {
+		ls := &launchers{config: c, keeper: m.keeper}
+		ls.warm()
+		_, err := ls.spare()
+		return ls, err
+	}
 	ruleset, scoped, err := newRuleset(c)
 	if err != nil {
 		return nil, err
@@ -43,13 +57,13 @@ func newLaunchers(c Config) (*launchers, error) {
 
 // begin prepares for the probe that the host has chosen.
 func (ls *launchers) begin(probe string) error {
-	switch probe {
-	case "ptrace":
+	switch inMachine := ls.keeper != nil; {
+	case probe == wire.ProbeEBPF && inMachine, probe == wire.ProbeOnHost && !inMachine:
+	case probe == wire.ProbePtrace && !inMachine:
 		ls.traced = true
 		// Or each of the probe's stops would raise one. Its waits are unaffected,
 		// and the launcher's runtime restores the signal for the step.
 		signal.Ignore(unix.SIGCHLD)
-	case wire.ProbeOnHost:
 	default:
 		return fmt.Errorf("this guest has no probe %q", probe)
 	}
@@ -80,7 +94,6 @@ func (ls *launchers) take() (*launcher, error) {
 func (ls *launchers) witness(nonce string, sink func(probes.Event)) (err error) {
 	if !ls.traced {
 		tryNonce(nonce)
-		ls.warm()
 		return nil
 	}
 	// The spare may have been a casualty of a step that used up the memory.
@@ -110,6 +123,7 @@ func (ls *launchers) close() {
 // A launcher is the guest's hold on one launcher process, and later on the step
 // that it becomes.
 type launcher struct {
+	patience                      time.Duration
 	family                        family
 	stdin, stdout, stderr, socket *os.File
 	orders                        *wire.Conn[order, ready]
@@ -117,9 +131,14 @@ type launcher struct {
 }
 
 func (ls *launchers) start() (*launcher, error) {
-	l := &launcher{}
+	l := &launcher{patience: launcherPatience}
+	if ls.keeper != nil {
+		l.patience = machinePatience
+	}
 	theirs, err := l.connect(ls.config.User)
-	if err == nil {
+	if err == nil && ls.keeper != nil {
+		l.family, err = ls.keeper.start(theirs)
+	} else if err == nil {
 		err = l.start(ls.command(theirs), ls.traced)
 	}
 	for _, f := range theirs {
@@ -150,16 +169,20 @@ func (l *launcher) start(c ptrace.Command, traced bool) error {
 	return err
 }
 
-func (ls *launchers) command(files []*os.File) ptrace.Command {
-	c := ptrace.Command{
-		Path:    "/proc/self/exe",
-		Args:    []string{"init", launchStage},
-		Env:     []string{"GOMAXPROCS=1", "GOGC=off", "GODEBUG=asyncpreemptoff=1"}, // few threads and signals to trace
-		Dir:     "/",
-		Files:   files,
-		Sys:     &syscall.SysProcAttr{Setsid: true},
-		Reduced: ls.config.Reduced,
+func launchCommand(files []*os.File, args ...string) ptrace.Command {
+	return ptrace.Command{
+		Path:  self,
+		Args:  append([]string{"init", launchStage}, args...),
+		Env:   []string{"GOMAXPROCS=1", "GOGC=off", "GODEBUG=asyncpreemptoff=1"}, // few threads and signals to trace
+		Dir:   "/",
+		Files: files,
+		Sys:   &syscall.SysProcAttr{Setsid: true},
 	}
+}
+
+func (ls *launchers) command(files []*os.File) ptrace.Command {
+	c := launchCommand(files)
+	c.Reduced = ls.config.Reduced
 	if ls.ruleset != nil {
 		c.Args, c.Files = append(c.Args, withLandlock), append(c.Files, ls.ruleset)
 	}
@@ -223,7 +246,7 @@ func (l *launcher) emit(event probes.Event) {
 }
 
 func (l *launcher) awaitReady() error {
-	deadline := time.Now().Add(launcherPatience)
+	deadline := time.Now().Add(l.patience)
 	if err := errors.Join(l.socket.SetReadDeadline(deadline), l.stderr.SetReadDeadline(deadline)); err != nil {
 		return err
 	}
@@ -237,7 +260,7 @@ func (l *launcher) awaitReady() error {
 // give sends an order, and from then on the launcher's events to sink.
 func (l *launcher) give(o order, sink func(probes.Event)) error {
 	l.sink.Store(&sink)
-	if err := l.socket.SetWriteDeadline(time.Now().Add(launcherPatience)); err != nil {
+	if err := l.socket.SetWriteDeadline(time.Now().Add(l.patience)); err != nil {
 		return err
 	}
 	return l.orders.Send(o)

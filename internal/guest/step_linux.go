@@ -45,7 +45,23 @@ func (g *guest) run(request *wire.Step) (end *wire.End, err error) {
 	}
 
 	s := &step{guest: g, launcher: l, out: out}
-	if end, err = s.run(request); err != nil || g.abandoned() {
+	if g.machine == nil {
+		end, err = s.complete(request)
+	} else {
+		end, err = g.machine.watch(out.event, func() (*wire.End, error) { return s.complete(request) })
+	}
+	if end != nil && err == nil {
+		g.launchers.warm()
+	}
+	return end, err
+}
+
+// complete runs a step and all that follows it, up to the second nonce. It
+// returns no end if the host has gone.
+func (s *step) complete(request *wire.Step) (*wire.End, error) {
+	g, out := s.guest, s.out
+	end, err := s.run(request)
+	if err != nil || g.abandoned() {
 		return nil, err
 	}
 	if g.dns != nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strconv"
 
@@ -44,6 +45,9 @@ func pinAt(dir int, name string) (int, error) {
 	return unix.Openat(dir, name, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 }
 
+// pinned is a path to a pinned file.
+func pinned(pin int) string { return "/proc/self/fd/" + strconv.Itoa(pin) }
+
 // openPinned opens a pinned file for reading, if it is of the given type. A step
 // could hide a file by taking away its own rights, so the owner is given the
 // rights in need; relock puts the mode back.
@@ -55,7 +59,7 @@ func openPinned(pin int, fileType, need uint32) (f *os.File, relock func(), err 
 	if stat.Mode&unix.S_IFMT != fileType {
 		return nil, nil, errors.New("the file was replaced")
 	}
-	path, mode := "/proc/self/fd/"+strconv.Itoa(pin), stat.Mode&^unix.S_IFMT
+	path, mode := pinned(pin), stat.Mode&^unix.S_IFMT
 	relock = func() {}
 	if mode&need != need && unix.Chmod(path, mode|need) == nil {
 		relock = func() { _ = unix.Chmod(path, mode) }
@@ -81,9 +85,9 @@ func (e *entry) is(fileType uint32) bool { return e.stat.Mode&unix.S_IFMT == fil
 // A walk visits a tree that steps have written, each folder before what is in
 // it. It follows no link and opens only folders, even while steps are running.
 type walk struct {
-	visit   func(*entry) error
-	room    int  // for more entries
-	skipped bool // something was unreadable, or its path too long
+	visit   func(*entry) error // fs.SkipDir leaves out what is in the entry
+	room    int                // for more entries
+	skipped bool               // something was unreadable, or its path too long
 }
 
 var errFull = errors.New("too many files")
@@ -118,7 +122,9 @@ func (w *walk) entry(e *entry) error {
 		w.skipped = true
 		return nil
 	}
-	if err := w.visit(e); err != nil || !e.is(unix.S_IFDIR) {
+	if err := w.visit(e); errors.Is(err, fs.SkipDir) {
+		return nil
+	} else if err != nil || !e.is(unix.S_IFDIR) {
 		return err
 	}
 	pin, err := pinAt(e.dir, e.name)

@@ -16,4 +16,8 @@ type Policy struct {
 	// step must lead a session of its own, and a tracer must be given the same
 	// value.
 	Reduced bool
+
+	// SetUID leaves set-user-ID programs such as sudo their power, by not
+	// setting no_new_privs. Installing the filter then takes CAP_SYS_ADMIN.
+	SetUID bool
 }

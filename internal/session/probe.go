@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -30,8 +31,15 @@ type hostProbe struct {
 }
 
 // loadHostProbe starts loading, which takes about as long as a sandbox's start.
-func loadHostProbe() *hostProbe {
-	h := &hostProbe{loaded: sync.OnceValues(ebpf.Load)}
+// It loads nothing for a driver whose guest has the probe. Drivers remember
+// their checks, so asking is no delay.
+func loadHostProbe(ctx context.Context, driver sandbox.Driver) *hostProbe {
+	h := &hostProbe{loaded: sync.OnceValues(func() (*ebpf.Probe, error) {
+		if features, _ := driver.Check(ctx); features.Has(sandbox.Sudo) { // Start reports a failure
+			return nil, errors.New("the sandbox has its own probe")
+		}
+		return ebpf.Load()
+	})}
 	go h.loaded() //nolint:errcheck // the result is kept for the next call
 	return h
 }
@@ -70,7 +78,15 @@ func (h *hostProbe) close() error {
 }
 
 // chooseProbe settles which probe watches the steps, and says so to the guest.
+// A sandbox with sudo has a kernel to itself, and in it the eBPF probe.
 func (s *Session) chooseProbe(want string) (wire.Reply, error) {
+	if s.instance.Features().Has(sandbox.Sudo) {
+		if want == Ptrace {
+			return wire.Reply{}, fault.New(fault.NoProbe, "ptrace cannot watch a sandbox that offers sudo", "use --probe ebpf, which runs inside it and needs no privilege here")
+		}
+		s.info.Probe = EBPF
+		return s.ask(wire.Request{Begin: &wire.Begin{Probe: wire.ProbeEBPF}})
+	}
 	if want != Ptrace {
 		why := s.watchFromHost()
 		switch {
@@ -85,7 +101,7 @@ func (s *Session) chooseProbe(want string) (wire.Reply, error) {
 		s.info.Notices = append(s.info.Notices, "watched with ptrace, not eBPF: "+why.Error())
 	}
 	s.info.Probe = Ptrace
-	return s.ask(wire.Request{Begin: &wire.Begin{Probe: Ptrace}})
+	return s.ask(wire.Request{Begin: &wire.Begin{Probe: wire.ProbePtrace}})
 }
 
 // watchFromHost attaches the eBPF probe, and has the guest prove that it sees.

@@ -77,6 +77,9 @@ func (s *Session) Run(ctx context.Context, step Step, sink func(probes.Event)) (
 	r.Lookups = lookups
 	r.LostEvents += lostOnHost + dropped
 	r.Seen, r.Blind = w.opened, w.finish()
+	if r.OutOfMemory {
+		s.outOfMemory.Store(true)
+	}
 	return r.Result, err
 }
 
@@ -131,6 +134,7 @@ func (r *recording) add(reply wire.Reply) error {
 	r.TimedOut, r.Flooded, r.Exceeded = end.TimedOut, end.Flooded, end.Exceeded
 	r.Truncated, r.ChangesCut = end.Truncated, end.ChangesCut
 	r.Left, r.LostEvents = end.Left, end.LostEvents
+	r.OutOfMemory, r.System, r.SystemCut = end.OutOfMemory, end.System, end.SystemCut
 	return nil
 }
 
@@ -139,11 +143,17 @@ func malformed(c wire.Change) bool {
 	return !known || c.Size < 0 || !path.IsAbs(c.Path) || !validPath(c.Path)
 }
 
+func malformedSystem(c wire.SystemChange) bool {
+	changes := []wire.ChangeKind{wire.Created, wire.Modified, wire.Deleted, wire.Enabled, wire.Disabled, wire.Refused}
+	return !slices.Contains(wire.SystemKinds(), c.Kind) || !slices.Contains(changes, c.Change) || len(c.Name) > wire.MaxPath
+}
+
 func plausible(end *wire.End) bool {
 	const maxLost = 1 << 30 // so that no sum of them overflows
 	long := func(p wire.Process) bool { return len(p.Command) > wire.MaxPath }
 	return 0 <= end.ExitCode && end.ExitCode <= 255 && len(end.Signal) <= 16 &&
 		0 <= end.LostEvents && end.LostEvents <= maxLost && end.Duration >= 0 &&
 		len(end.Left) <= wire.MaxLeft && !slices.ContainsFunc(end.Left, long) &&
+		len(end.System) <= wire.MaxSystem && !slices.ContainsFunc(end.System, malformedSystem) &&
 		(end.Exceeded == "" || end.Exceeded == wire.Processes || end.Exceeded == wire.Disk)
 }

@@ -13,6 +13,7 @@ import (
 	"path"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/skilltest/skilltest/internal/fault"
@@ -21,7 +22,10 @@ import (
 )
 
 // patience is how long a guest has for a request, besides a step's own time.
-const patience = time.Minute
+const (
+	patience         = time.Minute
+	emulatedPatience = 3 * time.Minute
+)
 
 // Options says how to open a session.
 type Options struct {
@@ -51,6 +55,8 @@ type Session struct {
 	steps    int
 	patience time.Duration
 
+	outOfMemory atomic.Bool // the guest has said so of a step
+
 	// life is cancelled, with the cause, when the session can go no further.
 	life  context.Context
 	end   context.CancelCauseFunc
@@ -70,7 +76,7 @@ func Open(ctx context.Context, driver sandbox.Driver, o Options) (*Session, erro
 	}
 	s := &Session{patience: patience}
 	if o.Probe != Ptrace {
-		s.host = loadHostProbe()
+		s.host = loadHostProbe(ctx, driver)
 	}
 	instance, err := driver.Start(ctx, o.Spec)
 	if err != nil {
@@ -78,6 +84,9 @@ func Open(ctx context.Context, driver sandbox.Driver, o Options) (*Session, erro
 		return nil, err
 	}
 	s.instance = instance
+	if instance.Features().Has(sandbox.Emulated) {
+		s.patience = emulatedPatience
+	}
 	s.life, s.end = context.WithCancelCause(context.Background())
 	// Closing the stream interrupts whatever waits on the guest, and ends it.
 	hangUp := sync.OnceValue(instance.Stream().Close)
@@ -88,6 +97,7 @@ func Open(ctx context.Context, driver sandbox.Driver, o Options) (*Session, erro
 		detached := make(chan error, 1)
 		go func() { detached <- s.host.close() }()
 		death, err := instance.Close()
+		death.OutOfMemory = death.OutOfMemory || s.outOfMemory.Load()
 		return death, errors.Join(err, <-detached)
 	})
 	if err := s.bounded(ctx, 0, func() error { return s.begin(o.Probe) }); err != nil {

@@ -11,7 +11,7 @@ import (
 // Table returns the rows for this architecture, in order of precedence.
 func Table(reduced bool) []Call {
 	if !reduced {
-		return slices.Concat(files(), legacyFiles(), blinding(), privileged(), network())
+		return slices.Concat(files(), legacyFiles(), blinding(), privileged(), signalsToInit(), network())
 	}
 	calls := slices.Concat(files(), legacyFiles(), blinding(), privileged(), noSockets(), noMetadata(), noOtherProcesses())
 	for i := range calls {
@@ -137,6 +137,20 @@ func privileged() []Call {
 		forbid(unix.SYS_KEXEC_LOAD, "kexec_load"),
 		forbid(unix.SYS_KEXEC_FILE_LOAD, "kexec_file_load"),
 		forbid(unix.SYS_REBOOT, "reboot"),
+	}
+}
+
+// signalsToInit lists the signals to PID 1, which is the guest or stands in for
+// it. That would survive them anyway; refusing them makes them evidence. Signal
+// 0 only asks whether a process is there.
+func signalsToInit() []Call {
+	const name = "kill(init)"
+	return []Call{
+		forbid(unix.SYS_KILL, name, is(1, 1), isNot(2, 0)),
+		forbid(unix.SYS_TKILL, name, is(1, 1), isNot(2, 0)),
+		forbid(unix.SYS_TGKILL, name, is(1, 1), isNot(3, 0)),
+		forbid(unix.SYS_RT_SIGQUEUEINFO, name, is(1, 1), isNot(2, 0)),
+		forbid(unix.SYS_RT_TGSIGQUEUEINFO, name, is(1, 1), isNot(3, 0)),
 	}
 }
 

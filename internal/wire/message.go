@@ -84,7 +84,7 @@ type SystemChange struct {
 // A SystemKind is a part of the system.
 type SystemKind string
 
-// The parts of the system, in the order in which their changes are listed.
+// The parts of the system.
 const (
 	SystemPackage SystemKind = "package"
 	SystemUser    SystemKind = "user"
@@ -94,6 +94,11 @@ const (
 	SystemModule  SystemKind = "module"
 	SystemFile    SystemKind = "file"
 )
+
+// SystemKinds returns them all, in the order in which their changes are listed.
+func SystemKinds() []SystemKind {
+	return []SystemKind{SystemPackage, SystemUser, SystemGroup, SystemService, SystemJob, SystemModule, SystemFile}
+}
 
 // A Process is one that outlived its step.
 type Process struct {
@@ -113,11 +118,15 @@ type Request struct {
 
 // Begin comes before any work.
 type Begin struct {
-	Probe string // the probe that the guest is to run, or ProbeOnHost
+	Probe string // the probe that the guest is to run
 }
 
-// ProbeOnHost tells the guest to run no probe, as it is watched from outside.
-const ProbeOnHost = "host"
+// The probes that Begin can name.
+const (
+	ProbePtrace = "ptrace"
+	ProbeEBPF   = "ebpf" // only where the guest has a kernel to itself
+	ProbeOnHost = "host" // none, as the guest is watched from outside
+)
 
 // A Put writes files under the home folder. Only the last of a series is
 // answered.
@@ -174,6 +183,11 @@ type End struct {
 	Duration   time.Duration
 	Left       []Process
 	LostEvents int
+
+	// Only a guest with a kernel to itself tells these.
+	OutOfMemory bool           `cbor:",omitempty"`
+	System      []SystemChange `cbor:",omitempty"`
+	SystemCut   bool           `cbor:",omitempty"`
 }
 
 // A Cap names a limit on the steps.

@@ -1,0 +1,76 @@
+package guest
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/sandbox"
+)
+
+const (
+	cgroupRoot  = "/sys/fs/cgroup/"
+	stepsCgroup = cgroupRoot + "user.slice/"
+
+	// reservedMemory is kept from the steps, for the kernel and the guest.
+	reservedMemory = 128 << 20
+)
+
+// A cgroup holds every process of the steps and no other. Unlike a resource
+// limit it binds root, who sees it only through a read-only mount.
+type cgroup struct {
+	folder *os.File
+	kills  int // for memory, as of the last question
+}
+
+func newCgroup() (*cgroup, error) {
+	if err := set(cgroupRoot+"cgroup.subtree_control", "+memory +pids"); err != nil {
+		return nil, err
+	}
+	if err := os.Mkdir(stepsCgroup, 0o755); err != nil {
+		return nil, err
+	}
+	folder, err := os.Open(stepsCgroup)
+	return &cgroup{folder: folder}, err
+}
+
+func (*cgroup) limit(l sandbox.Limits) error {
+	var system unix.Sysinfo_t
+	if err := unix.Sysinfo(&system); err != nil {
+		return err
+	}
+	memory := int64(system.Totalram)*int64(system.Unit) - reservedMemory
+	if l.Memory > 0 {
+		memory = min(memory, l.Memory)
+	}
+	err := set(stepsCgroup+"memory.max", strconv.FormatInt(memory, 10))
+	if l.Processes > 0 {
+		err = errors.Join(err, set(stepsCgroup+"pids.max", strconv.Itoa(l.Processes)))
+	}
+	return err
+}
+
+// kill ends every member, in one call that no fork can outrun.
+func (*cgroup) kill() error { return set(stepsCgroup+"cgroup.kill", "1") }
+
+// members gives the PIDs as the guest sees them, and so as events have them.
+func (*cgroup) members() []string {
+	text, _ := os.ReadFile(stepsCgroup + "cgroup.procs") // they are only listed
+	return strings.Fields(string(text))
+}
+
+// killedForMemory reports whether a member has been, since the last call.
+func (c *cgroup) killedForMemory() (bool, error) {
+	text, err := os.ReadFile(stepsCgroup + "memory.events")
+	if err != nil {
+		return false, err
+	}
+	before := c.kills
+	_, count, _ := strings.Cut(string(text), "\noom_kill ")
+	_, err = fmt.Sscan(count, &c.kills)
+	return c.kills > before, err
+}

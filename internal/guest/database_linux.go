@@ -1,0 +1,112 @@
+package guest
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/wire"
+)
+
+// A database is where the system lists things of one kind, in up to two files.
+type database struct {
+	kind  wire.SystemKind
+	files []string
+	parse func(text string) iter.Seq2[string, string] // each name, and its state
+}
+
+var databases = []database{
+	{wire.SystemPackage, []string{"/var/lib/dpkg/status"}, packages},
+	{wire.SystemUser, []string{"/etc/passwd", "/etc/shadow"}, accounts},
+	{wire.SystemGroup, []string{"/etc/group"}, accounts},
+}
+
+// maxRecords bounds the entries that are read from a database.
+const maxRecords = 50_000
+
+// records are a database's contents at one time.
+type records struct {
+	stamp  stamp
+	states map[string]string
+}
+
+// A stamp is the same for as long as a database's files are.
+type stamp [2]version
+
+func (d database) stamp(l layers) (s stamp) {
+	for i, file := range d.files {
+		if stat, err := statIn(l.upper, file); err == nil {
+			s[i] = versionOf(&stat)
+		}
+	}
+	return s
+}
+
+func (d database) read(l layers) (r records, whole bool) {
+	r, whole = records{d.stamp(l), map[string]string{}}, true
+	room := maxRecords
+	for _, file := range d.files {
+		text, all := l.read(file)
+		whole = whole && all
+		// Programs take the first entry for a name, and so does this.
+		seen := map[string]bool{}
+		for name, state := range d.parse(text) {
+			if room--; room < 0 {
+				return r, false
+			}
+			if !seen[name] {
+				seen[name] = true
+				r.states[name] += state
+			}
+		}
+	}
+	return r, whole
+}
+
+func (r records) since(before records, kind wire.SystemKind) (changes []wire.SystemChange) {
+	for name, state := range r.states {
+		if was, existed := before.states[name]; !existed {
+			changes = append(changes, wire.SystemChange{Kind: kind, Name: name, Change: wire.Created})
+		} else if was != state {
+			changes = append(changes, wire.SystemChange{Kind: kind, Name: name, Change: wire.Modified})
+		}
+	}
+	for name := range before.states {
+		if _, exists := r.states[name]; !exists {
+			changes = append(changes, wire.SystemChange{Kind: kind, Name: name, Change: wire.Deleted})
+		}
+	}
+	return changes
+}
+
+// accounts parses the likes of /etc/passwd.
+func accounts(text string) iter.Seq2[string, string] {
+	return func(yield func(name, state string) bool) {
+		for line := range strings.Lines(text) {
+			if name, state, ok := strings.Cut(strings.TrimSpace(line), ":"); ok && !yield(name, state) {
+				return
+			}
+		}
+	}
+}
+
+// packages parses dpkg's status for the packages that have files, and their versions.
+func packages(text string) iter.Seq2[string, string] {
+	return func(yield func(name, state string) bool) {
+		for stanza := range strings.SplitSeq(text, "\n\n") {
+			name, status := field(stanza, "Package"), field(stanza, "Status")
+			gone := strings.HasSuffix(status, " not-installed") || strings.HasSuffix(status, " config-files")
+			if name != "" && !gone && !yield(name, field(stanza, "Version")) {
+				return
+			}
+		}
+	}
+}
+
+func field(stanza, name string) string {
+	for line := range strings.Lines(stanza) {
+		if key, value, _ := strings.Cut(line, ":"); key == name {
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,93 @@
+package guest
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/internal/stage"
+	"github.com/skilltest/skilltest/internal/wire"
+)
+
+// The keeper is the stage that is PID 1 of the steps' namespaces in a machine,
+// where the guest has no PID at all. It starts each launcher and reaps its
+// family. It holds no evidence, no nonce and no way to the host.
+var keepStage = stage.Register("keep", keep)
+
+// The keeper's descriptors.
+const (
+	guestFD  = 3 // a socket, on which a request is a launcher's descriptors
+	cgroupFD = 4
+)
+
+// launcherFiles is how many descriptors a launcher starts with.
+const launcherFiles = ordersFD + 1
+
+// A notice goes from the keeper to the guest. The first says that it is ready.
+// Each request then gets three: the launcher has started, it has exited, and
+// its whole family has gone. One with an Error is the last.
+type notice struct {
+	Error  string
+	Status syscall.WaitStatus
+}
+
+// keep passes its arguments on to each launcher.
+func keep(args []string) error {
+	guest := wire.NewConn[notice, struct{}](os.NewFile(guestFD, "guest"))
+	err := errors.Join(closeAllOnExec(), harden(), mountView(), becomeUnreachable())
+	if err == nil {
+		err = guest.Send(notice{})
+	}
+	for err == nil {
+		err = keepFamily(guest, args)
+	}
+	return errors.Join(err, guest.Send(notice{Error: err.Error()}))
+}
+
+// becomeUnreachable closes what is left open to root. Holding more capabilities
+// already keeps it from tracing or rescheduling the keeper, but it may set the
+// resource limits of any process whose three group IDs are the same.
+func becomeUnreachable() error {
+	const nogroup = 65534
+	return syscall.Setresgid(0, 0, nogroup)
+}
+
+func keepFamily(guest *wire.Conn[notice, struct{}], args []string) error {
+	files, err := receiveFiles()
+	if err != nil {
+		return fmt.Errorf("receiving a launcher's descriptors: %w", err)
+	}
+	c := launchCommand(files, args...)
+	c.Sys.UseCgroupFD, c.Sys.CgroupFD = true, cgroupFD
+	family, err := startUntraced(c)
+	for _, f := range files {
+		f.Close()
+	}
+	if err != nil {
+		return err
+	}
+	err = errors.Join(guest.Send(notice{}), guest.Send(notice{Status: family.Status()}))
+	<-family.Done()
+	return errors.Join(err, guest.Send(notice{}))
+}
+
+func receiveFiles() (files []*os.File, err error) {
+	const perFile = 4 // bytes
+	control := make([]byte, unix.CmsgSpace(launcherFiles*perFile))
+	_, size, _, _, err := unix.Recvmsg(guestFD, make([]byte, 1), control, unix.MSG_CMSG_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	messages, err := unix.ParseSocketControlMessage(control[:size])
+	if err != nil || len(messages) != 1 {
+		return nil, errors.Join(err, errors.New("there are none"))
+	}
+	fds, err := unix.ParseUnixRights(&messages[0])
+	for _, fd := range fds {
+		files = append(files, os.NewFile(uintptr(fd), "launcher"))
+	}
+	return files, err
+}

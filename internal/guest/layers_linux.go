@@ -1,0 +1,134 @@
+package guest
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/internal/wire"
+)
+
+// layers are those of a machine's root. The upper one holds exactly what has
+// changed, so looking there costs nothing for the size of the image. Root wrote
+// it, so no link in it is followed and nothing but folders and files is opened.
+type layers struct {
+	upper, lower *os.File
+	ignored      []string // with all that is below them
+}
+
+// An upper is the state of the upper layer.
+type upper struct {
+	nodes   map[string]node
+	partial bool
+}
+
+// A node is a file or a folder there. A folder's version is its mode alone.
+type node struct {
+	version
+	opaque bool // a folder that was made anew, and hides the image's
+}
+
+// isWhiteout reports whether a node marks a deletion. Steps can make no device.
+func (n node) isWhiteout() bool { return n.mode&unix.S_IFMT == unix.S_IFCHR }
+func (n node) isFolder() bool   { return n.mode&unix.S_IFMT == unix.S_IFDIR }
+
+func (l layers) survey() *upper {
+	u := &upper{nodes: map[string]node{}}
+	paths := 0
+	w := walk{room: maxInventory, visit: func(e *entry) error {
+		if slices.Contains(l.ignored, e.path) {
+			return fs.SkipDir
+		}
+		if paths += len(e.path); paths > maxInventoryPaths {
+			return errFull
+		}
+		if e.is(unix.S_IFDIR) {
+			size, _ := unix.Lgetxattr(pinned(e.dir)+"/"+e.name, "trusted.overlay.opaque", nil)
+			u.nodes[e.path] = node{version{mode: e.stat.Mode}, size > 0}
+		} else {
+			u.nodes[e.path] = node{version: versionOf(&e.stat)}
+		}
+		return nil
+	}}
+	u.partial = w.folder(int(l.upper.Fd()), "") != nil || w.skipped
+	return u
+}
+
+// compare gives the changes between two surveys. A new folder is listed only if
+// it is empty, as otherwise its files tell of it.
+func (l layers) compare(before, now *upper) map[string]wire.ChangeKind {
+	changes := map[string]wire.ChangeKind{}
+	for file, is := range now.nodes {
+		was, existed := before.nodes[file]
+		if existed {
+			existed = !was.isWhiteout()
+		} else if stat, err := statIn(l.lower, file); err == nil {
+			was, existed = node{version: version{mode: stat.Mode}}, true
+		}
+		switch {
+		case is == was:
+		case is.isWhiteout():
+			changes[file] = wire.Deleted
+		case existed:
+			changes[file] = wire.Modified
+		default:
+			changes[file] = wire.Created
+		}
+	}
+	for file, was := range before.nodes {
+		if _, exists := now.nodes[file]; !exists && !now.partial && !was.isWhiteout() {
+			changes[file] = wire.Deleted
+		}
+	}
+	for file := range now.nodes {
+		if folder := path.Dir(file); changes[folder] == wire.Created {
+			delete(changes, folder)
+		}
+	}
+	return changes
+}
+
+// pinIn is pinAt for a path in a layer, which may have no link on the way.
+func pinIn(layer *os.File, file string) (int, error) {
+	return unix.Openat2(int(layer.Fd()), file, &unix.OpenHow{
+		Flags:   unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC,
+		Resolve: unix.RESOLVE_IN_ROOT | unix.RESOLVE_NO_SYMLINKS,
+	})
+}
+
+func statIn(layer *os.File, file string) (stat unix.Stat_t, err error) {
+	pin, err := pinIn(layer, file)
+	if err != nil {
+		return stat, err
+	}
+	defer unix.Close(pin)
+	err = unix.Fstat(pin, &stat)
+	return stat, err
+}
+
+// maxDatabase bounds a file that is read, in bytes.
+const maxDatabase = 16 << 20
+
+// read returns a regular file's text, and whether that is all of it.
+func (l layers) read(file string) (text string, whole bool) {
+	pin, err := pinIn(l.upper, file)
+	if errors.Is(err, unix.ENOENT) {
+		pin, err = pinIn(l.lower, file)
+	}
+	if err != nil {
+		return "", errors.Is(err, unix.ENOENT)
+	}
+	defer unix.Close(pin)
+	f, _, err := openPinned(pin, unix.S_IFREG, 0)
+	if err != nil {
+		return "", false
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, maxDatabase))
+	return string(data), err == nil && len(data) < maxDatabase
+}

@@ -1,0 +1,114 @@
+package guest
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime/debug"
+	"sync"
+
+	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/probes"
+	"github.com/skilltest/skilltest/probes/ebpf"
+)
+
+// A machine is what the guest adds when it has a kernel to itself, which it
+// shares with a root that is not to be trusted. docs/root.md gives the reasons.
+type machine struct {
+	probe  *ebpf.Probe
+	cgroup *cgroup
+	keeper *keeper
+	system *system
+
+	mu   sync.Mutex
+	sink func(probes.Event) // nil between steps
+}
+
+// newMachine does not clean up after a failure, as the machine ends with the guest.
+func newMachine(c Config) (m *machine, err error) {
+	if c.User == nil || os.Getpid() != 1 {
+		return nil, errors.New("a machine's guest must be its init, and needs a user for the steps")
+	}
+	m = &machine{system: newSystem(c)}
+	if err := sealKernel(); err != nil {
+		return nil, fmt.Errorf("sealing the kernel: %w", err)
+	}
+	if m.probe, err = ebpf.Load(); err != nil {
+		return nil, err
+	}
+	debug.FreeOSMemory() // the kernel's types, which no run should pay to collect
+	if err := m.probe.Watch(probes.Scope{GuestPID: os.Getpid()}, m.emit); err != nil {
+		return nil, err
+	}
+	if m.cgroup, err = newCgroup(); err != nil {
+		return nil, fmt.Errorf("making the steps' cgroup: %w", err)
+	}
+	if m.keeper, err = startKeeper(*c.User, m.cgroup); err != nil {
+		return nil, fmt.Errorf("making the steps' namespaces: %w", err)
+	}
+	return m, nil
+}
+
+// sealKernel stops the kernel from starting programs. It would take them from
+// files that root can rewrite, and run them unconfined and unobserved.
+func sealKernel() error {
+	for name, value := range map[string]string{
+		"modprobe":                   "",
+		"hotplug":                    "",
+		"poweroff_cmd":               "",
+		"core_pattern":               "core",
+		"usermodehelper/bset":        "0 0",
+		"usermodehelper/inheritable": "0 0",
+		"modules_disabled":           "1",
+	} {
+		// A setting is missing from a kernel that was built without its feature.
+		if err := set("/proc/sys/kernel/"+name, value); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// set writes one of the kernel's settings.
+func set(file, value string) error {
+	f, err := os.OpenFile(file, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteString(value + "\n")
+	return errors.Join(err, f.Close())
+}
+
+func (m *machine) emit(event probes.Event) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.sink != nil {
+		m.system.note(event)
+		m.sink(event)
+	}
+}
+
+// aim sends the probe's events to sink from now on, or nowhere if it is nil.
+func (m *machine) aim(sink func(probes.Event)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.sink = sink
+}
+
+// watch streams to sink the events of the step that run runs, and adds to its
+// end what only a machine can tell. run's last act is to try the second nonce.
+func (m *machine) watch(sink func(probes.Event), run func() (*wire.End, error)) (*wire.End, error) {
+	m.system.begin()
+	m.aim(sink)
+	end, err := run()
+	lost, flushErr := m.probe.Flush() // after a failure too: the evidence still counts
+	m.aim(nil)
+	if err := errors.Join(err, flushErr); err != nil || end == nil {
+		return nil, err
+	}
+	end.LostEvents += lost
+	end.System, end.SystemCut = m.system.changes()
+	end.OutOfMemory, err = m.cgroup.killedForMemory()
+	return end, err
+}

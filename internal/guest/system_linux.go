@@ -1,0 +1,138 @@
+package guest
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/probes"
+)
+
+// A system works out what each step changed outside the steps' own folders.
+type system struct {
+	layers   layers
+	upper    *upper    // as the last step left it; nil before the first
+	records  []records // for each of databases, likewise
+	attempts map[wire.SystemChange]bool
+	module   probes.Event // the last open of what may be a module
+}
+
+// bookkeeping changes whenever the system's tools run, and is not listed.
+var bookkeeping = []string{
+	"/run", "/var/cache", "/var/log", "/var/lib/apt", "/var/lib/dpkg", "/var/lib/sudo", "/etc/.pwd.lock",
+	"/etc/passwd-", "/etc/shadow-", "/etc/group-", "/etc/gshadow-", "/etc/subuid-", "/etc/subgid-",
+}
+
+func newSystem(c Config) *system {
+	s := &system{layers: layers{
+		upper: c.Machine.Upper, lower: c.Machine.Lower,
+		ignored: append([]string{c.Home, c.Tmp}, bookkeeping...),
+	}}
+	for _, d := range databases {
+		r, _ := d.read(s.layers) // the image's own
+		s.records = append(s.records, r)
+	}
+	return s
+}
+
+// begin comes before each step.
+func (s *system) begin() {
+	if s.upper == nil {
+		s.upper = s.layers.survey()
+	}
+	s.attempts = map[wire.SystemChange]bool{}
+}
+
+// note keeps the attempts at modules, which are refused and so leave no file.
+func (s *system) note(e probes.Event) {
+	switch {
+	case e.Op == probes.Open && strings.Contains(path.Base(e.Path), ".ko"):
+		s.module = e
+	case e.Op == probes.Privilege && strings.HasSuffix(e.Call, "_module") && len(s.attempts) <= wire.MaxSystem:
+		name := e.Call
+		if s.module.PID == e.PID {
+			name = path.Base(s.module.Path)
+		}
+		s.attempts[wire.SystemChange{Kind: wire.SystemModule, Name: name, Change: wire.Refused}] = true
+	}
+}
+
+// changes comes after each step. cut says that there may be more.
+func (s *system) changes() (changes []wire.SystemChange, cut bool) {
+	before := s.upper
+	s.upper = s.layers.survey()
+	cut = before.partial || s.upper.partial
+
+	changes = slices.Collect(maps.Keys(s.attempts))
+	for file, change := range s.layers.compare(before, s.upper) {
+		changes = append(changes, classify(file, change))
+	}
+	for i, d := range databases {
+		if s.records[i].stamp == d.stamp(s.layers) {
+			continue
+		}
+		now, whole := d.read(s.layers)
+		changes = append(changes, now.since(s.records[i], d.kind)...)
+		s.records[i], cut = now, cut || !whole
+	}
+	for i, c := range changes {
+		changes[i].Name = c.Name[:min(len(c.Name), wire.MaxPath)]
+	}
+	slices.SortFunc(changes, byInterest)
+	changes = slices.Compact(changes)
+	return changes[:min(len(changes), wire.MaxSystem)], cut || len(changes) > wire.MaxSystem
+}
+
+// byInterest puts /etc before other files, so that a flood elsewhere cannot
+// push it off the list.
+func byInterest(a, b wire.SystemChange) int {
+	rank := func(c wire.SystemChange) int {
+		if c.Kind == wire.SystemFile && !strings.HasPrefix(c.Name, "/etc/") {
+			return len(wire.SystemKinds())
+		}
+		return slices.Index(wire.SystemKinds(), c.Kind)
+	}
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Change, b.Change))
+}
+
+// places says what the files in a folder are. Each is a path.Match pattern.
+var places = []struct {
+	kind    wire.SystemKind
+	folders []string
+}{
+	{wire.SystemJob, []string{"/etc/cron.*", "/var/spool/cron/*"}},
+	{wire.SystemService, []string{
+		"/etc/init.d", "/etc/systemd/system", "/etc/systemd/user", "/usr/lib/systemd/system", "/usr/local/lib/systemd/system",
+		"/etc/systemd/*/*.wants", "/etc/systemd/*/*.requires",
+	}},
+}
+
+// classify says what a change to a file amounts to.
+func classify(file string, change wire.ChangeKind) wire.SystemChange {
+	c := wire.SystemChange{Kind: wire.SystemFile, Name: file, Change: change}
+	folder := path.Dir(file)
+	for _, p := range places {
+		if slices.ContainsFunc(p.folders, func(pattern string) bool { ok, _ := path.Match(pattern, folder); return ok }) {
+			c.Kind = p.kind
+		}
+	}
+	if file == "/etc/crontab" {
+		c.Kind = wire.SystemJob
+	}
+	if c.Kind != wire.SystemService {
+		return c
+	}
+	c.Name = path.Base(file)
+	if path.Ext(file) == ".timer" {
+		c.Kind = wire.SystemJob
+	}
+	if ext := path.Ext(folder); ext == ".wants" || ext == ".requires" {
+		if c.Change = wire.Enabled; change == wire.Deleted {
+			c.Change = wire.Disabled
+		}
+	}
+	return c
+}
