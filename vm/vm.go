@@ -1,35 +1,61 @@
-// Package vm is the driver that runs the guest in a virtual machine, through
-// libvirt and QEMU.
+// Package vm is the sandbox that is a virtual machine, run by libvirt and QEMU
+// on a Linux host.
+//
+// The machine has a kernel of its own, a read-only disk and one channel to the
+// host: no network card, no display and no folder of the host's. It boots once
+// and is saved before it has seen any skill; each run restores that state.
 package vm
 
 import (
 	"context"
 
-	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/engine"
 	"github.com/skilltest/skilltest/sandbox"
+	"github.com/skilltest/skilltest/vm/internal/boot"
 )
 
 // Options configures the driver.
 type Options struct {
-	// Cold boots each machine afresh, where by default a saved one is restored.
+	// Cold boots each machine afresh, and neither uses nor makes a saved one.
 	Cold bool
-	// Progress, if set, is told of slow work, one line at a time.
+
+	// Progress, if set, gets a line for each slow stage of a start.
 	Progress func(string)
 }
 
-// New returns the driver.
-func New(o Options) sandbox.Driver { return driver{o} }
+// New returns the VM driver, which is also a [sandbox.Cleaner]. It uses the
+// libvirt daemon that LIBVIRT_DEFAULT_URI names, or else the user's own, which
+// it starts when needed.
+func New(o Options) sandbox.Driver {
+	if o.Progress == nil {
+		o.Progress = func(string) {}
+	}
+	return driver{o}
+}
 
 // Build makes the files that a machine boots from, unless they are up to date.
-// guest is the path of a static Linux build of skilltest.
-func Build(ctx context.Context, guest string, o Options) error { return errNone }
+// guest is the path of a static Linux build of skilltest. It needs no libvirt.
+func Build(ctx context.Context, guest string, o Options) error {
+	_, err := o.bootFiles(ctx, guest)
+	return err
+}
+
+// bootFiles turns to a Docker engine only if the host's own tools fail.
+func (o Options) bootFiles(ctx context.Context, guest string) (boot.Files, error) {
+	options := boot.Options{Guest: guest, Progress: o.Progress}
+	files, err := boot.Ensure(ctx, options)
+	if err == nil || ctx.Err() != nil {
+		return files, err
+	}
+	docker, absent := engine.Connect(ctx)
+	if absent != nil {
+		return files, err
+	}
+	defer docker.Close()
+	options.Engine = docker
+	return boot.Ensure(ctx, options)
+}
 
 type driver struct{ Options }
 
 func (driver) Name() string { return "vm" }
-
-var errNone = fault.New(fault.NoSandbox, "no VM is available", "install libvirt and QEMU")
-
-func (driver) Check(context.Context) (sandbox.Features, error) { return 0, errNone }
-
-func (driver) Start(context.Context, sandbox.Spec) (sandbox.Instance, error) { return nil, errNone }

@@ -1,0 +1,58 @@
+package vm
+
+import (
+	_ "embed"
+	"html"
+	"os"
+	"runtime"
+	"strconv"
+
+	"github.com/skilltest/skilltest/sandbox"
+	"github.com/skilltest/skilltest/vm/internal/boot"
+	"github.com/skilltest/skilltest/vm/internal/machine"
+)
+
+//go:embed domain.xml
+var domainTemplate string
+
+// namespace is that of the metadata which marks a domain as skilltest's.
+const namespace = "urn:skilltest:vm"
+
+// A machine's memory in MiB. A lower limit is enforced inside, so that it needs
+// no saved state of its own; a higher one adds the system's share.
+const (
+	defaultMemory = 2048
+	systemMemory  = 512
+)
+
+// A board is the hardware for one architecture. Its last two fields are XML.
+type board struct{ arch, machine, features, emulatedProcessor string }
+
+func hostBoard() board {
+	if runtime.GOARCH == "arm64" {
+		return board{"aarch64", "virt", "", `<cpu mode="custom"><model>cortex-a72</model></cpu>`}
+	}
+	// This is x86-64-v2, which many programs need. More is slower to emulate.
+	return board{"x86_64", "q35", "<acpi/>", `<cpu mode="custom" check="none"><model>qemu64</model>` +
+		`<feature name="ssse3"/><feature name="sse4.1"/><feature name="sse4.2"/><feature name="popcnt"/>` +
+		`<feature name="rdrand"/><feature name="svm" policy="disable"/></cpu>`}
+}
+
+// domainXML describes the machine of a slot. It says nothing of one run, since
+// a restored machine keeps the description that it was saved with.
+func domainXML(s *slot, files boot.Files, limits sandbox.Limits, emulated bool) string {
+	b := hostBoard()
+	kind, processor, cmdline := "kvm", `<cpu mode="host-passthrough"/>`, files.Cmdline
+	if emulated { // which does not speculate
+		kind, processor, cmdline = "qemu", b.emulatedProcessor, "mitigations=off "+cmdline
+	}
+	markup := map[string]string{"processor": processor, "features": b.features}
+	text := map[string]string{
+		"type": kind, "arch": b.arch, "machine": b.machine,
+		"name": s.name, "namespace": namespace, "uid": strconv.Itoa(os.Geteuid()), "lock": s.dir + lockSuffix,
+		"memory": strconv.FormatInt(max(defaultMemory, limits.Memory>>20+systemMemory), 10),
+		"kernel": files.Kernel, "initramfs": files.Initramfs, "disk": files.Disk, "cmdline": cmdline,
+		"channel": machine.Channel, "channelSocket": s.channel.Addr().String(), "consoleSocket": s.console.Addr().String(),
+	}
+	return os.Expand(domainTemplate, func(name string) string { return markup[name] + html.EscapeString(text[name]) })
+}

@@ -1,0 +1,199 @@
+package vm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/go-multierror"
+
+	"github.com/skilltest/skilltest/probes"
+	"github.com/skilltest/skilltest/sandbox"
+	"github.com/skilltest/skilltest/vm/internal/daemon"
+	"github.com/skilltest/skilltest/vm/internal/machine"
+)
+
+const (
+	// grace is how long a machine has to power off once its channel is closed.
+	grace = 10 * time.Second
+	// The time that a boot may take, on an overloaded host.
+	kvmBoot      = 45 * time.Second
+	emulatedBoot = 5 * time.Minute
+)
+
+var errNoBoot = errors.New("the VM did not boot")
+
+// An instance is a slot and all that a start has made in it so far.
+type instance struct {
+	slot     *slot
+	emulated bool
+	endpoint daemon.Endpoint
+	libvirt  *daemon.Conn
+	channel  *channel
+	console  *console
+	reaper   *reaper // of a restored machine
+	saved    string  // the folder of the state that it was restored from
+
+	closing  sync.Once
+	death    sandbox.Death
+	closeErr error
+}
+
+func (in *instance) Stream() io.ReadWriteCloser { return in.channel }
+
+func (in *instance) Features() sandbox.Features { return features(in.emulated) }
+
+func (*instance) Scope() (probes.Scope, bool) { return probes.Scope{}, false }
+
+// boot returns when a new machine is ready to be saved or woken.
+func (in *instance) boot(ctx context.Context, xml string) error {
+	// A call that is given up goes on in the daemon, where nothing could wait for it.
+	if err := in.libvirt.Create(context.WithoutCancel(ctx), xml); err != nil {
+		return fmt.Errorf("%w: %w", errNoBoot, err)
+	}
+	if err := in.attach(); err != nil {
+		return err
+	}
+	limit := kvmBoot
+	if in.emulated {
+		limit = emulatedBoot
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	channel := in.channel
+	stop := context.AfterFunc(ctx, func() { channel.Close() })
+	err := machine.AwaitReady(channel)
+	if !stop() {
+		return fmt.Errorf("%w within %v", errNoBoot, limit)
+	}
+	if err != nil {
+		in.console.stop(grace)
+		return fmt.Errorf("%w%s", errNoBoot, in.lastWords())
+	}
+	return nil
+}
+
+// attach takes the connections of a QEMU that has just started.
+func (in *instance) attach() error {
+	console, err := accept(in.slot.console, grace)
+	if err != nil {
+		return err
+	}
+	in.console = watchConsole(console)
+	conn, err := accept(in.slot.channel, grace)
+	if err != nil {
+		return err
+	}
+	in.channel = &channel{conn: conn}
+	return nil
+}
+
+func (in *instance) detach() {
+	if in.channel != nil {
+		in.channel.Close()
+	}
+	if in.console != nil {
+		in.console.stop(0)
+	}
+}
+
+// lastWords continues a sentence about the end of a machine whose console is stopped.
+func (in *instance) lastWords() string {
+	if words := machine.LastWords(in.console.tail); words != "" {
+		return fmt.Sprintf(", saying %.300q", words)
+	}
+	return ""
+}
+
+func (in *instance) Close() (sandbox.Death, error) {
+	in.closing.Do(func() {
+		in.channel.Close()
+		ended := in.console.stop(grace)
+		in.death.OutOfMemory = in.console.outOfMemory
+		switch words := in.lastWords(); {
+		case words != "" || in.channel.lost.Load():
+			in.death.Cause = "the VM stopped unexpectedly" + words
+		case !ended:
+			in.death.Cause = "the VM did not power off when asked, and was destroyed"
+		}
+		// Damage that a restore does not notice must not fail every later run.
+		if in.saved != "" && in.death.Cause != "" && !in.channel.heard.Load() {
+			in.closeErr = os.RemoveAll(in.saved)
+		}
+		in.closeErr = errors.Join(in.closeErr, in.tearDown())
+	})
+	return in.death, in.closeErr
+}
+
+// tearDown removes all that there is of the instance, going on past errors.
+func (in *instance) tearDown() error {
+	in.detach()
+	var errs *multierror.Error
+	if in.libvirt != nil {
+		_, err := in.libvirt.Destroy(context.Background(), in.slot.name)
+		in.libvirt.Close()
+		if err != nil {
+			err = in.destroyAnew()
+		}
+		errs = multierror.Append(errs, err)
+	}
+	if in.reaper != nil {
+		in.reaper.dismiss()
+	}
+	return multierror.Append(errs, in.slot.release()).ErrorOrNil()
+}
+
+// destroyAnew is for when the connection is lost, perhaps with its daemon. The
+// next daemon takes over the domains of the last.
+func (in *instance) destroyAnew() error {
+	conn, err := in.endpoint.Connect(context.Background())
+	if err == nil {
+		defer conn.Close()
+		_, err = conn.Destroy(context.Background(), in.slot.name)
+	}
+	if err != nil {
+		return fmt.Errorf("removing the domain %s: %w", in.slot.name, err)
+	}
+	return nil
+}
+
+// A channel is the stream to the guest. It notes which side ended first.
+type channel struct {
+	conn   net.Conn
+	closed atomic.Bool
+	heard  atomic.Bool // the machine has sent something
+	lost   atomic.Bool // the machine went before the channel was closed
+}
+
+func (c *channel) Read(p []byte) (int, error) {
+	n, err := c.conn.Read(p)
+	if n > 0 {
+		c.heard.Store(true)
+	}
+	return n, c.note(err)
+}
+
+func (c *channel) Write(p []byte) (int, error) {
+	n, err := c.conn.Write(p)
+	return n, c.note(err)
+}
+
+func (c *channel) note(err error) error {
+	if err != nil && !c.closed.Load() {
+		c.lost.Store(true)
+	}
+	return err
+}
+
+func (c *channel) Close() error {
+	if c.closed.Swap(true) {
+		return nil
+	}
+	return c.conn.Close()
+}

@@ -1,0 +1,71 @@
+package vm
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/cache"
+	"github.com/skilltest/skilltest/vm/internal/daemon"
+)
+
+const kvmFailed = "a machine did not boot under KVM"
+
+// withoutKVM returns why a machine has to be emulated, or "" if it need not be.
+func withoutKVM(endpoint daemon.Endpoint) string {
+	// Some hosts have the device without the hardware, and a guest then hangs.
+	flags := strings.Fields(processorFlags())
+	if runtime.GOARCH == "amd64" && !slices.Contains(flags, "vmx") && !slices.Contains(flags, "svm") {
+		return "the processor does not offer virtualisation"
+	}
+	device, err := os.OpenFile("/dev/kvm", os.O_RDWR, 0)
+	switch {
+	case err == nil:
+		device.Close()
+	case !errors.Is(err, fs.ErrPermission):
+		return "/dev/kvm is missing"
+	case !endpoint.System: // whose QEMU has rights of its own
+		return "you may not use /dev/kvm (`sudo usermod -aG kvm $USER`, then log in again)"
+	}
+	if noted, err := os.ReadFile(kvmNote()); err == nil && bytes.Equal(noted, hostBoot()) {
+		return kvmFailed
+	}
+	return ""
+}
+
+// noteKVMFailure spares later runs the wait, until the host is restarted.
+func noteKVMFailure() { _ = os.WriteFile(kvmNote(), hostBoot(), 0o600) }
+
+func kvmNote() string {
+	dir, err := cache.Dir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "kvm-failed")
+}
+
+func hostBoot() []byte {
+	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	return id
+}
+
+// processorFlags returns the line that lists what the host's processor can do.
+func processorFlags() string {
+	info, err := os.Open("/proc/cpuinfo")
+	if err != nil {
+		return ""
+	}
+	defer info.Close()
+	for lines := bufio.NewScanner(info); lines.Scan(); {
+		if line := lines.Text(); strings.HasPrefix(line, "flags") || strings.HasPrefix(line, "Features") {
+			return line
+		}
+	}
+	return ""
+}

@@ -1,0 +1,130 @@
+package vm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/cache"
+)
+
+const (
+	savedShelf = "vm-saved"
+	savedFile  = "state"
+
+	// A saved state takes hundreds of megabytes. Further slots boot afresh.
+	warmSlots = 4
+)
+
+// restore starts the slot's saved machine, and saves one first if need be. A
+// state that libvirt or QEMU refuses is made again, once.
+func (l launch) restore(ctx context.Context, in *instance, xml string) error {
+	shelf, err := cache.Named(savedShelf)
+	if err != nil {
+		return err
+	}
+	version, err := in.libvirt.Version(ctx)
+	if err != nil {
+		return err
+	}
+	// The description has the slot, the accelerator and the memory.
+	key := digest(l.files.ID, version, processorFlags(), xml)
+	for {
+		made := false
+		state, err := shelf.Ensure(ctx, key, cache.Maker{Make: func(dir string) (map[string]string, error) {
+			made = true
+			l.Progress("booting the VM and saving it for later runs")
+			return nil, in.save(ctx, xml, filepath.Join(dir, savedFile))
+		}})
+		if err != nil {
+			return err
+		}
+		if used(state); made {
+			prune(shelf)
+		}
+		if err = in.resume(ctx, l.spec.Guest, state); err == nil || ctx.Err() != nil {
+			return err
+		}
+		if removeErr := os.RemoveAll(state.Dir); made || removeErr != nil {
+			return errors.Join(fmt.Errorf("restoring the VM: %w", err), removeErr)
+		}
+		l.Progress("the saved VM cannot be restored")
+		if _, err := in.libvirt.Destroy(ctx, in.slot.name); err != nil {
+			return err
+		}
+		if err := in.slot.reset(); err != nil {
+			return err
+		}
+	}
+}
+
+// save boots a machine and saves it. It is never woken, so nothing of a run can
+// be in its state.
+func (in *instance) save(ctx context.Context, xml, file string) error {
+	if err := in.boot(ctx, xml); err != nil {
+		return err
+	}
+	defer in.detach()
+	if err := in.libvirt.Save(ctx, in.slot.name, file); err != nil {
+		return fmt.Errorf("saving the VM: %w", err)
+	}
+	return nil
+}
+
+func (in *instance) resume(ctx context.Context, guest string, state cache.Entry) (err error) {
+	if in.reaper != nil {
+		in.reaper.dismiss()
+	}
+	if in.reaper, err = startReaper(guest, in.slot); err != nil {
+		return err
+	}
+	// Given up, the call could make a domain after the clean-up.
+	if err := in.libvirt.Restore(context.WithoutCancel(ctx), state.Path(savedFile)); err != nil {
+		return err
+	}
+	in.reaper.settled()
+	in.saved = state.Dir
+	return errors.Join(in.attach(), ctx.Err())
+}
+
+// used notes the use of an entry in the time of its folder.
+func used(entry cache.Entry) { _ = os.Chtimes(entry.Dir, time.Time{}, time.Now()) }
+
+// prune keeps what was used last. It is called when an entry has been added,
+// which is when others may have gone stale; it does not ask whose they are,
+// since several builds of skilltest can share a cache.
+func prune(shelf cache.Shelf) {
+	const (
+		most = warmSlots + 2
+		idle = 24 * time.Hour
+	)
+	folders := foldersOf(shelf)
+	slices.SortFunc(folders, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	folders = slices.DeleteFunc(folders, func(f fs.FileInfo) bool { return time.Since(f.ModTime()) > idle })
+	_ = shelf.Prune(keysOf(folders[:min(most, len(folders))])...) // what stays is tried again next time
+}
+
+// foldersOf lists the entries of a shelf, with those that are being made.
+func foldersOf(shelf cache.Shelf) (folders []fs.FileInfo) {
+	children, _ := os.ReadDir(string(shelf))
+	for _, child := range children {
+		if info, err := child.Info(); err == nil && info.IsDir() {
+			folders = append(folders, info)
+		}
+	}
+	return folders
+}
+
+func keysOf(folders []fs.FileInfo) (keys []string) {
+	for _, folder := range folders {
+		key, _, _ := strings.Cut(folder.Name(), ".")
+		keys = append(keys, key)
+	}
+	return keys
+}

@@ -1,0 +1,53 @@
+package vm
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/skilltest/skilltest/internal/cache"
+	"github.com/skilltest/skilltest/vm/internal/boot"
+)
+
+func sharedShelf(scratch string) cache.Shelf { return cache.Shelf(filepath.Join(scratch, "boot")) }
+
+// share returns copies of the files that every user can read, for a QEMU that
+// runs as another user and cannot enter this one's home. They hold no secret.
+// Links would not do, as libvirt takes over the files that it is given.
+func share(ctx context.Context, files boot.Files, scratch string) (boot.Files, error) {
+	shelf, paths := sharedShelf(scratch), []*string{&files.Kernel, &files.Initramfs, &files.Disk}
+	made := false
+	entry, err := shelf.Ensure(ctx, files.ID, cache.Maker{Make: func(dir string) (_ map[string]string, err error) {
+		made = true
+		for _, path := range paths {
+			err = errors.Join(err, copyFile(filepath.Join(dir, filepath.Base(*path)), *path))
+		}
+		return nil, errors.Join(err, os.Chmod(dir, 0o711), os.Chmod(string(shelf), 0o711))
+	}})
+	if err != nil {
+		return boot.Files{}, err
+	}
+	if used(entry); made {
+		prune(shelf)
+	}
+	for _, path := range paths {
+		*path = entry.Path(filepath.Base(*path))
+	}
+	return files, nil
+}
+
+func copyFile(to, from string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Chmod(0o644), target.Close())
+}
