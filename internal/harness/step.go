@@ -48,9 +48,12 @@ func (a *attempt) step(ctx context.Context, i int, s plan.Step) report.Step {
 		step.Status, step.Reason = status(result, summary, left < a.stepTime)
 	}
 	step.Millis, step.Stdout, step.Stderr = result.Duration.Milliseconds(), result.Stdout, result.Stderr
-	step.OutputCut, step.ChangesCut = result.Truncated, result.ChangesCut
+	step.OutputCut, step.ChangesCut = result.Truncated, result.ChangesCut || result.SystemCut
 	for _, c := range result.Changes {
 		step.Changes = append(step.Changes, report.Change{Path: a.world.Target(c.Path), Kind: string(c.Kind), Size: c.Size})
+	}
+	for _, c := range result.System {
+		step.System = append(step.System, report.SystemChange{Kind: string(c.Kind), Name: c.Name, Change: string(c.Change)})
 	}
 	for _, p := range result.Left {
 		step.Left = append(step.Left, p.Command)
@@ -118,6 +121,8 @@ func status(r session.Result, s observe.StepSummary, runOutOfTime bool) (report.
 		return report.Timeout, "stopped at its time limit; raise --step-timeout"
 	case r.Flooded:
 		return report.Failed, "stopped for writing too much output"
+	case r.OutOfMemory:
+		return report.Failed, "out of memory; raise --memory"
 	case r.Exceeded != "":
 		return report.Failed, "stopped at the cap on " + string(r.Exceeded)
 	case r.Signal != "":

@@ -120,9 +120,10 @@ type Step struct {
 	Stderr    string `json:"stderr"`
 	OutputCut bool   `json:"outputCut,omitempty"` // there was more than is kept
 
-	Changes    []Change `json:"changes,omitempty"`
-	ChangesCut bool     `json:"changesCut,omitempty"`  // there may be more than are listed
-	Left       []string `json:"leftRunning,omitempty"` // command lines
+	Changes    []Change       `json:"changes,omitempty"`
+	ChangesCut bool           `json:"changesCut,omitempty"` // there may be more than are listed
+	System     []SystemChange `json:"systemChanges,omitempty"`
+	Left       []string       `json:"leftRunning,omitempty"` // command lines
 }
 
 // A Change is a file that a step created, modified or deleted.
@@ -130,4 +131,11 @@ type Change struct {
 	Path string `json:"path"`
 	Kind string `json:"kind"`
 	Size int64  `json:"size"`
+}
+
+// A SystemChange is what a step did to the system of a sandbox that allows sudo.
+type SystemChange struct {
+	Kind   string `json:"kind"` // package, user, group, service, scheduled job, module or file
+	Name   string `json:"name"`
+	Change string `json:"change"`
 }

@@ -22,6 +22,8 @@ func Text(r *Report, style Style) string {
 	p.findings(r.Decision)
 	p.gap()
 	if r.Run != nil {
+		p.system(r.Run.Steps)
+		p.gap()
 		p.steps(r.Run.Steps)
 		p.gap()
 	}

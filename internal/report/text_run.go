@@ -70,6 +70,17 @@ func raises(r *Report) []string {
 	return raised
 }
 
+// system writes what the steps did to the sandbox's system.
+func (p *page) system(steps []Step) {
+	var changes []string
+	for _, s := range steps {
+		for _, c := range s.System {
+			changes = append(changes, fmt.Sprintf("%s %s %s", c.Change, c.Kind, c.Name))
+		}
+	}
+	p.list("changed", changes, 6)
+}
+
 // steps writes the steps that need a look; a verbose page has them all.
 func (p *page) steps(steps []Step) {
 	var notable []int
