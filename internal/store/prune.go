@@ -20,10 +20,9 @@ var defaultBounds = bounds{runs: 100, bytes: 512 << 20}
 // crashed. Until then it may belong to a skilltest that is still running.
 const abandonedAfter = 24 * time.Hour
 
-// prune removes the oldest runs past b. What it cannot remove is tried again
+// prune removes the oldest of entries past b. What it cannot remove is tried again
 // by the next command, so errors are not reported.
-func (s *Store) prune(b bounds) {
-	entries, _ := os.ReadDir(s.dir)
+func (s *Store) prune(entries []fs.DirEntry, b bounds) {
 	var used bounds
 	for _, e := range slices.Backward(entries) {
 		dir := filepath.Join(s.dir, e.Name())

@@ -7,15 +7,17 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 )
 
 // A Store is the folder that holds one folder for each run.
 type Store struct {
-	dir string
+	dir     string
+	pruning sync.WaitGroup
 }
 
-// Open returns the user's store, after removing the runs that are past its
+// Open returns the user's store, and starts to remove the runs that are past its
 // bounds. Runs made through the returned Store stay at least until the next
 // Open, so every path that one command prints is there when it ends.
 func Open() (*Store, error) {
@@ -31,13 +33,15 @@ func Open() (*Store, error) {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return nil, fmt.Errorf("%w; point XDG_STATE_HOME at a folder you can write", err)
 	}
-	s.prune(defaultBounds)
+	earlier, _ := os.ReadDir(s.dir)
+	s.pruning.Go(func() { s.prune(earlier, defaultBounds) })
 	return s, nil
 }
 
 // A Run is the folder of one run.
 type Run struct {
-	dir string
+	dir   string
+	store *Store
 }
 
 const reportFile = "report.json"
@@ -49,7 +53,7 @@ func (s *Store) NewRun(skill string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Run{dir: dir}, nil
+	return &Run{dir: dir, store: s}, nil
 }
 
 // ReportPath is where SaveReport writes.
@@ -57,6 +61,7 @@ func (r *Run) ReportPath() string { return filepath.Join(r.dir, reportFile) }
 
 // SaveReport writes the report, whole or not at all.
 func (r *Run) SaveReport(doc []byte) error {
+	defer r.store.pruning.Wait() // the command may be about to exit
 	partial := r.ReportPath() + ".partial"
 	if err := os.WriteFile(partial, doc, 0o600); err != nil {
 		return err

@@ -49,7 +49,7 @@ func TestPrune(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := &Store{dir: t.TempDir()}
 			for _, run := range []string{"0-crashed", "1-live", "2", "3", "4", "5"} {
-				r := &Run{dir: filepath.Join(s.dir, run)}
+				r := &Run{dir: filepath.Join(s.dir, run), store: s}
 				must(t, os.Mkdir(r.dir, 0o700))
 				if len(run) == 1 {
 					must(t, r.SaveReport(make([]byte, 100)))
@@ -58,7 +58,9 @@ func TestPrune(t *testing.T) {
 			old := time.Now().Add(-2 * abandonedAfter)
 			must(t, os.Chtimes(filepath.Join(s.dir, "0-crashed"), old, old))
 
-			s.prune(tc.bounds)
+			entries, err := os.ReadDir(s.dir)
+			must(t, err)
+			s.prune(entries, tc.bounds)
 
 			got, err := fs.Glob(os.DirFS(s.dir), "*")
 			must(t, err)
