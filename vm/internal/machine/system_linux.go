@@ -57,11 +57,14 @@ func setUpSystem() error {
 	if err := raiseLoopback(); err != nil {
 		return fmt.Errorf("bringing up the loopback interface: %w", err)
 	}
+	userRuntime := fmt.Sprint("/run/user/", wire.UID)
 	return errors.Join(
 		os.WriteFile("/usr/bin/systemctl", []byte(systemctl), 0o755),
 		// By this folder service, invoke-rc.d and installers know to call systemctl.
 		os.MkdirAll("/run/systemd/system", 0o755),
-		os.MkdirAll("/run/systemd/units", 0o755))
+		os.MkdirAll("/run/systemd/units", 0o755),
+		os.MkdirAll(userRuntime, 0o755),
+		os.Chown(userRuntime, wire.UID, wire.GID))
 }
 
 // raiseLoopback also gives the interface the host name's address. The C library
