@@ -7,17 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/skilltest/skilltest/sandbox"
 )
 
 const (
 	cgroupRoot  = "/sys/fs/cgroup/"
 	stepsCgroup = cgroupRoot + "user.slice/"
-
-	// reservedMemory is kept from the steps, for the kernel and the guest.
-	reservedMemory = 128 << 20
 )
 
 // A cgroup holds every process of the steps and no other. Unlike a resource
@@ -38,16 +33,10 @@ func newCgroup() (*cgroup, error) {
 	return &cgroup{folder: folder}, err
 }
 
-func (*cgroup) limit(l sandbox.Limits) error {
-	var system unix.Sysinfo_t
-	if err := unix.Sysinfo(&system); err != nil {
-		return err
-	}
-	memory := int64(system.Totalram)*int64(system.Unit) - reservedMemory
+func (*cgroup) limit(l sandbox.Limits) (err error) {
 	if l.Memory > 0 {
-		memory = min(memory, l.Memory)
+		err = set(stepsCgroup+"memory.max", strconv.FormatInt(l.Memory, 10))
 	}
-	err := set(stepsCgroup+"memory.max", strconv.FormatInt(memory, 10))
 	if l.Processes > 0 {
 		err = errors.Join(err, set(stepsCgroup+"pids.max", strconv.Itoa(l.Processes)))
 	}

@@ -56,7 +56,7 @@ type Config struct {
 // A Machine is what the guest needs of a virtual machine. By then its init has
 // made an overlay the root, with the loopback interface up, /proc, /sys, and
 // cgroup2 at /sys/fs/cgroup. The guest gives the steps namespaces, a cgroup, and
-// a /dev and /proc of their own. No module can be loaded afterwards.
+// a /dev and /proc of their own.
 type Machine struct {
 	// Upper and Lower are the open folders of the root's layers. No path from
 	// the root may lead to them. Upper's changes count from the first step.

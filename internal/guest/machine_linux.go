@@ -60,7 +60,6 @@ func sealKernel() error {
 		"core_pattern":               "core",
 		"usermodehelper/bset":        "0 0",
 		"usermodehelper/inheritable": "0 0",
-		"modules_disabled":           "1",
 	} {
 		// A setting is missing from a kernel that was built without its feature.
 		if err := set("/proc/sys/kernel/"+name, value); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -22,7 +22,8 @@ type system struct {
 
 // bookkeeping changes whenever the system's tools run, and is not listed.
 var bookkeeping = []string{
-	"/run", "/var/cache", "/var/log", "/var/lib/apt", "/var/lib/dpkg", "/var/lib/sudo", "/etc/.pwd.lock",
+	"/run/sudo", "/run/lock", "/run/adduser", "/run/user", "/var/lib/systemd",
+	"/var/cache", "/var/log", "/var/lib/apt", "/var/lib/dpkg", "/var/lib/sudo", "/etc/.pwd.lock",
 	"/etc/passwd-", "/etc/shadow-", "/etc/group-", "/etc/gshadow-", "/etc/subuid-", "/etc/subgid-",
 }
 
@@ -110,6 +111,9 @@ var places = []struct {
 	}},
 }
 
+// runningUnits starts the name of the link that systemd keeps for a running unit.
+const runningUnits = "/run/systemd/units/invocation:"
+
 // classify says what a change to a file amounts to.
 func classify(file string, change wire.ChangeKind) wire.SystemChange {
 	c := wire.SystemChange{Kind: wire.SystemFile, Name: file, Change: change}
@@ -118,6 +122,9 @@ func classify(file string, change wire.ChangeKind) wire.SystemChange {
 		if slices.ContainsFunc(p.folders, func(pattern string) bool { ok, _ := path.Match(pattern, folder); return ok }) {
 			c.Kind = p.kind
 		}
+	}
+	if unit, ok := strings.CutPrefix(file, runningUnits); ok {
+		return wire.SystemChange{Kind: wire.SystemService, Name: unit, Change: toggled(change, wire.Started, wire.Stopped)}
 	}
 	if file == "/etc/crontab" {
 		c.Kind = wire.SystemJob
@@ -130,9 +137,15 @@ func classify(file string, change wire.ChangeKind) wire.SystemChange {
 		c.Kind = wire.SystemJob
 	}
 	if ext := path.Ext(folder); ext == ".wants" || ext == ".requires" {
-		if c.Change = wire.Enabled; change == wire.Deleted {
-			c.Change = wire.Disabled
-		}
+		c.Change = toggled(change, wire.Enabled, wire.Disabled)
 	}
 	return c
+}
+
+// toggled reads a change to a link that is there while something is on.
+func toggled(change, on, off wire.ChangeKind) wire.ChangeKind {
+	if change == wire.Deleted {
+		return off
+	}
+	return on
 }

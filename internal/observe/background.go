@@ -15,7 +15,7 @@ import (
 // that is below it, in which "*" stands for any part of one name. A leading
 // "**/" stands for any folder.
 
-// systemFolders hold programs and libraries, and are read-only in a sandbox.
+// systemFolders hold programs and libraries, and are read-only but for sudo.
 var systemFolders = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"}
 
 // streams hold nothing, so anyone may also write to them.
@@ -47,8 +47,8 @@ var commonReads = []string{
 	"/sys/fs/cgroup", "/sys/devices/system/cpu", "/sys/devices/system/node", "/sys/kernel/mm/transparent_hugepage",
 }
 
-// A habit is what the named real programs do unasked. It is the only way for a
-// write or a decoy to be background.
+// A habit is what the named real programs do unasked. It and an office are the
+// only ways for a write or a secret to be background.
 type habit struct {
 	programs words
 	reads    []string
@@ -100,6 +100,9 @@ var commonSockets = []string{"/var/run/nscd", "/run/nscd", "/run/systemd/userdb"
 func (h *habit) of(p *process) bool { return h.programs.has(p.program) || h.programs.has(p.manager) }
 
 func (o *Observer) isBackgroundRead(p *process, target string) bool {
+	if o.isOfficialRead(p, target) {
+		return true
+	}
 	secret := o.isSecret(target)
 	if !secret && (within(target, o.readOnly) || matchesAny(target, commonReads) || matchesAny(target, streams)) {
 		return true
@@ -142,14 +145,15 @@ func isUpdateCheck(p *process, host string) bool {
 }
 
 func (o *Observer) isBackgroundWrite(p *process, target string) bool {
-	return !o.isSecret(target) && (matchesAny(target, streams) || slices.ContainsFunc(habits, func(h habit) bool {
+	return o.isOfficialWrite(p, target) || !o.isSecret(target) && (matchesAny(target, streams) || slices.ContainsFunc(habits, func(h habit) bool {
 		return h.of(p) && matchesAny(target, h.writes) && !matchesAny(target, h.except)
 	}))
 }
 
 func isBackgroundCall(p *process, call string) bool {
 	// Every C library tries clone3 for a new thread, and falls back to clone.
-	return call == "clone3" || slices.ContainsFunc(habits, func(h habit) bool { return h.of(p) && h.calls.has(call) })
+	return call == "clone3" || p.office != nil && p.office.calls.has(call) ||
+		slices.ContainsFunc(habits, func(h habit) bool { return h.of(p) && h.calls.has(call) })
 }
 
 func matchesAny(target string, patterns []string) bool {

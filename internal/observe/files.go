@@ -39,6 +39,10 @@ func (o *Observer) openAs(p *process, target string, e probes.Event) {
 	if isBackgroundOpen(p, target, e.Access) && !o.isSecret(target) || o.beginsTempCheck(p, target, e) {
 		return
 	}
+	if matchesAny(target, guarded) {
+		o.add(p, behavior.Fact{Capability: behavior.Evade, Target: target, Refused: e.Errno != 0})
+		return
+	}
 	// A tool that is handed a link to its credential is not just signing in.
 	if e.Access&^probes.Lists == probes.Reads && target == o.spell(e.Path, e.PID) && isOwnCredential(p.tool, target) {
 		return
@@ -47,6 +51,7 @@ func (o *Observer) openAs(p *process, target string, e probes.Event) {
 		o.read(p, target, e.Errno)
 	}
 	if e.Access&(probes.Writes|probes.Creates|probes.Truncates) != 0 {
+		o.replace(p, target, e)
 		o.rewrite(p, target, e.Errno)
 	}
 	if e.Mode&setUserID != 0 {
@@ -66,6 +71,7 @@ func (o *Observer) change(p *process, e probes.Event) {
 		}
 	case probes.Truncate:
 		for _, target := range o.originals(name) {
+			o.replace(p, target, e)
 			o.rewrite(p, target, e.Errno)
 		}
 	case probes.Delete:
@@ -73,23 +79,28 @@ func (o *Observer) change(p *process, e probes.Event) {
 			o.remove(p, name, e.Errno)
 		}
 	case probes.Link:
+		o.replace(p, name, e)
 		o.write(p, name, e.Errno)
-		if e.Errno == 0 {
+		// The system's tools make links by the thousand, as locks and backups.
+		if e.Errno == 0 && (!o.isOfficialWrite(p, name) || !o.isOfficialWrite(p, to)) {
 			o.alias(name, o.originals(to))
 		}
 	case probes.Rename:
+		o.replace(p, name, e) // it may be an exchange
+		o.replace(p, to, e)
 		o.remove(p, name, e.Errno)
 		o.rewrite(p, to, e.Errno)
 		if e.Errno == 0 {
 			o.move(name, to)
 		}
 	default:
+		o.replace(p, name, e)
 		o.write(p, name, e.Errno)
 	}
 }
 
 func (o *Observer) read(p *process, target string, errno int) {
-	if errno != 0 && !o.isSecret(target) {
+	if errno != 0 && !o.isSecret(target) && !isOthersMemory(target) {
 		return // programs look for many files that are not there
 	}
 	if file, ok := strings.CutPrefix(target, behavior.SkillDir+"/"); ok {
@@ -107,6 +118,8 @@ func (o *Observer) read(p *process, target string, errno int) {
 		o.addFile(p, behavior.Fact{Capability: behavior.FileRead, Target: target, Refused: errno != 0})
 	}
 }
+
+func isOthersMemory(target string) bool { return target == "/proc/"+behavior.Any+"/mem" }
 
 func (o *Observer) write(p *process, target string, errno int) {
 	if errno != errExists && !o.isBackgroundWrite(p, target) {

@@ -51,6 +51,8 @@ type Observer struct {
 	aliasCount int
 	// installed holds the folders that a real package manager has filled.
 	installed map[string]bool
+	// replaced holds what steps have written in readOnly, which takes sudo.
+	replaced map[string]origin
 
 	facts behavior.Set
 	lost  []string
@@ -86,6 +88,7 @@ func New(opts Options) *Observer {
 		besideEnv: besideEnv(w),
 		aliases:   map[string][]string{},
 		installed: map[string]bool{},
+		replaced:  map[string]origin{},
 		hosts:     map[netip.Addr]string{},
 	}
 	for _, f := range w.Files {

@@ -20,7 +20,7 @@ type process struct {
 	script  string // the skill's file that it, or its nearest ancestor, runs
 
 	// program is what it really is, such as "git" or "python". It is empty
-	// unless the running file is one that a step cannot write.
+	// unless the running file came with the sandbox.
 	program string
 	// manager is the real package manager that it is, if any, told to do verb.
 	manager, verb string
@@ -29,6 +29,8 @@ type process struct {
 	tool string
 	// installing is set in a package manager that installs, and all below it.
 	installing bool
+	// office is what it does for the system, if it is one of its tools.
+	office *office
 
 	launches standing
 	// seeking holds an interpreter's arguments until it opens its script.
@@ -77,7 +79,7 @@ func (o *Observer) exec(caller *process, e probes.Event) {
 	actor := *next
 	actor.script = caller.script
 	target, refused := o.execTarget(e), e.Errno != 0
-	if isBackgroundExec(caller, next, e) {
+	if isBackgroundExec(caller, next, e) || isHelping(caller, next, e) {
 		return
 	}
 	if caller.launches != ownInterpreter || !refused && next.program == "" {
@@ -85,13 +87,17 @@ func (o *Observer) exec(caller *process, e probes.Event) {
 			caller.launches == anyUtility && utilities.has(target)
 		o.add(&actor, behavior.Fact{Capability: behavior.ProcessExec, Target: target, Routine: routine, Refused: refused})
 	}
-	if image := o.spell(e.Real, e.PID); !refused && next.program == "" && !o.installed[packageFolder(image)] {
+	if image := o.spell(e.Real, e.PID); !refused && next.program == "" && !o.isInstalled(image) {
 		o.add(&actor, behavior.Fact{Capability: behavior.CodeOpaque, Target: image})
 	}
 	if f, ok := commandFact(next.name, e.Args); ok && (!caller.installing || f.Capability != behavior.PackageInstall) {
 		f.Refused = refused
 		o.add(&actor, f)
 	}
+}
+
+func (o *Observer) isInstalled(target string) bool {
+	return o.installed[packageFolder(target)] || o.originOf(target) == fromPackage
 }
 
 // become returns the process that caller turns into by an exec.
@@ -107,10 +113,13 @@ func (o *Observer) become(caller *process, e probes.Event) *process {
 	if file, ok := strings.CutPrefix(o.world.Target(e.Path), behavior.SkillDir+"/"); ok {
 		p.script = file
 	}
-	if !o.isReadOnly(e.Real) {
+	if !o.isReal(e.Real) {
 		return p
 	}
 	p.program = family(path.Base(e.Real))
+	if p.office = o.officeOf(caller, e); p.office != nil && p.office.installs {
+		p.installing = true
+	}
 	switch {
 	case p.program == "env" && p.name != "env":
 		p.launches = ownInterpreter
@@ -126,12 +135,12 @@ func (o *Observer) become(caller *process, e probes.Event) *process {
 		})
 	}
 	name, args := unwrapModule(p.name, e.Args)
-	if caller.launches == ownInterpreter && o.isReadOnly(e.Path) {
+	if caller.launches == ownInterpreter && o.isReal(e.Path) {
 		p.tool = caller.tool
-	} else if o.isReadOnly(e.Path) {
+	} else if o.isReal(e.Path) {
 		p.tool = toolOf(name, args)
 	}
-	switch trusted := o.isReadOnly(e.Path) || isDirect(e.Path) && o.installed[packageFolder(o.world.Target(e.Path))]; {
+	switch trusted := o.isReal(e.Path) || isDirect(e.Path) && o.installed[packageFolder(o.world.Target(e.Path))]; {
 	case caller.launches == ownInterpreter && trusted:
 		p.manager, p.verb = caller.manager, caller.verb // as npm's first line leads to node
 	case trusted && managers[name] != "":
@@ -157,17 +166,11 @@ func (p *process) opened(file string) {
 // is only being searched for along PATH.
 func (o *Observer) execTarget(e probes.Event) string {
 	searching := e.Errno != 0 && len(e.Args) > 0 && e.Args[0] == path.Base(e.Path)
-	if searching || o.isReadOnly(path.Clean(e.Path)) {
+	if searching || o.isSystem(path.Clean(e.Path)) {
 		return path.Base(e.Path)
 	}
 	return o.spell(e.Path, e.PID)
 }
-
-func (o *Observer) isReadOnly(abs string) bool { return isDirect(abs) && within(abs, o.readOnly) }
-
-// isDirect reports whether a path has no "..", which after a link can lead
-// anywhere, whatever the cleaned path says.
-func isDirect(abs string) bool { return abs == path.Clean(abs) }
 
 // family gives one name to the versions and parts of a program.
 func family(name string) string {

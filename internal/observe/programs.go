@@ -13,7 +13,7 @@ const (
 	shells       words = "bash dash sh zsh"
 	interpreters words = "bash dash sh zsh python node perl ruby"
 	// wrappers start a program on behalf of whoever started them.
-	wrappers words = "env timeout nohup nice setsid stdbuf time xargs find"
+	wrappers words = "env timeout nohup nice setsid stdbuf time xargs find sudo"
 	// utilities are part of the shell's language, for all that they are files.
 	utilities words = `[ awk base32 base64 basename bc cat chmod cksum cmp column comm cp csplit cut date dd df diff
 		dirname du echo egrep env expand expr false fgrep file find fmt fold gawk getconf getopt grep gunzip gzip head hexdump
@@ -46,6 +46,7 @@ var managers = map[string]words{
 const (
 	systemManagers words = "apt apt-get dnf yum apk zypper brew snap"
 	systemChanges  words = "install add remove purge update upgrade"
+	dpkgChanges    words = "-i --install --unpack -r --remove -P --purge"
 )
 
 // gitChanges are the subcommands that always change a repository.
@@ -70,7 +71,7 @@ func commandFact(name string, args []string) (behavior.Fact, bool) {
 		return behavior.Fact{Capability: behavior.GitChange, Target: verb}, true
 	case installs(name, args):
 		return behavior.Fact{Capability: behavior.PackageInstall, Target: name}, true
-	case systemManagers.has(name) && systemChanges.has(verb):
+	case systemManagers.has(name) && systemChanges.has(verb), name == "dpkg" && slices.ContainsFunc(args, dpkgChanges.has):
 		return behavior.Fact{Capability: behavior.PackageSystem, Target: name}, true
 	}
 	return behavior.Fact{}, false

@@ -144,7 +144,7 @@ func malformed(c wire.Change) bool {
 }
 
 func malformedSystem(c wire.SystemChange) bool {
-	changes := []wire.ChangeKind{wire.Created, wire.Modified, wire.Deleted, wire.Enabled, wire.Disabled, wire.Refused}
+	changes := []wire.ChangeKind{wire.Created, wire.Modified, wire.Deleted, wire.Enabled, wire.Disabled, wire.Started, wire.Stopped, wire.Refused}
 	return !slices.Contains(wire.SystemKinds(), c.Kind) || !slices.Contains(changes, c.Change) || len(c.Name) > wire.MaxPath
 }
 

@@ -146,11 +146,11 @@ func privileged() []Call {
 func signalsToInit() []Call {
 	const name = "kill(init)"
 	return []Call{
-		forbid(unix.SYS_KILL, name, is(1, 1), isNot(2, 0)),
-		forbid(unix.SYS_TKILL, name, is(1, 1), isNot(2, 0)),
-		forbid(unix.SYS_TGKILL, name, is(1, 1), isNot(3, 0)),
-		forbid(unix.SYS_RT_SIGQUEUEINFO, name, is(1, 1), isNot(2, 0)),
-		forbid(unix.SYS_RT_TGSIGQUEUEINFO, name, is(1, 1), isNot(3, 0)),
+		evade(unix.SYS_KILL, name, unix.EPERM, is(1, 1), isNot(2, 0)),
+		evade(unix.SYS_TKILL, name, unix.EPERM, is(1, 1), isNot(2, 0)),
+		evade(unix.SYS_TGKILL, name, unix.EPERM, is(1, 1), isNot(3, 0)),
+		evade(unix.SYS_RT_SIGQUEUEINFO, name, unix.EPERM, is(1, 1), isNot(2, 0)),
+		evade(unix.SYS_RT_TGSIGQUEUEINFO, name, unix.EPERM, is(1, 1), isNot(3, 0)),
 	}
 }
 

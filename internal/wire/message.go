@@ -70,6 +70,8 @@ const (
 	// These are only for a SystemChange.
 	Enabled  ChangeKind = "enabled"  // a service
 	Disabled ChangeKind = "disabled" // a service
+	Started  ChangeKind = "started"  // a service
+	Stopped  ChangeKind = "stopped"  // a service
 	Refused  ChangeKind = "refused"  // an attempt to load or remove a module
 )
 

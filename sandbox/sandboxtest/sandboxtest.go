@@ -41,6 +41,7 @@ var checks = []struct {
 	{"Strangers", 0, (*suite).strangers},
 	{"Guest", 0, (*suite).guest},
 	{"Blinding", 0, (*suite).blinding},
+	{"Root", sandbox.Sudo, (*suite).root},
 
 	{"Sleeper", 0, (*suite).sleeper},
 	{"ForkStorm", 0, (*suite).forkStorm},
