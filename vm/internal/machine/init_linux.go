@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -51,16 +50,13 @@ func live() error {
 		return fmt.Errorf("preparing the guest: %w", err)
 	}
 	warming.Wait()
-	if err := host.sayReady(); err != nil {
-		return err
-	}
 
 	// The machine may be saved here. Whatever was made above is the same in every
 	// run, the seed of math/rand included: what must differ is drawn from
 	// crypto/rand, which asks the kernel each time, after the wake.
-	var w wake
-	if err := binary.Read(host, binary.LittleEndian, &w); err != nil {
-		return fmt.Errorf("waiting to be woken: %w", err)
+	w, err := host.awaitWake()
+	if err != nil {
+		return err
 	}
 	limits, err := w.apply(root)
 	if err != nil {

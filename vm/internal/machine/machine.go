@@ -7,7 +7,7 @@
 // the channel carries the guest's protocol.
 //
 // The machine powers off when the host closes the channel after the wake, or
-// has been away from it for Patience before. If init fails, its last line on
+// does not wake it within Patience. If init fails, its last line on
 // the console says why; see LastWords.
 package machine
 
@@ -27,9 +27,9 @@ import (
 // Channel is the name of the virtio-serial port that init talks on.
 const Channel = "org.skilltest.guest"
 
-// Patience is how long a machine that is not yet woken runs with no host on its
-// channel. Time spent saved or paused does not count.
-const Patience = 10 * time.Second
+// Patience is how long a machine that is ready runs without being
+// woken. Time spent saved or paused does not count.
+const Patience = 15 * time.Second
 
 // ModuleDir is the folder of the initramfs whose files init loads into the
 // kernel, in the order of their names.

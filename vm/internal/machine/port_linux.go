@@ -1,12 +1,14 @@
 package machine
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -16,7 +18,10 @@ const (
 	// settle is how long the host must be away before a woken machine believes
 	// it. News of a new connection travels apart from its first bytes.
 	settle = 500 * time.Millisecond
+	tick   = time.Second
 )
+
+var errNotWoken = errors.New("the host did not wake the machine")
 
 // A port is the channel to the host. The device reads as ended whenever no host
 // is connected; a port does so only once that has lasted for its patience.
@@ -39,18 +44,30 @@ func openPort() (port, error) {
 	return port{}, errors.New("there is no virtio-serial port named " + Channel)
 }
 
-// sayReady waits for a host, as any write does, but not for ever.
-func (p port) sayReady() error {
-	if err := p.file.SetWriteDeadline(time.Now().Add(p.patience)); err != nil {
-		return err
-	}
+// awaitWake says that the machine is ready, and returns the host's answer. It
+// powers the machine off if none comes. A closed channel is no sure sign of that:
+// QEMU does not pass on a close that comes while it is restoring.
+func (p port) awaitWake() (w wake, err error) {
+	var woken atomic.Bool
+	defer woken.Store(true)
+	go func() {
+		// Ticks are counted, so that a clock that leaps at a restore costs only one.
+		for range Patience / tick {
+			if time.Sleep(tick); woken.Load() {
+				return
+			}
+		}
+		_ = powerOff(errNotWoken) // there is no other way to try
+	}()
 	if _, err := p.file.WriteString(ready); err != nil {
-		return fmt.Errorf("no host came: %w", err)
+		return wake{}, err
 	}
-	return p.file.SetWriteDeadline(time.Time{})
+	if err := binary.Read(p, binary.LittleEndian, &w); err != nil {
+		return wake{}, fmt.Errorf("%w: %w", errNotWoken, err)
+	}
+	return w, nil
 }
 
-// Read counts its polls and reads no clock, which a restore may move.
 func (p port) Read(buffer []byte) (int, error) {
 	for away := time.Duration(0); ; away += pollInterval {
 		n, err := p.file.Read(buffer)
