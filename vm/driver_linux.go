@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/sandbox"
@@ -51,6 +52,10 @@ func (d driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance,
 	if err := endpoint.MakeScratch(); err != nil {
 		return nil, err
 	}
+	if spec.Guest, err = filepath.Abs(spec.Guest); err != nil {
+		return nil, err
+	}
+	endpoint.Keeper = spec.Guest
 	l := launch{Options: d.Options, endpoint: endpoint, spec: spec}
 	if l.files, err = d.bootFiles(ctx, spec.Guest); err != nil {
 		return nil, err

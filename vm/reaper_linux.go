@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/skilltest/skilltest/internal/stage"
@@ -26,10 +25,6 @@ type reaper struct {
 }
 
 func startReaper(program string, s *slot) (*reaper, error) {
-	program, err := filepath.Abs(program)
-	if err != nil {
-		return nil, err
-	}
 	theirs, ours, err := os.Pipe()
 	if err != nil {
 		return nil, err

@@ -25,6 +25,9 @@ type Endpoint struct {
 	// Scratch is the user's folder for locks and sockets. Its path is short,
 	// and QEMU can pass through it. MakeScratch creates it.
 	Scratch string
+	// Keeper, if set, is the absolute path of a build of skilltest, which is to
+	// be the parent of a daemon that has to be started.
+	Keeper string
 
 	sockets []string // to try, in order
 	own     *home    // nil if someone else starts the daemon

@@ -98,9 +98,13 @@ func (e Endpoint) start(ctx context.Context) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
+	argv := []string{program, idleExit}
+	if e.Keeper != "" {
+		argv = append([]string{e.Keeper, keeperStage}, argv...)
+	}
 	deadline := time.Now().Add(patience)
 	for try := 1; try <= 5 && time.Now().Before(deadline); try++ {
-		ended, err := e.own.spawn(program)
+		ended, err := e.own.spawn(argv)
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +127,7 @@ func (e Endpoint) start(ctx context.Context) (*Conn, error) {
 // privateConfig spares a second daemon for QEMU's log, and dumps of gigabytes.
 const privateConfig = "stdio_handler = \"file\"\nmax_core = 0\n"
 
-func (h *home) spawn(program string) (ended <-chan struct{}, err error) {
+func (h *home) spawn(argv []string) (ended <-chan struct{}, err error) {
 	if h.private {
 		dir := filepath.Join(h.config, "libvirt")
 		if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "qemu.conf"), []byte(privateConfig), 0o600)); err != nil {
@@ -136,7 +140,7 @@ func (h *home) spawn(program string) (ended <-chan struct{}, err error) {
 	}
 	defer log.Close()
 
-	cmd := detach.Command(program, idleExit)
+	cmd := detach.Command(argv[0], argv[1:]...)
 	cmd.Stderr = log
 	// The daemon outlives this run, so it gets none of the run's secrets.
 	cmd.Env = []string{"XDG_RUNTIME_DIR=" + h.runtime, "XDG_CONFIG_HOME=" + h.config, "XDG_CACHE_HOME=" + h.cache}
