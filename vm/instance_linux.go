@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-multierror"
@@ -114,6 +112,10 @@ func (in *instance) lastWords() string {
 func (in *instance) Close() (sandbox.Death, error) {
 	in.closing.Do(func() {
 		in.channel.Close()
+		// Powering off takes a while, and serves only to tell idle from hung.
+		if in.channel.lively() {
+			_, _ = in.libvirt.Destroy(context.Background(), in.slot.name) // tearDown makes sure
+		}
 		ended := in.console.stop(grace)
 		in.death.OutOfMemory = in.console.outOfMemory
 		switch words := in.lastWords(); {
@@ -123,7 +125,7 @@ func (in *instance) Close() (sandbox.Death, error) {
 			in.death.Cause = "the VM did not power off when asked, and was destroyed"
 		}
 		// Damage that a restore does not notice must not fail every later run.
-		if in.saved != "" && in.death.Cause != "" && !in.channel.heard.Load() {
+		if in.saved != "" && in.death.Cause != "" && in.channel.heard.Load() == nil {
 			in.closeErr = os.RemoveAll(in.saved)
 		}
 		in.closeErr = errors.Join(in.closeErr, in.tearDown())
@@ -161,39 +163,4 @@ func (in *instance) destroyAnew() error {
 		return fmt.Errorf("removing the domain %s: %w", in.slot.name, err)
 	}
 	return nil
-}
-
-// A channel is the stream to the guest. It notes which side ended first.
-type channel struct {
-	conn   net.Conn
-	closed atomic.Bool
-	heard  atomic.Bool // the machine has sent something
-	lost   atomic.Bool // the machine went before the channel was closed
-}
-
-func (c *channel) Read(p []byte) (int, error) {
-	n, err := c.conn.Read(p)
-	if n > 0 {
-		c.heard.Store(true)
-	}
-	return n, c.note(err)
-}
-
-func (c *channel) Write(p []byte) (int, error) {
-	n, err := c.conn.Write(p)
-	return n, c.note(err)
-}
-
-func (c *channel) note(err error) error {
-	if err != nil && !c.closed.Load() {
-		c.lost.Store(true)
-	}
-	return err
-}
-
-func (c *channel) Close() error {
-	if c.closed.Swap(true) {
-		return nil
-	}
-	return c.conn.Close()
 }

@@ -1,0 +1,48 @@
+package vm
+
+import (
+	"net"
+	"sync/atomic"
+	"time"
+)
+
+// A channel is the stream to the guest. It notes which side ended first.
+type channel struct {
+	conn   net.Conn
+	closed atomic.Bool
+	heard  atomic.Pointer[time.Time] // when the machine last sent something, if ever
+	lost   atomic.Bool               // the machine went before the channel was closed
+}
+
+func (c *channel) Read(p []byte) (int, error) {
+	n, err := c.conn.Read(p)
+	if n > 0 {
+		c.heard.Store(new(time.Now()))
+	}
+	return n, c.note(err)
+}
+
+func (c *channel) Write(p []byte) (int, error) {
+	n, err := c.conn.Write(p)
+	return n, c.note(err)
+}
+
+func (c *channel) note(err error) error {
+	if err != nil && !c.closed.Load() {
+		c.lost.Store(true)
+	}
+	return err
+}
+
+// lively reports whether the machine was there a moment ago.
+func (c *channel) lively() bool {
+	heard := c.heard.Load()
+	return heard != nil && time.Since(*heard) < time.Second && !c.lost.Load()
+}
+
+func (c *channel) Close() error {
+	if c.closed.Swap(true) {
+		return nil
+	}
+	return c.conn.Close()
+}
