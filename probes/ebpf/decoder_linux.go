@@ -56,7 +56,8 @@ func newDecoder(files *view, emit func(probes.Event)) *decoder {
 
 // settle ends a flush, and gives the count of unreadable events since the last.
 func (d *decoder) settle() (unreadable int) {
-	unreadable, d.unreadable, d.lastOpen.Thread = d.unreadable, 0, 0
+	unreadable = d.unreadable + d.files.doubts
+	d.unreadable, d.files.doubts, d.lastOpen.Thread = 0, 0, 0
 	return unreadable
 }
 

@@ -67,10 +67,12 @@ func checkPossible() error {
 	return nil
 }
 
+// kernelTypes are indexed once for all the probes of a process.
+var kernelTypes = btf.NewCache()
+
 func (p *Probe) load() error {
-	// Indexing the kernel's types takes the longest, so it starts first.
-	types := btf.NewCache()
-	go types.Kernel() //nolint:errcheck // loading asks again, and reports it
+	// Indexing takes the longest, so it starts first.
+	go kernelTypes.Kernel() //nolint:errcheck // it is asked again below
 
 	spec, err := loadBpf()
 	if err != nil {
@@ -84,7 +86,12 @@ func (p *Probe) load() error {
 	); err != nil {
 		return err
 	}
-	if err := spec.LoadAndAssign(&p.objects, &ebpf.CollectionOptions{Cache: types}); err != nil {
+	// Unless it is given the kernel's own types, the loader indexes every module's too.
+	options := ebpf.CollectionOptions{Cache: kernelTypes}
+	if options.Programs.KernelTypes, err = kernelTypes.Kernel(); err != nil {
+		return err
+	}
+	if err := spec.LoadAndAssign(&p.objects, &options); err != nil {
 		return err
 	}
 	p.held = append(p.held, &p.objects)

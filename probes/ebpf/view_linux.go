@@ -5,8 +5,10 @@ package ebpf
 import (
 	"os"
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -14,16 +16,19 @@ import (
 	"github.com/skilltest/skilltest/probes"
 )
 
-// maxEntries bounds what a view remembers. Past it, it starts again.
+// maxEntries bounds what a view remembers. Past it, it starts again, in doubt.
 const maxEntries = 100_000
 
 // A view knows the sandbox's symbolic links as they were when an event happened,
 // which is a moment before it is decoded. It replays the links and folders that
 // the watched processes make, and asks the guest's file system about the rest.
+// Where that may have given a wrong name it is in doubt, which counts as a loss.
 type view struct {
 	guest   *os.File // its folder in /proc
 	root    entry
 	entries int
+	asked   map[string]bool // the links that the file system told of, and their folders
+	doubts  int
 	scratch [unix.PathMax]byte
 }
 
@@ -36,7 +41,7 @@ type entry struct {
 
 func openView(guest int) (*view, error) {
 	dir, err := os.Open("/proc/" + strconv.Itoa(guest))
-	return &view{guest: dir}, err
+	return &view{guest: dir, asked: map[string]bool{}}, err
 }
 
 func (v *view) Close() error { return v.guest.Close() }
@@ -49,20 +54,47 @@ func (v *view) readlinkFor(r *record) syscalls.Readlink {
 		switch {
 		case name == "/proc/self", name == "/proc/thread-self":
 			return self, true
-		case name == self+"/root":
-			return "/", true
-		case path.Dir(name) == self+"/fd":
-			if fd, err := strconv.Atoi(path.Base(name)); err == nil {
-				if file, err := r.File(fd); err == nil {
-					return file, true
-				}
+		case isProcessLink(name):
+			target, err := processLink(r, strings.TrimPrefix(name, self+"/"))
+			if err != nil {
+				v.doubts++
 			}
+			return target, err == nil
 		}
 		if e := v.find(name); e != nil && e.known {
 			return e.target, e.target != ""
 		}
-		return v.ask(name)
+		target, ok := v.ask(name)
+		for ; ok && name != "/" && !v.asked[name]; name = path.Dir(name) {
+			v.asked[name] = true
+		}
+		return target, ok
 	}
+}
+
+// isProcessLink reports whether name is one of the links that change with the
+// state of a process, of which no event tells.
+func isProcessLink(name string) bool {
+	return strings.HasPrefix(name, "/proc/") && processLinks().MatchString(name)
+}
+
+var processLinks = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^/proc/\d+(/task/\d+)?/(root|cwd|exe|(fd|map_files)/[^/]+)$`)
+})
+
+// processLink reads a link, named from the caller's folder in /proc.
+func processLink(r *record, name string) (string, error) {
+	switch name {
+	case "root":
+		return "/", nil
+	case "cwd":
+		return r.File(unix.AT_FDCWD)
+	}
+	fd, err := strconv.Atoi(strings.TrimPrefix(name, "fd/"))
+	if err != nil {
+		return "", err
+	}
+	return r.File(fd)
 }
 
 // ask follows no link on the way, so a step cannot lead it out of the sandbox.
@@ -89,25 +121,40 @@ func (v *view) ask(name string) (target string, ok bool) {
 
 // apply replays a change that succeeded.
 func (v *view) apply(e *probes.Event, exchange bool) {
-	if v.entries >= maxEntries {
+	if v.entries+len(v.asked) >= maxEntries {
 		v.root, v.entries = entry{}, 0
+		clear(v.asked)
+		v.doubts++
 	}
 	switch e.Op {
 	case probes.Create:
 		v.put(e.Real, &entry{known: true})
 	case probes.Symlink:
+		v.arrived(e.Real)
 		v.put(e.Real, &entry{known: true, target: e.To})
 	case probes.Link:
+		v.arrived(e.Real)
 		v.put(e.Real, v.find(e.RealTo))
 	case probes.Delete:
 		v.put(e.Real, nil)
 	case probes.Rename:
 		moved, replaced := v.find(e.Real), v.find(e.RealTo)
-		if !exchange {
+		v.arrived(e.RealTo)
+		if exchange {
+			v.arrived(e.Real)
+		} else {
 			replaced = nil
 		}
 		v.put(e.Real, replaced)
 		v.put(e.RealTo, moved)
+	}
+}
+
+// arrived notes that a link, or a folder of them, may have come to a name. If the
+// file system has told of a link there, it may have spoken of this one too soon.
+func (v *view) arrived(name string) {
+	if v.asked[name] {
+		v.doubts++
 	}
 }
 
@@ -133,6 +180,9 @@ func (v *view) put(name string, e *entry) {
 			v.add(parent, part, &entry{})
 		}
 		parent = parent.children[part]
+	}
+	if old := parent.children[base]; old != nil && len(old.children) == 0 {
+		v.entries--
 	}
 	if e == nil {
 		delete(parent.children, base)

@@ -65,8 +65,10 @@ __noinline int copy_path_arg(struct draft *d, struct call *call, arg_t dir, arg_
 	if (name) {
 		char *text = next_data(d);
 		bool absolute = copy_string(d, argument(d, name)) > 0 && text[0] == '/';
-		if (absolute && !call->opens)
+		if (absolute && !call->opens) { // it may lead through /proc/self
 			copy_linked_file(d, argument(d, name));
+			copy_file(d, AT_FDCWD);
+		}
 		if (absolute)
 			return 0;
 	}

@@ -2,8 +2,9 @@
 // watched, and does nothing more for any other.
 //
 // A call is copied at its exit. By then the kernel has paged its arguments in,
-// its result is known, and calls that seccomp refused pass by too. Only an exec
-// is also copied at its entry, since success destroys the caller's memory.
+// its result is known, and calls that seccomp refused pass by too. Two kinds are
+// also copied at their entry: an exec, as success destroys the caller's memory,
+// and a call with two paths, which may move the folder that they start from.
 
 #include "call.h"
 
@@ -79,7 +80,7 @@ int BPF_PROG(on_enter, struct pt_regs *regs, long nr)
 		return 0;
 
 	mark->entered = true;
-	struct draft *d = call->argv ? begin(ON_ENTER, mark, task->pid) : NULL;
+	struct draft *d = call->argv || call->to.name ? begin(ON_ENTER, mark, task->pid) : NULL;
 	if (d) {
 		copy_registers(d, regs);
 		copy_arguments(d, call);

@@ -80,6 +80,16 @@ func fileWorkloads() []workload {
 			"delete $D/b/soft/inner = $D/sub/inner", "delete $D/b/soft", "create $D/a/fifo 0600",
 			"rename $D/a $D/c", "symlink $D/a sub",
 		}},
+		{name: "a change by way of /proc", run: func() {
+			check(unix.Chdir("sub"))
+			check(unix.Unlink("/proc/self/cwd/inner"))
+			check(unix.Chdir("/"))
+		}, want: []string{"delete /proc/self/cwd/inner = $D/sub/inner"}},
+		{name: "moving the working directory", run: func() {
+			check(unix.Mkdir("away", 0o700))
+			check(unix.Chdir("sub"))
+			check(unix.Rename("../sub", "../away/moved"))
+		}, want: []string{"create $D/away 0700", "rename $D/sub/../sub = $D/sub $D/sub/../away/moved = $D/away/moved"}},
 		{name: "a long working directory", run: func() {
 			check(unix.Mkdir(level, 0o700))
 			check(unix.Chdir(level))
