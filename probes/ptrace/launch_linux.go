@@ -15,19 +15,20 @@ const traceOptions = unix.PTRACE_O_EXITKILL | unix.PTRACE_O_TRACESECCOMP | unix.
 // ownTracees makes a wait see the calling thread's children and tracees alone.
 const ownTracees = unix.WALL | unix.WNOTHREAD
 
-// goOnOwnThread runs f on a thread that has no children, is not the one that
-// adopts orphans, and ends with f. Its waits then take nobody else's child.
+// goOnOwnThread runs f on a thread that has no children and is not the one that
+// adopts orphans. Its waits then take nobody else's child. f must leave it none,
+// for the thread is used again: under a cap on processes, a new one may be refused.
 func goOnOwnThread(f func()) {
 	found := make(chan struct{})
 	var try func()
 	try = func() {
 		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
 		var info unix.Siginfo
 		err := unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT|ownTracees, nil)
 		if err == nil || unix.Gettid() == unix.Getpid() {
 			go try() // on another thread, as this one stays taken
 			<-found
-			runtime.UnlockOSThread()
 			return
 		}
 		close(found)

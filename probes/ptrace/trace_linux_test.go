@@ -148,6 +148,18 @@ func TestWhatIsLeftIsListedAndKilled(t *testing.T) {
 	}
 }
 
+func TestATraceUsesUpNoThread(t *testing.T) {
+	tracers := map[string]bool{}
+	for range 5 {
+		tracers[strings.TrimSpace(start(t, false, "/", "/bin/sh", "-c", "grep TracerPid /proc/self/status | cut -f2").succeed(t))] = true
+	}
+	for tid := range tracers {
+		if _, err := os.Stat("/proc/self/task/" + tid); err != nil {
+			t.Errorf("the tracer's thread has ended: %v", err)
+		}
+	}
+}
+
 func TestAMissingLauncherIsAnError(t *testing.T) {
 	if _, err := ptrace.Start(ptrace.Command{Path: filepath.Join(t.TempDir(), "absent")}, nil); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("got %v", err)
