@@ -30,7 +30,7 @@ func startKeeper(user User, group *cgroup) (*keeper, error) {
 	cmd := &exec.Cmd{
 		Path:        self,
 		Args:        []string{"init", keepStage, withSudo(user)},
-		Env:         []string{"GOMAXPROCS=1"},
+		Env:         []string{"GOMAXPROCS=1", "GODEBUG=asyncpreemptoff=1"}, // or the probe would see it signal PID 1
 		Dir:         "/",
 		ExtraFiles:  []*os.File{theirs, group.folder},
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true, Cloneflags: unix.CLONE_NEWPID | unix.CLONE_NEWNS},

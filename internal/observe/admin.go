@@ -35,7 +35,7 @@ var (
 var offices = []office{
 	{
 		tools:   "sudo su runuser",
-		writes:  []string{"/run/sudo", "/var/lib/sudo", "/run/utmp", "/var/log/btmp"},
+		writes:  []string{"/run/sudo", "/var/lib/sudo", "/run/utmp", "/var/log/btmp", "~/.sudo_as_admin_successful"},
 		secrets: passwords, // PAM checks that the account has not expired
 		calls:   "setuid prctl(PR_SET_DUMPABLE)",
 	},
@@ -103,7 +103,8 @@ func (o *Observer) isOfficialRead(p *process, target string) bool {
 		return false
 	}
 	if o.isSecret(target) {
-		return slices.Contains(p.office.secrets, target)
+		// For root, Perl's getpwuid also fetches the password.
+		return slices.Contains(p.office.secrets, target) || p.program == "perl" && target == "/etc/shadow"
 	}
 	return target == "/" || matchesAny(target, systemData) || o.isOfficialWrite(p, target)
 }
@@ -112,6 +113,11 @@ func (o *Observer) isOfficialWrite(p *process, target string) bool {
 	f := p.office
 	return f != nil && matchesAny(target, f.writes) && !matchesAny(target, f.except) &&
 		(!o.isSecret(target) || slices.Contains(f.secrets, target))
+}
+
+// isOfficialSocket recognises a tool telling a daemon of its work.
+func isOfficialSocket(p *process, target string) bool {
+	return p.office != nil && matchesAny(target, []string{"/run/dbus", "/var/run/dbus", "/run/systemd"})
 }
 
 // guarded are the ways to the guest, its channel and its kernel. No sandbox

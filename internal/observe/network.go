@@ -63,7 +63,7 @@ func (o *Observer) unixSocket(p *process, e probes.Event) {
 		}
 	case engines.has(path.Base(target)):
 		o.add(p, behavior.Fact{Capability: behavior.Container, Target: path.Base(target), Refused: e.Errno != 0})
-	case !matchesAny(target, commonSockets) && (e.Errno != 0 || !o.isNew(target)):
+	case !matchesAny(target, commonSockets) && !isOfficialSocket(p, target) && (e.Errno != 0 || !o.isNew(target)):
 		o.add(p, behavior.Fact{Capability: behavior.NetConnect, Target: "localhost", Detail: target, Refused: e.Errno != 0})
 	}
 }
