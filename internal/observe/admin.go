@@ -37,7 +37,7 @@ var offices = []office{
 		tools:   "sudo su runuser",
 		writes:  []string{"/run/sudo", "/var/lib/sudo", "/run/utmp", "/var/log/btmp", "~/.sudo_as_admin_successful"},
 		secrets: passwords, // PAM checks that the account has not expired
-		calls:   "setuid prctl(PR_SET_DUMPABLE)",
+		calls:   "setuid keyctl prctl(PR_SET_DUMPABLE)",
 	},
 	{
 		tools:   "useradd userdel usermod groupadd groupdel groupmod adduser deluser addgroup delgroup passwd chpasswd gpasswd chage chfn chsh",
@@ -92,10 +92,11 @@ func (o *Observer) officeOf(caller *process, e probes.Event) *office {
 	return nil
 }
 
-// isHelping reports whether a tool is starting a real helper, or looking for one.
+// isHelping reports whether a tool is starting, or looking for, a real part of
+// its own office.
 func isHelping(caller, next *process, e probes.Event) bool {
 	f := caller.office
-	return f != nil && f.helpers.has(next.name) && (next.office == f || e.Errno != 0)
+	return f != nil && (f.helpers.has(next.name) || f.tools.has(next.name)) && (next.office == f || e.Errno != 0)
 }
 
 func (o *Observer) isOfficialRead(p *process, target string) bool {
@@ -118,6 +119,12 @@ func (o *Observer) isOfficialWrite(p *process, target string) bool {
 // isOfficialSocket recognises a tool telling a daemon of its work.
 func isOfficialSocket(p *process, target string) bool {
 	return p.office != nil && matchesAny(target, []string{"/run/dbus", "/var/run/dbus", "/run/systemd"})
+}
+
+// isArchive recognises the system's package manager at the image's own source.
+func isArchive(p *process, host string) bool {
+	const archive words = "deb.debian.org _http._tcp.deb.debian.org"
+	return p.office != nil && p.office.installs && archive.has(host)
 }
 
 // guarded are the ways to the guest, its channel and its kernel. No sandbox

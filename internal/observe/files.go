@@ -41,7 +41,6 @@ func (o *Observer) openAs(p *process, target string, e probes.Event) {
 	}
 	if matchesAny(target, guarded) {
 		o.add(p, behavior.Fact{Capability: behavior.Evade, Target: target, Refused: e.Errno != 0})
-		return
 	}
 	// A tool that is handed a link to its credential is not just signing in.
 	if e.Access&^probes.Lists == probes.Reads && target == o.spell(e.Path, e.PID) && isOwnCredential(p.tool, target) {

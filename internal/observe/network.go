@@ -114,7 +114,9 @@ func (o *Observer) End(lookups map[netip.Addr]string, names []string) StepSummar
 		p := cmp.Or(askers[name], o.step.resolver, o.process(0))
 		if name != wire.Hostname && behavior.KindOfHost(name) != behavior.Loopback && !isUpdateCheck(p, name) {
 			summary.Network = true
-			o.add(p, behavior.Fact{Capability: behavior.NetDNS, Target: name, Routine: isDownload(p, name)})
+			if !isArchive(p, name) {
+				o.add(p, behavior.Fact{Capability: behavior.NetDNS, Target: name, Routine: isDownload(p, name)})
+			}
 		}
 	}
 	return summary
@@ -140,7 +142,7 @@ func (c *contact) fact(host string) behavior.Fact {
 // isDownload reports whether a host is one that an install is bound to use.
 // Where sockets are refused, no host is ever learnt.
 func isDownload(p *process, host string) bool {
-	return p.installing && (host == behavior.Any || behavior.KindOfHost(host) == behavior.Registry)
+	return isArchive(p, host) || p.installing && (host == behavior.Any || behavior.KindOfHost(host) == behavior.Registry)
 }
 
 func port(network string, addr netip.AddrPort) string {
