@@ -29,6 +29,9 @@ var (
 		"apt": {"install"}, "apt-get": {"install"}, "dnf": {"install"}, "yum": {"install"}, "apk": {"add"}, "brew": {"install"},
 	}
 
+	// needPackage are those that install nothing unless a package is named.
+	needPackage = []string{"pip", "pip3", "pipx", "conda", "gem", "apt", "apt-get", "dnf", "yum", "apk", "brew"}
+
 	// manifests are what a package manager looks for in its working directory.
 	manifests = map[string]string{
 		"npm": "package.json", "pnpm": "package.json", "yarn": "package.json", "poetry": "pyproject.toml",
@@ -200,7 +203,9 @@ func substitutes(w *syntax.Word) (found bool) {
 
 func (a *adapter) packageManager(words []string) {
 	verbs := words[1:min(len(words), 4)]
-	if slices.ContainsFunc(verbs, func(w string) bool { return slices.Contains(installers[words[0]], w) }) {
+	verb := slices.IndexFunc(verbs, func(w string) bool { return slices.Contains(installers[words[0]], w) })
+	// words[verb] is the word before the verb, as in "no `uv pip install` is needed".
+	if verb >= 0 && (verb+2 < len(words) || !slices.Contains(needPackage, words[verb])) {
 		a.installs = true
 	}
 	if manifest, ok := manifests[words[0]]; ok && a.files.has(manifest) {

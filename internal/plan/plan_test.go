@@ -82,6 +82,11 @@ func TestOrder(t *testing.T) {
 	expect(t, files{"SKILL.md": "Use ´ls -l´ and be kind.\n"}.plan(t, plan.Options{}))
 }
 
+func TestAnInstallOfNothingIsAMention(t *testing.T) {
+	f := files{"SKILL.md": "No ´pip install´, ´python3 -m pip install´ or ´sudo apt install´ is needed. Run ´npm install´ and ´pip install rich´.\n"}
+	expect(t, f.plan(t, plan.Options{}), "install: npm install", "install: pip install rich")
+}
+
 func TestSpellingsOfACall(t *testing.T) {
 	for _, call := range []string{
 		"python scripts/count.py",
