@@ -1,8 +1,11 @@
 package guest
 
 import (
+	"errors"
 	"iter"
 	"strings"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/skilltest/skilltest/internal/wire"
 )
@@ -36,6 +39,8 @@ func (d database) stamp(l layers) (s stamp) {
 	for i, file := range d.files {
 		if stat, err := statIn(l.upper, file); err == nil {
 			s[i] = versionOf(&stat)
+		} else if !errors.Is(err, unix.ENOENT) {
+			s[i].size = -1 // something stands in the place of its folder
 		}
 	}
 	return s

@@ -137,6 +137,7 @@ func TestEvidenceOutlivesABadGuest(t *testing.T) {
 	}{
 		"dies":              {func(g *impostor) { g.raw.Close() }, errGone},
 		"rubbish":           {func(g *impostor) { _, _ = io.WriteString(g.raw, "kernel panic - not syncing") }, wire.ErrProtocol},
+		"odd system change": {ends(wire.End{System: []wire.SystemChange{{Kind: "\x1b[2J", Change: wire.Created}}}), wire.ErrProtocol},
 		"rubbish in frames": {func(g *impostor) { _, _ = io.WriteString(g.stream, "kernel panic") }, wire.ErrProtocol},
 		"another step":      {says(wire.Reply{Step: 1}), wire.ErrProtocol},
 		"too much output":   {says(wire.Reply{Stdout: strings.Repeat("x", wire.MaxOutput)}), wire.ErrProtocol},
