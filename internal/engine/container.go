@@ -11,6 +11,8 @@ import (
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/events"
 	"github.com/docker/docker/api/types/filters"
+
+	"github.com/skilltest/skilltest/internal/fault"
 )
 
 // A Spec is what may differ between containers. Every one has a read-only root,
@@ -156,10 +158,11 @@ func (c *Container) Wait(grace time.Duration) (Exit, error) {
 			<-c.gone
 		}
 	} else if c.lost != nil { // it may be only that one connection
-		err = c.engine.remove(context.Background(), c.ID)
+		_ = c.engine.remove(context.Background(), c.ID)
 	}
 	if c.lost != nil {
-		return c.exit, errors.Join(fmt.Errorf("%w before container %.12s was removed", ErrLost, c.ID), err)
+		return c.exit, fault.Wrap(fault.NoSandbox, fmt.Errorf("%w before container %.12s was removed", ErrLost, c.ID),
+			"when it is back, run `skilltest clean`")
 	}
 	// One that ended by itself was merely slow to be removed.
 	c.exit.Forced = forced && c.exit.Code != 0

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltest/skilltest/internal/engine"
+	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/sandbox"
 )
 
@@ -99,6 +100,9 @@ func (h *host) features() sandbox.Features {
 }
 
 func (d *driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance, error) {
+	if memory := spec.Limits.Memory; memory > 0 && memory < leastMemory {
+		return nil, fault.New(fault.NoSandbox, fmt.Sprintf("a container needs at least %d MiB of memory", leastMemory>>20), "allow more with --memory")
+	}
 	var (
 		h       *host
 		guest   program

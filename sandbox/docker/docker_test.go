@@ -38,6 +38,11 @@ func TestConformance(t *testing.T) {
 	}
 }
 
+func TestTooLittleMemoryIsNotBlamedOnTheEngine(t *testing.T) {
+	_, err := New(Options{}).Start(t.Context(), sandbox.Spec{Limits: sandbox.Limits{Memory: 1 << 20}})
+	wantFault(t, err, "at least 6 MiB")
+}
+
 // standardDriver uses the test engine and the standard image, which it does not
 // build, as that takes minutes and a network.
 func standardDriver(tb testing.TB) sandbox.Driver {

@@ -23,6 +23,9 @@ const (
 	cpus             = 1
 )
 
+// leastMemory is the lowest limit that an engine accepts.
+const leastMemory = 6 << 20
+
 // searchPath is the steps' $PATH.
 func searchPath(base engine.Image) string {
 	return cmp.Or(base.Path, "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin")
