@@ -35,7 +35,6 @@ type node struct {
 
 // isWhiteout reports whether a node marks a deletion. Steps can make no device.
 func (n node) isWhiteout() bool { return n.mode&unix.S_IFMT == unix.S_IFCHR }
-func (n node) isFolder() bool   { return n.mode&unix.S_IFMT == unix.S_IFDIR }
 
 func (l layers) survey() *upper {
 	u := &upper{nodes: map[string]node{}}
