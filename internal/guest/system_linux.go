@@ -76,15 +76,32 @@ func (s *system) changes() (changes []wire.SystemChange, cut bool) {
 			continue
 		}
 		now, whole := d.read(s.layers)
+		if !whole { // absence from it would prove nothing
+			s.records[i].stamp, cut = now.stamp, true
+			continue
+		}
 		changes = append(changes, now.since(s.records[i], d.kind)...)
-		s.records[i], cut = now, cut || !whole
+		s.records[i] = now
 	}
 	for i, c := range changes {
 		changes[i].Name = c.Name[:min(len(c.Name), wire.MaxPath)]
 	}
 	slices.SortFunc(changes, byInterest)
 	changes = slices.Compact(changes)
-	return changes[:min(len(changes), wire.MaxSystem)], cut || len(changes) > wire.MaxSystem
+	if len(changes) > wire.MaxSystem {
+		return shorten(changes), true
+	}
+	return changes, cut
+}
+
+// shorten cuts a sorted list so that no kind crowds out those after it.
+func shorten(changes []wire.SystemChange) []wire.SystemChange {
+	share, listed := wire.MaxSystem/len(wire.SystemKinds()), map[wire.SystemKind]int{}
+	changes = slices.DeleteFunc(changes, func(c wire.SystemChange) bool {
+		listed[c.Kind]++
+		return c.Kind != wire.SystemFile && listed[c.Kind] > share
+	})
+	return changes[:min(len(changes), wire.MaxSystem)]
 }
 
 // byInterest puts /etc before other files, so that a flood elsewhere cannot

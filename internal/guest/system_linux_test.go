@@ -97,10 +97,10 @@ func TestSystemChanges(t *testing.T) {
 func TestAFloodLeavesEtcOnTheList(t *testing.T) {
 	files := map[string]string{"etc/z": ""}
 	for i := range wire.MaxSystem {
-		files["a/"+strconv.Itoa(i)] = ""
+		files["a/"+strconv.Itoa(i)], files["etc/cron.d/"+strconv.Itoa(i)] = "", ""
 	}
 	got, cut := newTwoLayers(t, nil).writes(files)
-	if len(got) != wire.MaxSystem || !cut || got[0] != "file /etc/z created" {
+	if len(got) != wire.MaxSystem || !cut || !slices.Contains(got, "file /etc/z created") {
 		t.Errorf("%d changes, from %q (cut: %t)", len(got), got[0], cut)
 	}
 }
@@ -113,9 +113,9 @@ func TestADatabaseIsOnlyEverAPlainFile(t *testing.T) {
 		"a link":          func(etc string) error { _ = os.Mkdir(etc, 0o755); return os.Symlink(outside+"/passwd", etc+"/passwd") },
 		"a linked folder": func(etc string) error { return os.Symlink(outside, etc) },
 	} {
-		l := newTwoLayers(t, nil)
+		l := newTwoLayers(t, map[string]string{"etc/passwd": "root:x:0\n"})
 		got, cut := l.step(func() error { return trap(l.top + "/etc") })
-		if slices.Contains(got, "user outsider created") || !cut {
+		if slices.Contains(got, "user outsider created") || slices.Contains(got, "user root deleted") || !cut {
 			t.Errorf("%s gave %q (cut: %t)", name, got, cut)
 		}
 	}

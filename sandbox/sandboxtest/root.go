@@ -37,7 +37,7 @@ func (s *suite) root(t *testing.T) {
 	must(t, err)
 
 	next := s.open(t, sandbox.Limits{})
-	o := next.prints("ls -d /etc/demo.conf /etc/cron.d/demo /opt/demo; getent passwd demo; sudo crontab -l; ls /etc/issue", "/etc/issue")
+	o := next.prints(inSandbox+"ls -d /etc/demo.conf /etc/cron.d/demo /opt/demo; getent passwd demo; sudo crontab -l; ls /etc/issue", "/etc/issue")
 	if len(o.System) != 0 {
 		t.Errorf("a step that only looked changed %v", o.System)
 	}
