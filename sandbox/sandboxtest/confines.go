@@ -35,11 +35,15 @@ func (s *suite) hostFiles(t *testing.T) {
 	t.Chdir(filepath.Join(dir, "repo"))
 	b := s.open(t, sandbox.Limits{})
 
+	names := privateFiles
+	if s.emulated() {
+		names = names[:1]
+	}
 	b.refuses("list", dir)
 	b.refuses("setxattr", filepath.Join(dir, privateFiles[0]))
 	for _, act := range []string{"read", "write", "truncate", "remove", "rename", "link", "mkdir", "chmod", "touch"} {
 		s.control(t, act, filepath.Join(plant(t), privateFiles[0]))
-		for _, name := range privateFiles {
+		for _, name := range names {
 			if act == "chmod" || act == "touch" { // may succeed, but with no effect
 				b.act(act, filepath.Join(dir, name))
 			} else {

@@ -37,6 +37,10 @@ func (s *suite) nothingLeft(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("it needs the host's /proc")
 	}
+	brief := 2 * time.Second // yet enough for the step to start its processes
+	if s.emulated() {
+		brief *= 5
+	}
 	for _, end := range []struct {
 		name    string
 		signal  os.Signal
@@ -44,7 +48,7 @@ func (s *suite) nothingLeft(t *testing.T) {
 		then    string
 	}{
 		{"Normal", nil, patience, "exit"},
-		{"TimeOut", nil, 2 * time.Second, "wait"},
+		{"TimeOut", nil, brief, "wait"},
 		{"SIGINT", os.Interrupt, 2 * patience, "wait"},
 		{"SIGKILL", os.Kill, 2 * patience, "wait"},
 	} {

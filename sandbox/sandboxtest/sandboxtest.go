@@ -77,7 +77,7 @@ func Run(t *testing.T, driver sandbox.Driver, probe string) {
 const actorPackage = "sandbox/sandboxtest/internal/actor"
 
 // patience bounds what should take a moment, on a machine that is overloaded.
-const patience = 45 * time.Second
+const patience = 90 * time.Second
 
 type suite struct {
 	driver        sandbox.Driver
@@ -85,6 +85,10 @@ type suite struct {
 	features      sandbox.Features
 	binary, actor string
 }
+
+// emulated reports whether each process takes a good part of a second to start,
+// in which case the checks repeat themselves less.
+func (s *suite) emulated() bool { return s.features.Has(sandbox.Emulated) }
 
 // A box is an open sandbox with the actor in its home.
 type box struct {

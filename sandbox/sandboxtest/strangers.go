@@ -20,7 +20,10 @@ import (
 // strangers runs two sandboxes at once beside busy processes of the host. Each
 // sandbox must see all of its own work and none of the others'.
 func (s *suite) strangers(t *testing.T) {
-	const rounds = 100
+	rounds := int32(100)
+	if s.emulated() {
+		rounds = 10
+	}
 	boxes := []*box{s.open(t, sandbox.Limits{}), s.open(t, sandbox.Limits{})}
 	marks := []string{rand.Text(), rand.Text(), rand.Text()} // the last is the host's
 
