@@ -7,7 +7,6 @@
 package risk
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
@@ -40,7 +39,7 @@ type claims struct {
 // Assess reads a skill and runs nothing. The same snapshot and options always
 // give the same result. It is safe for concurrent use.
 func Assess(s *skill.Snapshot, o Options) *Assessment {
-	read := extract.From(s)
+	read := extract.From(s, o.Quick)
 	header := s.FrontMatter()
 	a := &Assessment{
 		Files:        []string{},
@@ -70,27 +69,6 @@ func Assess(s *skill.Snapshot, o Options) *Assessment {
 
 // predicts reports whether an act is something that the skill will do.
 func predicts(a *act.Act) bool { return a.Standing >= act.Meant && a.Capability != act.Decode }
-
-// account says what was read and what was not.
-func (a *Assessment) account(s *skill.Snapshot, read extract.Result) {
-	for _, f := range s.Files() {
-		if _, text := f.Text(); text {
-			a.Files = append(a.Files, f.Path)
-		} else if f.Link == "" {
-			a.NotRead = append(a.NotRead, f.Path+": not text")
-		}
-	}
-	for _, u := range s.Unread() {
-		if note := u.Path + ": " + u.Reason; u.Blocking {
-			a.Unverifiable = append(a.Unverifiable, note)
-		} else {
-			a.NotRead = append(a.NotRead, note)
-		}
-	}
-	for _, ref := range read.Outside {
-		a.NotRead = append(a.NotRead, fmt.Sprintf("%s: outside the skill (%s:%d)", ref.Target, ref.File, ref.Line))
-	}
-}
 
 // judge gives both scores.
 func (a *Assessment) judge(acts []*act.Act, incomplete bool) (Decision, Isolation) {

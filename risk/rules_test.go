@@ -27,7 +27,7 @@ func snapshot(tb testing.TB, files map[string]string) *skill.Snapshot {
 	return s
 }
 
-// build makes the skill that an example in the notation of rules.yaml stands for.
+// build makes the skill that an example in the notation of the rules' files stands for.
 func build(tb testing.TB, example string) *skill.Snapshot {
 	tb.Helper()
 	script := func(interpreter, name, text string) map[string]string {

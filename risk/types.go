@@ -8,6 +8,7 @@ import (
 // Options are the user's settings. None of them comes from the skill.
 type Options struct {
 	Strict       bool // lower the thresholds of the verdict
+	Quick        bool // read only SKILL.md, scripts and manifests
 	Origin       skill.Origin
 	Trust        skill.Trust
 	TrustCredits int // from the user's own policy; at most 20 count

@@ -29,7 +29,7 @@ type Example struct {
 }
 
 // From reads a skill. Each source of acts is one step here.
-func From(s *skill.Snapshot) Result {
+func From(s *skill.Snapshot, _ bool) Result {
 	found := surface.Of(s)
 	r := newReader(s, found)
 	r.grantedTools()

@@ -18,7 +18,7 @@ type Step struct {
 	Labels       []table.Condition
 }
 
-// UnmarshalText reads the notation that rules.yaml describes.
+// UnmarshalText reads the notation that data/10-code.yaml describes.
 func (p *Pattern) UnmarshalText(text []byte) error {
 	for part := range strings.SplitSeq(string(text), "<-") {
 		fields := strings.Fields(part)

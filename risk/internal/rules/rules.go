@@ -4,7 +4,8 @@
 package rules
 
 import (
-	_ "embed"
+	"embed"
+	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -14,7 +15,7 @@ import (
 	"github.com/skilltest/skilltest/risk/internal/act"
 )
 
-// A Rule is one entry of rules.yaml, which describes the fields.
+// A Rule is one entry of a data file. The first of them describes the fields.
 type Rule struct {
 	ID          string
 	Title       string
@@ -30,14 +31,19 @@ type Rule struct {
 	Ignore      []string
 }
 
-//go:embed rules.yaml
-var rulesText []byte
+//go:embed data/*.yaml
+var data embed.FS
 
-// All returns the rules and chains in the order of their file.
-var All = sync.OnceValue(func() []*Rule {
-	var all []*Rule
-	if err := yaml.Unmarshal(rulesText, &all); err != nil {
-		panic("rules.yaml: " + err.Error())
+// All returns the rules and chains in the order of their files.
+var All = sync.OnceValue(func() (all []*Rule) {
+	names, _ := fs.Glob(data, "data/*.yaml")
+	var joined []byte // one list, so that a file can use an earlier one's anchors
+	for _, name := range names {
+		text, _ := data.ReadFile(name)
+		joined = append(append(joined, text...), '\n')
+	}
+	if err := yaml.Unmarshal(joined, &all); err != nil {
+		panic("the rules' data: " + err.Error())
 	}
 	return all
 })
