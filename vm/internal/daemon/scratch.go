@@ -21,12 +21,20 @@ func scratchPath(system bool) string {
 		name, places, last = name+"-shared", places[1:], "/var/tmp"
 	}
 	for _, place := range places {
-		if dir := filepath.Join(place, name); writable(place) && len(dir) <= maxHome && (!system || passable(place)) {
+		if dir := filepath.Join(place, name); writable(place) && trusted(place) && len(dir) <= maxHome && (!system || passable(place)) {
 			return dir
 		}
 	}
 	return filepath.Join(last, name)
 }
+
+// trusted is false for another user's folder, such as one that sudo has passed on.
+func trusted(dir string) bool {
+	info, err := os.Stat(dir)
+	return err == nil && (owner(info) == 0 || owner(info) == os.Geteuid())
+}
+
+func owner(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }
 
 // passable reports whether every user can reach what lies in dir.
 func passable(dir string) bool {
@@ -53,7 +61,7 @@ func (e Endpoint) checkScratch() error {
 		return nil
 	case err != nil:
 		return badScratch(err)
-	case !info.IsDir() || info.Mode()&0o022 != 0 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid():
+	case !info.IsDir() || info.Mode()&0o022 != 0 || owner(info) != os.Geteuid():
 		return badScratch(fmt.Errorf("%s is not a folder that only you can change", e.Scratch))
 	}
 	return nil

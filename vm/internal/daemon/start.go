@@ -7,13 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
-	"strings"
 	"syscall"
 	"time"
 
+	"github.com/digitalocean/go-libvirt"
 	"golang.org/x/sys/unix"
 
 	"github.com/skilltest/skilltest/internal/fault"
@@ -26,62 +24,11 @@ const idleExit = "--timeout=120"
 // nobody is what root's daemon takes itself for.
 const nobody = 65534
 
-// Check reports whether a daemon can be had, and starts none.
-func (e Endpoint) Check(ctx context.Context) error {
-	if e.own != nil {
-		_, err := programs()
-		return err
-	}
-	conn, err := e.Connect(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	_, err = conn.Version(ctx)
-	return err
-}
-
-// programs returns the path of the daemon, if all that it needs is installed.
-func programs() (daemon string, err error) {
-	qemu, debian, fedora := "qemu-system-x86_64", "qemu-system-x86", "qemu-system-x86-core"
-	if runtime.GOARCH == "arm64" {
-		qemu, debian, fedora = "qemu-system-aarch64", "qemu-system-arm", "qemu-system-aarch64-core"
-	}
-	var missing, apt, dnf []string
-	if daemon = find("virtqemud", "libvirtd"); daemon == "" {
-		missing, apt, dnf = []string{"libvirt"}, []string{"libvirt-daemon", "libvirt-daemon-driver-qemu"}, []string{"libvirt-daemon-driver-qemu"}
-	}
-	if find(qemu, "qemu-kvm") == "" {
-		missing, apt, dnf = append(missing, "QEMU"), append(apt, debian), append(dnf, fedora)
-	}
-	if missing == nil {
-		return daemon, nil
-	}
-	return "", fault.New(fault.NoSandbox, "a VM needs "+strings.Join(missing, " and ")+", which cannot be found",
-		fmt.Sprintf("on Debian or Ubuntu, run `sudo apt-get install %s`\non Fedora, run `sudo dnf install %s`",
-			strings.Join(apt, " "), strings.Join(dnf, " ")))
-}
-
-// find returns the first program that is on PATH, or in the sbin or libexec
-// beside a folder of it, which most users' PATH leaves out.
-func find(names ...string) string {
-	for _, name := range names {
-		for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-			for _, near := range []string{".", "../sbin", "../libexec"} {
-				if path, err := exec.LookPath(filepath.Join(dir, near, name)); err == nil && filepath.IsAbs(path) {
-					return path
-				}
-			}
-		}
-	}
-	return ""
-}
-
 // Connect connects to the daemon, and first starts the user's own if need be.
 func (e Endpoint) Connect(ctx context.Context) (*Conn, error) {
 	conn, err := e.Dial(ctx)
 	switch {
-	case err == nil || ctx.Err() != nil:
+	case err == nil || ctx.Err() != nil || answered(err):
 		return conn, err
 	case e.own != nil:
 		return e.start(ctx)
@@ -109,8 +56,8 @@ func (e Endpoint) start(ctx context.Context) (*Conn, error) {
 			return nil, err
 		}
 		for until := deadline; time.Now().Before(until); {
-			if conn, err := e.Dial(ctx); err == nil {
-				return conn, nil
+			if conn, err := e.Dial(ctx); err == nil || answered(err) {
+				return conn, err
 			}
 			select {
 			case <-ctx.Done():
@@ -149,20 +96,30 @@ func (h *home) spawn(argv []string) (ended <-chan struct{}, err error) {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}
 	}
-	hint := "check that libvirt is installed properly"
-	if os.Geteuid() == 0 {
-		// Started as root, libvirt would be the machine's daemon. Under another
-		// id it is a session's, whose QEMU can read root's cache and has no
-		// capabilities.
-		cmd.SysProcAttr.Cloneflags = unix.CLONE_NEWUSER
-		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{ContainerID: nobody, HostID: 0, Size: 1}}
-		cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{ContainerID: nobody, HostID: os.Getegid(), Size: 1}}
-		hint = "root needs a user namespace for it: run as another user, or set " + uriVar + "=qemu:///system"
-	}
+	unprivileged(cmd.SysProcAttr)
 	if ended, err = detach.Start(cmd); err != nil {
-		return nil, fault.Wrap(fault.NoSandbox, fmt.Errorf("cannot start libvirt: %w", err), hint)
+		return nil, fault.Wrap(fault.NoSandbox, fmt.Errorf("cannot start libvirt: %w", err), "check that libvirt is installed properly")
 	}
 	return ended, nil
+}
+
+// unprivileged makes a process of root's run under another id, and reports
+// whether that is needed. As root, libvirt would be the machine's daemon; so it
+// is a session's, whose QEMU can read root's cache and has no capabilities.
+func unprivileged(attr *syscall.SysProcAttr) bool {
+	if os.Geteuid() != 0 {
+		return false
+	}
+	attr.Cloneflags = unix.CLONE_NEWUSER
+	attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: nobody, HostID: 0, Size: 1}}
+	attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: nobody, HostID: os.Getegid(), Size: 1}}
+	return true
+}
+
+// answered reports whether a daemon is there, though it refused or kept silent.
+func answered(err error) bool {
+	_, refused := errors.AsType[libvirt.Error](err)
+	return refused || errors.Is(err, errSilent)
 }
 
 func writable(dir string) bool {

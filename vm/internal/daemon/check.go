@@ -1,0 +1,99 @@
+//go:build linux
+
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"github.com/skilltest/skilltest/internal/fault"
+)
+
+// Check reports whether a daemon can be had, and starts none.
+func (e Endpoint) Check(ctx context.Context) error {
+	if e.own != nil {
+		if _, err := programs(); err != nil {
+			return err
+		}
+		return checkUnprivileged()
+	}
+	conn, err := e.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	_, err = conn.Version(ctx)
+	return err
+}
+
+// programs returns the path of the daemon, if all that it needs is installed.
+func programs() (daemon string, err error) {
+	qemu, debian, fedora := "qemu-system-x86_64", "qemu-system-x86", "qemu-system-x86-core"
+	if runtime.GOARCH == "arm64" {
+		qemu, debian, fedora = "qemu-system-aarch64", "qemu-system-arm", "qemu-system-aarch64-core"
+	}
+	var missing, apt, dnf []string
+	if daemon = find("virtqemud", "libvirtd"); daemon == "" {
+		missing, apt, dnf = []string{"libvirt"}, []string{"libvirt-daemon", "libvirt-daemon-driver-qemu"}, []string{"libvirt-daemon-driver-qemu"}
+	} else if lacksDriver(daemon) {
+		missing, apt, dnf = []string{"libvirt's QEMU driver"}, []string{"libvirt-daemon-driver-qemu"}, []string{"libvirt-daemon-driver-qemu"}
+	}
+	if find(qemu, "qemu-kvm") == "" {
+		missing, apt, dnf = append(missing, "QEMU"), append(apt, debian), append(dnf, fedora)
+	}
+	if missing == nil {
+		return daemon, nil
+	}
+	return "", fault.New(fault.NoSandbox, "a VM needs "+strings.Join(missing, " and ")+", which cannot be found",
+		fmt.Sprintf("on Debian or Ubuntu, run `sudo apt-get install %s`\non Fedora, run `sudo dnf install %s`",
+			strings.Join(apt, " "), strings.Join(dnf, " ")))
+}
+
+// find returns the first program that is on PATH, or in the sbin or libexec
+// beside a folder of it, which most users' PATH leaves out.
+func find(names ...string) string {
+	for _, name := range names {
+		for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+			for _, near := range []string{".", "../sbin", "../libexec"} {
+				if path, err := exec.LookPath(filepath.Join(dir, near, name)); err == nil && filepath.IsAbs(path) {
+					return path
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// lacksDriver reports whether a daemon has loadable drivers, and none for QEMU.
+func lacksDriver(daemon string) bool {
+	has := func(name string) bool {
+		for _, lib := range []string{"../lib*", "../lib/*-linux-*"} {
+			if found, _ := filepath.Glob(filepath.Join(filepath.Dir(daemon), lib, "libvirt/connection-driver", name)); found != nil {
+				return true
+			}
+		}
+		return false
+	}
+	return has("*.so") && !has("libvirt_driver_qemu.so")
+}
+
+// checkUnprivileged finds out whether root can have its namespace, without the
+// cost of running a program: a process that gets it fails only at the exec.
+func checkUnprivileged() error {
+	attr := new(syscall.SysProcAttr)
+	if !unprivileged(attr) {
+		return nil
+	}
+	if _, err := syscall.ForkExec("", nil, &syscall.ProcAttr{Sys: attr}); !errors.Is(err, os.ErrNotExist) {
+		return fault.Wrap(fault.NoSandbox, fmt.Errorf("root's own libvirt needs a user namespace: %w", err),
+			"run as another user, or set "+uriVar+"=qemu:///system")
+	}
+	return nil
+}
