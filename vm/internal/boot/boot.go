@@ -92,8 +92,9 @@ func key(parts ...string) string {
 }
 
 var archParameters = map[string]string{
-	// Timers are neither checked nor distrusted: on a busy host they would fail.
-	"amd64": "console=ttyS0 no_timer_check tsc=reliable",
+	// On a busy host the timer's check fails, and the TSC is measured so badly that
+	// time would pass several times too fast. KVM's clock or the HPET serves instead.
+	"amd64": "console=ttyS0 no_timer_check tsc=unstable",
 	"arm64": "console=ttyAMA0",
 }
 

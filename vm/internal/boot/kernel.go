@@ -96,7 +96,7 @@ func readPackage(archive io.Reader) (kernelFiles, error) {
 	pkg := kernelFiles{modules: map[string][]byte{}}
 	for files := tar.NewReader(archive); ; {
 		header, err := files.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return kernelFiles{}, err

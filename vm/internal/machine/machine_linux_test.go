@@ -82,9 +82,9 @@ func TestSavedMachine(t *testing.T) {
 			{`systemctl start cron; systemctl is-active cron`, "Failed to start cron.service: Access denied\ninactive"},
 			{`sudo sh -c 'service cron start; systemctl -q enable fstrim'; systemctl is-active cron; systemctl is-enabled fstrim`, "active\nenabled"},
 			{`systemctl --user -q enable --now backup.timer; systemctl --user is-active backup.timer`, "active"},
-			// An unknown address family makes the kernel run modprobe, outside every namespace.
+			// A program in an unknown format makes the kernel run modprobe, outside every namespace.
 			{`printf '#!/bin/sh\n: >/tmp/helped' | sudo install /dev/stdin /sbin/modprobe
-			  python3 -S -c 'import _socket; _socket.socket(9)' 2>/dev/null; echo /tmp/help*`, "/tmp/help*"},
+			  printf '\0\1\2\3' >/tmp/odd; chmod +x /tmp/odd; /tmp/odd 2>/dev/null; echo /tmp/help*`, "/tmp/help*"},
 			{`for i in /tmp/a /var/tmp/b ~/c; do head -c 6M /dev/zero >$i; done`, "head: error writing 'standard output': No space left on device"},
 		} {
 			if got := sh("HOME=~alex; export HOME; " + c.script); got != c.want {

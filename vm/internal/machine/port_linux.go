@@ -71,7 +71,7 @@ func (p port) awaitWake() (w wake, err error) {
 func (p port) Read(buffer []byte) (int, error) {
 	for away := time.Duration(0); ; away += pollInterval {
 		n, err := p.file.Read(buffer)
-		if err != io.EOF || away >= p.patience {
+		if !errors.Is(err, io.EOF) || away >= p.patience {
 			return n, err
 		}
 		time.Sleep(pollInterval)
@@ -90,7 +90,7 @@ type lifeline struct{ port }
 
 func (l lifeline) Read(buffer []byte) (int, error) {
 	n, err := l.port.Read(buffer)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		err = powerOff(nil)
 	}
 	return n, err

@@ -58,6 +58,7 @@ func startQEMU(tb testing.TB, files boot.Files, extra ...string) *qemu {
 	q := &qemu{channel: os.NewFile(uintptr(ends[0]), "channel"), console: filepath.Join(tb.TempDir(), "console")}
 
 	args := append(strings.Fields(`-machine q35,accel=tcg,sata=off,smbus=off -m 1G -nodefaults -display none -no-reboot -monitor stdio
+		-global migration.store-global-state=off
 		-chardev socket,id=host,fd=3 -device virtio-serial-pci -device virtserialport,chardev=host,name=`+machine.Channel),
 		"-serial", "file:"+q.console, "-drive", "if=virtio,format=raw,readonly=on,file="+files.Disk,
 		"-kernel", files.Kernel, "-initrd", files.Initramfs, "-append", files.Cmdline)
@@ -87,7 +88,7 @@ func (q *qemu) said() []byte {
 func (q *qemu) save(tb testing.TB) []string {
 	tb.Helper()
 	state := filepath.Join(tb.TempDir(), "state")
-	_, err := io.WriteString(q.monitor, "migrate_set_parameter max-bandwidth 10G\nmigrate \"exec:cat >'"+state+"'\"\nquit\n")
+	_, err := io.WriteString(q.monitor, "stop\nmigrate_set_parameter max-bandwidth 10G\nmigrate \"exec:cat >'"+state+"'\"\nquit\n")
 	must(tb, err)
 	must(tb, q.cmd.Wait())
 	return []string{"-incoming", "exec:cat '" + state + "'"}

@@ -54,7 +54,7 @@ func (w wake) limits(memory int64) sandbox.Limits {
 }
 
 // reseed makes all that the kernel's generator gives from now on depend on seed.
-// Adding entropy alone would not: the pool is drawn on only once a minute.
+// Adding entropy alone would not: the pool may not be drawn on for a minute.
 func reseed(seed [32]byte) error {
 	random, err := os.OpenFile("/dev/urandom", os.O_WRONLY, 0)
 	if err != nil {
