@@ -33,6 +33,13 @@ func BenchmarkRunInDocker(b *testing.B) {
 		[]string{testenv.Program(b, "docker"), "run", "--rm", "--network", "none", engine.Base.Name(images.ID()), "true"})
 }
 
+// BenchmarkRunInVM sets a warm run beside a cold one. The target is a ratio of 0.35.
+func BenchmarkRunInVM(b *testing.B) {
+	testenv.UseLibvirt(b)
+	run := []string{testenv.Binary(b), "run", echoSkill(b), "in", "vm"}
+	compare(b, "x-cold", run, append(slices.Clone(run), "--cold"))
+}
+
 func echoSkill(b *testing.B) string {
 	b.Helper()
 	dir := b.TempDir()

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -17,16 +20,22 @@ import (
 type judgeFlags struct {
 	source           source.Options
 	output           outputFlags
+	depth            string
+	jobs             int
 	strict, ci, yes  bool
 	trust, untrusted bool
 }
 
 func (f *judgeFlags) flags() []cli.Flag {
+	f.depth = string(report.Full)
 	limits := &f.source.Limits
 	return slices.Concat(f.output.flags(), []cli.Flag{
 		text(&f.source.Skill, aboutSkills, "skill", "of several skills, take the one with this `NAME` or path"),
 		toggle(&f.source.All, aboutSkills, "all", "take every skill in the source"),
+		quantity(&f.jobs, parseCount, aboutSkills, "jobs", "with --all, take `N` skills at a time (default: one for each CPU)"),
+		&cli.GenericFlag{Name: "shard", Category: aboutSkills, Usage: "with --all, take part `I/N` of them", Value: &f.source.Shard},
 
+		text(&f.depth, aboutJudging, "depth", "read at `DEPTH`: full, or quick for SKILL.md, scripts and manifests"),
 		toggle(&f.strict, aboutJudging, "strict", "warn and block at lower scores"),
 		toggle(&f.yes, aboutJudging, "yes", "accept a WARNING"),
 		toggle(&f.ci, aboutJudging, "ci", "never ask a question"),
@@ -46,12 +55,17 @@ func (f *judgeFlags) check(c *cli.Context) error {
 		return misuse(c, "--trust and --untrusted contradict each other")
 	case f.source.All && f.source.Skill != "":
 		return misuse(c, "--all and --skill contradict each other")
+	case c.IsSet("shard") && !f.source.All:
+		return misuse(c, "--shard needs --all")
+	}
+	if err := oneOf("depth", f.depth, string(report.Full), string(report.Quick)); err != nil {
+		return err
 	}
 	return f.output.check(c)
 }
 
 func (f *judgeFlags) scanner() harness.Scanner {
-	s := harness.Scanner{Strict: f.strict}
+	s := harness.Scanner{Strict: f.strict, Depth: report.Depth(f.depth)}
 	switch {
 	case f.trust:
 		s.Trust = skill.Trusted
@@ -61,12 +75,9 @@ func (f *judgeFlags) scanner() harness.Scanner {
 	return s
 }
 
-// A judgeFunc answers for one subject.
-type judgeFunc func(context.Context, source.Subject) (*report.Report, error)
-
 // judgeAll reports on each skill of a source. With --all, a skill that cannot
 // be judged is reported as that, and does not stop the rest.
-func (p *program) judgeAll(ctx context.Context, f *judgeFlags, arg string, judge judgeFunc) error {
+func (p *program) judgeAll(ctx context.Context, f *judgeFlags, arg string, judge harness.Judge) error {
 	subjects, err := source.Resolve(arg, f.source)
 	if err != nil {
 		return err
@@ -77,20 +88,28 @@ func (p *program) judgeAll(ctx context.Context, f *judgeFlags, arg string, judge
 	}
 	defer out.abandon()
 
-	for _, subject := range subjects {
-		r, err := judge(ctx, subject)
+	done := 0
+	for a := range harness.Each(ctx, subjects, cmp.Or(f.jobs, runtime.GOMAXPROCS(0)), judge) {
 		switch {
-		case ctx.Err() != nil && fault.From(err).Code != fault.Interrupted:
+		case fault.From(a.Err).Code == fault.Interrupted:
+			return a.Err
+		case ctx.Err() != nil:
 			return errInterrupted
-		case err == nil:
-			p.exit = max(p.exit, exitForVerdict(r.Decision.Level, f.yes))
-			out.report(r)
-		case !f.source.All || ctx.Err() != nil:
-			return err
+		case a.Err == nil:
+			p.exit = max(p.exit, exitForVerdict(a.Report.Decision.Level, f.yes))
+			out.report(a.Subject, a.Report)
+		case !f.source.All:
+			return a.Err
 		default:
-			p.exit = max(p.exit, exitForError(err))
-			out.failure(subject, err)
+			p.exit = max(p.exit, exitForError(a.Err))
+			out.failure(a.Subject, a.Err)
 		}
+		if done++; f.source.All {
+			p.term.Progress(fmt.Sprintf("%d of %d: %s", done, len(subjects), a.Rel))
+		}
+	}
+	if ctx.Err() != nil {
+		return errInterrupted
 	}
 	return out.close()
 }

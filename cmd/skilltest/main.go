@@ -35,6 +35,9 @@ func execute(args []string) exitCode {
 	app := p.app()
 	ordered, err := flagsFirst(app, args)
 	if err == nil {
+		err = p.term.readLogLevel()
+	}
+	if err == nil {
 		err = app.RunContext(ctx, ordered)
 	}
 	if err != nil {

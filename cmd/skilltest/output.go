@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -52,14 +51,17 @@ type output struct {
 	several bool
 	w       io.Writer
 	draft   *os.File // becomes the file on close, so a failed command leaves an older report whole
-	written bool
+	style   report.Style
+	summary report.Summary
 	err     error
 }
 
 // open makes sure, before any work is done, that the report can be written.
 func (f *outputFlags) open(term *terminal, several bool) (*output, error) {
 	o := &output{outputFlags: f, term: term, several: several, w: os.Stdout}
+	o.style.Verbose = f.verbose
 	if f.file == "" || f.file == "-" {
+		o.style.Color = wantsColor(os.Stdout)
 		return o, nil
 	}
 	var err error
@@ -76,21 +78,26 @@ func (f *outputFlags) open(term *terminal, several bool) (*output, error) {
 	return o, nil
 }
 
-func (o *output) report(r *report.Report) {
-	if o.format == "json" {
+// report writes a report. Of several in text, each gets a line unless the output
+// is verbose, and a summary follows.
+func (o *output) report(subject source.Subject, r *report.Report) {
+	switch {
+	case o.format == "json":
 		o.write(report.JSON(r, o.several))
-		return
+	case !o.several:
+		o.write([]byte(report.Text(r, o.style)))
+	default:
+		text := o.summary.Add(subject.Rel, r, o.style)
+		if o.verbose {
+			text = report.Text(r, o.style) + "\n"
+		}
+		o.write([]byte(text))
 	}
-	var b bytes.Buffer
-	if o.written {
-		b.WriteByte('\n')
-	}
-	b.WriteString(report.Text(r, report.Style{Color: o.draft == nil && wantsColor(os.Stdout), Verbose: o.verbose}))
-	o.write(b.Bytes())
 }
 
 // failure reports that one of several subjects could not be judged.
 func (o *output) failure(subject source.Subject, err error) {
+	o.summary.AddFailure()
 	cause := fault.From(err)
 	o.term.error(fault.Wrap(cause.Code, fmt.Errorf("%s: %w", subject.Rel, cause.Cause), cause.Hint))
 	if o.format == "json" {
@@ -100,13 +107,16 @@ func (o *output) failure(subject source.Subject, err error) {
 
 func (o *output) write(b []byte) {
 	o.term.settle()
-	o.written = true
 	if o.err == nil {
 		_, o.err = o.w.Write(b)
 	}
 }
 
 func (o *output) close() error {
+	if o.several && o.format == "text" {
+		o.write([]byte(o.summary.Text(o.style)))
+	}
+	o.term.settle()
 	if o.draft != nil && o.err == nil {
 		o.err = o.draft.Close()
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ func (f *runFlags) flags() []cli.Flag {
 		text(&r.Exec, aboutRunning, "exec", "run just `COMMAND`, with $SKILL_DIR set"),
 		text(&f.project, aboutRunning, "project", "work on a copy of the tracked files of `DIR`"),
 		text(&f.blocks, aboutRunning, "blocks", "with `all`, run samples in other languages and pages too"),
-		text(&f.image, aboutRunning, "image", "in Docker, use your own image `NAME`"),
+		text(&f.image, aboutRunning, "image", "run in Docker, in your own image `NAME`"),
 		toggle(&f.cold, aboutRunning, "cold", "boot the VM afresh, and do not restore a saved one"),
 		toggle(&r.Keep, aboutRunning, "keep", "save the sandbox's files beside the report"),
 		quantity(&r.Timeout, parseDuration, aboutRunning, "timeout", "give all steps together `TIME` (default: 5m)"),
@@ -76,6 +77,11 @@ func (f *runFlags) check(c *cli.Context) error {
 	if c.IsSet("exec") && strings.TrimSpace(f.runner.Exec) == "" {
 		return misuse(c, "--exec needs a command")
 	}
+	if f.image != "" { // it means nothing elsewhere
+		if f.runner.Sandbox = cmp.Or(f.runner.Sandbox, "docker"); f.runner.Sandbox != "docker" {
+			return misuse(c, "--image is for docker, and not for "+f.runner.Sandbox)
+		}
+	}
 	if c.IsSet("blocks") {
 		if err := oneOf("value of --blocks", f.blocks, "all"); err != nil {
 			return err
@@ -108,6 +114,9 @@ type runUser struct {
 	flags *runFlags
 }
 
-func (u runUser) AcceptWeaker(ctx context.Context) bool {
+func (u runUser) AcceptWeaker(ctx context.Context, warning string, reasons []string) bool {
+	u.asking.Lock() // so that an answer is to the warning above it
+	defer u.asking.Unlock()
+	u.say("warning: "+warning, reasons)
 	return u.flags.allowWeaker || !u.flags.ci && u.confirm(ctx, "Run it there all the same?")
 }

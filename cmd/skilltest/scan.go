@@ -1,13 +1,6 @@
 package main
 
-import (
-	"context"
-
-	"github.com/urfave/cli/v2"
-
-	"github.com/skilltest/skilltest/internal/report"
-	"github.com/skilltest/skilltest/internal/source"
-)
+import "github.com/urfave/cli/v2"
 
 func (p *program) scanCommand() *cli.Command {
 	var f judgeFlags
@@ -23,10 +16,7 @@ func (p *program) scanCommand() *cli.Command {
 			if err := f.check(c); err != nil {
 				return err
 			}
-			scanner := f.scanner()
-			return p.judgeAll(c.Context, &f, c.Args().First(), func(_ context.Context, s source.Subject) (*report.Report, error) {
-				return scanner.Scan(s)
-			})
+			return p.judgeAll(c.Context, &f, c.Args().First(), f.scanner().Scan)
 		},
 	}
 }

@@ -36,6 +36,11 @@ func TestDocker(t *testing.T) {
 	runScripts(t, "docker", dockerEnv(t)...)
 }
 
+func TestVM(t *testing.T) {
+	needSandbox(t, worktree.New())
+	runScripts(t, "vm", testenv.Libvirt(t)...)
+}
+
 // dockerEnv gives a command the tests' engine and the image in the real cache.
 func dockerEnv(tb testing.TB) []string {
 	tb.Helper()

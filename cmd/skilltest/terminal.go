@@ -18,10 +18,37 @@ import (
 // A terminal is skilltest's voice on standard error: a lower-case error or
 // warning, then indented hints. All that it says is made printable first.
 type terminal struct {
+	level  logLevel
+	asking sync.Mutex // held from a question's preamble to its answer
+
 	mu       sync.Mutex
 	live     bool      // progress can be rewritten in place
 	pending  bool      // a line of progress is showing
 	lastSaid time.Time // when progress last went to a log
+}
+
+// A logLevel says how much is said besides errors.
+type logLevel int
+
+const (
+	logDebug logLevel = iota - 1 // every line of progress, timed
+	logInfo                      // progress
+	logWarn                      // warnings
+	logError
+)
+
+const logLevelVariable = "SKILL_SAFETY_LOG_LEVEL"
+
+var logLevels = map[string]logLevel{"debug": logDebug, "": logInfo, "info": logInfo, "warn": logWarn, "warning": logWarn, "error": logError}
+
+func (t *terminal) readLogLevel() error {
+	name := strings.ToLower(strings.TrimSpace(os.Getenv(logLevelVariable)))
+	level, ok := logLevels[name]
+	if !ok {
+		return oneOf(logLevelVariable, name, "debug", "info", "warn", "error")
+	}
+	t.level = level
+	return nil
 }
 
 // logEvery is how often progress is written when it cannot be rewritten.
@@ -40,6 +67,9 @@ func (t *terminal) Progress(text string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch text = printable.Line(text); {
+	case t.level > logInfo:
+	case t.level == logDebug:
+		fmt.Fprintln(os.Stderr, "skilltest:", time.Now().Format("15:04:05.000"), text)
 	case t.live:
 		fmt.Fprintf(os.Stderr, "\r\x1b[K%.78s", text)
 		t.pending = true
@@ -49,8 +79,12 @@ func (t *terminal) Progress(text string) {
 	}
 }
 
-// Warn prints a warning. Its details are indented under it.
-func (t *terminal) Warn(text string, details ...string) { t.say("warning: "+text, details) }
+// Warn prints a warning.
+func (t *terminal) Warn(text string) {
+	if t.level <= logWarn {
+		t.say("warning: "+text, nil)
+	}
+}
 
 func (t *terminal) error(err error) {
 	e := fault.From(err)

@@ -40,10 +40,11 @@ type scriptedUser struct {
 	warned  string
 }
 
-func (u *scriptedUser) Progress(string)                   {}
-func (u *scriptedUser) AcceptWeaker(context.Context) bool { return u.accepts }
-func (u *scriptedUser) Warn(text string, details ...string) {
-	u.warned += text + strings.Join(details, " ")
+func (u *scriptedUser) Progress(string) {}
+func (u *scriptedUser) Warn(string)     {}
+func (u *scriptedUser) AcceptWeaker(_ context.Context, warning string, reasons []string) bool {
+	u.warned += warning + strings.Join(reasons, " ")
+	return u.accepts
 }
 
 func TestChoose(t *testing.T) {

@@ -48,9 +48,10 @@ type User interface {
 	// Progress says what is being done now.
 	Progress(text string)
 	// Warn says what the user should know however the run ends.
-	Warn(text string, details ...string)
-	// AcceptWeaker is asked after a warning that the sandbox is too weak.
-	AcceptWeaker(ctx context.Context) bool
+	Warn(text string)
+	// AcceptWeaker gives the warning that a sandbox is too weak, whatever else
+	// is silenced, and reports whether to go on.
+	AcceptWeaker(ctx context.Context, warning string, reasons []string) bool
 }
 
 // Run takes one subject through the whole pipeline.

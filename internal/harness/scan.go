@@ -3,6 +3,8 @@
 package harness
 
 import (
+	"context"
+
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
@@ -13,6 +15,7 @@ import (
 // A Scanner assesses skills and runs nothing. It is safe for concurrent use.
 type Scanner struct {
 	Strict bool
+	Depth  report.Depth
 	Trust  skill.Trust
 }
 
@@ -24,7 +27,7 @@ type reading struct {
 }
 
 // Scan assesses one subject.
-func (s Scanner) Scan(subject source.Subject) (*report.Report, error) {
+func (s Scanner) Scan(_ context.Context, subject source.Subject) (*report.Report, error) {
 	read, err := s.read("scan", subject)
 	return read.report, err
 }
@@ -34,7 +37,7 @@ func (s Scanner) read(command string, subject source.Subject) (reading, error) {
 	if err != nil {
 		return reading{}, err
 	}
-	a := risk.Assess(snapshot, risk.Options{Strict: s.Strict, Origin: subject.Origin, Trust: s.Trust})
+	a := risk.Assess(snapshot, risk.Options{Strict: s.Strict, Quick: s.Depth == report.Quick, Origin: subject.Origin, Trust: s.Trust})
 	return reading{snapshot, a, &report.Report{
 		Schema:       report.Schema,
 		Command:      command,
@@ -48,6 +51,7 @@ func (s Scanner) read(command string, subject source.Subject) (reading, error) {
 		Files:        list(a.Files),
 		NotRead:      list(a.NotRead),
 		Unverifiable: list(a.Unverifiable),
+		Depth:        s.Depth,
 		Strict:       s.Strict,
 		Decision:     a.Decision,
 		Isolation:    a.Isolation,

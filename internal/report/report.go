@@ -31,6 +31,7 @@ type Report struct {
 	Files        []string `json:"scanFiles"`
 	NotRead      []string `json:"notRead"`
 	Unverifiable []string `json:"unverifiableReasons"`
+	Depth        Depth    `json:"depth"`
 	Strict       bool     `json:"strict"`
 
 	Decision  risk.Decision   `json:"decision"`
@@ -39,6 +40,15 @@ type Report struct {
 
 	Run *Run `json:"run,omitempty"`
 }
+
+// A Depth says how much of a skill was read.
+type Depth string
+
+// The depths.
+const (
+	Full  Depth = "full"
+	Quick Depth = "quick"
+)
 
 // An Outcome says what a run added to reading.
 type Outcome string

@@ -40,11 +40,15 @@ var verdicts = map[risk.Level]span{
 	risk.Unverifiable: {red, "it could not be checked in full"},
 }
 
-func (p *page) headline(r *Report) {
-	name := clip(printable.Line(r.Skill), 64)
+func (r *Report) title() string {
 	if r.Kind == skill.KindPlugin {
-		name += " (plugin)"
+		return r.Skill + " (plugin)"
 	}
+	return r.Skill
+}
+
+func (p *page) headline(r *Report) {
+	name := clip(printable.Line(r.title()), 64)
 	v := verdicts[r.Decision.Level]
 	p.line(span{bold, name + "  "}, span{v.color, string(r.Decision.Level)}, span{plain, "  " + v.text})
 }
@@ -124,6 +128,9 @@ func position(file string, line int) string {
 
 // footer writes what the reader should know or do next.
 func (p *page) footer(r *Report) {
+	if r.Depth == Quick {
+		p.entry(span{faint, "depth"}, span{yellow, "quick: only SKILL.md, scripts and manifests were read"})
+	}
 	p.list("not read", r.NotRead, 2)
 	if r.Plugin != "" {
 		p.entry(span{faint, "plugin"}, span{plain, "its hooks and servers are judged apart:"})

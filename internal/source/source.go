@@ -19,6 +19,7 @@ import (
 type Options struct {
 	Skill  string // a name, or a path within the source
 	All    bool   // every skill and plugin
+	Shard  Shard  // of them
 	Limits skill.Limits
 }
 
@@ -57,7 +58,7 @@ func Resolve(arg string, o Options) ([]Subject, error) {
 		return nil, fault.New(fault.SkillNotFound, fmt.Sprintf("no SKILL.md in %s or below it", arg),
 			"give the folder that holds a skill's SKILL.md, or one above it")
 	case o.All:
-		return subjects, nil
+		return o.Shard.of(subjects), nil
 	case o.Skill != "":
 		if subjects, err = named(subjects, o.Skill, arg); err != nil {
 			return nil, err
