@@ -65,7 +65,7 @@ func (d driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance,
 			return nil, fmt.Errorf("copying the VM's files to where QEMU can read them: %w", err)
 		}
 		if os.Geteuid() != 0 && !l.Cold {
-			d.Progress("booting the VM afresh: only root can read what the system's libvirt saves")
+			d.Notice("the VM boots afresh: only root can read what the system's libvirt saves")
 			l.Cold = true
 		}
 	}
@@ -84,7 +84,7 @@ type launch struct {
 // KVM works, and only the same boot under emulation that KVM was at fault.
 func (l launch) accelerated(ctx context.Context, reason string) (sandbox.Instance, error) {
 	if reason != "" {
-		l.Progress("the VM is emulated, and so slower: " + reason)
+		l.Notice("the VM is emulated, and so slower: " + reason)
 		return l.start(ctx, true)
 	}
 	in, err := l.start(ctx, false)

@@ -21,6 +21,10 @@ type Options struct {
 
 	// Progress, if set, gets a line for each slow stage of a start.
 	Progress func(string)
+
+	// Notice gets a line that the user should not miss, such as why a machine
+	// is emulated. If it is nil, such lines go to Progress.
+	Notice func(string)
 }
 
 // New returns the VM driver, which is also a [sandbox.Cleaner]. It uses the
@@ -29,6 +33,9 @@ type Options struct {
 func New(o Options) sandbox.Driver {
 	if o.Progress == nil {
 		o.Progress = func(string) {}
+	}
+	if o.Notice == nil {
+		o.Notice = o.Progress
 	}
 	return driver{o}
 }
