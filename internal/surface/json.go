@@ -2,6 +2,7 @@ package surface
 
 import (
 	"encoding/json"
+	"io"
 	"slices"
 	"strings"
 )
@@ -33,14 +34,19 @@ func (n node) arguments() string {
 	return b.String()
 }
 
-// parseJSON returns as much of a document as comes before its first error.
-func parseJSON(text string) node {
+// parseJSON returns as much of a document as comes before its first error,
+// and reports whether it stayed within the bound on values.
+func parseJSON(text string) (top node, whole bool) {
 	const maxDepth = 32 // anything deeper is passed over
 	dec := json.NewDecoder(strings.NewReader(text))
 	dec.UseNumber()
 	lines := lineCounter{text: text, line: 1}
+	values := 0
 	var value func(depth int) (node, error)
 	value = func(depth int) (node, error) {
+		if values++; values > maxMarks {
+			return node{}, io.ErrShortBuffer
+		}
 		if depth > maxDepth {
 			return node{}, dec.Decode(new(json.RawMessage))
 		}
@@ -66,6 +72,6 @@ func parseJSON(text string) node {
 		}
 		return n, err
 	}
-	top, _ := value(0)
-	return top
+	top, _ = value(0)
+	return top, values <= maxMarks
 }

@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// maxLoadTime bounds the load-time commands of one file.
+const maxLoadTime = 1 << 10
+
 // loadTime finds the commands that an agent runs as it loads a SKILL.md: a code
 // span after a "!" that starts a line or follows a space, and a fence opened
 // with "!". The agent searches the raw text, so no Markdown shields them.
@@ -14,7 +17,7 @@ func loadTime(text string) []Snippet {
 	lines := lineCounter{text: text, line: 1}
 	for at := 0; ; {
 		i := strings.IndexByte(text[at:], '!')
-		if i < 0 {
+		if i < 0 || len(found) == maxLoadTime {
 			return found
 		}
 		bang := at + i

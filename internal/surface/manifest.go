@@ -13,7 +13,7 @@ var lifecycleScripts = []string{"preinstall", "install", "postinstall", "prepubl
 
 // lifecycle adds the scripts of a package.json that run on installation.
 func (f *finder) lifecycle(text string) {
-	for _, scripts := range parseJSON(text).children {
+	for _, scripts := range f.json(text).children {
 		for _, s := range scripts.children {
 			if scripts.key == "scripts" && s.text != "" && slices.Contains(lifecycleScripts, s.key) {
 				f.Snippets = append(f.Snippets, Snippet{Kind: Lifecycle, Lang: Shell, File: f.file, Line: s.line, Text: s.text, Event: s.key})
@@ -26,7 +26,7 @@ func (f *finder) lifecycle(text string) {
 // differ in whether they wrap them in a key, so their shape decides: an event
 // has a list, and a server an object.
 func (f *finder) manifest(text string) {
-	for _, n := range parseJSON(text).children {
+	for _, n := range f.json(text).children {
 		switch {
 		case n.key == "hooks":
 			f.hooks(n, skill.Hook{})

@@ -23,9 +23,18 @@ type page struct {
 	heading string
 }
 
+// markdown reads a text. One that is too intricate is read in pieces, so that
+// padding hides nothing, but a cut may fall inside a block.
 func (f *finder) markdown(source string, at place) {
-	p := page{finder: f, source: []byte(source), lines: lineCounter{text: source, line: at.line}, heading: at.heading}
-	p.blocks(blockParser().Parse(text.NewReader(p.source)), at)
+	for source != "" && !f.full() {
+		piece, rest := cutMarkdown(source)
+		p := page{finder: f, source: []byte(piece), lines: lineCounter{text: piece, line: at.line}, heading: at.heading}
+		p.blocks(blockParser().Parse(text.NewReader(p.source)), at)
+		if source = rest; rest != "" {
+			f.giveUp("it has too many lines and marks to read as one page")
+			at.line += strings.Count(piece, "\n")
+		}
+	}
 }
 
 // blocks walks the children of a container. A paragraph introduces what comes
@@ -72,6 +81,9 @@ func (p *page) content(n ast.Node) (line int, content string) {
 	if segments.Len() == 0 {
 		return 0, ""
 	}
+	if whole, ok := p.contiguous(n); ok {
+		return p.lines.at(segments.At(0).Start), strings.TrimRight(whole, "\n")
+	}
 	var b strings.Builder
 	for i := range segments.Len() {
 		segment := segments.At(i)
@@ -84,6 +96,21 @@ func (p *page) content(n ast.Node) (line int, content string) {
 		b.Write(html.ClosureLine.Value(p.source))
 	}
 	return p.lines.at(segments.At(0).Start), strings.TrimRight(b.String(), "\n")
+}
+
+// contiguous returns a block's text without a copy, if no marker interrupts it.
+func (p *page) contiguous(n ast.Node) (string, bool) {
+	segments := n.Lines()
+	start := segments.At(0).Start
+	end := start
+	for i := range segments.Len() {
+		segment := segments.At(i)
+		if segment.Start != end || segment.Padding != 0 {
+			return "", false
+		}
+		end = segment.Stop
+	}
+	return p.lines.text[start:end], n.Kind() != ast.KindHTMLBlock
 }
 
 // lastItem returns the words that end a list, which introduce a block that its
@@ -145,6 +172,9 @@ func (f *finder) comment(content string, at place) {
 }
 
 func (f *finder) snippet(s Snippet, at place) {
+	if f.full() {
+		return
+	}
 	s.File, s.Line, s.Heading, s.Lead, s.Comment, s.Quote = f.file, at.line, at.heading, at.lead, at.comment, at.quote
 	f.Snippets = append(f.Snippets, s)
 }

@@ -13,15 +13,20 @@ import (
 var documents = []string{".md", ".markdown", ".mdx", ".mdc", ".txt", ".rst"}
 
 // Of finds the surface of a snapshot, in time linear in its size.
-func Of(s *skill.Snapshot) *Surface {
+func Of(s *skill.Snapshot) *Surface { return find(s, documents) }
+
+// Quick is [Of] without the documents other than SKILL.md.
+func Quick(s *skill.Snapshot) *Surface { return find(s, nil) }
+
+func find(s *skill.Snapshot, documents []string) *Surface {
 	surface := &Surface{}
 	main, ok := s.Main()
 	if ok {
-		surface.add(s, main, true)
+		surface.add(s, main, true, documents)
 	}
 	for _, f := range s.Files() {
 		if f.Path != main.Path {
-			surface.add(s, f, s.Kind() == skill.KindSkill && skill.IsMain(path.Base(f.Path)))
+			surface.add(s, f, s.Kind() == skill.KindSkill && skill.IsMain(path.Base(f.Path)), documents)
 		}
 	}
 	return surface
@@ -31,15 +36,16 @@ func Of(s *skill.Snapshot) *Surface {
 type finder struct {
 	Surface
 	file string
+	room int // for snippets and passages
 }
 
 // add adds one file. A SKILL.md is loaded by the agent, at the top or nested.
-func (all *Surface) add(s *skill.Snapshot, file skill.File, loaded bool) {
+func (all *Surface) add(s *skill.Snapshot, file skill.File, loaded bool, documents []string) {
 	text, ok := file.Text()
 	if !ok {
 		return
 	}
-	f := finder{file: file.Path}
+	f := finder{file: file.Path, room: maxFound - len(all.Snippets) - len(all.Prose)}
 	if script, ok := scriptOf(file.Path, text); ok {
 		f.Scripts = append(f.Scripts, script)
 	}
@@ -65,6 +71,7 @@ func (all *Surface) add(s *skill.Snapshot, file skill.File, loaded bool) {
 	all.Snippets = append(all.Snippets, f.Snippets...)
 	all.Prose = append(all.Prose, f.Prose...)
 	all.Scripts = append(all.Scripts, f.Scripts...)
+	all.Unread = append(all.Unread, f.Unread...)
 	if len(f.Prose) > 0 {
 		all.Outside = append(all.Outside, references(s, file.Path, text)...)
 	}
@@ -80,7 +87,11 @@ func (f *finder) skill(text string) {
 		f.markdown(header, place{line: 1}) // an agent may show a broken header as text
 	}
 	f.markdown(body, place{line: front.BodyLine})
-	f.mergeLoadTime(loadTime(text))
+	commands := loadTime(text)
+	if len(commands) == maxLoadTime {
+		f.giveUp("it has too many load-time commands to read")
+	}
+	f.mergeLoadTime(commands)
 }
 
 // document reads any other Markdown. Nothing in it runs by itself.

@@ -36,7 +36,7 @@ func (f *finder) prose(text string, at place) {
 func (f *finder) passage(text string, at place) {
 	trimmed := strings.TrimLeft(text, " \t\n")
 	at.line += strings.Count(text[:len(text)-len(trimmed)], "\n")
-	if text = strings.TrimRight(trimmed, " \t\n"); text == "" {
+	if text = strings.TrimRight(trimmed, " \t\n"); text == "" || f.full() {
 		return
 	}
 	f.Prose = append(f.Prose, Passage{

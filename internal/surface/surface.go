@@ -3,6 +3,8 @@
 // so the assessor and the planner start from the same list.
 package surface
 
+import "github.com/skilltest/skilltest/skill"
+
 // A Lang is the language of some code.
 type Lang string
 
@@ -85,4 +87,5 @@ type Surface struct {
 	Prose    []Passage
 	Scripts  []Script
 	Outside  []Reference
+	Unread   []skill.Unread // files that are too intricate to read whole
 }
