@@ -1,4 +1,3 @@
-//nolint:thelper // these are subtests, whose failures belong to their own lines
 package vm
 
 import (
@@ -50,7 +49,7 @@ func ended(p *os.Process) bool {
 
 func testDeaths(t *testing.T) {
 	t.Run("QEMU", func(t *testing.T) {
-		r := open(t, Options{})
+		r := open(t)
 		must(t, qemuOf(t, onlyDomain(t, inspect(t)).Name).Kill())
 		if _, err := r.try("true"); err == nil {
 			t.Error("a step ran in no machine")
@@ -60,7 +59,7 @@ func testDeaths(t *testing.T) {
 		}
 	})
 	t.Run("Hang", func(t *testing.T) {
-		r, l := open(t, Options{}), inspect(t)
+		r, l := open(t), inspect(t)
 		must(t, l.DomainSuspend(onlyDomain(t, l)))
 		time.Sleep(2 * time.Second) // until it has been silent for more than a moment
 		if death := r.close(); !strings.Contains(death.Cause, "did not power off") {
@@ -71,14 +70,14 @@ func testDeaths(t *testing.T) {
 		}
 	})
 	t.Run("Idle", func(t *testing.T) {
-		r := open(t, Options{})
+		r := open(t)
 		time.Sleep(2 * time.Second)
 		if death := r.close(); death != (sandbox.Death{}) {
 			t.Errorf("the death is %+v", death)
 		}
 	})
 	t.Run("Daemon", func(t *testing.T) {
-		r := open(t, Options{})
+		r := open(t)
 		qemu, daemon := qemuOf(t, onlyDomain(t, inspect(t)).Name), processIn(t, "virtqemud", "libvirtd")
 		must(t, daemon.Kill())
 		await(t, "the daemon to end", func() bool { return ended(daemon) })
@@ -101,18 +100,30 @@ func command(tb testing.TB, program, dir, line string, flags ...string) *exec.Cm
 	return cmd
 }
 
+// residentQEMU returns the bytes that the one domain's QEMU has in memory.
+func residentQEMU() int {
+	var size, pages int
+	for _, path := range inScratch("*/libvirt/qemu/run/skilltest-*.pid", "libvirt/qemu/run/skilltest-*.pid") {
+		pid, _ := os.ReadFile(path)
+		counts, _ := os.ReadFile("/proc/" + strings.TrimSpace(string(pid)) + "/statm")
+		_, _ = fmt.Sscan(string(counts), &size, &pages) // it may not have started
+	}
+	return pages * os.Getpagesize()
+}
+
 // testKilled pauses each machine that runs, so that it cannot power itself off.
 func testKilled(t *testing.T) {
-	open(t, Options{}).close()
+	open(t).close()
 	for _, c := range []struct {
-		name    string
-		flags   []string
-		running bool
+		name     string
+		flags    []string
+		resident int // what QEMU has in memory at the kill, at least
+		running  bool
 	}{
-		{"Creating", []string{"--cold"}, false},
-		{"Booting", []string{"--cold"}, true},
-		{"Restoring", nil, false},
-		{"Restored", nil, true},
+		{"Creating", []string{"--cold"}, 0, false},
+		{"Booting", []string{"--cold"}, 0, true},
+		{"Restoring", nil, 100 << 20, false},
+		{"Restored", nil, 0, true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			l := inspect(t)
@@ -122,10 +133,7 @@ func testKilled(t *testing.T) {
 			kill := func() { _ = syscall.Kill(-owner.Process.Pid, syscall.SIGKILL) }
 			defer func() { kill(); _ = owner.Wait() }()
 
-			// A domain cannot be listed while it starts, but its QEMU can be seen.
-			await(t, "QEMU", func() bool {
-				return inScratch("*/libvirt/qemu/run/skilltest-*.pid", "libvirt/qemu/run/skilltest-*.pid") != nil
-			})
+			await(t, "QEMU to grow", func() bool { return residentQEMU() > c.resident })
 			if !c.running {
 				kill()
 			}
@@ -141,7 +149,7 @@ func testKilled(t *testing.T) {
 
 func testClean(t *testing.T) {
 	cleaner := New(Options{}).(sandbox.Cleaner)
-	live, l := open(t, Options{}), inspect(t)
+	live, l := open(t), inspect(t)
 	_, err := cleaner.Clean(t.Context()) // what earlier tests have left
 	must(t, err)
 	liveName, state := onlyDomain(t, l).Name, lastState(t)

@@ -1,4 +1,3 @@
-//nolint:thelper // these are subtests, whose failures belong to their own lines
 package vm
 
 import (
@@ -14,7 +13,7 @@ import (
 )
 
 func testHardware(t *testing.T) {
-	r, l := open(t, Options{}), inspect(t)
+	r, l := open(t), inspect(t)
 	domain := onlyDomain(t, l)
 	xml, err := l.DomainGetXMLDesc(domain, 0)
 	must(t, err)
@@ -41,14 +40,14 @@ func testHardware(t *testing.T) {
 
 // testRestores checks that runs from one state have nothing else in common.
 func testRestores(t *testing.T) {
-	open(t, Options{}).close()
+	open(t).close()
 	saved, err := os.Stat(lastState(t))
 	must(t, err)
 
 	var drawn []string
 	for range 2 {
 		before := time.Now()
-		r := open(t, Options{})
+		r := open(t)
 		fields := strings.Fields(r.shell(`test ! -e /etc/mark && date +%s%N && cat /proc/sys/kernel/random/uuid && sudo touch /etc/mark`))
 		if r.booted() {
 			t.Errorf("the saved state was not used: %s", r.said)
@@ -71,9 +70,9 @@ func testRestores(t *testing.T) {
 }
 
 func testOverlap(t *testing.T) {
-	first := open(t, Options{})
+	first := open(t)
 	firstState := lastState(t)
-	second := open(t, Options{})
+	second := open(t)
 	if lastState(t) == firstState {
 		t.Error("two slots share a saved state")
 	}
@@ -83,7 +82,7 @@ func testOverlap(t *testing.T) {
 		t.Errorf("the first machine has %q", got)
 	}
 	first.close()
-	if third := open(t, Options{}); third.booted() || lastState(t) != firstState {
+	if third := open(t); third.booted() || lastState(t) != firstState {
 		t.Errorf("the free slot was not used again: %s", third.said)
 	}
 	if got := second.shell("cat /tmp/mine"); got != "2" {
@@ -94,7 +93,7 @@ func testOverlap(t *testing.T) {
 // testDamaged spoils a state in a way that leaves its size and time alone, so
 // that only QEMU can tell. The cache's own tests cover the other ways.
 func testDamaged(t *testing.T) {
-	open(t, Options{}).close()
+	open(t).close()
 	path := lastState(t)
 	info, err := os.Stat(path)
 	must(t, err)
@@ -102,7 +101,7 @@ func testDamaged(t *testing.T) {
 	must(t, os.Truncate(path, info.Size()))
 	must(t, os.Chtimes(path, time.Time{}, info.ModTime()))
 
-	r := open(t, Options{})
+	r := open(t)
 	if !r.booted() || r.shell("echo well") != "well" {
 		t.Errorf("the state was not made again: %s", r.said)
 	}

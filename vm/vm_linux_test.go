@@ -52,10 +52,10 @@ type run struct {
 	said string
 }
 
-func open(t *testing.T, o Options) *run {
+func open(t *testing.T) *run {
 	t.Helper()
 	r := &run{t: t}
-	o.Progress = func(line string) { r.said += line + "\n" }
+	o := Options{Progress: func(line string) { r.said += line + "\n" }}
 	var err error
 	r.Session, err = session.Open(t.Context(), New(o), session.Options{Spec: sandbox.Spec{Guest: testenv.Binary(t)}})
 	must(t, err)
