@@ -61,6 +61,8 @@ linters:
             - github.com/skilltest/skilltest/risk
             - github.com/skilltest/skilltest/internal/fault
             - github.com/skilltest/skilltest/internal/plan
+            - github.com/skilltest/skilltest/internal/redact
+            - github.com/skilltest/skilltest/internal/unpack
             - github.com/skilltest/skilltest/internal/surface
           deny:
             - pkg: github.com/skilltest/skilltest
