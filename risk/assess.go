@@ -7,6 +7,7 @@
 package risk
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
@@ -20,6 +21,7 @@ type Assessment struct {
 	Facts        []behavior.Fact // what the skill is predicted to do
 	Decision     Decision
 	Isolation    Isolation
+	Views        Views
 	Files        []string // what was read
 	Unverifiable []string // why the verdict cannot be trusted
 	NotRead      []string // what was left unread without harm to the verdict
@@ -28,6 +30,9 @@ type Assessment struct {
 	acts    []*act.Act
 	options Options
 	claims  claims
+
+	dependencies []Dependency
+	advisories   *Advisories // nil until they are looked up
 }
 
 // claims are what a skill says of itself. They can only raise its isolation.
@@ -63,15 +68,22 @@ func Assess(s *skill.Snapshot, o Options) *Assessment {
 		a.Examples = append(a.Examples, Example(e))
 	}
 	a.account(s, read)
-	a.Decision, a.Isolation = a.judge(read.Acts, len(a.Unverifiable) > 0)
+	a.score()
 	return a
 }
 
+// score judges what was read.
+func (a *Assessment) score() {
+	a.Decision, a.Isolation = a.judge(a.acts, len(a.Unverifiable) > 0)
+}
+
 // predicts reports whether an act is something that the skill will do.
-func predicts(a *act.Act) bool { return a.Standing >= act.Meant && a.Capability != act.Decode }
+func predicts(a *act.Act) bool {
+	return a.Standing >= act.Meant && a.Capability != act.Decode && !act.OfText(a.Capability)
+}
 
 // judge gives both scores.
 func (a *Assessment) judge(acts []*act.Act, incomplete bool) (Decision, Isolation) {
-	d := decide(acts, a.options, incomplete)
+	d := decide(slices.Concat(acts, a.advisories.acts()), a.options, incomplete)
 	return d, isolate(acts, d.Level, a.claims, a.options)
 }

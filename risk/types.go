@@ -12,6 +12,9 @@ type Options struct {
 	Origin       skill.Origin
 	Trust        skill.Trust
 	TrustCredits int // from the user's own policy; at most 20 count
+
+	// Peers are the skills that overlap is measured against. Nil stands for none.
+	Peers *Peers
 }
 
 // A Level is a verdict.
@@ -68,6 +71,7 @@ type Origin string
 const (
 	Static  Origin = "static"
 	Runtime Origin = "runtime"
+	Advised Origin = "advisory"
 )
 
 // A Finding is the strongest match of one rule.
@@ -139,6 +143,7 @@ type Observation struct {
 type Reconciled struct {
 	Decision     Decision
 	Isolation    Isolation
+	Views        Views
 	Unverifiable []string
 	Behaviors    []Behavior
 

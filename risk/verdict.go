@@ -107,6 +107,9 @@ func findingOf(m rules.Match) Finding {
 	if m.Act.Standing == act.Observed {
 		f.Origin = Runtime
 	}
+	if m.Act.Capability == advised {
+		f.Origin = Advised
+	}
 	if at.Process != nil {
 		f.Step = new(at.Process.Step)
 	}

@@ -1,0 +1,116 @@
+package risk
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/risk/internal/act"
+)
+
+// Advisories is the result of looking a skill's dependencies up.
+type Advisories struct {
+	Found []Advisory
+
+	// NotChecked says why some or all of the dependencies were not looked up.
+	// What was found all the same still counts.
+	NotChecked string
+}
+
+// An Advisory is a published vulnerability, or malware, in a dependency.
+type Advisory struct {
+	ID         string     `json:"id"`
+	Summary    string     `json:"summary"`
+	Severity   Severity   `json:"severity"`
+	Malware    bool       `json:"malware"`
+	Fixed      string     `json:"fixed,omitempty"` // the first version without it
+	Dependency Dependency `json:"dependency"`
+
+	// Possible is set when the skill allows a version that was malware, and
+	// others that were not.
+	Possible bool `json:"possible,omitempty"`
+}
+
+// advised is the capability of the act that stands for an advisory. Only rules
+// ask for it.
+const advised behavior.Capability = "package.advisory"
+
+// WithAdvisories returns the assessment scored again with the result of a
+// look-up, which replaces any earlier one. The receiver is left as it is.
+func (a *Assessment) WithAdvisories(result Advisories) *Assessment {
+	b := *a
+	b.advisories = &Advisories{Found: slices.Clone(result.Found), NotChecked: result.NotChecked}
+	meant := map[Dependency]bool{}
+	for _, d := range a.dependencies {
+		meant[d] = !d.Mentioned
+	}
+	for i := range b.advisories.Found {
+		d := &b.advisories.Found[i].Dependency
+		d.Mentioned = false
+		d.Mentioned = !meant[*d]
+	}
+	slices.SortStableFunc(b.advisories.Found, func(x, y Advisory) int {
+		return cmp.Or(y.weight()-x.weight(), cmp.Compare(x.ID, y.ID))
+	})
+	b.score()
+	return &b
+}
+
+var advisoryPoints = map[Severity]int{SeverityCritical: 25, SeverityHigh: 15, SeverityMedium: 10, SeverityLow: 5}
+
+// points is what the advisory adds to the radar.
+func (v Advisory) points() int {
+	switch {
+	case v.Possible, v.Dependency.Mentioned && !v.Malware:
+		return 0
+	case v.Malware:
+		return advisoryPoints[SeverityCritical]
+	}
+	return advisoryPoints[v.Severity]
+}
+
+// weight puts malware before a vulnerability of the same points.
+func (v Advisory) weight() int {
+	if v.Malware {
+		return v.points() + 1
+	}
+	return v.points()
+}
+
+// acts puts the advisories in the form that rules are matched against.
+func (r *Advisories) acts() (acts []*act.Act) {
+	if r == nil {
+		return nil
+	}
+	for _, v := range r.Found {
+		d := v.Dependency
+		a := &act.Act{
+			Capability: advised,
+			Target:     fmt.Sprintf("%s (%s)", d, v.ID),
+			Evidence:   behavior.Evidence{File: d.File, Line: d.Line, Text: v.Summary},
+			Standing:   act.Meant,
+		}
+		if d.Mentioned {
+			a.Standing = act.Shown
+		}
+		switch {
+		case v.Possible:
+			a.Mark("once-malware")
+		case v.Malware:
+			a.Mark("malware")
+		case v.Severity == SeverityCritical || v.Severity == SeverityHigh:
+			a.Mark("grave")
+		}
+		acts = append(acts, a)
+	}
+	return acts
+}
+
+// String returns the name and, if there is one, the version or range.
+func (d Dependency) String() string {
+	if d.Version == "" {
+		return d.Name
+	}
+	return d.Name + " " + d.Version
+}

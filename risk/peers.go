@@ -1,0 +1,23 @@
+package risk
+
+import "github.com/skilltest/skilltest/risk/internal/overlap"
+
+// A Peer is another skill that an agent could pick instead.
+type Peer struct {
+	Name, Description string
+	Tools             []string // as allowed-tools grants them
+}
+
+// Peers is an index of skills to measure overlap against. It never changes,
+// so one serves every assessment of a source, concurrently too.
+type Peers struct{ index *overlap.Index }
+
+// NewPeers indexes skills. The assessed skill may be among them: one with the
+// same name and description is a copy and no rival.
+func NewPeers(peers []Peer) *Peers {
+	skills := make([]overlap.Skill, len(peers))
+	for i, p := range peers {
+		skills[i] = overlap.Skill(p)
+	}
+	return &Peers{overlap.NewIndex(skills)}
+}
