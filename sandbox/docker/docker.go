@@ -19,6 +19,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/engine"
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/program"
 	"github.com/skilltest/skilltest/sandbox"
 )
 
@@ -105,15 +106,15 @@ func (d *driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance
 	}
 	var (
 		h       *host
-		guest   program
+		guest   program.Program
 		finding errgroup.Group
 	)
 	finding.Go(func() (err error) { h, err = d.connect(ctx); return err })
-	finding.Go(func() (err error) { guest, err = identify(spec.Guest); return err })
+	finding.Go(func() (err error) { guest, err = program.Identify(spec.Guest); return err })
 	if err := finding.Wait(); err != nil {
 		return nil, err
 	}
-	if err := guest.fits(h.info.Arch); err != nil {
+	if err := fits(guest, h.info.Arch); err != nil {
 		return nil, err
 	}
 	base, err := d.base(ctx, h)
@@ -137,4 +138,13 @@ func (d *driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance
 		return nil, err
 	}
 	return in, nil
+}
+
+// fits refuses emulation, under which neither seccomp nor ptrace works.
+func fits(guest program.Program, engineArch string) error {
+	if guest.Arch == engineArch {
+		return nil
+	}
+	return fault.New(fault.NoSandbox, fmt.Sprintf("the guest is built for %s, and the Docker engine runs on %s", guest.Arch, engineArch),
+		"use an engine on "+guest.Arch+", or a build of skilltest for "+engineArch)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/engine"
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/program"
 	"github.com/skilltest/skilltest/internal/wire"
 	"github.com/skilltest/skilltest/sandbox/internal/tripwire"
 )
@@ -45,8 +46,8 @@ func (d *driver) base(ctx context.Context, h *host) (engine.Image, error) {
 
 // guestImage names base with the guest added. The guest's digest covers all
 // else that is added, since it is a build of this code.
-func guestImage(base engine.Image, guest program) string {
-	sum := sha256.Sum256(append(guest.digest[:], base.ID...))
+func guestImage(base engine.Image, guest program.Program) string {
+	sum := sha256.Sum256(append(guest.Digest[:], base.ID...))
 	return engine.Guest.Name(fmt.Sprintf("%x", sum[:16]))
 }
 
@@ -70,7 +71,7 @@ func (d *driver) ensure(ctx context.Context, h *host, name string, build func() 
 }
 
 // addGuest makes the image that guestImage names.
-func (d *driver) addGuest(ctx context.Context, h *host, base engine.Image, guest program) error {
+func (d *driver) addGuest(ctx context.Context, h *host, base engine.Image, guest program.Program) error {
 	name := guestImage(base, guest)
 	_, err := d.ensure(ctx, h, name, func() error {
 		d.options.Progress("adding this build of skilltest to the image")
@@ -103,8 +104,8 @@ func (d *driver) requireBash(ctx context.Context, draft *engine.Draft, base engi
 }
 
 // additions are the guest, the tripwires and the steps' user.
-func additions(ctx context.Context, draft *engine.Draft, guest program) ([]engine.File, error) {
-	binary, err := guest.read()
+func additions(ctx context.Context, draft *engine.Draft, guest program.Program) ([]engine.File, error) {
+	binary, err := guest.Read()
 	if err != nil {
 		return nil, err
 	}
