@@ -3,7 +3,7 @@ GO ?= go
 # The binary is also the guest in every sandbox, so it must be static.
 BUILD = CGO_ENABLED=0 $(GO) build -trimpath
 
-.PHONY: build demo test lint cross bench deps clean
+.PHONY: build demo test lint cross bench corpus deps clean
 
 build:
 	$(BUILD) -o bin/skilltest ./cmd/skilltest
@@ -29,6 +29,11 @@ cross:
 # One package at a time, so that no benchmark disturbs another.
 bench:
 	$(GO) test -p 1 -run '^$$' -bench . ./...
+
+# The figures for a folder of real skills, and each skill that is not SAFE.
+corpus: build
+	@test -d "$(CORPUS)" || { echo "give a folder of skills: make corpus CORPUS=dir" >&2; exit 2; }
+	@bin/skilltest scan "$(CORPUS)" --all | grep -v '^SAFE '
 
 deps:
 	scripts/deps.sh

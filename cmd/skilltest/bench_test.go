@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -58,8 +59,9 @@ func compare(b *testing.B, unit string, ours, baseline []string) {
 		cmd := exec.Command(argv[0], argv[1:]...)
 		cmd.Env = env
 		start := time.Now()
-		if out, err := cmd.CombinedOutput(); err != nil {
-			b.Fatalf("%q: %v\n%s", argv, err, out)
+		// A scanner that has done its job may still fail, for what it found.
+		if out, err := cmd.CombinedOutput(); err != nil && !bytes.Contains(out, []byte(`"findings"`)) {
+			b.Fatalf("%q: %v\n%.2000s", argv, err, out)
 		}
 		return time.Since(start)
 	}

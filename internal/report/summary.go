@@ -9,14 +9,15 @@ import (
 
 	"github.com/skilltest/skilltest/internal/printable"
 	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/skill"
 )
 
 // A Summary gathers the reports on many skills. The zero value is empty.
 type Summary struct {
-	total, failed int
-	levels        map[risk.Level]int
-	sandboxes     map[string]int
-	rules         map[string]*ruleTally
+	total, plugins, failed int
+	levels                 map[risk.Level]int
+	sandboxes              map[string]int
+	rules                  map[string]*ruleTally
 }
 
 // A ruleTally is one rule's findings over all skills.
@@ -44,6 +45,9 @@ func (s *Summary) Add(path string, r *Report, style Style) string {
 	}
 	level := r.Decision.Level
 	s.total++
+	if r.Kind == skill.KindPlugin {
+		s.plugins++
+	}
 	s.levels[level]++
 	s.sandboxes[r.Isolation.Recommended]++
 	for _, f := range r.Decision.Findings {
@@ -74,15 +78,19 @@ func (s *Summary) AddFailure() {
 func (s *Summary) Text(style Style) string {
 	var levels, sandboxes []string
 	for _, level := range levelOrder {
-		levels = appendCount(levels, s.levels[level], string(level))
+		levels = s.appendCount(levels, s.levels[level], string(level))
 	}
-	levels = appendCount(levels, s.failed, "not judged")
+	levels = s.appendCount(levels, s.failed, "not judged")
 	for _, name := range slices.Sorted(maps.Keys(s.sandboxes)) {
-		sandboxes = appendCount(sandboxes, s.sandboxes[name], name)
+		sandboxes = s.appendCount(sandboxes, s.sandboxes[name], name)
 	}
 	p := &page{Style: style}
 	p.gap()
-	p.line(span{bold, count(s.total, "skill") + "  "}, span{plain, strings.Join(levels, ", ")})
+	subjects := count(s.total-s.plugins, "skill")
+	if s.plugins > 0 {
+		subjects += " and " + count(s.plugins, "plugin")
+	}
+	p.line(span{bold, subjects + "  "}, span{plain, strings.Join(levels, ", ")})
 	if s.total == s.failed {
 		return p.b.String()
 	}
@@ -108,9 +116,13 @@ func worseRule(a, b *ruleTally) int {
 		len(b.hits)-len(a.hits), strings.Compare(a.rule, b.rule))
 }
 
-func appendCount(list []string, n int, what string) []string {
-	if n == 0 {
+// appendCount adds a count that is not zero, with its share once that is telling.
+func (s *Summary) appendCount(list []string, n int, what string) []string {
+	switch {
+	case n == 0:
 		return list
+	case s.total >= 100:
+		what += fmt.Sprintf(" (%.1f%%)", 100*float64(n)/float64(s.total))
 	}
 	return append(list, fmt.Sprintf("%d %s", n, what))
 }
