@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path"
 	"slices"
 
 	"golang.org/x/sys/unix"
@@ -80,7 +81,7 @@ func (g *guest) serve(stream io.ReadWriteCloser, unprepared error) (err error) {
 			return g.link.Err() // the host has gone, which is the orderly end
 		}
 		if request.Put != nil && !request.Put.Last && unprepared == nil {
-			g.unpacker.add(request.Put.Chunks)
+			g.put(request.Put.Chunks)
 			continue
 		}
 		reply, err := wire.Reply{}, unprepared
@@ -163,7 +164,7 @@ func (g *guest) answer(request wire.Request) (wire.Reply, error) {
 		return wire.Reply{}, nil
 	case request.Put != nil:
 		g.files = nil
-		g.unpacker.add(request.Put.Chunks)
+		g.put(request.Put.Chunks)
 		return wire.Reply{}, g.unpacker.finish()
 	case request.Has != nil:
 		return wire.Reply{Missing: slices.DeleteFunc(request.Has, func(program string) bool {
@@ -177,6 +178,15 @@ func (g *guest) answer(request wire.Request) (wire.Reply, error) {
 		return wire.Reply{}, g.export()
 	}
 	return wire.Reply{}, errors.New("an empty request")
+}
+
+func (g *guest) put(chunks []wire.Chunk) {
+	g.unpacker.add(chunks)
+	for _, c := range chunks {
+		if c.File.Link != "" && g.machine != nil {
+			g.machine.probe.KnowLink(path.Join(g.config.Home, c.File.Path), c.File.Link)
+		}
+	}
 }
 
 // deadly are the catchable signals that would end or stop a Go program.

@@ -17,6 +17,9 @@ func (s *Session) Put(ctx context.Context, files []wire.File) error {
 		var batch []wire.Chunk
 		size := 0
 		for _, f := range files {
+			if f.Link != "" && s.host != nil && s.host.probe != nil {
+				s.host.probe.KnowLink(path.Join(s.info.Home, f.Path), f.Link)
+			}
 			for _, chunk := range wire.Chunks(f) {
 				if size >= wire.MaxChunk {
 					if err := s.send(wire.Request{Put: &wire.Put{Chunks: batch}}); err != nil {

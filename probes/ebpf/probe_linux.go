@@ -147,6 +147,16 @@ func (p *Probe) mark(guest int) error {
 	return p.objects.Marks.Put(int32(pidfd), bpfMark{})
 }
 
+// KnowLink tells a watching probe of a symbolic link that was put in the sandbox
+// from outside. Events are decoded a moment late, when a step may have removed it.
+func (p *Probe) KnowLink(path, target string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.reader != nil {
+		p.reader.links <- symlink{path, target}
+	}
+}
+
 // Flush returns when every event so far has been emitted. lost counts those that
 // were dropped or unreadable since the last Flush.
 func (p *Probe) Flush() (lost int, err error) {

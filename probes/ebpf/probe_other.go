@@ -19,6 +19,9 @@ func Load() (*Probe, error) { return nil, errNotLinux }
 // Watch fails on this system.
 func (*Probe) Watch(probes.Scope, func(probes.Event)) error { return errNotLinux }
 
+// KnowLink does nothing on this system.
+func (*Probe) KnowLink(_, _ string) {}
+
 // Flush fails on this system.
 func (*Probe) Flush() (lost int, err error) { return 0, errNotLinux }
 

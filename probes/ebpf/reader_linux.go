@@ -20,8 +20,12 @@ type reader struct {
 	err     error // the first, which ends reading
 
 	flushes    chan chan<- flushed
+	links      chan symlink
 	quit, done chan struct{}
 }
+
+// A symlink is one that no watched process made.
+type symlink struct{ path, target string }
 
 type flushed struct {
 	unreadable int
@@ -30,7 +34,10 @@ type flushed struct {
 
 func startReader(ring *ringbuf.Reader, d *decoder) *reader {
 	ring.SetDeadline(time.Now()) // the kernel side sends no wake-up to wait for
-	r := &reader{ring: ring, decoder: d, flushes: make(chan chan<- flushed), quit: make(chan struct{}), done: make(chan struct{})}
+	r := &reader{
+		ring: ring, decoder: d, flushes: make(chan chan<- flushed), links: make(chan symlink),
+		quit: make(chan struct{}), done: make(chan struct{}),
+	}
 	go r.run()
 	return r
 }
@@ -46,6 +53,8 @@ func (r *reader) run() {
 		case reply := <-r.flushes:
 			r.drain()
 			reply <- flushed{r.decoder.settle(), r.err}
+		case l := <-r.links:
+			r.decoder.files.put(l.path, &entry{known: true, target: l.target})
 		case <-r.quit:
 			return
 		}
