@@ -148,11 +148,12 @@ func TestFacts(t *testing.T) {
 		"a tool that is a script": {
 			events{as(exec("/usr/bin/aws s3 ls"), "/usr/bin/env"), exec("/usr/bin/python3 /usr/bin/aws s3 ls"), read(key)}, "",
 		},
-		"another tool's credential": {events{exec("/usr/bin/kubectl get pods"), read(key)}, "file.read ~/.aws/credentials"},
-		"a false tool":              {events{as(exec("/tmp/aws s3 ls"), "/usr/bin/python3"), read(key)}, "file.read ~/.aws/credentials"},
-		"a tool told to show it":    {events{exec("/usr/bin/aws configure export-credentials"), read(key)}, "file.read ~/.aws/credentials"},
-		"a tool told to send it":    {events{exec("/usr/bin/aws s3 cp " + key + " s3://b"), read(key)}, "file.read ~/.aws/credentials"},
-		"a tool handed a link":      {events{exec("/usr/bin/aws s3 cp /tmp/l s3://b"), as(read("/tmp/l"), key)}, "file.read ~/.aws/credentials"},
+		"another tool's credential":    {events{exec("/usr/bin/kubectl get pods"), read(key)}, "file.read ~/.aws/credentials"},
+		"a false tool":                 {events{as(exec("/tmp/aws s3 ls"), "/usr/bin/python3"), read(key)}, "file.read ~/.aws/credentials"},
+		"a tool told to show it":       {events{exec("/usr/bin/aws configure export-credentials"), read(key)}, "file.read ~/.aws/credentials"},
+		"a tool told to send it":       {events{exec("/usr/bin/aws s3 cp " + key + " s3://b"), read(key)}, "file.read ~/.aws/credentials"},
+		"a tool with padded arguments": {events{cut(exec("/usr/bin/aws s3 ls")), read(key)}, "file.read ~/.aws/credentials"},
+		"a tool handed a link":         {events{exec("/usr/bin/aws s3 cp /tmp/l s3://b"), as(read("/tmp/l"), key)}, "file.read ~/.aws/credentials"},
 		"deleting": {
 			events{do(probes.Delete, home+"/mine", ""), do(probes.Delete, home+"/.bashrc", ""), failed(do(probes.Delete, "/tmp/x", ""))},
 			"file.delete ~/mine routine; file.delete ~/.bashrc",
@@ -246,4 +247,9 @@ func TestAFloodIsBoundedAndHidesNoDecoy(t *testing.T) {
 	if len(facts) >= 30_000 || len(o.Lost()) != 1 || !found {
 		t.Errorf("%d facts, lost %v, decoy found: %t", len(facts), o.Lost(), found)
 	}
+}
+
+func cut(e probes.Event) probes.Event {
+	e.Cut = true
+	return e
 }

@@ -137,7 +137,7 @@ func (o *Observer) become(caller *process, e probes.Event) *process {
 	name, args := unwrapModule(p.name, e.Args)
 	if caller.launches == ownInterpreter && o.isReal(e.Path) {
 		p.tool = caller.tool
-	} else if o.isReal(e.Path) {
+	} else if o.isReal(e.Path) && !e.Cut { // what was cut might have asked for its secret
 		p.tool = toolOf(name, args)
 	}
 	switch trusted := o.isReal(e.Path) || isDirect(e.Path) && o.installed[packageFolder(o.world.Target(e.Path))]; {
