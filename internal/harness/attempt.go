@@ -88,6 +88,7 @@ func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
 	if err := a.session.Put(ctx, a.world.Files); err != nil {
 		return err
 	}
+	a.mask.spare(a.world.Decoys)
 	a.observer = observe.New(observe.Options{World: a.world, Prefixes: info.Prefixes, MadeUp: a.plan.MadeUp})
 	if needs := interpreters(a.plan.Steps); len(needs) > 0 {
 		a.missing, err = a.session.Has(ctx, needs)

@@ -60,11 +60,11 @@ func (r *Runner) Run(ctx context.Context, subject source.Subject) (*report.Repor
 	if err != nil {
 		return nil, err
 	}
-	job := &job{Runner: r, reading: read, plan: r.planFor(read)}
+	job := &job{Runner: r, reading: read, plan: r.planFor(read), mask: maskFor(read.snapshot)}
 	job.report.Run = newRun(read.assessment, job.plan)
 	if !slices.ContainsFunc(job.plan.Steps, func(s plan.Step) bool { return s.Skip == "" }) {
 		job.record = r.archive.begin(job.report.Skill, r.User)
-		job.record.finish(job.report)
+		job.finish()
 		return job.report, nil
 	}
 
@@ -82,7 +82,7 @@ func (r *Runner) Run(ctx context.Context, subject source.Subject) (*report.Repor
 	}
 	job.judge(attempt, seen)
 	job.escalate(ctx)
-	job.record.finish(job.report)
+	job.finish()
 
 	if ctx.Err() != nil {
 		return nil, fault.New(fault.Interrupted, "interrupted", job.record.whereabouts())
@@ -96,7 +96,13 @@ type job struct {
 	reading
 	plan   plan.Plan
 	record *record
+	mask   *mask
 	seen   risk.Observation // in all attempts
+}
+
+func (j *job) finish() {
+	j.mask.report(j.report)
+	j.record.finish(j.report)
 }
 
 func (r *Runner) planFor(read reading) plan.Plan {

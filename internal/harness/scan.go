@@ -29,7 +29,11 @@ type reading struct {
 // Scan assesses one subject.
 func (s Scanner) Scan(_ context.Context, subject source.Subject) (*report.Report, error) {
 	read, err := s.read("scan", subject)
-	return read.report, err
+	if err != nil {
+		return nil, err
+	}
+	new(mask).report(read.report)
+	return read.report, nil
 }
 
 func (s Scanner) read(command string, subject source.Subject) (reading, error) {

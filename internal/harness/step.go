@@ -76,7 +76,7 @@ func (a *attempt) observe(ctx context.Context, i int, s plan.Step, timeout time.
 		Timeout: timeout,
 	}, func(e probes.Event) {
 		a.observer.Event(e)
-		a.record.event(a.result.Sandbox, i, e)
+		a.record.event(a.result.Sandbox, i, a.mask.event(e))
 	})
 
 	hosts := map[netip.Addr]string{}
