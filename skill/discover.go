@@ -15,11 +15,13 @@ import (
 
 // A Location is where a skill or a plugin was found.
 type Location struct {
-	Kind   Kind
-	Name   string // as [Snapshot.Name] gives it
-	Dir    string // absolute
-	Rel    string // from the folder that was searched, with slashes; "." for that folder
-	Plugin string // the Dir of the plugin with hooks or servers that holds this skill, or ""
+	Kind        Kind
+	Name        string   // as [Snapshot.Name] gives it
+	Description string   // from the front matter
+	Tools       []string // that it is granted
+	Dir         string   // absolute
+	Rel         string   // from the folder that was searched, with slashes; "." for that folder
+	Plugin      string   // the Dir of the plugin with hooks or servers that holds this skill, or ""
 }
 
 // Discover finds the skills at and below dir, nested and hidden ones too, and
@@ -111,7 +113,13 @@ func (d *discovery) addSkill(loc Location, entries []fs.DirEntry) bool {
 	if key := cmp.Or(resolved, loc.Dir); !d.seen[key] {
 		d.seen[key] = true
 		text, _ := peek(loc.Dir, entries[i].Name())
-		loc.Name = chooseName(ParseFrontMatter(text).Name, filepath.Base(loc.Dir))
+		front := ParseFrontMatter(text)
+		// Copies, or every SKILL.md would stay in memory.
+		loc.Name = strings.Clone(chooseName(front.Name, filepath.Base(loc.Dir)))
+		loc.Description = strings.Clone(front.Description)
+		for _, tool := range front.AllowedTools {
+			loc.Tools = append(loc.Tools, strings.Clone(tool))
+		}
 		d.found = append(d.found, loc)
 	}
 	return true

@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skilltest/skilltest/internal/advisory"
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/harness"
 	"github.com/skilltest/skilltest/internal/report"
@@ -18,12 +19,13 @@ import (
 
 // judgeFlags are the flags of every command that takes skills and judges them.
 type judgeFlags struct {
-	source           source.Options
-	output           outputFlags
-	depth            string
-	jobs             int
-	strict, ci, yes  bool
-	trust, untrusted bool
+	source              source.Options
+	output              outputFlags
+	depth               string
+	jobs                int
+	strict, ci, yes     bool
+	trust, untrusted    bool
+	advisories, offline bool
 }
 
 func (f *judgeFlags) flags() []cli.Flag {
@@ -41,6 +43,8 @@ func (f *judgeFlags) flags() []cli.Flag {
 		toggle(&f.ci, aboutJudging, "ci", "never ask a question"),
 		toggle(&f.trust, aboutJudging, "trust", "treat the skill as your own, wherever it comes from"),
 		toggle(&f.untrusted, aboutJudging, "untrusted", "treat a local folder as a stranger's"),
+		toggle(&f.advisories, aboutJudging, "advisories", "look dependencies up in GitHub's advisory database"),
+		toggle(&f.offline, aboutJudging, "offline", "look nothing up, even with --advisories"),
 
 		quantity(&limits.FileBytes, parseSize, aboutLimits, "max-file-bytes", "read no file above `SIZE` (default: 16m)"),
 		quantity(&limits.AuxFiles, parseCount, aboutLimits, "max-aux-files", "read at most `N` files beside SKILL.md"),
@@ -64,15 +68,18 @@ func (f *judgeFlags) check(c *cli.Context) error {
 	return f.output.check(c)
 }
 
-func (f *judgeFlags) scanner() harness.Scanner {
-	s := harness.Scanner{Strict: f.strict, Depth: report.Depth(f.depth)}
+func (f *judgeFlags) scanner() (s harness.Scanner, err error) {
+	s = harness.Scanner{Strict: f.strict, Depth: report.Depth(f.depth)}
 	switch {
 	case f.trust:
 		s.Trust = skill.Trusted
 	case f.untrusted:
 		s.Trust = skill.Untrusted
 	}
-	return s
+	if f.advisories && !f.offline {
+		s.Advisories, err = advisory.FromEnv()
+	}
+	return s, err
 }
 
 // judgeAll reports on each skill of a source. With --all, a skill that cannot

@@ -51,7 +51,7 @@ func (p *program) app() *cli.App {
 		Name:           "skilltest",
 		Usage:          "see what an agent skill does before you trust it",
 		Version:        version(),
-		Commands:       []*cli.Command{p.runCommand(), p.scanCommand(), p.doctorCommand(), p.imageCommand(), p.cleanCommand()},
+		Commands:       []*cli.Command{p.runCommand(), p.scanCommand(), p.doctorCommand(), p.imageCommand(), p.rulesCommand(), p.cleanCommand()},
 		OnUsageError:   usageError,
 		ExitErrHandler: func(*cli.Context, error) {}, // the default one exits, past all clean-up
 

@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -17,11 +19,13 @@ import (
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
+	"github.com/skilltest/skilltest/risk"
 )
 
 type outputFlags struct {
 	format, file  string
 	json, verbose bool
+	views         cli.StringSlice
 }
 
 func (f *outputFlags) flags() []cli.Flag {
@@ -30,6 +34,7 @@ func (f *outputFlags) flags() []cli.Flag {
 		text(&f.format, aboutOutput, "format", "write the report as `FORMAT`: text or json"),
 		toggle(&f.json, aboutOutput, "json", "the same as --format json"),
 		text(&f.file, aboutOutput, "output", "write the report to `FILE`"),
+		&cli.StringSliceFlag{Name: "view", Category: aboutOutput, Usage: "in text, add `VIEW`: radar, scorecard, vetting or all", Destination: &f.views},
 		toggle(&f.verbose, aboutOutput, "verbose", "leave nothing out of a text report"),
 	}
 }
@@ -41,7 +46,25 @@ func (f *outputFlags) check(c *cli.Context) error {
 		}
 		f.format = "json"
 	}
+	for _, view := range f.viewNames() {
+		if err := oneOf("view", view, append(slices.Clip(allViews), "all")...); err != nil {
+			return err
+		}
+	}
 	return oneOf("format", f.format, "text", "json")
+}
+
+var allViews = []string{"radar", "scorecard", "vetting"}
+
+// viewNames takes the flag repeated, or with commas.
+func (f *outputFlags) viewNames() (names []string) {
+	for _, value := range f.views.Value() {
+		if value == "all" {
+			value = strings.Join(allViews, ",")
+		}
+		names = append(names, strings.Split(value, ",")...)
+	}
+	return names
 }
 
 // An output is where reports go.
@@ -59,7 +82,7 @@ type output struct {
 // open makes sure, before any work is done, that the report can be written.
 func (f *outputFlags) open(term *terminal, several bool) (*output, error) {
 	o := &output{outputFlags: f, term: term, several: several, w: os.Stdout}
-	o.style.Verbose = f.verbose
+	o.style = report.Style{Verbose: f.verbose, Views: f.viewNames()}
 	if f.file == "" || f.file == "-" {
 		o.style.Color = wantsColor(os.Stdout)
 		return o, nil
@@ -78,8 +101,8 @@ func (f *outputFlags) open(term *terminal, several bool) (*output, error) {
 	return o, nil
 }
 
-// report writes a report. Of several in text, each gets a line unless the output
-// is verbose, and a summary follows.
+// report writes a report. Of several in text, each gets a line unless more is
+// asked for, and a summary follows.
 func (o *output) report(subject source.Subject, r *report.Report) {
 	switch {
 	case o.format == "json":
@@ -88,7 +111,7 @@ func (o *output) report(subject source.Subject, r *report.Report) {
 		o.write([]byte(report.Text(r, o.style)))
 	default:
 		text := o.summary.Add(subject.Rel, r, o.style)
-		if o.verbose {
+		if o.verbose || len(o.style.Views) > 0 {
 			text = report.Text(r, o.style) + "\n"
 		}
 		o.write([]byte(text))
@@ -138,7 +161,7 @@ func (o *output) abandon() {
 }
 
 // printJSON writes the answer of a command that lists things.
-func printJSON[T images.Image | doctor.Check](list []T) error {
+func printJSON[T images.Image | doctor.Check | risk.Rule](list []T) error {
 	enc := json.NewEncoder(os.Stdout)
 	enc.SetEscapeHTML(false)
 	enc.SetIndent("", "  ")

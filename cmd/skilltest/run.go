@@ -95,7 +95,9 @@ func (f *runFlags) check(c *cli.Context) error {
 
 func (f *runFlags) newRunner(term *terminal) (_ *harness.Runner, err error) {
 	r := &f.runner
-	r.Scanner = f.scanner()
+	if r.Scanner, err = f.scanner(); err != nil {
+		return nil, err
+	}
 	r.AllBlocks = f.blocks == "all"
 	r.Drivers = f.drivers(term)
 	r.User = runUser{term, f}

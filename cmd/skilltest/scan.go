@@ -16,7 +16,11 @@ func (p *program) scanCommand() *cli.Command {
 			if err := f.check(c); err != nil {
 				return err
 			}
-			return p.judgeAll(c.Context, &f, c.Args().First(), f.scanner().Scan)
+			scanner, err := f.scanner()
+			if err != nil {
+				return err
+			}
+			return p.judgeAll(c.Context, &f, c.Args().First(), scanner.Scan)
 		},
 	}
 }

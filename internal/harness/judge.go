@@ -30,6 +30,8 @@ func (j *job) judge(attempt report.Attempt, seen risk.Observation) {
 	all := j.assessment.Reconcile(j.seen)
 	j.report.Decision, j.report.Isolation, j.report.Unverifiable = all.Decision, all.Isolation, list(all.Unverifiable)
 
+	j.report.Views = all.Views
+
 	run := j.report.Run
 	attempt.Behaviors = list(all.Behaviors)
 	run.Attempt = attempt

@@ -56,7 +56,7 @@ type User interface {
 
 // Run takes one subject through the whole pipeline.
 func (r *Runner) Run(ctx context.Context, subject source.Subject) (*report.Report, error) {
-	read, err := r.read("run", subject)
+	read, err := r.read(ctx, "run", subject)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/advisory"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/risk"
@@ -14,9 +15,10 @@ import (
 
 // A Scanner assesses skills and runs nothing. It is safe for concurrent use.
 type Scanner struct {
-	Strict bool
-	Depth  report.Depth
-	Trust  skill.Trust
+	Strict     bool
+	Depth      report.Depth
+	Trust      skill.Trust
+	Advisories *advisory.Client // nil looks nothing up
 }
 
 // A reading is a skill as it is known before anything has run.
@@ -27,8 +29,8 @@ type reading struct {
 }
 
 // Scan assesses one subject.
-func (s Scanner) Scan(_ context.Context, subject source.Subject) (*report.Report, error) {
-	read, err := s.read("scan", subject)
+func (s Scanner) Scan(ctx context.Context, subject source.Subject) (*report.Report, error) {
+	read, err := s.read(ctx, "scan", subject)
 	if err != nil {
 		return nil, err
 	}
@@ -36,12 +38,12 @@ func (s Scanner) Scan(_ context.Context, subject source.Subject) (*report.Report
 	return read.report, nil
 }
 
-func (s Scanner) read(command string, subject source.Subject) (reading, error) {
+func (s Scanner) read(ctx context.Context, command string, subject source.Subject) (reading, error) {
 	snapshot, err := subject.Load()
 	if err != nil {
 		return reading{}, err
 	}
-	a := risk.Assess(snapshot, risk.Options{Strict: s.Strict, Quick: s.Depth == report.Quick, Origin: subject.Origin, Trust: s.Trust})
+	a := s.assess(ctx, snapshot, subject)
 	return reading{snapshot, a, &report.Report{
 		Schema:       report.Schema,
 		Command:      command,
@@ -60,7 +62,20 @@ func (s Scanner) read(command string, subject source.Subject) (reading, error) {
 		Decision:     a.Decision,
 		Isolation:    a.Isolation,
 		Predicted:    list(a.Facts),
+		Views:        a.Views,
 	}}, nil
+}
+
+// assess reads the skill while its dependencies are being looked up.
+func (s Scanner) assess(ctx context.Context, snapshot *skill.Snapshot, subject source.Subject) *risk.Assessment {
+	o := risk.Options{Strict: s.Strict, Quick: s.Depth == report.Quick, Origin: subject.Origin, Trust: s.Trust, Peers: subject.Peers}
+	if s.Advisories == nil {
+		return risk.Assess(snapshot, o)
+	}
+	found := make(chan risk.Advisories, 1)
+	go func() { found <- s.Advisories.Check(ctx, risk.Dependencies(snapshot)) }()
+	a := risk.Assess(snapshot, o)
+	return a.WithAdvisories(<-found)
 }
 
 // list makes an empty slice encode as [] and not as null.

@@ -11,7 +11,8 @@ import (
 // Style is how a text report looks.
 type Style struct {
 	Color   bool
-	Verbose bool // leave nothing out
+	Verbose bool     // leave nothing out
+	Views   []string // the further views to show
 }
 
 const pageWidth = 80

@@ -39,6 +39,8 @@ type Report struct {
 	Predicted []behavior.Fact `json:"predicted"`
 
 	Run *Run `json:"run,omitempty"`
+
+	Views risk.Views `json:"views"`
 }
 
 // A Depth says how much of a skill was read.

@@ -27,6 +27,8 @@ func Text(r *Report, style Style) string {
 		p.steps(r.Run.Steps)
 		p.gap()
 	}
+	p.views(r.Views, p.Views)
+	p.gap()
 	p.footer(r)
 	return strings.TrimRight(p.b.String(), "\n") + "\n"
 }

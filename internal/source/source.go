@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -27,6 +28,7 @@ type Options struct {
 type Subject struct {
 	skill.Location
 	Origin skill.Origin
+	Peers  *risk.Peers // the skills of the same source
 	limits skill.Limits
 }
 
@@ -47,10 +49,11 @@ func Resolve(arg string, o Options) ([]Subject, error) {
 	if err != nil {
 		return nil, err
 	}
+	peers := peersOf(found)
 	var subjects []Subject
 	for _, loc := range found {
 		if dir == arg || loc.Rel == "." && loc.Kind == skill.KindSkill { // a SKILL.md names one skill
-			subjects = append(subjects, Subject{Location: loc, Origin: skill.Local, limits: o.Limits})
+			subjects = append(subjects, Subject{Location: loc, Origin: skill.Local, Peers: peers, limits: o.Limits})
 		}
 	}
 	switch {
@@ -65,6 +68,16 @@ func Resolve(arg string, o Options) ([]Subject, error) {
 		}
 	}
 	return pick(subjects, arg, o.Skill)
+}
+
+func peersOf(found []skill.Location) *risk.Peers {
+	var peers []risk.Peer
+	for _, loc := range found {
+		if loc.Kind == skill.KindSkill {
+			peers = append(peers, risk.Peer{Name: loc.Name, Description: loc.Description, Tools: loc.Tools})
+		}
+	}
+	return risk.NewPeers(peers)
 }
 
 // folder returns the folder to search for an argument.
