@@ -21,7 +21,7 @@ func (f driverFlags) drivers(term *terminal) []sandbox.Driver {
 	return []sandbox.Driver{
 		worktree.New(),
 		docker.New(docker.Options{Image: f.image, Progress: term.Progress}),
-		vm.New(vm.Options{Cold: f.cold, Progress: term.Progress}),
+		vm.New(vm.Options{Cold: f.cold, Progress: term.Progress, Notice: term.Warn}),
 	}
 }
 
