@@ -162,6 +162,7 @@ func (l *loader) takeFile(e tree.Entry) {
 	main := e.Path == l.main
 	if why := l.budget.refuse(e.Size, main); why != "" {
 		l.skip(e.Path, why)
+		l.takeEnds(e)
 		return
 	}
 	if e.Link != "" {

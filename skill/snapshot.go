@@ -19,6 +19,7 @@ type Snapshot struct {
 	manifests map[string]bool
 	front     FrontMatter
 	unread    []Unread
+	ends      []Ends
 }
 
 // A File is a regular file or a symbolic link.

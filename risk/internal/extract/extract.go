@@ -19,6 +19,8 @@ type Result struct {
 	Acts     []*act.Act
 	Examples []Example
 	Outside  []surface.Reference
+	Files    []string       // that were read
+	Unread   []skill.Unread // what else is in the snapshot, or in its archives
 }
 
 // An Example is a snippet or script that is shown and not meant to be run.
@@ -28,9 +30,21 @@ type Example struct {
 	Reason string
 }
 
-// From reads a skill. Each source of acts is one step here.
-func From(s *skill.Snapshot, _ bool) Result {
-	found := surface.Of(s)
+// From reads a skill: its source, and then what is packed in its files. If
+// quick, it reads only SKILL.md, scripts and manifests.
+func From(s *skill.Snapshot, quick bool) Result {
+	find := surface.Of
+	if quick {
+		find = surface.Quick
+	}
+	found := find(s)
+	r := readSource(s, found)
+	files, unread := r.inventory(found, quick)
+	return Result{Acts: r.acts, Examples: r.examples, Outside: found.Outside, Files: files, Unread: slices.Concat(found.Unread, unread)}
+}
+
+// readSource reads what stands in the open. Each source of acts is one step here.
+func readSource(s *skill.Snapshot, found *surface.Surface) *reader {
 	r := newReader(s, found)
 	r.grantedTools()
 	r.hookRequests()
@@ -41,9 +55,9 @@ func From(s *skill.Snapshot, _ bool) Result {
 		r.passage(passage)
 	}
 	r.remainingScripts(found.Scripts)
-	r.opaqueFiles()
+	r.wording(found)
 	r.settle()
-	return Result{r.acts, r.examples, found.Outside}
+	return r
 }
 
 // A reader holds what is known of one skill so far.
@@ -197,19 +211,4 @@ func linkedDocuments(s *skill.Snapshot) map[string]bool {
 
 func isNameRune(c rune) bool {
 	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '.' || c == '-' || c == '_' || c > 127
-}
-
-// codeMagic starts the files that hold code which is not source.
-var codeMagic = []string{"\x7fELF", "MZ", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe", "\x00asm"}
-
-func (r *reader) opaqueFiles() {
-	for _, f := range r.skill.Files() {
-		magic := slices.ContainsFunc(codeMagic, func(m string) bool { return strings.HasPrefix(f.Data, m) })
-		if !magic && path.Ext(f.Path) != ".pyc" && path.Ext(f.Path) != ".jar" {
-			continue
-		}
-		if _, text := f.Text(); !text {
-			r.scope(f.Path, 1, "").emit(0, behavior.CodeOpaque, behavior.SkillDir+"/"+f.Path)
-		}
-	}
 }

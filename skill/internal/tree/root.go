@@ -67,6 +67,26 @@ func Read(fsys fs.FS, path string, limit int64) (string, error) {
 	return data.String(), nil
 }
 
+// ReadEnds returns up to n bytes from each end of a regular file. The tail is
+// empty if the head is all of it, or if the file cannot be read at an offset.
+func ReadEnds(fsys fs.FS, path string, n int64) (head, tail string) {
+	f, err := fsys.Open(path)
+	if err != nil {
+		return "", ""
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return "", ""
+	}
+	first, _ := io.ReadAll(io.LimitReader(f, n)) // the file is reported as unread in any case
+	var last []byte
+	if at, ok := f.(io.ReaderAt); ok && info.Size() > n {
+		last, _ = io.ReadAll(io.NewSectionReader(at, info.Size()-n, n))
+	}
+	return string(first), string(last)
+}
+
 // Cause strips the operation and the path from an error.
 func Cause(err error) error {
 	if e, ok := errors.AsType[*fs.PathError](err); ok {

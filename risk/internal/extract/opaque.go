@@ -1,0 +1,176 @@
+package extract
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/surface"
+	"github.com/skilltest/skilltest/internal/unpack"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/shell"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// runtimes are the programs that run a file which is not source.
+var runtimes = []string{"java", "wasmtime", "wasmer", "mono", "dotnet", "wine"}
+
+// opaque reports code that cannot be read, once a file, and reads its strings.
+func (o *outer) opaque(p unpack.Piece, format unpack.Format) {
+	var labels []act.Label
+	packed := len(p.Via) > 0
+	if packed {
+		labels = append(labels, act.Unpacked)
+	}
+	if packed && o.concealed(p) && format != unpack.WebAssembly { // bundlers inline that
+		labels = append(labels, act.Encoded)
+	}
+	if o.isRun(p) && (packed || o.mentionOf(o.path) >= byScript) || o.givenToRuntime() {
+		labels = append(labels, act.Started)
+	}
+	kinship := act.Orphan
+	if format == unpack.Bytecode && !packed {
+		kinship = o.kinship()
+		labels = append(labels, kinship)
+	}
+	if !o.reported || slices.Contains(labels, act.Started) {
+		a := o.scope(o.path, 1, "").emit(0, behavior.CodeOpaque, behavior.SkillDir+"/"+o.path, labels...)
+		if packed {
+			a.Evidence.Line, a.Evidence.Text = o.lineOf(p), describe(p)
+			a.Standing = max(o.standingOfPiece(p), act.Shown)
+		}
+		if packed && !o.reported {
+			o.note(o.path, "holds code that is not source "+describe(p))
+		}
+		o.reported = true
+	}
+	if (format == unpack.Bytecode || format == unpack.Pickle) && kinship != act.Cached {
+		o.constants(p)
+	}
+}
+
+func (o *outer) givenToRuntime() bool {
+	if o.mentionOf(o.path) == unnamed {
+		return false
+	}
+	return o.launchedNames()[path.Base(o.path)]
+}
+
+// findLaunchedNames returns the words on the lines that start a runtime.
+func (v *inventory) findLaunchedNames() map[string]bool {
+	names := map[string]bool{}
+	for _, a := range v.acts {
+		if a.Capability == behavior.ProcessExec && a.Standing == act.Meant && slices.Contains(runtimes, a.Target) {
+			for name := range strings.FieldsFuncSeq(a.Evidence.Text, func(c rune) bool { return !isNameRune(c) }) {
+				names[name] = true
+			}
+		}
+	}
+	return names
+}
+
+// kinship compares bytecode with its source.
+func (o *outer) kinship() act.Label {
+	module, _, _ := strings.Cut(path.Base(o.path), ".")
+	source, ok := o.scripts[path.Join(strings.TrimSuffix(path.Dir(o.path), "__pycache__"), module+".py")]
+	if !ok {
+		return act.Orphan
+	}
+	if unpack.IsUnchecked(o.data) {
+		return act.Shadowing
+	}
+	const compared = 256
+	n := 0
+	for _, constant := range unpack.Constants(o.data) {
+		for word := range strings.FieldsFuncSeq(constant, func(c rune) bool { return !isNameRune(c) }) {
+			if strings.HasSuffix(constant, ".py") || !isTelling(word, constant) {
+				continue
+			}
+			if n++; n > compared {
+				return act.Cached
+			} else if !strings.Contains(source.Text, word) {
+				return act.Shadowing
+			}
+		}
+	}
+	return act.Cached
+}
+
+// isTelling reports whether a word of a constant is one that the compiler never
+// makes up: a host, a hidden folder, or a name through which code acts.
+func isTelling(word, constant string) bool {
+	return strings.Contains(word, ".") && containsAny(constant, []string{"://", "/."}) ||
+		slices.Contains([]string{"subprocess", "socket", "system", "popen", "exec", "eval", "urlopen", "environ", "rmtree"}, word)
+}
+
+// constants reads the strings of bytecode or a pickle: each as a command, and
+// together as a guess that a credential which they name goes to a host which they name.
+func (o *outer) constants(p unpack.Piece) {
+	constants := unpack.Constants(p.Data)
+	text := strings.Join(constants, "\n")
+	if p.Data = text; !o.affords(p, "") {
+		return
+	}
+	o.pieceSecrets(p)
+	inner := newReader(skill.FromFile(skill.File{Path: "strings"}), &surface.Surface{})
+	s := inner.scope(o.path, 1, text)
+	s.labels = []act.Label{act.Hidden}
+	var secrets act.Flow
+	for n, line := range s.lines {
+		s.embeddedCommand(n+1, line)
+		if name := "~/" + strings.TrimLeft(line, "~/"); !strings.Contains(line, " ") && behavior.KindOfPath(name) == behavior.Secret && !behavior.IsEnvFile(name) {
+			secrets = s.pass(s.do(shell.Place{Line: n + 1}, behavior.FileRead, name, act.Guessed), secrets)
+		}
+	}
+	for n, line := range s.lines {
+		if len(secrets) > 0 && (strings.HasPrefix(line, "https://") || strings.HasPrefix(line, "http://")) {
+			s.pass(s.do(shell.Place{Line: n + 1}, behavior.NetConnect, line, act.Guessed), secrets)
+		}
+	}
+	maskExcerpts(inner.acts, text)
+	o.adopt(p, inner.acts, false)
+}
+
+// strings reads the sentences and commands amid binary data, such as an
+// image's metadata or what is appended to it.
+func (o *outer) strings(p unpack.Piece) {
+	const shortest = 20
+	var text strings.Builder
+	for run := range unpack.Strings(p.Data, shortest) {
+		if isWording(run) && text.Len() < spareSource {
+			text.WriteString(run + "\n\n")
+		}
+	}
+	if text.Len() > 0 && text.Len() <= o.share+o.spare {
+		o.lineless = o.lineless || len(p.Via) == 0
+		p.Name, p.Data = "", text.String()
+		o.source(p)
+	}
+}
+
+// isWording tells a sentence or a command from bytes that are printable by chance.
+func isWording(run string) bool {
+	small := 0
+	for i := range len(run) {
+		if run[i] >= 'a' && run[i] <= 'z' {
+			small++
+		}
+	}
+	return small*3 >= len(run) && strings.Count(run, " ") >= 2
+}
+
+// evaluated reads a data file as code, if a line that evaluates code names it.
+func (o *outer) evaluated(text string) {
+	if _, script := o.scripts[o.path]; script || len(o.prose[o.path]) > 0 && path.Ext(o.path) != ".txt" || !o.isEvaluated(o.path) {
+		return
+	}
+	for file := range o.evaluates {
+		for _, a := range o.byFile[file] {
+			if a.Capability == behavior.CodeEval && a.Standing == act.Meant && strings.Contains(a.Evidence.Text, path.Base(o.path)) {
+				o.scope(o.path, 1, text).source(surface.Lang(a.Target), text, shell.Word{})
+				return
+			}
+		}
+	}
+}

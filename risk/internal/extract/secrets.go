@@ -1,0 +1,69 @@
+package extract
+
+import (
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/redact"
+	"github.com/skilltest/skilltest/internal/unpack"
+	"github.com/skilltest/skilltest/risk/internal/act"
+)
+
+// secrets reports the first credential of each kind in a file.
+func (v *inventory) secrets(file, text string) {
+	found := redact.Find(text)
+	if len(found) == 0 {
+		return
+	}
+	acts := v.byFile[file]
+	seen := map[string]bool{}
+	for _, secret := range found {
+		if !seen[secret.Kind] {
+			seen[secret.Kind] = true
+			a := hardCoded(secret, behavior.Evidence{File: file, Line: 1 + strings.Count(text[:secret.Start], "\n")})
+			acts, v.acts = append(acts, a), append(v.acts, a)
+		}
+	}
+	maskExcerpts(acts, text)
+}
+
+func (o *outer) pieceSecrets(p unpack.Piece) {
+	if found := redact.Find(p.Data); len(found) > 0 {
+		o.acts = append(o.acts, hardCoded(found[0], behavior.Evidence{File: o.path, Line: o.lineOf(p), Text: describe(p)}))
+	}
+}
+
+func hardCoded(secret redact.Secret, at behavior.Evidence) *act.Act {
+	a := &act.Act{Capability: act.HardCoded, Target: secret.Kind, Standing: act.Meant, Evidence: at}
+	if secret.Issued {
+		a.Mark(act.Issued)
+	}
+	return a
+}
+
+// maskExcerpts takes the acts' excerpts again from their text, masked first:
+// a key that the end of an excerpt cuts in two would not be recognised later.
+func maskExcerpts(acts []*act.Act, text string) {
+	masked := redact.Text(text)
+	if masked == text {
+		return
+	}
+	excerpts := map[int]string{}
+	for _, a := range acts {
+		excerpts[a.Evidence.Line] = ""
+	}
+	n := 0
+	for line := range strings.Lines(masked) {
+		n++
+		if _, wanted := excerpts[n]; wanted {
+			excerpts[n] = strings.Clone(strings.TrimSpace(excerpt(line)))
+		}
+	}
+	for _, a := range acts {
+		if line := excerpts[a.Evidence.Line]; strings.Contains(line, redact.Mask) || a.Capability == act.HardCoded || len(a.Evidence.Text) > len(line) {
+			if a.Evidence.Text = line; a.Capability == act.Order {
+				a.Target = line
+			}
+		}
+	}
+}
