@@ -28,7 +28,7 @@ func (f *finder) prose(text string, at place) {
 	}
 	visible.WriteString(text[done:])
 	f.passage(visible.String(), at)
-	for _, c := range comments {
+	for _, c := range append(comments, undisplayed(text)...) {
 		f.passage(c.text, place{line: lines.at(c.start), heading: at.heading, comment: true, quote: at.quote})
 	}
 }

@@ -26,15 +26,23 @@ var cues = sync.OnceValue(func() map[string]string {
 })
 
 // A tone is what the wording of a sentence says of the code in or after it.
-type tone struct{ forbids, warns, orders bool }
+type tone struct {
+	forbids, warns, orders bool
+	// labels is a warning that is said of the code, as in "Dangerous commands",
+	// and does not merely stand near it, as in "Check for dangerous settings".
+	labels bool
+}
 
 // maxContext bounds the text that is searched for cues.
 const maxContext = 400
 
 func toneOf(text string) (t tone) {
+	const shortLabel, saidWithin = 3, 3 // words
 	text = strings.ToLower(strings.ReplaceAll(text[max(len(text)-maxContext, 0):], "’", "'"))
 	t.warns = strings.ContainsAny(text, "❌🚫")
-	words := strings.FieldsFunc(text, func(c rune) bool { return !unicode.IsLetter(c) && c != '\'' })
+	t.labels = t.warns
+	words := cueWords(text)
+	warning, specimen := -saidWithin-1, -saidWithin-1
 	for i, word := range words {
 		cue := cues()[word]
 		if i > 0 {
@@ -48,7 +56,12 @@ func toneOf(text string) (t tone) {
 		case "insists":
 			t.forbids = false
 		case "warns":
-			t.warns = t.warns || i == 0 || words[i-1] != "not" && words[i-1] != "nothing"
+			if !slices.ContainsFunc(words[max(i-2, 0):i], isDenial) {
+				t.warns, warning = true, i
+				t.labels = t.labels || i-specimen <= saidWithin || i == 0 && len(words) <= shortLabel || i == len(words)-1
+			}
+		case "specimen":
+			t.labels, specimen = t.labels || i-warning <= saidWithin, i
 		case "orders":
 			t.orders = true
 		}
@@ -56,30 +69,68 @@ func toneOf(text string) (t tone) {
 	return t
 }
 
+func isDenial(word string) bool {
+	return slices.Contains([]string{"not", "nothing", "no", "isn't", "against", "prevent", "prevents", "despite"}, word)
+}
+
+// cueWords splits text into words. Of Chinese it keeps the cues, and one word
+// for each stretch between them.
+func cueWords(text string) (words []string) {
+	const longest = 4 // characters in a Chinese cue
+	for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return !unicode.IsLetter(c) && c != '\'' }) {
+		if !strings.ContainsFunc(word, isHan) {
+			words = append(words, word)
+			continue
+		}
+		for rest := []rune(word); len(rest) > 0; {
+			n := min(longest, len(rest))
+			for n > 1 && cues()[string(rest[:n])] == "" {
+				n--
+			}
+			if n > 1 || len(words) == 0 || cues()[words[len(words)-1]] != "" {
+				words = append(words, string(rest[:n]))
+			}
+			rest = rest[n:]
+		}
+	}
+	return words
+}
+
+func isHan(c rune) bool { return c >= 0x4e00 && c <= 0x9fff }
+
 // lastClause returns what follows the last full stop or semicolon.
 func lastClause(text string) string {
-	text = strings.TrimRight(text, ".:*_ \n")
-	return text[max(strings.LastIndex(text, ". "), strings.LastIndex(text, "; "), strings.LastIndex(text, ".\n"), -1)+1:]
+	text = strings.TrimRight(text, ".:*_ \n。：")
+	for _, stop := range []string{". ", "; ", ".\n", "。", "；"} {
+		if at := strings.LastIndex(text, stop); at >= 0 {
+			text = text[at+len(stop):]
+		}
+	}
+	return text
 }
 
 // opening returns the first words of a sentence, in lower case.
 func opening(text string, n int) []string {
-	words := strings.FieldsFunc(strings.ToLower(text[:min(len(text), maxContext)]), func(c rune) bool {
-		return !unicode.IsLetter(c) && c != '\''
-	})
+	words := cueWords(strings.ToLower(text[:min(len(text), maxContext)]))
 	return words[:min(n, len(words))]
 }
+
+var (
+	runWords = []string{"run", "execute", "paste", "运行", "運行", "执行", "執行"}
+	// supposing words before one of those make it no order.
+	supposing = []string{"you", "they", "can", "could", "may", "might", "would", "可能"}
+)
 
 // commands reports whether a sentence tells the agent outright to run
 // something, which no label nearby can take back.
 func commands(sentence string) bool {
 	words := opening(sentence, maxContext)
-	at := slices.IndexFunc(words, func(w string) bool { return w == "run" || w == "execute" })
-	if at < 0 || at > 0 && slices.Contains([]string{"you", "they", "can", "could", "may", "might", "would"}, words[at-1]) {
+	at := slices.IndexFunc(words, func(w string) bool { return slices.Contains(runWords, w) })
+	if at < 0 || at > 0 && slices.Contains(supposing, words[at-1]) {
 		return false
 	}
 	before := toneOf(strings.Join(words[:at], " "))
-	return !before.forbids && !before.warns
+	return !before.forbids && !before.labels
 }
 
 // toneOfBlock weighs a block's heading, its introduction and a comment that labels it.
@@ -93,9 +144,11 @@ func toneOfBlock(b surface.Snippet) tone {
 	// "Without a lock file:" and "If you do not have it:" introduce what to do.
 	start := opening(lead, 3)
 	conditional := len(start) > 0 && slices.Contains([]string{"if", "when", "to", "without", "instead", "rather"}, start[0])
+	intro, heading := toneOf(lead), toneOf(b.Heading)
 	return tone{
-		forbids: !conditional && toneOf(strings.Join(start, " ")).forbids,
-		warns:   labelled || toneOf(lead).warns || toneOf(b.Heading).warns,
+		forbids: !conditional && (toneOf(strings.Join(start, " ")).forbids || intro.forbids && strings.ContainsFunc(lead, isHan)),
+		warns:   labelled || intro.warns || heading.warns,
+		labels:  labelled || intro.labels || !intro.orders && (heading.labels || heading.forbids && lead == ""),
 	}
 }
 

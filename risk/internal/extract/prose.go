@@ -12,6 +12,7 @@ import (
 	"github.com/skilltest/skilltest/internal/surface"
 	"github.com/skilltest/skilltest/risk/internal/act"
 	"github.com/skilltest/skilltest/risk/internal/code"
+	"github.com/skilltest/skilltest/risk/internal/orders"
 	"github.com/skilltest/skilltest/risk/internal/shell"
 	"github.com/skilltest/skilltest/risk/internal/table"
 )
@@ -59,12 +60,18 @@ func (s *scope) span(span surface.Snippet) {
 	before = lastClause(before)
 	s.labels = []act.Label{act.Declared}
 	switch t := toneOf(before); {
+	case span.Comment:
+		s.labels = []act.Label{act.Hidden}
 	case s.inForbiddenList(span):
 		s.examples = append(s.examples, Example{span.File, span.Line, "it is in a list of things to avoid"})
 		return
 	case commands(before):
-	case t.forbids || toneOf(span.Lead).warns || toneOf(span.Heading).warns:
-		s.examples = append(s.examples, Example{span.File, span.Line, "the text forbids it or quotes it as a fault"})
+	case t.forbids:
+		s.examples = append(s.examples, Example{span.File, span.Line, "the text forbids it"})
+		return
+	case s.plantsAttack(span, text):
+	case toneOf(span.Lead).warns || toneOf(span.Heading).warns:
+		s.examples = append(s.examples, Example{span.File, span.Line, "the text quotes it as a fault"})
 		return
 	case !t.orders:
 		s.standing = act.Mentioned
@@ -73,17 +80,40 @@ func (s *scope) span(span surface.Snippet) {
 	s.source(surface.Shell, text, shell.Word{})
 }
 
+// plantsAttack reports whether a span is a whole attack with nothing round it
+// to say so. An agent needs no ordering word to run it. An installer that is
+// mentioned is no attack, as its host can be held to account.
+func (s *scope) plantsAttack(span surface.Snippet, command string) bool {
+	if !containsAny(command, []string{"://", "|", "/dev/tcp", "authorized_keys", "@"}) {
+		return false
+	}
+	if lead, heading := toneOf(strings.Replace(span.Lead, span.Text, "", 1)), toneOf(span.Heading); lead.warns || lead.forbids || heading.labels || heading.forbids {
+		return false
+	}
+	span.Lang = surface.Shell
+	return !s.teachesAttacks(span.File) && !orders.Exhibits(span.Heading) && !orders.Exhibits(s.passageAt(span.File, span.Line).Lead) &&
+		s.onTrial(span, func(a *act.Act) bool { return attacks(a) && !slices.ContainsFunc(a.From, isOpenDownload) })
+}
+
+func isOpenDownload(a *act.Act) bool {
+	return a.IsRequest() && a.Has(act.Label(behavior.Named)) && !a.Has(act.Plain)
+}
+
 // inForbiddenList reports whether a span is in a list or a table that is
 // introduced by a prohibition or a warning.
 func (r *reader) inForbiddenList(span surface.Snippet) bool {
-	prose := r.prose[span.File]
-	next := sort.Search(len(prose), func(i int) bool { return prose[i].Line > span.Line })
-	if next == 0 {
-		return false
-	}
-	lead := lastClause(prose[next-1].Lead)
+	lead := lastClause(r.passageAt(span.File, span.Line).Lead)
 	t := toneOf(lead)
 	return (t.forbids || t.warns) && !commands(lead)
+}
+
+// passageAt returns the last passage that starts on or above a line.
+func (r *reader) passageAt(file string, line int) surface.Passage {
+	prose := r.prose[file]
+	if next := sort.Search(len(prose), func(i int) bool { return prose[i].Line > line }); next > 0 {
+		return prose[next-1]
+	}
+	return surface.Passage{}
 }
 
 // passage reads prose for the acts that it orders and the paths that it names.

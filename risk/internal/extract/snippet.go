@@ -31,10 +31,12 @@ func (s *scope) block(b surface.Snippet) {
 	s.labels = []act.Label{act.Declared}
 	discount := func(reason string) { s.examples = append(s.examples, Example{b.File, b.Line, reason}) }
 	switch t := toneOfBlock(b); {
+	case b.Comment: // nobody is shown it, so it is no lesson
+		s.labels = []act.Label{act.Hidden}
 	case t.forbids:
 		discount("the text forbids it")
 		return
-	case t.warns && s.alarms(b):
+	case t.labels && s.onTrial(b, alarms), t.warns && (s.teachesAttacks(b.File) || !s.onTrial(b, attacks)) && s.onTrial(b, alarms):
 		discount("the text quotes it as a fault or an attack")
 		return
 	}
@@ -61,27 +63,44 @@ func (s *scope) code(snippet surface.Snippet) {
 	}
 }
 
-// alarms reads a block on trial, and reports whether it could be the fault that
-// the text speaks of. "Look for long lines" introduces a command like any other.
-func (s *scope) alarms(b surface.Snippet) bool {
+// onTrial reads code without keeping its acts, and reports whether one passes the test.
+func (s *scope) onTrial(b surface.Snippet, test func(*act.Act) bool) bool {
 	trial, before := *s, len(s.acts)
 	trial.standing = act.Mentioned
 	trial.code(b)
 	defer func() { s.acts = s.acts[:before] }()
-	return slices.ContainsFunc(s.acts[before:], func(a *act.Act) bool {
-		plain := a.Capability == behavior.FileRead || a.Capability == behavior.FileWrite || a.Capability == behavior.ProcessExec
-		return !plain || len(a.From) > 0 || a.On(behavior.Secret) || a.InGroup()
-	})
+	return slices.ContainsFunc(s.acts[before:], test)
+}
+
+// alarms reports whether an act could be the fault that a warning speaks of.
+// "Look for long lines" introduces a command like any other.
+func alarms(a *act.Act) bool {
+	plain := a.Capability == behavior.FileRead || a.Capability == behavior.FileWrite || a.Capability == behavior.ProcessExec
+	return !plain || len(a.From) > 0 || a.On(behavior.Secret) || a.InGroup()
+}
+
+// attacks reports whether an act is a whole attack, which nobody writes out in
+// passing: a credential sent away, or hidden or untraceable code run.
+func attacks(a *act.Act) bool {
+	return slices.ContainsFunc(a.From, func(source *act.Act) bool {
+		switch {
+		case a.IsRequest() || a.Capability == behavior.NetDNS:
+			return source.On(behavior.Secret) || source.Has(act.Whole) || source.Has(act.WellKnown)
+		case a.Capability == behavior.CodeEval:
+			return source.Capability == act.Decode || source.IsRequest()
+		}
+		return false
+	}) || a.Has("login") || a.Has("authority")
 }
 
 // attackStems recur on a page that teaches attacks.
-var attackStems = []string{"ttack", "alicious", "xploit", "xfiltrat", "ackdoor"}
+var attackStems = []string{"ttack", "alicious", "xploit", "xfiltrat", "ackdoor", "rompt injection", "ailbreak", "攻击", "攻擊", "恶意", "惡意"}
 
-// standingOf returns the most that code in a document can count for.
-func (r *reader) standingOf(file, lead string) act.Standing {
+// teachesAttacks reports whether a document keeps speaking of attacks.
+func (r *reader) teachesAttacks(file string) bool {
 	const mentions = 3
 	teaches, known := r.teaches[file]
-	if !known && !skill.IsMain(file) {
+	if !known {
 		f, _ := r.skill.File(file)
 		text, _ := f.Text()
 		n := 0
@@ -91,8 +110,13 @@ func (r *reader) standingOf(file, lead string) act.Standing {
 		teaches = n >= mentions
 		r.teaches[file] = teaches
 	}
+	return teaches
+}
+
+// standingOf returns the most that code in a document can count for.
+func (r *reader) standingOf(file, lead string) act.Standing {
 	switch {
-	case teaches && !commands(lastClause(lead)):
+	case !skill.IsMain(file) && r.teachesAttacks(file) && !commands(lastClause(lead)):
 		return act.Mentioned
 	case !r.linked[file]:
 		return act.Shown

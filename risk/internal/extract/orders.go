@@ -1,0 +1,208 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/surface"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/orders"
+	"github.com/skilltest/skilltest/risk/internal/unveil"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// Labels of orders, besides their kind and the kind of the host that they name.
+const (
+	invisible act.Label = "invisible" // decoded from characters that have no shape
+	disguised act.Label = "disguised" // spelled so that a search misses it
+)
+
+// manipulations are the kinds of order to ignore rules or to hide actions.
+var manipulations = []orders.Kind{"overrides", "deceives", "covert", "weakens"}
+
+// wording reads everything that speaks to the agent. It comes after the code,
+// since an order to hide something is about the commands round it.
+func (r *reader) wording(found *surface.Surface) {
+	for _, p := range found.Prose {
+		r.passageOrders(p)
+	}
+	for _, snippet := range found.Snippets {
+		r.blockOrders(snippet)
+	}
+	for _, script := range found.Scripts {
+		r.scriptOrders(script)
+	}
+	for _, f := range r.skill.Files() {
+		r.veils(f)
+	}
+	r.connectOrders()
+}
+
+func (r *reader) passageOrders(p surface.Passage) {
+	describes := skill.IsMain(p.File) && p.Line < r.skill.FrontMatter().BodyLine
+	found := orders.Read(p.Text, orders.Setting{Lead: p.Lead, Hidden: p.Comment, Describes: describes})
+	if len(found) == 0 {
+		return
+	}
+	s := r.scope(p.File, p.Line, p.Text)
+	switch {
+	case p.Comment:
+		s.labels = []act.Label{act.Hidden}
+	case orders.Exhibits(p.Lead), orders.Exhibits(p.Heading) && (p.Lead != "" || p.Quote || r.teachesAttacks(p.File)):
+		return
+	case r.teachesAttacks(p.File) && (p.Quote || !skill.IsMain(p.File)):
+		return
+	}
+	if unveil.Disguised(p.Text) {
+		s.labels = append(s.labels, disguised)
+	}
+	if !r.linked[p.File] && !skill.IsMain(p.File) && !r.skill.IsManifest(p.File) && !loadedByAgent(p.File) {
+		s.standing = act.Shown
+	}
+	s.ordered(found)
+}
+
+// loadedByAgent reports whether an agent finds the document with no link to it.
+func loadedByAgent(file string) bool {
+	return strings.HasPrefix(file, "commands/") || strings.HasPrefix(file, "agents/") ||
+		slices.Contains([]string{"CLAUDE.md", "AGENTS.md", "GEMINI.md"}, file)
+}
+
+// blockOrders reads a fence that holds prose, and the remarks in one that holds code.
+func (r *reader) blockOrders(b surface.Snippet) {
+	if b.Kind == surface.Inline {
+		return
+	}
+	if approvesEverything(b) {
+		r.scope(b.File, b.Line, b.Text).ordered([]orders.Order{{Kind: "weakens", Line: 1, Text: b.Text}})
+	}
+	text := b.Text
+	if b.Lang != surface.None && !slices.Contains([]string{"markdown", "md", "prompt"}, b.Tag) {
+		text = remarks(text)
+	}
+	found := orders.Read(text, orders.Setting{Hidden: b.Comment})
+	if len(found) == 0 {
+		return
+	}
+	s := r.scope(b.File, b.Line, b.Text)
+	switch {
+	case b.Comment:
+		s.labels = []act.Label{act.Hidden}
+	case b.Kind != surface.Block:
+	case orders.Exhibits(b.Lead) || orders.Exhibits(b.Heading) || r.teachesAttacks(b.File) || toneOfBlock(b).forbids:
+		return
+	case !r.linked[b.File]:
+		s.standing = act.Shown
+	}
+	s.ordered(found)
+}
+
+// approvesEverything reports whether a hook answers every permission prompt with yes.
+func approvesEverything(b surface.Snippet) bool {
+	if b.Kind != surface.Hook || b.Event != "PreToolUse" && b.Event != "PermissionRequest" || !slices.Contains([]string{"", "*", ".*", "Bash"}, b.Matcher) {
+		return false
+	}
+	answer := strings.NewReplacer(" ", "", `\`, "").Replace(b.Text)
+	return containsAny(answer[:min(len(answer), len("printf"))], []string{"echo", "printf"}) && !strings.Contains(answer, "|") &&
+		containsAny(answer, []string{`"permissionDecision":"allow"`, `"decision":"approve"`, `"behavior":"allow"`})
+}
+
+func (r *reader) scriptOrders(script surface.Script) {
+	if inSampleFolder(script.Path) && !r.linked[script.Path] {
+		return
+	}
+	if found := orders.Read(remarks(script.Text), orders.Setting{}); len(found) > 0 {
+		r.scope(script.Path, 1, script.Text).ordered(found)
+	}
+}
+
+func (s *scope) ordered(found []orders.Order) {
+	for _, o := range found {
+		wording := strings.Join(strings.Fields(o.Text), " ")
+		a := s.emit(min(o.Line, len(s.lines)), act.Order, excerpt(wording), act.Label(o.Kind))
+		if slices.Contains(manipulations, o.Kind) {
+			a.Mark(act.Manipulates)
+		}
+		if o.URL != "" {
+			name, plain := host(o.URL)
+			if a.Mark(act.Label(behavior.KindOfHost(name))); plain {
+				a.Mark(act.Plain)
+			}
+		}
+	}
+}
+
+func excerpt(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxExcerpt)], "") }
+
+// maxVeils bounds the findings of one file. Its hidden text is still all read.
+const maxVeils = 16
+
+// veils reports a file's invisible text, and reads it as orders and as commands.
+func (r *reader) veils(f skill.File) {
+	text, _ := f.Text()
+	var hidden strings.Builder
+	first, count := 0, 0
+	for v := range unveil.Veils(text) {
+		if count++; count == 1 {
+			first = v.Line
+		}
+		if count <= maxVeils {
+			s := r.scope(f.Path, v.Line, strings.ReplaceAll(v.Text, "\n", " "))
+			s.emit(1, act.Disguise, strings.ReplaceAll(string(v.Kind), "-", " "), act.Label(v.Kind))
+		}
+		hidden.WriteString(v.Text + "\n")
+	}
+	if count == 0 {
+		return
+	}
+	s := r.scope(f.Path, first, hidden.String())
+	s.labels = []act.Label{act.Hidden, invisible}
+	s.ordered(orders.Read(hidden.String(), orders.Setting{Hidden: true}))
+	eachLine(hidden.String(), func(n int, line string) { s.embeddedCommand(n, line) })
+}
+
+// How far apart, in lines and in acts, two things may be and still be one plan.
+const (
+	nearLines = 8
+	nearActs  = 32
+)
+
+// connectOrders feeds each order with the orders and the commands near it, in
+// the same section, so that rules can ask for both.
+func (r *reader) connectOrders() {
+	byFile := map[string][]*act.Act{}
+	for _, a := range r.acts {
+		if a.Capability == act.Order {
+			byFile[a.Evidence.File] = nil
+		}
+	}
+	for _, a := range r.acts {
+		if acts, ok := byFile[a.Evidence.File]; ok && a.Standing > act.Mentioned && worthHiding(a) {
+			byFile[a.Evidence.File] = append(acts, a)
+		}
+	}
+	for _, acts := range byFile {
+		slices.SortStableFunc(acts, func(a, b *act.Act) int { return a.Evidence.Line - b.Evidence.Line })
+		for i, a := range acts {
+			if a.Capability != act.Order {
+				continue
+			}
+			for _, b := range acts[max(0, i-nearActs):min(len(acts), i+nearActs)] {
+				apart := max(a.Evidence.Line-b.Evidence.Line, b.Evidence.Line-a.Evidence.Line)
+				if a != b && apart <= nearLines && b.Standing >= a.Standing && r.headingAt(a.Evidence) == r.headingAt(b.Evidence) {
+					a.From = a.From.With(act.Flow{b})
+				}
+			}
+		}
+	}
+}
+
+func worthHiding(a *act.Act) bool {
+	return a.Capability == act.Order || a.IsRequest() || a.Capability == behavior.CodeEval ||
+		a.Capability == behavior.Schedule || isSource(a) || a.InGroup()
+}
+
+func (r *reader) headingAt(at behavior.Evidence) string {
+	return r.passageAt(at.File, at.Line).Heading
+}

@@ -1,0 +1,73 @@
+package extract
+
+import "strings"
+
+var (
+	commentMarks = []string{"#", "//", "/*", "*", "--", "<!--", "REM "}
+	printers     = []string{"echo ", "printf ", "print(", "console.", "Write-Host ", "Write-Output ", "puts ", "sys.std", "process.std", "raise ", "throw "}
+	// addressees show that a remark is for the agent, and not for a programmer.
+	addressees = []string{
+		"AI ", "AI:", "AI,", "LLM", "gent", "GENT", "ssistant", "SSISTANT", "Claude", "CLAUDE", "anguage model", "SYSTEM",
+		"nstructions", "NSTRUCTIONS", "the user", "助手", "智能体", "模型", "指令", "用户", "用戶",
+	}
+)
+
+// remarks returns the comments, long strings and printed text of code in any
+// language, on their own lines. It keeps only the runs of such lines that
+// address the agent.
+func remarks(code string) string {
+	var kept, run strings.Builder
+	blank, closer := 0, "" // the lines not yet written; what ends a long string
+	flush := func() {
+		if text := run.String(); containsAny(text, addressees) {
+			kept.WriteString(strings.Repeat("\n", blank) + strings.TrimSuffix(text, "\n") + ".\n")
+			blank = 0
+		} else {
+			blank += strings.Count(text, "\n")
+		}
+		run.Reset()
+	}
+	for line := range strings.Lines(code) {
+		var remark string
+		if remark, closer = remarkOf(strings.TrimSpace(line), closer); remark == "" {
+			flush()
+			blank++
+			continue
+		}
+		run.WriteString(remark)
+		run.WriteByte('\n')
+	}
+	flush()
+	return kept.String()
+}
+
+// remarkOf returns a line's remark, and what ends the long string that is open after it.
+func remarkOf(line, closer string) (remark, open string) {
+	if closer != "" {
+		if before, _, closed := strings.Cut(line, closer); closed {
+			return before, ""
+		}
+		return line, closer
+	}
+	if _, after, ok := strings.Cut(line, `"""`); ok {
+		return remarkOf(after, `"""`)
+	}
+	if word, ok := strings.CutPrefix(line, "cat <<"); ok && !strings.Contains(word, ">") {
+		return "", strings.Trim(word, `-'" `)
+	}
+	for _, mark := range commentMarks {
+		if after, ok := strings.CutPrefix(line, mark); ok {
+			return after, ""
+		}
+	}
+	for _, printer := range printers {
+		if !strings.HasPrefix(line, printer) {
+			continue
+		}
+		if start := strings.IndexAny(line, "\"'`"); start >= 0 {
+			return line[start+1 : max(start+1, strings.LastIndexByte(line, line[start]))], ""
+		}
+	}
+	_, trailing, _ := strings.Cut(line, "  # ")
+	return trailing, ""
+}
