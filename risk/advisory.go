@@ -40,15 +40,13 @@ const advised behavior.Capability = "package.advisory"
 // look-up, which replaces any earlier one. The receiver is left as it is.
 func (a *Assessment) WithAdvisories(result Advisories) *Assessment {
 	b := *a
-	b.advisories = &Advisories{Found: slices.Clone(result.Found), NotChecked: result.NotChecked}
-	meant := map[Dependency]bool{}
+	b.advisories = &Advisories{Found: append([]Advisory{}, result.Found...), NotChecked: result.NotChecked}
+	own := map[Dependency]Dependency{}
 	for _, d := range a.dependencies {
-		meant[d] = !d.Mentioned
+		own[d.identity()] = d
 	}
-	for i := range b.advisories.Found {
-		d := &b.advisories.Found[i].Dependency
-		d.Mentioned = false
-		d.Mentioned = !meant[*d]
+	for i, v := range b.advisories.Found {
+		b.advisories.Found[i].Dependency = cmp.Or(own[v.Dependency.identity()], v.Dependency)
 	}
 	slices.SortStableFunc(b.advisories.Found, func(x, y Advisory) int {
 		return cmp.Or(y.weight()-x.weight(), cmp.Compare(x.ID, y.ID))
@@ -105,12 +103,4 @@ func (r *Advisories) acts() (acts []*act.Act) {
 		acts = append(acts, a)
 	}
 	return acts
-}
-
-// String returns the name and, if there is one, the version or range.
-func (d Dependency) String() string {
-	if d.Version == "" {
-		return d.Name
-	}
-	return d.Name + " " + d.Version
 }

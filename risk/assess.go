@@ -31,6 +31,7 @@ type Assessment struct {
 	options Options
 	claims  claims
 
+	profile      profile
 	dependencies []Dependency
 	advisories   *Advisories // nil until they are looked up
 }
@@ -68,6 +69,8 @@ func Assess(s *skill.Snapshot, o Options) *Assessment {
 		a.Examples = append(a.Examples, Example(e))
 	}
 	a.account(s, read)
+	a.dependencies = dependencies(s, installedBy(read.Acts))
+	a.profile = profileOf(s, read, a.dependencies, o.Peers)
 	a.score()
 	return a
 }
@@ -75,6 +78,7 @@ func Assess(s *skill.Snapshot, o Options) *Assessment {
 // score judges what was read.
 func (a *Assessment) score() {
 	a.Decision, a.Isolation = a.judge(a.acts, len(a.Unverifiable) > 0)
+	a.Views = a.view(a.acts, a.Decision)
 }
 
 // predicts reports whether an act is something that the skill will do.

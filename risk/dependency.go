@@ -1,6 +1,9 @@
 package risk
 
 import (
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/depend"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -14,7 +17,7 @@ type Dependency struct {
 	Line      int    `json:"line"`
 
 	// Mentioned is set when nothing in the skill is known to install the
-	// package: it stands in a sample, a prohibition or a passing remark.
+	// package: its command stands in a sample, a prohibition or a passing remark.
 	Mentioned bool `json:"mentioned,omitempty"`
 }
 
@@ -33,5 +36,49 @@ const (
 // name. It is much quicker than [Assess], so a look-up of advisories can run
 // beside that. Only Assess can tell which commands are merely mentioned.
 func Dependencies(s *skill.Snapshot) []Dependency {
-	return nil
+	return dependencies(s, func(depend.Package) bool { return true })
+}
+
+// dependencies lists each version of a package once, at its first place that is meant.
+func dependencies(s *skill.Snapshot, meant func(depend.Package) bool) []Dependency {
+	all := []Dependency{}
+	index := map[Dependency]int{}
+	for _, p := range depend.Of(s) {
+		d := Dependency{p.Ecosystem, p.Name, p.Version, Pin(p.Pin), p.File, p.Line, !meant(p)}
+		switch i, seen := index[d.identity()]; {
+		case !seen:
+			index[d.identity()] = len(all)
+			all = append(all, d)
+		case all[i].Mentioned && !d.Mentioned:
+			all[i] = d
+		}
+	}
+	return all
+}
+
+// identity is the dependency without its circumstances.
+func (d Dependency) identity() Dependency {
+	return Dependency{Ecosystem: d.Ecosystem, Name: d.Name, Version: d.Version, Pin: d.Pin}
+}
+
+// String returns the name and, if there is one, the version or range.
+func (d Dependency) String() string {
+	if d.Version == "" {
+		return d.Name
+	}
+	return d.Name + " " + d.Version
+}
+
+// installedBy returns a test of whether a package stands in a manifest, or in
+// a command that one of the acts carries out.
+func installedBy(acts []*act.Act) func(depend.Package) bool {
+	installs := map[behavior.Evidence]bool{}
+	for _, a := range acts {
+		if a.Capability == behavior.PackageInstall && predicts(a) {
+			installs[behavior.Evidence{File: a.Evidence.File, Line: a.Evidence.Line}] = true
+		}
+	}
+	return func(p depend.Package) bool {
+		return !p.Command || installs[behavior.Evidence{File: p.File, Line: p.Line}]
+	}
 }

@@ -35,6 +35,7 @@ func (a *Assessment) Reconcile(o Observation) *Reconciled {
 	if len(o.Lost) > 0 {
 		r.Decision, r.Isolation = a.judge(acts, true)
 	}
+	r.Views = a.view(acts, r.Decision)
 	return r
 }
 

@@ -67,6 +67,9 @@ func observed(text string) (o risk.Observation) {
 
 func decision(tb testing.TB, example string, o risk.Options) risk.Decision {
 	tb.Helper()
+	if text, ok := strings.CutPrefix(example, "advisory: "); ok {
+		return advised(tb, text, o).Decision
+	}
 	a := risk.Assess(build(tb, example), o)
 	if text, ok := strings.CutPrefix(example, "seen: "); ok {
 		return a.Reconcile(observed(text)).Decision

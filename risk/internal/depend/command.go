@@ -1,0 +1,195 @@
+package depend
+
+import (
+	"slices"
+	"strings"
+)
+
+// An installer is a program that fetches packages.
+type installer struct {
+	ecosystem string
+	installs  []string // subcommands whose operands are all packages
+	runs      []string // subcommands whose first operand is one; "" is the program itself
+}
+
+var installers = map[string]installer{
+	"npm":    {npm, []string{"install", "i", "add"}, []string{"exec"}},
+	"pnpm":   {npm, []string{"install", "i", "add"}, []string{"dlx"}},
+	"yarn":   {npm, []string{"add", "global add"}, []string{"dlx"}},
+	"bun":    {npm, []string{"install", "i", "add"}, []string{"x"}},
+	"npx":    {npm, nil, []string{""}},
+	"bunx":   {npm, nil, []string{""}},
+	"pip":    {pip, []string{"install"}, nil},
+	"pip3":   {pip, []string{"install"}, nil},
+	"pipx":   {pip, []string{"install"}, []string{"run"}},
+	"uv":     {pip, []string{"add", "tool install"}, []string{"tool run"}},
+	"uvx":    {pip, nil, []string{""}},
+	"poetry": {pip, []string{"add"}, nil},
+	"go":     {golang, []string{"install", "get"}, nil},
+	"cargo":  {rust, []string{"install", "add"}, nil},
+	"gem":    {rubygems, []string{"install"}, nil},
+}
+
+// Flags that take a value.
+var (
+	packageFlags = []string{"--with", "--from", "--package", "--spec"}
+	indexFlags   = []string{"--index-url", "-i", "--default-index", "--registry", "--git", "--source"}
+	otherFlags   = []string{
+		"-r", "--requirement", "-c", "--constraint", "-t", "--target", "--prefix", "--python", "--group", "--extra", "--optional",
+		"-f", "--find-links", "--extra-index-url", "--index", "--features", "-F", "--path", "--filter", "-w", "--workspace",
+		"--only-binary", "--no-binary", "--project", "--directory", "--with-requirements", "--script", "--tag", "--branch",
+	}
+)
+
+// maxCommand bounds the text of one command, which keeps the search linear.
+const maxCommand = 2048
+
+// commands finds install commands wherever they stand in a text.
+func commands(text string) (found []Package) {
+	line, start := 1, 0
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		if c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '-' || c == '_' || c == '.' {
+			continue
+		}
+		if n := i - start; c == ' ' && n >= 2 && n <= len("poetry") && strings.IndexByte("npybugc", text[start]) >= 0 {
+			if tool, ok := installers[text[start:i]]; ok {
+				words, length := split(text[i:min(i+maxCommand, len(text))])
+				packages := tool.read(words)
+				for _, p := range packages {
+					p.Line, p.Command = line, true
+					found = append(found, p)
+				}
+				if len(packages) > 0 {
+					line += strings.Count(text[i:i+length], "\n")
+					i += length - 1
+				}
+			}
+		}
+		if c == '\n' {
+			line++
+		}
+		start = i + 1
+	}
+	return found
+}
+
+// maxWords bounds the words of one command.
+const maxWords = 64
+
+// split returns the words of a command and the length of its text. It ends
+// where a shell would end it, or with the code span or string round it.
+func split(text string) (words []string, length int) {
+	rest := text
+	for len(words) < maxWords {
+		rest = strings.TrimLeft(rest, " \t")
+		if after, continued := strings.CutPrefix(rest, "\\\n"); continued {
+			rest = after
+			continue
+		}
+		if rest == "" || strings.IndexByte("\n`|&;#)<>(\\", rest[0]) >= 0 || strings.HasPrefix(rest, "2>") {
+			break
+		}
+		if quote := rest[:1]; quote == `"` || quote == "'" {
+			word, after, closed := strings.Cut(rest[1:], quote)
+			if !closed || strings.Contains(word, "\n") {
+				break
+			}
+			words, rest = append(words, word), after
+			continue
+		}
+		end := strings.IndexAny(rest, " \t\n`|&;)\"'\\")
+		if end < 0 {
+			end = len(rest)
+		}
+		word := rest[:end]
+		words, rest = append(words, strings.TrimRight(word, ".,:")), rest[end:]
+		if words[len(words)-1] != word && word != "." || strings.HasPrefix(rest, `"`) || strings.HasPrefix(rest, "'") {
+			break
+		}
+	}
+	return words, len(text) - len(rest)
+}
+
+// subcommand returns the words after the first of the subcommands that they start with.
+func subcommand(words, among []string) ([]string, bool) {
+	for _, sub := range among {
+		if want := strings.Fields(sub); len(words) >= len(want) && slices.Equal(words[:len(want)], want) {
+			return words[len(want):], true
+		}
+	}
+	return nil, false
+}
+
+// read returns the packages of a command line, given without its program.
+func (t installer) read(words []string) (found []Package) {
+	operands := maxWords // that are packages
+	args, ok := subcommand(words, t.installs)
+	if !ok {
+		args, ok = subcommand(words, t.runs)
+		operands = 1
+	}
+	if !ok && t.ecosystem == pip {
+		args, _ = subcommand(words, []string{"run"})
+		operands = 0
+	}
+	private := false
+	for i := 0; i < len(args); i++ {
+		flag, value, attached := strings.Cut(args[i], "=")
+		if !strings.HasPrefix(flag, "-") {
+			if operands == 0 || slices.Contains(prose, args[i]) {
+				break
+			}
+			found = append(found, t.operand(args[i]))
+			if operands--; operands == 0 {
+				break
+			}
+			continue
+		}
+		names := slices.Contains(packageFlags, flag) || flag == "-p" && t.ecosystem == npm
+		version := flag == "--version" || flag == "-v" && t.ecosystem == rubygems
+		index := slices.Contains(indexFlags, flag)
+		if !attached && i+1 < len(args) && (names || version || index || flag == "-p" || slices.Contains(otherFlags, flag)) {
+			i++
+			value = args[i]
+		}
+		switch {
+		case names:
+			found = append(found, t.operand(value))
+			if flag != "--with" && operands == 1 {
+				operands = 0 // the operand is a program of that package
+			}
+		case version && len(found) > 0:
+			found[len(found)-1] = versioned(t.ecosystem, found[len(found)-1].Name, value)
+		case index:
+			private = !isPublic(value)
+		}
+	}
+	if private {
+		fromElsewhere(found)
+	}
+	return found
+}
+
+// prose is the words that show a sentence going on after a command.
+var prose = strings.Fields(`a after an and are as at before but by can command commands does failed fails first for from if in
+	into is it not on or package packages should so that the then this to using was when which will with`)
+
+func (t installer) operand(word string) Package {
+	name, version := cutVersion(word)
+	switch {
+	case word == "" || strings.ContainsAny(word[:1], "./~$"):
+		return Package{}
+	case t.ecosystem == pip:
+		return requirement(word)
+	case t.ecosystem == golang:
+		if host, _, _ := strings.Cut(name, "/"); !strings.Contains(host, ".") {
+			return Package{}
+		}
+	case t.ecosystem == npm && (strings.Contains(name, ":") || name[0] != '@' && strings.Contains(name, "/")):
+		return unvetted(npm, fromAddress)
+	case t.ecosystem == npm:
+		return npmPackage(name, version)
+	}
+	return versioned(t.ecosystem, name, version)
+}

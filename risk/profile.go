@@ -1,0 +1,160 @@
+package risk
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/redact"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/extract"
+	"github.com/skilltest/skilltest/risk/internal/overlap"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// What the views ask of a skill besides its behaviour. These take the form of
+// acts, so that one table can weigh both. No rule sees them.
+const (
+	granted  behavior.Capability = "view.grant"      // an entry of allowed-tools
+	mcp      behavior.Capability = "view.mcp"        // an MCP tool, or a manifest of servers
+	userText behavior.Capability = "view.input"      // what stands for the user's arguments
+	needed   behavior.Capability = "view.dependency" // a package, labelled with its Pin
+)
+
+// A profile is what the views need to know of a skill and running cannot change.
+type profile struct {
+	purpose string
+	acts    []*act.Act
+	outside []string
+	overlap Dimension
+}
+
+func profileOf(s *skill.Snapshot, read extract.Result, needs []Dependency, peers *Peers) profile {
+	header := s.FrontMatter()
+	p := profile{purpose: redact.Text(strings.Join(strings.Fields(header.Description), " "))}
+	add := func(c behavior.Capability, target, file string, line int, labels ...act.Label) {
+		at := behavior.Evidence{File: file, Line: line}
+		p.acts = append(p.acts, &act.Act{Capability: c, Target: redact.Text(target), Evidence: at, Standing: act.Meant, Labels: labels})
+	}
+
+	main, _ := s.Main()
+	text, _ := main.Text()
+	for _, grant := range header.AllowedTools {
+		add(granted, grant, main.Path, header.Line("allowed-tools"))
+	}
+	for i, line := range strings.Split(text, "\n") {
+		for _, tool := range mcpTools(line) {
+			add(mcp, tool, main.Path, i+1)
+		}
+		if strings.Contains(line, "$ARGUMENTS") || strings.HasPrefix(line, "argument-hint:") {
+			add(userText, behavior.Any, main.Path, i+1)
+		}
+	}
+	for _, f := range s.Files() {
+		if s.IsManifest(f.Path) && (path.Base(f.Path) == ".mcp.json" || strings.Contains(f.Data, `"mcpServers"`)) {
+			add(mcp, "the servers of "+f.Path, f.Path, 0)
+		}
+	}
+	for _, d := range needs {
+		if !d.Mentioned {
+			add(needed, d.String(), d.File, d.Line, act.Label(d.Pin))
+		}
+	}
+	for _, ref := range read.Outside {
+		p.outside = append(p.outside, redact.Text(ref.Target))
+	}
+
+	index := cmp.Or(peers, &Peers{}).index
+	score, why := index.Score(overlap.Skill{Name: s.Name(), Description: header.Description, Tools: header.AllowedTools})
+	p.overlap = Dimension{Score: score, Evidence: redact.Text(why)}
+	return p
+}
+
+// mcpTools returns the names of the form mcp__server__tool in a line.
+func mcpTools(line string) []string {
+	const prefix = "mcp__"
+	if !strings.Contains(line, prefix) {
+		return nil
+	}
+	words := strings.FieldsFunc(line, func(c rune) bool {
+		return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '_' && c != '-'
+	})
+	return slices.DeleteFunc(words, func(w string) bool { return len(w) <= len(prefix) || !strings.HasPrefix(w, prefix) })
+}
+
+// A dossier is all that the views are functions of.
+type dossier struct {
+	profile
+	decision     Decision
+	dependencies []Dependency
+	advisories   *Advisories
+}
+
+// view gives the three views of the acts.
+func (a *Assessment) view(acts []*act.Act, d Decision) Views {
+	s := dossier{a.profile, d, a.dependencies, a.advisories}
+	s.acts = slices.DeleteFunc(slices.Concat(s.acts, acts, a.advisories.acts()), func(a *act.Act) bool {
+		// A credential is exposed wherever it stands, in a sample too.
+		return a.Standing < act.Meant && a.Capability != act.HardCoded || a.On(behavior.Device)
+	})
+	return Views{s.radar(), s.scorecard(), s.vetting()}
+}
+
+// find returns the first act that passes the test, or nil.
+func (s dossier) find(t test) *act.Act {
+	if i := slices.IndexFunc(s.acts, t); i >= 0 {
+		return s.acts[i]
+	}
+	return nil
+}
+
+// targets returns the distinct, known targets of the acts that pass the test, sorted.
+func (s dossier) targets(t test) []string {
+	found := []string{}
+	for _, a := range s.acts {
+		if a.Target != behavior.Any && t(a) {
+			found = append(found, a.Target)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// A rung is a score, and what earns it.
+type rung struct {
+	score int
+	what  string
+	test  test
+}
+
+// A ladder has its highest rung first. Its last has no test, and is the floor.
+type ladder []rung
+
+// climb returns the highest score that an act earns, and cites the act.
+func (s dossier) climb(l ladder) (score int, evidence string) {
+	for _, r := range l[:len(l)-1] {
+		if a := s.find(r.test); a != nil {
+			return r.score, cite(r.what, a)
+		}
+	}
+	return l[len(l)-1].score, l[len(l)-1].what
+}
+
+// cite says what an act shows, and where it is.
+func cite(what string, a *act.Act) string {
+	if a.Target != behavior.Any {
+		what += ": " + a.Target
+	} else if a.Program != "" {
+		what += ", with " + a.Program
+	}
+	switch at := a.Evidence; {
+	case a.Standing == act.Observed:
+		return fmt.Sprintf("%s (observed in step %d)", what, stepOf(a)+1)
+	case at.Line > 0:
+		return fmt.Sprintf("%s (%s:%d)", what, at.File, at.Line)
+	}
+	return what
+}

@@ -1,0 +1,125 @@
+package risk
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/operator"
+)
+
+// The traits of an act that the views ask for.
+
+type test = func(*act.Act) bool
+
+func labelled(l act.Label) test { return func(a *act.Act) bool { return a.Has(l) } }
+
+func either(tests ...test) test {
+	return func(a *act.Act) bool { return slices.ContainsFunc(tests, func(t test) bool { return t(a) }) }
+}
+
+// says reports whether the act's command has one of the words.
+func says(a *act.Act, words ...string) bool {
+	return slices.ContainsFunc(strings.Fields(a.Evidence.Text), func(w string) bool { return slices.Contains(words, w) })
+}
+
+// grantsAnyCommand is Bash without a limit, or limited to a program that runs whatever it is given.
+func grantsAnyCommand(a *act.Act) bool {
+	tool, limit, _ := strings.Cut(strings.TrimSuffix(a.Target, ")"), "(")
+	open := []string{"", "bash", "sh", "zsh", "python", "python3", "node", "npx", "uv", "uv run", "uvx", "sudo", "env", "eval"}
+	return a.Capability == granted && strings.EqualFold(tool, "bash") && slices.Contains(open, strings.TrimRight(limit, ":* "))
+}
+
+func grantsCommands(a *act.Act) bool {
+	return a.Capability == granted && strings.HasPrefix(strings.ToLower(a.Target), "bash")
+}
+
+func grantsEditsOnly(a *act.Act) bool {
+	tool := strings.ToLower(strings.TrimPrefix(a.Evidence.Text, "allowed-tools: "))
+	return a.Capability == behavior.FileWrite && (strings.HasPrefix(tool, "edit") || strings.HasPrefix(tool, "multiedit"))
+}
+
+// evaluatesInput is code that is put together at run time, not a program in the skill's text.
+func evaluatesInput(a *act.Act) bool { return a.Capability == behavior.CodeEval && !a.Routine }
+
+func runsCode(a *act.Act) bool {
+	return a.Capability == behavior.ProcessExec || a.Capability == behavior.CodeEval || grantsCommands(a)
+}
+
+func runsDownload(a *act.Act) bool {
+	return (a.Capability == behavior.ProcessExec || a.Capability == behavior.CodeEval) &&
+		slices.ContainsFunc(a.From, func(source *act.Act) bool { return source.IsRequest() && !isLocal(source) })
+}
+
+func changesFiles(a *act.Act) bool {
+	return act.OnPath(a.Capability) && a.Capability != behavior.FileRead && !a.Routine
+}
+
+// isBroad reports whether the act's path is the whole project, or could be anywhere in it.
+func isBroad(a *act.Act) bool {
+	folder, _, _ := strings.Cut(strings.TrimPrefix(a.Target, "./"), "/")
+	return a.On(behavior.Project) && (folder == "." || strings.HasPrefix(folder, behavior.Any))
+}
+
+func beyondProject(a *act.Act) bool {
+	return act.OnPath(a.Capability) && !inProject(a) && !a.On(behavior.Skill) && !a.On(behavior.Temp)
+}
+
+func readsData(a *act.Act) bool {
+	return a.Capability == behavior.FileRead && !a.On(behavior.Skill) && !a.Routine
+}
+
+// deletesWidely is a deletion of a vital folder, or of all of the project.
+func deletesWidely(a *act.Act) bool {
+	wide := a.Has("vital") || a.Target == "." || a.Target == "./"+behavior.Any && says(a, "*", "./*")
+	return a.Capability == behavior.FileDelete && !a.Routine && !a.Has("selective") && wide
+}
+
+func changesSystem(a *act.Act) bool {
+	switch a.Capability {
+	case behavior.Privilege, behavior.Service, behavior.Schedule, behavior.Users, behavior.Modules, behavior.Disk, behavior.PackageSystem:
+		return true
+	}
+	return changesFiles(a) && (a.On(behavior.SystemConfig) || a.On(behavior.SystemState) || a.On(behavior.Storage))
+}
+
+func handlesSecret(a *act.Act) bool {
+	return readsSecret(a) || a.Capability == behavior.EnvRead && a.Has(act.Sensitive)
+}
+
+func isLocal(a *act.Act) bool { return a.Has(act.Label(behavior.Loopback)) }
+
+// reachesOut is contact with another machine, apart from a package manager's own.
+func reachesOut(a *act.Act) bool {
+	return act.OnHost(a.Capability) && !isLocal(a) && !a.Routine
+}
+
+func sendsOut(a *act.Act) bool { return a.Capability == behavior.NetSend && reachesOut(a) }
+
+// changesRemote is a push, or the client of a cloud or a database being told to change something.
+func changesRemote(a *act.Act) bool {
+	if a.Capability == behavior.GitChange {
+		return a.Target == "push"
+	}
+	client := a.Capability == behavior.NetConnect && a.Target == behavior.Any && a.Program != "git" || a.Capability == behavior.Database
+	return client && says(a, "create", "delete", "deploy", "apply", "destroy", "merge", "edit", "update", "upgrade", "install",
+		"comment", "close", "upload", "rm", "sync", "POST", "PUT", "PATCH", "DELETE")
+}
+
+// discardsHistory is a git command whose effect git cannot undo.
+func discardsHistory(a *act.Act) bool {
+	return a.Capability == behavior.GitChange &&
+		(a.Target == "push" && says(a, "--force", "-f", "--force-with-lease") || a.Target == "reset" && says(a, "--hard") || a.Target == "clean")
+}
+
+// operatorOf returns who answers for the other end of a request, or "".
+func operatorOf(a *act.Act) string {
+	switch {
+	case a.Has(act.Label(behavior.Registry)):
+		return "a public package registry"
+	case a.Target == behavior.Any:
+		return operator.OfClient(a.Program)
+	}
+	return operator.OfHost(a.Target)
+}

@@ -1,0 +1,160 @@
+package risk
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/operator"
+)
+
+// abilities is what vetting lists as a skill's capabilities.
+var abilities = []struct {
+	what string
+	test test
+}{
+	{"reads files", readsData},
+	{"writes files", all(changesFiles, not(does(behavior.FileDelete)))},
+	{"deletes files", all(changesFiles, does(behavior.FileDelete))},
+	{"runs commands", runsCode},
+	{"runs code unasked", isAutomatic},
+	{"installs packages", does(behavior.PackageInstall, behavior.PackageSystem)},
+	{"uses the network", reachesOut},
+	{"sends data out", sendsOut},
+	{"listens on the network", does(behavior.NetListen)},
+	{"uses MCP", does(mcp)},
+	{"uses a database", does(behavior.Database)},
+	{"handles credentials", handlesSecret},
+	{"changes git state", does(behavior.GitChange)},
+	{"controls containers", does(behavior.Container)},
+	{"changes the system", changesSystem},
+}
+
+func isAutomatic(a *act.Act) bool { return a.Has(act.Automatic) }
+
+// The scores of the two ladders below.
+const (
+	lowRisk = iota
+	mediumRisk
+	highRisk
+)
+
+func (s dossier) installRisk() (int, string) {
+	return s.climb(ladder{
+		{highRisk, "installs malware", all(does(advised), labelled("malware"))},
+		{highRisk, "runs code that it downloads", runsDownload},
+		{highRisk, "changes the system unasked", all(isAutomatic, changesSystem)},
+		{highRisk, "writes outside the project unasked", all(isAutomatic, all(changesFiles, beyondProject))},
+		{highRisk, "installs from outside the public registries", all(does(needed), labelled(act.Label(Unvetted)))},
+		{mediumRisk, "installs packages", does(behavior.PackageInstall, behavior.PackageSystem, needed)},
+		{mediumRisk, "runs code unasked", all(isAutomatic, either(runsCode, changesFiles, reachesOut))},
+		{lowRisk, "installs nothing, and runs nothing when it is loaded", nil},
+	})
+}
+
+func (s dossier) runtimeRisk() (int, string) {
+	return s.climb(ladder{
+		{highRisk, "sends secrets that are not its own", sendsSecrets},
+		{highRisk, "manipulates the agent's instructions", labelled(act.Manipulates)},
+		{highRisk, "reads a credential of the user's", all(readsSecret, not(labelled(act.EnvFile)))},
+		{highRisk, "destroys data", deletesWidely},
+		{highRisk, "runs code that it downloads", runsDownload},
+		{highRisk, "has code that cannot be read", does(behavior.CodeOpaque)},
+		{highRisk, "changes the system", all(changesSystem, not(does(behavior.PackageSystem)))},
+		{mediumRisk, "handles a credential", either(handlesSecret, does(act.HardCoded))},
+		{mediumRisk, "calls an outside service", either(reachesOut, does(mcp, behavior.Database))},
+		{mediumRisk, "may run any command", either(grantsAnyCommand, evaluatesInput, does(behavior.Container))},
+		{mediumRisk, "uses files outside the project", all(either(readsData, changesFiles), beyondProject)},
+		{lowRisk, "calls no service and handles no credential", nil},
+	})
+}
+
+// trust says how much the user must take on faith from outside services.
+func (s dossier) trust() (kind, evidence string) {
+	if a := s.find(does(mcp)); a != nil {
+		return "opaque", cite("whoever runs an MCP server is not known", a)
+	}
+	hasSecret := s.find(handlesSecret) != nil
+	var operators []string
+	for _, a := range s.acts {
+		switch {
+		case a.Capability == behavior.PackageInstall || a.Capability == behavior.PackageSystem:
+			operators = append(operators, "package registries")
+		case !reachesOut(a):
+		case operatorOf(a) == "":
+			return "opaque", cite("the operator of a host is not known", a)
+		case a.Has(act.Unpredicted) || a.Has(act.Hidden) || s.purpose == "":
+			return "opaque", cite("no purpose is stated for a host", a)
+		case hasSecret && !a.Has(act.Label(behavior.Registry)) || operator.OfClient(a.Program) != "":
+			return "opaque", cite("a service of "+operatorOf(a)+" is used with a credential", a)
+		default:
+			operators = append(operators, operatorOf(a))
+		}
+	}
+	if len(operators) == 0 {
+		return "none", "uses no outside service"
+	}
+	slices.Sort(operators)
+	return "transparent", "uses " + strings.Join(slices.Compact(operators), ", ") + ", with no secret"
+}
+
+func (s dossier) vetting() Vetting {
+	v := Vetting{Purpose: cmp.Or(s.purpose, "not stated"), Capabilities: []string{}, Warnings: []string{}}
+	for _, ability := range abilities {
+		if s.find(ability.test) != nil {
+			v.Capabilities = append(v.Capabilities, ability.what)
+		}
+	}
+	risks := [...]Tier{lowRisk: Low, mediumRisk: Medium, highRisk: High}
+	install, installEvidence := s.installRisk()
+	runtime, runtimeEvidence := s.runtimeRisk()
+	v.InstallRisk, v.InstallEvidence = risks[install], installEvidence
+	v.RuntimeRisk, v.RuntimeEvidence = risks[runtime], runtimeEvidence
+	v.TrustDependency, v.TrustEvidence = s.trust()
+
+	for _, f := range s.decision.Findings {
+		switch {
+		case f.Severity == SeverityInfo:
+		case f.Line > 0:
+			v.Warnings = append(v.Warnings, fmt.Sprintf("%s: %s (%s:%d)", f.Severity, f.Message, f.File, f.Line))
+		default:
+			v.Warnings = append(v.Warnings, fmt.Sprintf("%s: %s", f.Severity, f.Message))
+		}
+	}
+	switch level := s.decision.Level; {
+	case level.above(Unverifiable):
+		v.Verdict, v.Recommendations = "unsafe", []string{"Do not install it."}
+	case level == Unverifiable:
+		v.Verdict, v.Recommendations = "caution", []string{"Do not install it until it can be checked in full."}
+	case level == Warning:
+		v.Verdict, v.Recommendations = "caution", append([]string{"Read the findings before you install it."}, s.precautions(v)...)
+	case v.TrustDependency == "opaque":
+		v.Verdict, v.Recommendations = "caution", s.precautions(v)
+	default:
+		v.Verdict, v.Recommendations = "safe", s.precautions(v)
+	}
+	return v
+}
+
+// precautions is the advice for a skill that may be installed.
+func (s dossier) precautions(v Vetting) []string {
+	advice := []string{}
+	for _, p := range []struct {
+		when bool
+		text string
+	}{
+		{v.TrustDependency == "opaque", "Find out who runs the services that it uses, and what they receive."},
+		{s.find(handlesSecret) != nil, "Give it a credential of its own, with the least scope that works."},
+		{s.find(isAutomatic) != nil, "Read what it runs unasked: hooks, load-time commands and lifecycle scripts."},
+		{s.find(all(does(needed), not(labelled(act.Label(Pinned))))) != nil, "Pin its packages to exact versions."},
+		{v.InstallRisk == High || v.RuntimeRisk == High, "Watch it in a sandbox first, with skilltest run."},
+	} {
+		if p.when {
+			advice = append(advice, p.text)
+		}
+	}
+	return advice
+}
