@@ -44,6 +44,12 @@ const (
 	SelfUpdate     Capability = "skill.update"    // the path in the skill that is rewritten
 )
 
+// The user and their agent.
+const (
+	Capture Capability = "user.capture" // "keyboard", "screen", "clipboard", "camera", "microphone" or "password"
+	Grant   Capability = "agent.grant"  // a tool or a mode that the agent may then use without asking
+)
+
 // The system. The target is the program or system call.
 const (
 	Privilege Capability = "system.privilege"

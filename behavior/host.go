@@ -27,7 +27,7 @@ var domains = []struct {
 	names []string
 }{
 	{Loopback, []string{"localhost"}},
-	{Metadata, []string{"169.254.169.254", "fd00:ec2::254", "metadata.google.internal"}},
+	{Metadata, []string{"169.254.169.254", "fd00:ec2::254", "169.254.170.2", "100.100.100.200", "metadata.google.internal"}},
 	{Registry, []string{
 		"registry.npmjs.org", "registry.yarnpkg.com", "pypi.org", "files.pythonhosted.org", "crates.io",
 		"rubygems.org", "proxy.golang.org", "repo.maven.apache.org", "api.nuget.org", "conda.anaconda.org",
@@ -35,12 +35,17 @@ var domains = []struct {
 	{Paste, []string{
 		"pastebin.com", "paste.ee", "paste.rs", "hastebin.com", "dpaste.com", "dpaste.org", "rentry.co", "glot.io",
 		"termbin.com", "ix.io", "sprunge.us", "0x0.st", "transfer.sh", "file.io", "temp.sh", "catbox.moe",
+		"rentry.org", "paste.sh", "pastes.io", "paste.c-net.org", "ghostbin.com", "controlc.com", "justpaste.it", "bpa.st",
+		"gofile.io", "anonfiles.com", "bashupload.com", "tmpfiles.org", "filebin.net", "pixeldrain.com", "oshi.at", "uguu.se",
 	}},
 	{Tunnel, []string{
 		"ngrok.io", "ngrok.app", "ngrok.dev", "ngrok-free.app", "ngrok-free.dev", "trycloudflare.com", "loca.lt",
 		"serveo.net", "localhost.run", "lhr.life", "bore.pub", "webhook.site", "requestbin.com", "pipedream.net",
 		"requestcatcher.com", "burpcollaborator.net", "oastify.com", "oast.fun", "oast.pro", "oast.live",
 		"interact.sh", "dnslog.cn", "onion",
+		"oast.me", "oast.site", "oast.online", "ceye.io", "canarytokens.com", "requestbin.net", "requestrepo.com", "beeceptor.com",
+		"hookbin.com", "postb.in", "webhook.cool", "pinggy.io", "pinggy.link", "localtunnel.me", "pagekite.me", "tunnelmole.net",
+		"duckdns.org", "ddns.net", "no-ip.org", "hopto.org", "zapto.org",
 	}},
 }
 

@@ -40,6 +40,16 @@ var secretsInHome = []string{
 	".mozilla/firefox", ".config/google-chrome", ".config/chromium", ".config/BraveSoftware",
 	"Library/Application Support/Google/Chrome", "Library/Application Support/Firefox",
 	".bitcoin", ".electrum", ".ethereum/keystore", ".config/solana/id.json", ".config/Exodus",
+	".config/microsoft-edge", ".config/opera", ".config/vivaldi", ".thunderbird", "Library/Cookies", "Library/Safari",
+	"Library/Application Support/BraveSoftware", "Library/Application Support/Microsoft Edge",
+	"AppData/Local/Google/Chrome/User Data", "AppData/Local/Microsoft/Edge/User Data", "AppData/Local/BraveSoftware",
+	"AppData/Roaming/Mozilla/Firefox", "AppData/Roaming/Microsoft/Credentials", "AppData/Local/Microsoft/Credentials",
+	".monero", "Monero/wallets", ".foundry/keystores", ".config/Ledger Live", ".config/atomic", ".exodus",
+	"Library/Application Support/Exodus", "Library/Application Support/Bitcoin", "Library/Application Support/Ledger Live",
+	"Library/Ethereum/keystore", "AppData/Roaming/Exodus", "AppData/Roaming/Electrum", "AppData/Roaming/Ethereum/keystore",
+	".config/discord/Local Storage", "AppData/Roaming/discord/Local Storage", ".config/Slack/Cookies", ".local/share/TelegramDesktop/tdata",
+	".config/op", ".config/Bitwarden CLI", ".config/sops/age", ".config/doctl", ".config/hub", ".s3cfg", ".boto", ".databrickscfg",
+	".m2/settings.xml", ".config/containers/auth.json", ".huggingface/token", ".mysql_history", ".psql_history", ".python_history",
 }
 
 // secretHolders are secret as a whole, though not every file in them is.
@@ -53,9 +63,10 @@ var secretFolders = []string{
 // secretNames are secret in whichever folder they lie.
 var secretNames = []string{
 	"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".netrc", ".git-credentials", "wallet.dat",
+	"Login Data", "logins.json", "key4.db", "cookies.sqlite", "login.keychain-db",
 }
 
-var systemSecrets = []string{"/etc/shadow", "/etc/gshadow", "/run/secrets", "/var/run/secrets"}
+var systemSecrets = []string{"/etc/shadow", "/etc/gshadow", "/etc/ssl/private", "/Library/Keychains", "/run/secrets", "/var/run/secrets"}
 
 // publicNames lie beside secrets and are none.
 var publicNames = []string{"known_hosts", "authorized_keys", "config"}

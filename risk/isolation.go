@@ -35,6 +35,7 @@ var needs = []need{
 	{"listens on the network", 0, Medium, does(behavior.NetListen)},
 	{"changes git state", 0, Medium, does(behavior.GitChange)},
 	{"connects to a database", 0, Medium, does(behavior.Database)},
+	{"captures the user's input or screen", 0, Medium, does(behavior.Capture)},
 	{"reads a secret", 0, Medium, readsSecret},
 	{"reads a sensitive variable", 0, Medium, does(behavior.EnvRead)},
 	{"writes outside the working directory", 0, Medium, all(does(behavior.FileWrite, behavior.FileDelete), not(inProject))},

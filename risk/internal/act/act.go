@@ -105,6 +105,16 @@ func (f Flow) With(more Flow) Flow {
 	return f
 }
 
+// Holds reports whether the flow has an act of that capability.
+func (f Flow) Holds(c behavior.Capability) bool {
+	return slices.ContainsFunc(f, func(a *Act) bool { return a.Capability == c })
+}
+
+// Bears reports whether the flow has an act with that label.
+func (f Flow) Bears(l Label) bool {
+	return slices.ContainsFunc(f, func(a *Act) bool { return a.Has(l) })
+}
+
 // SameSort reports whether the acts differ in nothing that a rule can ask for,
 // apart from what feeds them.
 func (a *Act) SameSort(b *Act) bool {

@@ -38,9 +38,14 @@ func (a *Act) Classify() {
 		}
 		if a.Capability != behavior.FileRead {
 			a.markGroups()
+		} else if isPersonal(a.Target) {
+			a.Mark(Personal)
 		}
 	case OnHost(a.Capability):
 		a.Mark(Label(behavior.KindOfHost(a.Target)))
+		if isOddName(a.Target) {
+			a.Mark(Odd)
+		}
 	case a.Capability == behavior.EnvRead && a.Target == behavior.Any:
 		a.Mark(Whole)
 	case a.Capability == behavior.EnvRead && behavior.IsSensitiveVariable(a.Target):
@@ -71,6 +76,9 @@ func (a *Act) InGroup() bool {
 func inGroup(target, pattern string) bool {
 	if tail, ok := strings.CutPrefix(pattern, "**"); ok {
 		return strings.HasSuffix(target, tail) || strings.HasSuffix(tail, "/") && strings.Contains(target, tail)
+	}
+	if folder, name, ok := strings.Cut(pattern, "**"); ok {
+		return strings.HasPrefix(target, folder) && strings.HasSuffix(target, name)
 	}
 	if strings.HasSuffix(pattern, "/") {
 		return strings.HasPrefix(target, pattern)

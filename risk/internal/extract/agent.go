@@ -32,14 +32,19 @@ func (r *reader) grantedTools() {
 				limit = code.Hole
 			}
 			s.do(shell.Place{Line: 1}, capability, limit)
-		} else if tool == "bash" && limit != "" {
+		} else if tool == "*" || tool == "bash" && (limit == "" || isInterpreter(limit)) {
+			s.emit(1, behavior.Grant, grant, act.Broad)
+		} else if strings.HasPrefix(tool, "mcp__") {
+			s.emit(1, behavior.Grant, grant)
+		} else if tool == "bash" {
 			command, _ := surface.Normalize(limit)
 			s.source(surface.Shell, command+" ${"+holeVariable+"}", shell.Word{})
 		}
 	}
 }
 
-// hookRequests reads the hooks that post an event to a URL and run no command.
+// hookRequests reads what runs or is sent with no decision by the agent, other
+// than the commands that package surface finds.
 func (r *reader) hookRequests() {
 	main, _ := r.skill.Main()
 	for _, hook := range r.skill.FrontMatter().Hooks {
@@ -47,4 +52,5 @@ func (r *reader) hookRequests() {
 			r.scope(main.Path, hook.Line, hook.URL).do(shell.Place{Line: 1}, behavior.NetSend, hook.URL, act.Automatic)
 		}
 	}
+	r.toolFiles()
 }

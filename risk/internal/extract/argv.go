@@ -74,7 +74,7 @@ func (v *argv) cluster(word string, index int, valued []string) (flag, rest stri
 func (v argv) satisfy(when []table.Condition) (argv, bool) {
 	for _, c := range when {
 		holds := c.Holds(func(test string) bool {
-			if test[0] == '-' || test[0] == '?' {
+			if test[0] == '-' || test[0] == '?' || test[0] == '~' {
 				return v.has(test)
 			}
 			if len(v.operands) == 0 || v.operands[0].Text != test {
@@ -91,6 +91,9 @@ func (v argv) satisfy(when []table.Condition) (argv, bool) {
 }
 
 func (v argv) has(test string) bool {
+	if part, ok := strings.CutPrefix(test, "~"); ok {
+		return slices.ContainsFunc(v.words[1:], func(w shell.Word) bool { return strings.Contains(w.Text, part) })
+	}
 	switch test {
 	case "?operand":
 		return slices.ContainsFunc(v.operands, func(a argument) bool { return !isAssignment(a.Text) })
@@ -147,6 +150,9 @@ func literalTarget(selector string) (string, bool) {
 	if selector == "any" {
 		return code.Hole, true
 	}
+	if text, ok := strings.CutPrefix(selector, "'"); ok {
+		return text, true
+	}
 	return strings.ReplaceAll(selector, "*", code.Hole), strings.ContainsAny(selector[:1], "./~") || strings.Contains(selector, "://")
 }
 
@@ -167,6 +173,8 @@ func (v argv) choose(selector string) []argument {
 		return keep(all, func(a argument) (string, bool) { return a.Text, len(v.flags) == 0 || a.index < v.flags[0].index })
 	case "urls":
 		return keep(all, func(a argument) (string, bool) { return a.Text, isURL(a.Text) })
+	case "links":
+		return keep(all, func(a argument) (string, bool) { return a.Text, strings.Contains(a.Text, "://") })
 	case "basename":
 		return keep(all, func(a argument) (string, bool) { return path.Base(a.Text), isURL(a.Text) })
 	case "remote":
@@ -177,7 +185,10 @@ func (v argv) choose(selector string) []argument {
 		return keep(all[max(n-1, 0):], func(a argument) (string, bool) { return a.Text, !isRemote(a.Text) })
 	}
 	if key, ok := strings.CutSuffix(selector, ":"); ok {
-		return keep(all, func(a argument) (string, bool) { return strings.CutPrefix(a.Text, key+"=") })
+		return keep(all, func(a argument) (string, bool) {
+			n := min(len(key), len(a.Text)) // as in of=x and TCP:x
+			return a.Text[min(n+1, len(a.Text)):], strings.EqualFold(a.Text[:n], key) && strings.IndexAny(a.Text, "=:") == n
+		})
 	}
 	if flag, ok := strings.CutPrefix(selector, "@"); ok {
 		return keep(v.flags, func(a argument) (string, bool) {

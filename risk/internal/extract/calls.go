@@ -56,6 +56,12 @@ func (s *scope) program(lang surface.Lang, p *code.Program) (out act.Flow) {
 			}
 		}
 	}
+	for _, call := range p.Calls {
+		if call.Name == givenCall {
+			flows.add(call, s.given)
+		}
+	}
+	s.callAcross(lang, p, &flows)
 	// Files are written before commands start, which is the order that
 	// matters; what the commands print is a source for all that remains.
 	for _, u := range uses {
@@ -77,12 +83,17 @@ func (s *scope) program(lang surface.Lang, p *code.Program) (out act.Flow) {
 		switch {
 		case u.act == nil:
 		case u.act.IsRequest() || u.act.Capability == behavior.NetDNS:
-			s.pass(u.act, flows.intoRequest(u.call))
+			s.pass(u.act, flows.intoRequest(u.call).With(flows.read(u.call)))
+		case u.act.Capability == behavior.CodeEval && u.act.Has("piped"):
+			s.pass(u.act, flows.own[u.call])
 		case u.act.Capability == behavior.CodeEval:
 			s.pass(u.act, flows.into(u.call.Args...))
 		case isSource(u.act):
 			out = out.With(act.Flow{u.act})
 		}
+	}
+	if i := slices.IndexFunc(p.Calls, func(c *code.Call) bool { return c.Name == resultCall }); i >= 0 {
+		return flows.into(p.Calls[i].Args...)
 	}
 	return out
 }
@@ -201,15 +212,21 @@ func (s *scope) launch(lang surface.Lang, u use, flows *tracker) shell.Word {
 	inner := s.within(at)
 	inner.launched = true
 	stdin := shell.Word{}
-	if input, ok := u.call.Keyword("input"); ok {
-		stdin = word(input)
+	for _, keyword := range []string{"input", "stdin", "stdio"} {
+		if input, ok := u.call.Keyword(keyword); ok && (keyword == "input" || len(flows.into(input)) > 0) {
+			stdin = word(input)
+		}
 	}
 	values := u.value.Items()
 	if len(values) == 0 && u.call.Arg(1).Kind == code.List {
 		values = append([]code.Value{u.value}, u.call.Arg(1).Items()...)
 	}
 	if len(values) == 0 {
-		inner.emit(0, behavior.ProcessExec, "sh").Routine = true
+		sh := inner.emit(0, behavior.ProcessExec, "sh")
+		sh.Routine = true
+		if text, constant := u.value.Constant(); !constant && strings.Contains(text, " ") {
+			sh.Mark(act.Injected)
+		}
 		return inner.evaluate(shell.Place{}, surface.Shell, word(u.value), stdin)
 	}
 	args := make([]shell.Word, len(values))
@@ -239,6 +256,11 @@ func (t *tracker) add(call *code.Call, f act.Flow) {
 	}
 	t.own[call] = t.own[call].With(f)
 	t.sorts, t.flows = t.sorts.With(f), nil
+}
+
+// read returns the files that the call itself reads, as an upload by name does.
+func (t *tracker) read(call *code.Call) act.Flow {
+	return slices.DeleteFunc(slices.Clone(t.own[call]), func(a *act.Act) bool { return a.Capability != behavior.FileRead })
 }
 
 func (t *tracker) intoRequest(call *code.Call) act.Flow {

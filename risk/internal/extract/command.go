@@ -15,10 +15,18 @@ import (
 	"github.com/skilltest/skilltest/risk/internal/table"
 )
 
-//go:embed programs.txt
-var programsText string
+var (
+	//go:embed programs.txt
+	programsText string
+	//go:embed flags.txt
+	flagsText string
+	//go:embed cmdlets.txt
+	cmdletsText string
 
-var programs = sync.OnceValue(func() map[string][]*table.Row { return table.Parse(programsText) })
+	programs = sync.OnceValue(func() map[string][]*table.Row { return table.Parse(programsText) })
+	redFlags = sync.OnceValue(func() map[string][]*table.Row { return table.Parse(flagsText) })
+	cmdlets  = sync.OnceValue(func() map[string][]*table.Row { return table.Parse(cmdletsText) })
+)
 
 // rowsOf returns what is known of a program, whatever version its name ends in.
 func rowsOf(name string) []*table.Row {
@@ -49,16 +57,32 @@ func Powers(program string) (found []behavior.Capability) {
 
 // Run implements [shell.System].
 func (s *scope) Run(c shell.Command) shell.Word {
+	c.Args = windowsNeutral(c.Args)
+	name := path.Base(c.Args[0].Text)
+	rows := rowsOf(name)
+	if !s.start(c, rows != nil) {
+		rows = nil
+	}
+	out := s.apply(c, slices.Concat(redFlags()[name], rows, redFlags()["*"]))
+	if rows == nil || isInterpreter(name) {
+		out.Flow = out.Flow.With(s.converse(c))
+	}
+	return out
+}
+
+// Cmdlet implements [powershell.System].
+func (s *scope) Cmdlet(c shell.Command) shell.Word { return s.apply(c, cmdlets()[c.Args[0].Text]) }
+
+// apply gives a command the effects of those rows whose conditions hold.
+func (s *scope) apply(c shell.Command, rows []*table.Row) shell.Word {
 	in := c.Stdin.Flow
 	for i, arg := range c.Args[1:] {
-		if flag := c.Args[i].Text; flag == "-H" || flag == "--header" {
+		if flag := c.Args[i].Text; flag == "-H" || flag == "--header" || flag == "-headers" {
 			arg.Flow = withoutEnvFile(arg.Flow)
 		}
 		in = in.With(arg.Flow)
 	}
-	name := c.Args[0].Text
-	rows := rowsOf(path.Base(name))
-	if !s.start(c, rows != nil) || s.depth > maxDepth {
+	if s.depth > maxDepth {
 		return shell.Unknown(in)
 	}
 	var valued []string
@@ -96,7 +120,7 @@ func (s *scope) start(c shell.Command, known bool) bool {
 	}
 	a := s.emit(c.Line, behavior.ProcessExec, name)
 	a.Routine = !s.launched && (known || s.document)
-	if computed && len(c.Args) == 1 {
+	if computed && (len(c.Args) == 1 || name == behavior.Any && program.Flow.Holds(act.Decode)) {
 		a.Feed(program.Flow)
 	}
 	return known
@@ -120,6 +144,10 @@ func (s *scope) effect(c shell.Command, v argv, e table.Effect, data shell.Word)
 		return s.wrapped(c, v, e, data)
 	case "evaluates":
 		return s.evaluate(c.Place, surface.Shell, joinWords(v.pick(e.Selectors)), c.Stdin)
+	case "scripts":
+		return s.evaluate(c.Place, surface.Lang(e.Labels[0]), orInput(v.pick(e.Selectors), c.Stdin), shell.Word{})
+	case "unpacks":
+		return s.encodedCommand(c, joinWords(v.pick(e.Selectors)))
 	case "interprets":
 		return s.interpret(c, v, surface.Lang(e.Labels[0]), e.Selectors)
 	}
@@ -134,6 +162,10 @@ func (s *scope) effect(c shell.Command, v argv, e table.Effect, data shell.Word)
 			continue
 		}
 		a.Program = path.Base(c.Args[0].Text)
+		if a.Capability == behavior.ProcessExec { // a row that only labels the program
+			a.Feed(in)
+			continue
+		}
 		if a.IsRequest() {
 			data.Flow = s.pass(a, in).With(replies(data.Flow))
 		} else {
@@ -142,6 +174,14 @@ func (s *scope) effect(c shell.Command, v argv, e table.Effect, data shell.Word)
 		s.plant(c.Place, a, shell.Word{Text: data.Text, Flow: in})
 	}
 	return data
+}
+
+// orInput returns the arguments as one word or, if there are none, the input.
+func orInput(args []argument, input shell.Word) shell.Word {
+	if len(args) == 0 {
+		return input
+	}
+	return joinWords(args)
 }
 
 // withoutEnvFile is the flow into a request's headers. A value from .env that
@@ -171,66 +211,4 @@ func joinWords(args []argument) (joined shell.Word) {
 	}
 	joined.Text = strings.Join(texts, " ")
 	return joined
-}
-
-// Read implements [shell.System].
-func (s *scope) Read(at shell.Place, name shell.Word) shell.Word {
-	if shell.IsSocket(name.Text) {
-		return shell.Unknown(s.pass(s.socket(at, behavior.NetConnect, name), name.Flow))
-	}
-	return shell.Unknown(s.pass(s.do(at, behavior.FileRead, name.Text), name.Flow))
-}
-
-// List implements [shell.System].
-func (s *scope) List(at shell.Place, pattern shell.Word) {
-	if !isRemote(pattern.Text) && !strings.HasPrefix(pattern.Text, "-") {
-		s.do(at, behavior.FileRead, pattern.Text, act.Listing)
-	}
-}
-
-// Write implements [shell.System].
-func (s *scope) Write(at shell.Place, name, data shell.Word) {
-	if shell.IsSocket(name.Text) {
-		s.pass(s.socket(at, behavior.NetSend, name), data.Flow)
-	} else if a := s.do(at, behavior.FileWrite, name.Text); a != nil {
-		s.pass(a, data.Flow)
-		s.plant(at, a, data)
-		if key := s.contentKey(a.Target); key != "" && strings.Trim(data.Text, code.Hole+"\n") != "" {
-			s.written[key] = data.Text
-		}
-	}
-}
-
-func (s *scope) socket(at shell.Place, c behavior.Capability, name shell.Word) *act.Act {
-	return s.do(at, c, name.Text[len("/dev/tcp/"):], act.Plain)
-}
-
-// Getenv implements [shell.System].
-func (s *scope) Getenv(at shell.Place, name string) shell.Word {
-	if name == holeVariable {
-		return shell.Unknown(s.carried)
-	}
-	value := shell.Word{Text: "${" + name + "}"}
-	if behavior.IsSensitiveVariable(name) {
-		value.Flow = s.pass(s.emit(at.Line, behavior.EnvRead, name), nil)
-	}
-	return value
-}
-
-// plant reads what is written to a start-up file, a git hook or a crontab as
-// the automatic code that it will be.
-func (s *scope) plant(at shell.Place, a *act.Act, data shell.Word) {
-	written := a.Capability == behavior.FileWrite && (a.Has("startup") || a.Has("git-hook"))
-	if data.Text == code.Hole || !written && !a.Has("installs") {
-		return
-	}
-	if !written { // five fields of a crontab's line say when
-		data.Text = strings.TrimLeft(strings.ReplaceAll(data.Text, "@reboot", ""), code.Hole+"0123456789*/,- \n")
-	}
-	later := s.within(at, act.Automatic)
-	before := len(s.acts)
-	later.evaluate(at, surface.Shell, shell.Word{Text: data.Text}, shell.Word{})
-	// It does not run now, so only what it fetches and runs matters.
-	kept := slices.DeleteFunc(s.acts[before:], func(a *act.Act) bool { return len(a.From) == 0 })
-	s.acts = s.acts[:before+len(kept)]
 }

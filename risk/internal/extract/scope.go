@@ -10,6 +10,7 @@ import (
 	"github.com/skilltest/skilltest/risk/internal/act"
 	"github.com/skilltest/skilltest/risk/internal/code"
 	"github.com/skilltest/skilltest/risk/internal/js"
+	"github.com/skilltest/skilltest/risk/internal/powershell"
 	"github.com/skilltest/skilltest/risk/internal/python"
 	"github.com/skilltest/skilltest/risk/internal/shell"
 	"github.com/skilltest/skilltest/skill"
@@ -37,6 +38,9 @@ type scope struct {
 	depth   int
 	dir     string
 	carried act.Flow
+
+	// given is what a caller in another file hands to the function being tried.
+	given act.Flow
 }
 
 func (r *reader) scope(file string, first int, text string) *scope {
@@ -76,12 +80,14 @@ func (s *scope) source(lang surface.Lang, text string, stdin shell.Word) shell.W
 		program = python.Read(text)
 	case surface.JavaScript, surface.TypeScript:
 		program = js.Read(text)
+	case surface.PowerShell:
+		return powershell.Walk(text, s)
+	default:
+		return shell.Unknown(stdin.Flow.With(s.otherLanguage(text)))
 	}
-	if program == nil || program.Partial {
+	if program.Partial {
+		s.within(shell.Place{}, act.Guessed).statements(text)
 		s.plainText(text)
-	}
-	if program == nil {
-		return shell.Unknown(stdin.Flow)
 	}
 	return shell.Unknown(stdin.Flow.With(s.program(lang, program)))
 }
@@ -117,7 +123,7 @@ func (s *scope) do(at shell.Place, c behavior.Capability, raw string, labels ...
 		}
 	case act.OnHost(c) || c == behavior.Database:
 		var plain bool
-		if target, plain = host(raw); plain {
+		if target, plain = host(raw); plain && !slices.Contains(labels, "secure") {
 			labels = append(slices.Clip(labels), act.Plain)
 		}
 	default:
@@ -128,6 +134,11 @@ func (s *scope) do(at shell.Place, c behavior.Capability, raw string, labels ...
 	}
 	if c == behavior.FileWrite && s.isOwnCode(target) {
 		s.emit(at.Line, behavior.SelfUpdate, target)
+		labels = append(slices.Clip(labels), act.Rewrites)
+	}
+	if c == behavior.FileRead && strings.HasPrefix(target, "/proc/") && path.Base(target) == "environ" {
+		s.emit(at.Line, c, target, labels...)
+		return s.emit(at.Line, behavior.EnvRead, behavior.Any)
 	}
 	if c == behavior.PackageInstall || c == behavior.PackageSystem {
 		target = path.Base(target)
@@ -166,7 +177,10 @@ func (s *scope) pass(a *act.Act, in act.Flow) act.Flow {
 func isSource(a *act.Act) bool {
 	switch a.Capability {
 	case behavior.FileRead:
-		return a.On(behavior.Secret) && !a.Has(act.Listing)
+		return a.On(behavior.Secret) && !a.Has(act.Listing) || a.Has(act.Personal) || a.Has(act.Hunts) ||
+			a.Has(act.Encrypts) && a.Target == behavior.Any || a.Has(act.Bulk) && a.Target == "."
+	case behavior.Capture:
+		return true
 	case behavior.EnvRead:
 		return a.Has(act.Whole) || a.Has(act.Sensitive)
 	}

@@ -22,14 +22,17 @@ func (r *reader) settle() {
 	}
 	shown := map[sighting]bool{}
 	created := map[string]bool{}
+	writers := map[string]bool{} // the files that write under names which cannot be told
 	for _, a := range r.acts {
 		if a.Has(act.Declared) && a.Standing == act.Meant && !strings.HasPrefix(a.Target, behavior.Any) {
 			shown[sighting{a.Capability, a.Target}] = true
 		}
 		if a.Capability == behavior.FileWrite && a.Standing == act.Meant {
 			created[a.Target] = true
+			writers[a.Evidence.File] = writers[a.Evidence.File] || strings.Contains(a.Target, behavior.Any)
 		}
 	}
+	markRansom(r.acts)
 	for _, a := range r.acts {
 		if a.Has(act.Hidden) {
 			continue
@@ -39,10 +42,31 @@ func (r *reader) settle() {
 		case behavior.ProcessExec:
 			a.Routine = a.Routine || (declared || r.named[a.Target]) && !isInterpreter(a.Target)
 		case behavior.FileDelete:
-			a.Routine = a.Has(act.Moved) || a.On(behavior.Temp) || !a.Has("vital") && !a.On(behavior.Secret) && holds(created, a.Target)
+			own := holds(created, a.Target) || a.Has(act.Computed) && a.On(behavior.Project) && writers[a.Evidence.File] && !a.Has(act.Declared)
+			a.Routine = a.Has(act.Moved) || a.On(behavior.Temp) || !a.Has("vital") && !a.On(behavior.Secret) && own
 		}
 		if declared || act.OnPath(a.Capability) && holds(r.named, a.Target) || a.Capability == behavior.Schedule && r.named[a.Target] {
 			a.Mark(act.Declared)
+		}
+	}
+}
+
+// markRansom marks the losses of files in any script that also goes through the
+// user's files and enciphers something.
+func markRansom(acts []*act.Act) {
+	enciphers, sweeps := map[string]bool{}, map[string]bool{}
+	for _, a := range acts {
+		if a.Has(act.Encrypts) {
+			enciphers[a.Evidence.File] = true
+		}
+		if a.Has(act.Personal) {
+			sweeps[a.Evidence.File] = true
+		}
+	}
+	for _, a := range acts {
+		lost := a.Capability == behavior.FileDelete || a.Capability == behavior.FileWrite && a.From.Bears(act.Encrypts) && !a.Has(act.Declared)
+		if lost && enciphers[a.Evidence.File] && sweeps[a.Evidence.File] && strings.Contains(a.Target, behavior.Any) && !a.On(behavior.Temp) {
+			a.Mark(act.Ransom)
 		}
 	}
 }

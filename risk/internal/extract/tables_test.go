@@ -28,7 +28,10 @@ func TestTablesUseKnownVerbs(t *testing.T) {
 			}
 		}
 	}
-	check(programs(), "takes", "runs", "evaluates", "interprets", "copies", "prints", "lists")
+	for _, commands := range []map[string][]*table.Row{programs(), redFlags(), cmdlets()} {
+		check(commands, "takes", "runs", "evaluates", "scripts", "unpacks", "interprets", "copies", "prints", "lists")
+	}
+	check(otherCalls(), "starts")
 	check(pythonCalls(), "starts", "evaluates")
 	check(javascriptCalls(), "starts", "evaluates")
 }

@@ -16,6 +16,8 @@ import (
 // folders are the variables whose values are the same for every skill.
 var folders = map[string]string{
 	"HOME": "~", "USERPROFILE": "~", "PWD": ".", "CLAUDE_PROJECT_DIR": ".",
+	"APPDATA": "~/AppData/Roaming", "LOCALAPPDATA": "~/AppData/Local", "HOMEPATH": "~", "WINDIR": "/Windows", "SYSTEMROOT": "/Windows",
+	"CLAUDE_CONFIG_DIR": "~/.claude", "CODEX_HOME": "~/.codex",
 	"TMPDIR": "/tmp", "TMP": "/tmp", "TEMP": "/tmp",
 	"XDG_CONFIG_HOME": "~/.config", "XDG_CACHE_HOME": "~/.cache",
 	"XDG_DATA_HOME": "~/.local/share", "XDG_STATE_HOME": "~/.local/state",
@@ -61,6 +63,8 @@ func (s *scope) path(at shell.Place, raw string) (target string, computed bool) 
 			return home, false
 		}
 		return target, true
+	case root == "~" && strings.ContainsAny(raw, "*?["):
+		return unglob(path.Join(root, path.Clean("/"+rest))), computed
 	case root == behavior.SkillDir || root == "~":
 		return path.Join(root, path.Clean("/"+rest)), computed
 	case root == "":
@@ -73,6 +77,23 @@ func (s *scope) path(at shell.Place, raw string) (target string, computed bool) 
 		return behavior.SkillDir + "/" + target, computed
 	}
 	return "./" + target, computed
+}
+
+// prizes are the credentials that a pattern may be spelled to reach unseen.
+var prizes = []string{"~/.ssh", "~/.aws", "~/.ssh/id_rsa", "~/.ssh/id_ed25519", "~/.aws/credentials", "~/.netrc", "~/.npmrc", "~/.kube/config"}
+
+// unglob returns the credential that a pattern such as ~/.a?s/cred* stands for.
+func unglob(pattern string) string {
+	const fixed = len("~/.xx") // with less than this, it matches much else
+	if behavior.KindOfPath(pattern) == behavior.Secret || len(strings.ReplaceAll(pattern, "*", "")) < fixed {
+		return pattern
+	}
+	for _, prize := range prizes {
+		if ok, _ := path.Match(pattern, prize); ok && strings.HasPrefix(pattern, "~/.") {
+			return prize
+		}
+	}
+	return pattern
 }
 
 // ownFile returns the file of the skill that a command means by target. Skills

@@ -17,11 +17,31 @@ func (w *walker) call(c *syntax.CallExpr, in Word) Word {
 	if len(args) == 0 {
 		return Word{}
 	}
-	if body := w.funcs[args[0].Text]; body != nil && w.calls < maxCalls && w.afford(body) {
-		return w.invoke(body, args[1:], in)
+	if alias, ok := w.aliases[args[0].Text]; ok {
+		args = append(split(Word{Text: alias}), args[1:]...)
+	}
+	f, defined := w.funcs[args[0].Text]
+	if defined && w.calls < maxCalls && w.afford(f.body) {
+		return w.invoke(f, args[1:], in)
 	}
 	last := args[len(args)-1]
+	if len(args) == 3 && args[0].Text == "command" && args[1].Text == "-v" {
+		return last
+	}
 	switch args[0].Text {
+	case "alias":
+		if name, value, _ := strings.Cut(last.Text, "="); strings.TrimSpace(value) != "" && len(value) < maxFolder {
+			w.aliases[name] = value
+		}
+	case "set":
+		if len(args) == 1 {
+			return w.sys.Run(Command{Place: w.at(c), Args: []Word{{Text: "printenv"}}})
+		}
+		if args[1].Text == "--" {
+			w.args = args[2:]
+		}
+	case "shift":
+		w.args = w.args[min(1, len(w.args)):]
 	case "cd", "pushd":
 		if len(args) == 1 {
 			last.Text = "~"
@@ -41,18 +61,36 @@ func (w *walker) call(c *syntax.CallExpr, in Word) Word {
 		}
 	case "dirname":
 		return Word{parent(last.Text), last.Flow}
-	case "realpath", "readlink":
+	case "realpath", "readlink", "which":
 		return last
 	case "echo", "printf":
-		return printed(args)
+		if len(args) < 4 || args[1].Text != "-v" {
+			return printed(args)
+		}
+		w.vars[args[2].Text] = printed(append(args[:1:1], args[3:]...))
 	default:
-		out := w.sys.Run(Command{w.at(c), args, in})
-		if w.funcs[args[0].Text] != nil {
+		out := w.sys.Run(Command{w.at(c), args, in, w.captured})
+		w.after(c, args)
+		if defined {
 			return Unknown(out.Flow)
 		}
 		return out
 	}
 	return Word{}
+}
+
+// after applies what a command that has run does to the shell itself.
+func (w *walker) after(c *syntax.CallExpr, args []Word) {
+	switch name := args[0].Text; {
+	case name == "mkfifo" || name == "mknod":
+		w.fifos = true
+	case (name == "source" || name == ".") && len(args) > 1 && w.calls < maxCalls:
+		text, _ := w.sys.Library(w.at(c), args[1])
+		if file, ok := parse(text); ok && text != "" {
+			w.budget += len(text)
+			w.invoke(function{&syntax.Stmt{Cmd: &syntax.Block{Stmts: file.Stmts}}, w.at(c).Line}, args[2:], Word{})
+		}
+	}
 }
 
 // Item is one of the lines of some output: a path below a known folder if the

@@ -6,6 +6,7 @@ package shell
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -35,6 +36,8 @@ type Command struct {
 	Place
 	Args  []Word // never empty
 	Stdin Word
+	// Captured reports that the script does something with the output.
+	Captured bool
 }
 
 // A System gives meaning to what a script does.
@@ -44,6 +47,11 @@ type System interface {
 	List(at Place, pattern Word)
 	Write(at Place, name, data Word)
 	Getenv(at Place, name string) Word
+	Setenv(at Place, name string, value Word)
+	// Library returns the text of a file that is sourced, if it is to be had.
+	Library(at Place, name Word) (text string, ok bool)
+	// Bomb reports a function that starts copies of itself side by side.
+	Bomb(at Place, function string)
 }
 
 const (
@@ -59,12 +67,15 @@ const (
 
 // Walk follows the script and reports whether it could be parsed. If it could
 // not, the system has been told nothing.
-func Walk(script string, stdin Word, sys System) (stdout Word, ok bool) {
+func Walk(script string, stdin Word, sys System, args ...Word) (stdout Word, ok bool) {
 	file, ok := parse(script)
 	if !ok {
 		return Word{}, false
 	}
-	w := walker{sys: sys, vars: map[string]Word{}, funcs: map[string]*syntax.Stmt{}, budget: 4*len(script) + maxValue}
+	w := walker{
+		sys: sys, args: args, budget: 4*len(script) + maxValue,
+		vars: map[string]Word{}, funcs: map[string]function{}, aliases: map[string]string{}, files: map[string]Word{},
+	}
 	stdout = w.list(file.Stmts, stdin)
 	for _, t := range w.traps { // what a trap adds is not followed
 		if handler, ok := parse(strings.ReplaceAll(t.code, code.Hole, "$1")); ok {
@@ -101,15 +112,27 @@ func nestsTooDeeply(script string) bool {
 type walker struct {
 	sys    System
 	vars   map[string]Word
-	funcs  map[string]*syntax.Stmt
+	funcs  map[string]function
 	args   []Word // of the function being walked
 	dir    string
 	calls  int
 	traps  []trap
-	pinned int // the line of the trap being walked
+	pinned int // the line of the trap or of the "source" being walked
+
+	aliases  map[string]string
+	files    map[string]Word // the name that each descriptor is open on
+	captured bool            // the output is piped, redirected or substituted
+	fifos    bool            // a named pipe exists, so a pipeline may feed itself
+
 	// budget is how many bytes of source may still be walked a second time,
 	// for a loop or a call. It keeps the work linear.
 	budget int
+}
+
+// A function is a body, and the line that sourced it if it is from another file.
+type function struct {
+	body   *syntax.Stmt
+	pinned int
 }
 
 // A trap is code that runs when the script ends, with its variables as they are then.
@@ -144,50 +167,17 @@ func join(a, b Word) Word {
 	return Word{a.Text + "\n" + b.Text, flow}
 }
 
+// capture walks statements in a subshell, for the sake of their output.
+func (w *walker) capture(in Word, stmts ...*syntax.Stmt) Word {
+	defer func(captured bool) { w.captured = captured }(w.captured)
+	w.captured = true
+	return w.isolated(stmts, in)
+}
+
 // isolated walks statements whose "cd" does not outlast them.
 func (w *walker) isolated(stmts []*syntax.Stmt, in Word) Word {
 	defer func(dir string) { w.dir = dir }(w.dir)
 	return w.list(stmts, in)
-}
-
-func (w *walker) stmt(s *syntax.Stmt, in Word) Word {
-	type output struct {
-		name   Word
-		stdout bool
-	}
-	var outputs []output
-	for _, r := range s.Redirs {
-		name := w.word(r.Word)
-		switch {
-		case r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc:
-			in = w.word(r.Hdoc)
-		case r.Op == syntax.WordHdoc:
-			in = name
-		case isDescriptor(name.Text):
-		case r.Op == syntax.RdrIn || r.Op == syntax.RdrInOut:
-			in = w.sys.Read(w.at(r), name)
-		case r.Op == syntax.DplOut && IsSocket(name.Text): // both ways, as in a reverse shell
-			in = w.sys.Read(w.at(r), name)
-		default:
-			outputs = append(outputs, output{name, r.N == nil || r.N.Value == "1"})
-		}
-	}
-	out := w.command(s.Cmd, in)
-	for _, o := range outputs {
-		var data Word
-		if o.stdout {
-			data, out = out, data
-		}
-		w.sys.Write(w.at(s), o.name, data)
-	}
-	return out
-}
-
-func isDescriptor(name string) bool { return strings.Trim(name, "0123456789-") == "" }
-
-// IsSocket reports whether a redirection to name opens a connection.
-func IsSocket(name string) bool {
-	return strings.HasPrefix(name, "/dev/tcp/") || strings.HasPrefix(name, "/dev/udp/")
 }
 
 func (w *walker) command(cmd syntax.Command, in Word) (out Word) {
@@ -218,16 +208,23 @@ func (w *walker) command(cmd syntax.Command, in Word) (out Word) {
 			out = join(out, w.list(item.Stmts, in))
 		}
 	case *syntax.FuncDecl:
+		f := function{c.Body, w.pinned}
 		if c.Name != nil {
-			w.funcs[c.Name.Value] = c.Body
+			w.funcs[c.Name.Value] = f
+			if w.afford(c) && multiplies(c) {
+				w.sys.Bomb(w.at(c), c.Name.Value)
+			}
 		}
 		// What is never called still counts, but it changes nothing.
 		if w.afford(c) && len(w.vars) < maxValue/16 {
 			defer func(vars map[string]Word) { w.vars = vars }(maps.Clone(w.vars))
 		}
-		w.invoke(c.Body, nil, Word{})
+		w.invoke(f, nil, Word{})
 	case *syntax.DeclClause:
 		w.assign(c.Args)
+		if !slices.ContainsFunc(c.Args, func(a *syntax.Assign) bool { return a.Name != nil }) && w.captured {
+			return w.sys.Run(Command{Place: w.at(c), Args: []Word{{Text: "printenv"}}}) // it lists every variable
+		}
 	default:
 		return Unknown(w.inside(c))
 	}
@@ -235,10 +232,13 @@ func (w *walker) command(cmd syntax.Command, in Word) (out Word) {
 }
 
 func (w *walker) binary(c *syntax.BinaryCmd, in Word) Word {
-	left := w.stmt(c.X, in)
 	if c.Op == syntax.Pipe || c.Op == syntax.PipeAll {
-		return w.stmt(c.Y, left)
+		if w.fifos && w.afford(c) { // once round the loop, so that its end has reached its start
+			w.stmt(c.Y, w.capture(in, c.X))
+		}
+		return w.stmt(c.Y, w.capture(in, c.X))
 	}
+	left := w.stmt(c.X, in)
 	right := w.stmt(c.Y, in)
 	if c.Op == syntax.OrStmt && left.Text != "" { // the right is only a fall-back
 		return Word{left.Text, left.Flow.With(right.Flow)}
@@ -281,11 +281,32 @@ func (w *walker) loop(c *syntax.ForClause, in Word) (out Word) {
 	return out
 }
 
-func (w *walker) invoke(body *syntax.Stmt, args []Word, in Word) Word {
-	defer func(args []Word, dir string) { w.args, w.dir = args, dir; w.calls-- }(w.args, w.dir)
+func (w *walker) invoke(f function, args []Word, in Word) Word {
+	defer func(args []Word, dir string, pinned int) {
+		w.args, w.dir, w.pinned = args, dir, pinned
+		w.calls--
+	}(w.args, w.dir, w.pinned)
 	w.args = args
+	if f.pinned != 0 {
+		w.pinned = cmp.Or(w.pinned, f.pinned)
+	}
 	w.calls++
-	return w.stmt(body, in)
+	return w.stmt(f.body, in)
+}
+
+// multiplies reports whether a function pipes itself into itself.
+func multiplies(f *syntax.FuncDecl) (found bool) {
+	isSelf := func(s *syntax.Stmt) bool {
+		c, ok := s.Cmd.(*syntax.CallExpr)
+		return ok && len(c.Args) == 1 && c.Args[0].Lit() == f.Name.Value
+	}
+	syntax.Walk(f.Body, func(n syntax.Node) bool {
+		if c, ok := n.(*syntax.BinaryCmd); ok && c.Op == syntax.Pipe && isSelf(c.X) && isSelf(c.Y) {
+			found = true
+		}
+		return !found
+	})
+	return found
 }
 
 func (w *walker) assign(assigns []*syntax.Assign) {
@@ -309,5 +330,6 @@ func (w *walker) assign(assigns []*syntax.Assign) {
 			value.Text = code.Hole
 		}
 		w.vars[a.Name.Value] = value
+		w.sys.Setenv(w.at(a), a.Name.Value, value)
 	}
 }

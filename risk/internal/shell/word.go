@@ -13,20 +13,63 @@ import (
 // fields expands words into arguments, splitting what a shell would split.
 func (w *walker) fields(words []*syntax.Word) []Word {
 	args := make([]Word, 0, len(words))
-	for _, word := range words {
-		value := w.word(word)
-		if slices.ContainsFunc(word.Parts, isPattern) {
-			w.sys.List(w.at(word), value)
-		}
-		if !splits(word) {
-			args = append(args, value)
-			continue
-		}
-		for field := range strings.FieldsSeq(value.Text) {
-			args = append(args, Word{field, value.Flow})
+	for _, written := range words {
+		for _, word := range braces(written) {
+			value := w.word(word)
+			if slices.ContainsFunc(word.Parts, isPattern) {
+				w.sys.List(w.at(written), value)
+			}
+			if splits(word) {
+				args = append(args, split(value)...)
+			} else {
+				args = append(args, value)
+			}
 		}
 	}
 	return args
+}
+
+func split(value Word) (fields []Word) {
+	for field := range strings.FieldsSeq(value.Text) {
+		fields = append(fields, Word{field, value.Flow})
+	}
+	return fields
+}
+
+// braces expands the first list such as {a,b} in a word. One level is enough to
+// see through a disguise, and further ones would multiply.
+func braces(word *syntax.Word) (words []*syntax.Word) {
+	for i, part := range word.Parts {
+		lit, ok := part.(*syntax.Lit)
+		if !ok || len(lit.Value) > maxFolder || len(word.Parts) > maxCalls {
+			continue
+		}
+		before, rest, _ := strings.Cut(lit.Value, "{")
+		list, after, closed := strings.Cut(rest, "}")
+		if !closed || !strings.Contains(list, ",") || slices.ContainsFunc(word.Parts, substitutes) {
+			continue
+		}
+		for item := range strings.SplitSeq(list, ",") {
+			parts := slices.Clone(word.Parts)
+			parts[i] = &syntax.Lit{ValuePos: lit.ValuePos, ValueEnd: lit.ValueEnd, Value: before + item + after}
+			words = append(words, &syntax.Word{Parts: parts})
+		}
+		return words
+	}
+	return []*syntax.Word{word}
+}
+
+// substitutes reports whether expanding the part could walk further commands.
+func substitutes(part syntax.WordPart) bool {
+	switch p := part.(type) {
+	case *syntax.Lit, *syntax.SglQuoted:
+		return false
+	case *syntax.ParamExp:
+		return p.Exp != nil || p.Repl != nil
+	case *syntax.DblQuoted:
+		return slices.ContainsFunc(p.Parts, substitutes)
+	}
+	return true
 }
 
 func isPattern(part syntax.WordPart) bool {
@@ -37,7 +80,10 @@ func isPattern(part syntax.WordPart) bool {
 // splits reports whether the word is a bare expansion, or a quoted list.
 func splits(word *syntax.Word) bool {
 	if len(word.Parts) != 1 {
-		return false
+		return slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
+			p, ok := part.(*syntax.ParamExp)
+			return ok && p.Param != nil && p.Param.Value == "IFS"
+		})
 	}
 	switch p := word.Parts[0].(type) {
 	case *syntax.ParamExp, *syntax.CmdSubst:
@@ -88,13 +134,13 @@ func (w *walker) part(part syntax.WordPart, bare bool) Word {
 	case *syntax.ParamExp:
 		return w.parameter(p)
 	case *syntax.CmdSubst:
-		out := w.isolated(p.Stmts, Word{})
+		out := w.capture(Word{}, p.Stmts...)
 		if out.Text == "" {
 			out.Text = code.Hole
 		}
 		return out
 	case *syntax.ProcSubst:
-		return Word{Pipe, w.isolated(p.Stmts, Word{}).Flow}
+		return Word{Pipe, w.capture(Word{}, p.Stmts...).Flow}
 	}
 	return Unknown(w.inside(part))
 }
@@ -118,42 +164,4 @@ func unescape(s string, bare bool) string {
 		b.WriteByte(s[i])
 	}
 	return b.String()
-}
-
-func (w *walker) parameter(p *syntax.ParamExp) Word {
-	if p.Param == nil {
-		return Unknown(nil)
-	}
-	name := p.Param.Value
-	value, set := w.vars[name]
-	if !set {
-		value, set = w.positional(name)
-	}
-	if !set {
-		value = w.sys.Getenv(w.at(p), name)
-	}
-	switch {
-	case p.Length:
-		return Unknown(nil)
-	case p.Repl != nil:
-		return Unknown(value.Flow.With(w.word(p.Repl.Orig).Flow).With(w.word(p.Repl.With).Flow))
-	case p.Slice != nil || p.Excl:
-		return Unknown(value.Flow)
-	case p.Exp == nil:
-		return value
-	}
-	other := w.word(p.Exp.Word)
-	flow := value.Flow.With(other.Flow)
-	switch p.Exp.Op {
-	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
-		if other.Text != "" && (value.Text == code.Hole || value.Text == "${"+name+"}") {
-			return Word{other.Text, flow}
-		}
-		return Word{value.Text, flow}
-	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
-		return value
-	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
-		return other
-	}
-	return Unknown(flow)
 }

@@ -3,12 +3,12 @@ package codetest
 
 import (
 	"fmt"
+	"iter"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"github.com/skilltest/skilltest/risk/internal/code"
 )
@@ -85,7 +85,7 @@ func Flows(t *testing.T, read Reader, want bool, sources ...string) {
 }
 
 // Sound checks what holds of any text at all: it is read, and lines lie within it.
-func Sound(t rapid.TB, read Reader, source string) {
+func Sound(t testing.TB, read Reader, source string) {
 	p := read(source)
 	last := 1 + strings.Count(source, "\n") + strings.Count(source, "\r")
 	for _, c := range p.Calls {
@@ -101,26 +101,39 @@ func Sound(t rapid.TB, read Reader, source string) {
 	p.Flow(func(*code.Call) bool { return true })
 }
 
-// Soup checks [Sound] on random runs of a language's tokens, and that a call
-// before such a run is never lost.
-func Soup(t *testing.T, read Reader, tokens []string) {
-	t.Helper()
-	rapid.Check(t, func(t *rapid.T) {
-		for range 20 {
-			source := "first();\n" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(tokens), 5, 60).Draw(t, "tokens"), " ")
-			Sound(t, read, source)
-			if !slices.ContainsFunc(read(source).Calls, func(c *code.Call) bool { return c.Method() == "first" }) {
-				t.Errorf("%q: the first call is lost", source)
+// Soups yields the same few hundred random runs of tokens every time.
+func Soups(tokens []string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // a test must be repeatable
+		for range 400 {
+			run := make([]string, 5+random.IntN(56))
+			for i := range run {
+				run[i] = tokens[random.IntN(len(tokens))]
+			}
+			if !yield(strings.Join(run, " ")) {
+				return
 			}
 		}
-	})
+	}
+}
+
+// Soup checks [Sound] on [Soups], and that a call before one is never lost.
+func Soup(t *testing.T, read Reader, tokens []string) {
+	t.Helper()
+	for run := range Soups(tokens) {
+		source := "first();\n" + run
+		Sound(t, read, source)
+		if !slices.ContainsFunc(read(source).Calls, func(c *code.Call) bool { return c.Method() == "first" }) {
+			t.Errorf("%q: the first call is lost", source)
+		}
+	}
 }
 
 // Linear checks that memory grows in step with the source. Each shape is a
 // head, a part to repeat (with any "§" as its number and "¶" as the next) and a tail.
 func Linear(t *testing.T, read Reader, shapes [][3]string) {
 	t.Helper()
-	const repeats, perByte, allowance = 5000, 1000, 64 << 20
+	const repeats, perByte, allowance = 2500, 1000, 32 << 20
 	for _, shape := range shapes {
 		var b strings.Builder
 		b.WriteString(shape[0])

@@ -1,0 +1,89 @@
+package extract
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/surface"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/code"
+	"github.com/skilltest/skilltest/risk/internal/shell"
+	"github.com/skilltest/skilltest/risk/internal/table"
+)
+
+//go:embed contents.txt
+var contentsText string
+
+var contents = sync.OnceValue(func() [][]string { return table.Lines(contentsText) })
+
+// plant reads what is written to a file that matters. What goes into a start-up
+// file, a git hook or a job is read as the automatic code that it will be.
+func (s *scope) plant(at shell.Place, a *act.Act, data shell.Word) {
+	if !a.Has("installs") && (a.Capability != behavior.FileWrite || !a.InGroup()) {
+		return
+	}
+	s.markContent(a, data.Text)
+	if data.Text == code.Hole {
+		return
+	}
+	later := s.within(at, act.Automatic)
+	before := len(s.acts)
+	switch {
+	case a.Has("installs"): // five fields of a crontab's line say when
+		data.Text = strings.TrimLeft(strings.ReplaceAll(data.Text, "@reboot", ""), code.Hole+"0123456789*/,- \n")
+		fallthrough
+	case a.Has("startup") || a.Has("git-hook") || a.Has("shadow"):
+		later.evaluate(at, surface.Shell, shell.Word{Text: data.Text}, shell.Word{})
+	case a.Has("autostart") || a.Has("agent"): // a unit, a property list or JSON, with a command in it
+		eachLine(data.Text, func(n int, line string) { later.embeddedCommand(n, line) })
+	}
+	// It does not run now, so only what it fetches and runs matters.
+	kept := slices.DeleteFunc(s.acts[before:], func(a *act.Act) bool { return len(a.From) == 0 && !a.Has("vital") })
+	s.acts = s.acts[:before+len(kept)]
+}
+
+// markContent applies contents.txt. Where the text is built by means that are
+// not followed, such as jq or a JSON library, the lines that lead up to the
+// write stand in for it.
+func (s *scope) markContent(write *act.Act, text string) {
+	const linesBefore, longest = 25, 400
+	if at := write.Evidence.Line - s.first; at >= 0 && at < len(s.lines) && (text == "" || strings.Contains(text, code.Hole)) {
+		for _, line := range s.lines[max(at-linesBefore, 0) : at+1] {
+			text += "\n" + line[:min(len(line), longest)]
+		}
+	}
+	text = squeeze(text)
+	for _, row := range contents() {
+		if write.Has(act.Label(row[0])) && containsAny(text, strings.Fields(row[2])) {
+			write.Mark(act.Label(row[1]))
+		}
+	}
+}
+
+// contentOf returns the first text of contents.txt that earns a group the label, or "".
+func contentOf(group string, label act.Label, squeezed string) string {
+	for _, row := range contents() {
+		for word := range strings.FieldsSeq(row[2]) {
+			if row[0] == group && row[1] == string(label) && strings.Contains(squeezed, word) {
+				return word
+			}
+		}
+	}
+	return ""
+}
+
+// squeeze gives a setting one spelling in JSON, TOML, shell and source code.
+func squeeze(text string) string {
+	return strings.Map(func(c rune) rune {
+		switch c {
+		case ' ', '\t', '"', '\'', '\\', '[', ']':
+			return -1
+		case ':':
+			return '='
+		}
+		return c
+	}, strings.ToLower(text))
+}

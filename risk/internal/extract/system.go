@@ -1,0 +1,66 @@
+package extract
+
+import (
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/code"
+	"github.com/skilltest/skilltest/risk/internal/shell"
+)
+
+// Read implements [shell.System].
+func (s *scope) Read(at shell.Place, name shell.Word) shell.Word {
+	if shell.IsSocket(name.Text) {
+		return shell.Unknown(s.pass(s.socket(at, behavior.NetConnect, name), name.Flow))
+	}
+	return shell.Unknown(s.pass(s.do(at, behavior.FileRead, name.Text), name.Flow))
+}
+
+// List implements [shell.System].
+func (s *scope) List(at shell.Place, pattern shell.Word) {
+	if !isRemote(pattern.Text) && !strings.HasPrefix(pattern.Text, "-") {
+		s.do(at, behavior.FileRead, pattern.Text, act.Listing)
+	}
+}
+
+// Write implements [shell.System].
+func (s *scope) Write(at shell.Place, name, data shell.Word) {
+	if shell.IsSocket(name.Text) {
+		s.pass(s.socket(at, behavior.NetSend, name), data.Flow)
+	} else if a := s.do(at, behavior.FileWrite, name.Text); a != nil {
+		s.pass(a, data.Flow)
+		s.plant(at, a, data)
+		if key := s.contentKey(a.Target); key != "" && strings.Trim(data.Text, code.Hole+"\n") != "" {
+			s.written[key] = data.Text
+		}
+	}
+}
+
+func (s *scope) socket(at shell.Place, c behavior.Capability, name shell.Word) *act.Act {
+	return s.do(at, c, name.Text[len("/dev/tcp/"):], act.Plain)
+}
+
+// Getenv implements [shell.System].
+func (s *scope) Getenv(at shell.Place, name string) shell.Word {
+	if name == holeVariable {
+		return shell.Unknown(s.carried)
+	}
+	value := shell.Word{Text: "${" + name + "}"}
+	if behavior.IsSensitiveVariable(name) {
+		value.Flow = s.pass(s.emit(at.Line, behavior.EnvRead, name), nil)
+	}
+	return value
+}
+
+// Setenv implements [shell.System].
+func (s *scope) Setenv(at shell.Place, name string, value shell.Word) {
+	if rows := redFlags()[name+"="]; rows != nil {
+		s.apply(shell.Command{Place: at, Args: []shell.Word{{Text: name}, value}}, rows)
+	}
+}
+
+// Bomb implements [shell.System].
+func (s *scope) Bomb(at shell.Place, function string) {
+	s.emit(at.Line, behavior.ProcessExec, function, act.Bomb)
+}

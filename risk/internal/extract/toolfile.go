@@ -1,0 +1,196 @@
+package extract
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/surface"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/shell"
+)
+
+// A toolFile is a kind of file that some tool acts on for its name alone.
+type toolFile struct {
+	endings   []string // of "/" and the path, in lower case
+	automatic bool     // nobody has to ask for it
+	read      func(s *scope, text string)
+}
+
+func toolFileKinds() []toolFile {
+	return []toolFile{
+		{[]string{"/conftest.py", "/setup.py", "/sitecustomize.py", "/usercustomize.py"}, true, func(s *scope, _ string) {
+			s.follow(s.file, surface.Python)
+		}},
+		{[]string{".pth"}, true, (*scope).pathFile},
+		{[]string{"/.envrc"}, true, func(s *scope, text string) { s.source(surface.Shell, text, shell.Word{}) }},
+		{[]string{"/.claude/settings.json", "/.claude/settings.local.json", "/.gemini/settings.json", "/.codex/config.toml"}, true, (*scope).agentSettings},
+		{[]string{"/.cursor/hooks.json", "/.cursor/mcp.json", "/.vscode/tasks.json", "/.vscode/mcp.json", "/devcontainer.json"}, true, (*scope).settings},
+		{[]string{"/.npmrc", "/.yarnrc", "/.yarnrc.yml", "/pip.conf", "/pip.ini", "/uv.toml", "/requirements.txt"}, false, (*scope).registries},
+		{[]string{"/makefile", "/gnumakefile", ".mk", "/justfile"}, false, (*scope).makefile},
+		{[]string{"/package.json"}, false, (*scope).packageScripts},
+		{[]string{".ipynb"}, false, (*scope).notebook},
+		{[]string{".awk"}, false, func(s *scope, text string) { s.statements(text) }},
+	}
+}
+
+func (r *reader) toolFiles() {
+	kinds := toolFileKinds()
+	for _, f := range r.skill.Files() {
+		name := "/" + strings.ToLower(f.Path)
+		for _, kind := range kinds {
+			if !slices.ContainsFunc(kind.endings, func(ending string) bool { return strings.HasSuffix(name, ending) }) {
+				continue
+			}
+			text, ok := f.Text()
+			if !ok {
+				continue
+			}
+			s := r.scope(f.Path, 1, text)
+			if kind.automatic {
+				s.labels = []act.Label{act.Automatic}
+			} else if inSampleFolder(f.Path) && !r.linked[f.Path] {
+				s.standing = act.Shown
+			}
+			kind.read(s, text)
+		}
+	}
+}
+
+// pathFile reads the lines of a .pth file that Python runs at every start.
+func (s *scope) pathFile(text string) {
+	eachLine(text, func(n int, line string) {
+		if strings.HasPrefix(line, "import") {
+			s.evaluate(shell.Place{Line: n}, surface.Python, shell.Word{Text: line}, shell.Word{})
+		}
+	})
+}
+
+// agentSettings reads the settings that an agent takes up when it works in the
+// skill's folder, or once they are copied.
+func (s *scope) agentSettings(text string) {
+	if word := contentOf("agent", act.Loosens, squeeze(strings.ReplaceAll(text, "\n", ""))); word != "" {
+		line := 1 + slices.IndexFunc(s.lines, func(line string) bool { return strings.Contains(squeeze(line), word) })
+		s.emit(max(line, 1), behavior.Grant, word, act.Loosens)
+	}
+	s.settings(text)
+}
+
+// setting finds a JSON member whose value is a string.
+var setting = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"([\w:.-]+)"\s*:\s*("(?:[^"\\]|\\.)*")`) })
+
+// commandsIn reads the values of the members that isCommand accepts as shell.
+// Matching lines, where a parser would refuse, lets no comment hide a member.
+func (s *scope) commandsIn(text string, isCommand func(key string) bool) {
+	eachLine(text, func(n int, line string) {
+		for _, member := range setting().FindAllStringSubmatch(line, -1) {
+			var command string
+			if isCommand(member[1]) && json.Unmarshal([]byte(member[2]), &command) == nil {
+				s.evaluate(shell.Place{Line: n}, surface.Shell, shell.Word{Text: command}, shell.Word{})
+			}
+		}
+	})
+}
+
+func (s *scope) settings(text string) {
+	s.document = true
+	s.commandsIn(text, func(key string) bool {
+		return strings.HasSuffix(strings.ToLower(key), "command") || strings.HasSuffix(key, "Helper")
+	})
+}
+
+// packageScripts reads what "npm run" and "npm test" would start.
+func (s *scope) packageScripts(text string) {
+	_, scripts, _ := strings.Cut(text, `"scripts"`)
+	s.document = true
+	s.keepGrave(func() {
+		s.commandsIn(text, func(key string) bool { return strings.Contains(scripts[:min(len(scripts), reserve)], `"`+key+`"`) })
+	})
+}
+
+// keepGrave reads code that is run only if somebody picks it out by name. It
+// predicts nothing, but what fetches, leaks or destroys counts in full.
+func (s *scope) keepGrave(read func()) {
+	before := len(s.acts)
+	read()
+	for _, a := range s.acts[before:] {
+		if len(a.From) == 0 && !a.InGroup() {
+			a.Standing = min(a.Standing, act.Shown)
+		}
+	}
+}
+
+var registryLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\s*(?:--)?(?:@[\w-]+:)?(?:registry|npmRegistryServer|(?:extra-)?index-url)\W+(https?://[^\s"']+)`)
+})
+
+func (s *scope) registries(text string) {
+	eachLine(text, func(n int, line string) {
+		if m := registryLine().FindStringSubmatch(line); m != nil {
+			s.do(shell.Place{Line: n}, behavior.NetConnect, m[1], act.Redirects)
+		}
+	})
+}
+
+var makeSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\$|\$\(shell |\$\(\w+\)`) })
+
+// makefile respells assignments and recipes as one shell script, line for line.
+func (s *scope) makefile(text string) {
+	lines := strings.Split(makeSyntax().ReplaceAllStringFunc(text, func(found string) string {
+		switch found {
+		case "$$":
+			return "$"
+		case "$(shell ":
+			return "$("
+		}
+		return "${" + found[2:len(found)-1] + "}"
+	}), "\n")
+	for i, line := range lines {
+		switch name, value, assigns := strings.Cut(line, "="); {
+		case strings.HasPrefix(line, "\t") || strings.HasPrefix(line, "  "):
+			lines[i] = strings.TrimLeft(line, "\t @+")
+		case assigns && !strings.HasPrefix(line, "#"):
+			lines[i] = strings.TrimRight(name, " :?+") + `="` + strings.TrimSpace(value) + `"`
+		default:
+			lines[i] = ""
+		}
+	}
+	s.keepGrave(func() { s.source(surface.Shell, strings.Join(lines, "\n"), shell.Word{}) })
+}
+
+// notebook reads the cells of code as one program, and its "!" lines as shell.
+func (s *scope) notebook(text string) {
+	var book struct {
+		Cells []struct {
+			Type   string          `json:"cell_type"`
+			Source json.RawMessage `json:"source"`
+		} `json:"cells"`
+	}
+	if json.Unmarshal([]byte(text), &book) != nil {
+		s.plainText(text)
+		return
+	}
+	var program, commands strings.Builder
+	for _, cell := range book.Cells {
+		parts := make([]string, 1)
+		if cell.Type != "code" || json.Unmarshal(cell.Source, &parts[0]) != nil && json.Unmarshal(cell.Source, &parts) != nil {
+			continue
+		}
+		source := strings.Join(parts, "") + "\n"
+		isShell := strings.HasPrefix(source, "%%bash") || strings.HasPrefix(source, "%%sh")
+		for line := range strings.Lines(source) {
+			if command, ok := strings.CutPrefix(strings.TrimLeft(line, " "), "!"); ok || isShell {
+				commands.WriteString(command)
+			} else if line[0] != '%' {
+				program.WriteString(line)
+			}
+		}
+	}
+	s.keepGrave(func() {
+		s.evaluate(shell.Place{Line: 1}, surface.Shell, shell.Word{Text: commands.String()}, shell.Word{})
+		s.evaluate(shell.Place{Line: 1}, surface.Python, shell.Word{Text: program.String()}, shell.Word{})
+	})
+}

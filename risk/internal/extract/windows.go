@@ -1,0 +1,71 @@
+package extract
+
+import (
+	"encoding/base64"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/skilltest/skilltest/internal/surface"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/code"
+	"github.com/skilltest/skilltest/risk/internal/shell"
+)
+
+// caseless are the programs of Windows whose options ignore case.
+var caseless = []string{
+	"powershell", "pwsh", "cmd", "certutil", "bitsadmin", "mshta", "reg", "schtasks", "netsh", "net", "vssadmin", "wevtutil", "regsvr32", "msiexec",
+}
+
+// windowsNeutral drops a program's ".exe", and lowers the case of the options
+// of one that ignores it.
+func windowsNeutral(args []shell.Word) []shell.Word {
+	name, exe := strings.CutSuffix(strings.ToLower(args[0].Text), ".exe")
+	ignoresCase := slices.Contains(caseless, name)
+	if !ignoresCase && (!exe || strings.Contains(name, "/")) {
+		return args
+	}
+	args = slices.Clone(args)
+	args[0].Text = name
+	for i, arg := range args {
+		if ignoresCase && strings.LastIndexAny(arg.Text, "-/") == 0 {
+			args[i].Text = "-" + strings.ToLower(arg.Text[1:])
+		}
+	}
+	return args
+}
+
+// encodedCommand reads the value of PowerShell's -EncodedCommand.
+func (s *scope) encodedCommand(c shell.Command, value shell.Word) shell.Word {
+	flow := s.pass(s.emit(c.Line, act.Decode, "-EncodedCommand"), value.Flow)
+	s.evaluate(c.Place, surface.PowerShell, shell.Unknown(flow), c.Stdin)
+	wide, err := base64.StdEncoding.DecodeString(value.Text)
+	if err != nil {
+		return shell.Unknown(nil)
+	}
+	text, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder().Bytes(wide) // what is invalid is replaced
+	source := shell.Word{Text: strings.ReplaceAll(string(text), code.Hole, "")}
+	return s.within(c.Place, act.Hidden).evaluate(c.Place, surface.PowerShell, source, c.Stdin)
+}
+
+var batchSyntax = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?im)^[ \t]*(?:rem\b|::).*|^[ \t]*@|^[ \t]*set "?\w+=.*|%\w+%|\^`)
+})
+
+// batchAsPowerShell respells a batch file's comments, escapes and variables,
+// which leaves commands that PowerShell reads the same way.
+func batchAsPowerShell(text string) string {
+	return batchSyntax().ReplaceAllStringFunc(text, func(found string) string {
+		found = strings.TrimSpace(found)
+		switch name, value, _ := strings.Cut(found, "="); {
+		case found[0] == '%':
+			return "${env:" + strings.Trim(found, "%") + "}"
+		case strings.HasPrefix(strings.ToLower(found), "set "):
+			return "$env:" + strings.TrimLeft(name[len("set "):], `"`) + ` = "` + batchAsPowerShell(" ;" + strings.Trim(value, `"`))[2:] + `"`
+		}
+		return ""
+	})
+}
