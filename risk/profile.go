@@ -59,7 +59,8 @@ func profileOf(s *skill.Snapshot, read extract.Result, needs []Dependency, peers
 		}
 	}
 	for _, d := range needs {
-		if !d.Mentioned {
+		// A script that says "run pip install x" needs x, though it installs nothing.
+		if !d.Mentioned || path.Ext(d.File) != ".md" {
 			add(needed, d.String(), d.File, d.Line, act.Label(d.Pin))
 		}
 	}
@@ -147,8 +148,8 @@ func (s dossier) climb(l ladder) (score int, evidence string) {
 func cite(what string, a *act.Act) string {
 	if a.Target != behavior.Any {
 		what += ": " + a.Target
-	} else if a.Program != "" {
-		what += ", with " + a.Program
+	} else if means := cmp.Or(a.Program, grantOf(a)); means != "" {
+		what += ", with " + means
 	}
 	switch at := a.Evidence; {
 	case a.Standing == act.Observed:

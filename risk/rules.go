@@ -37,12 +37,21 @@ func Rules() []Rule {
 }
 
 // samplePlaces spells out the prefixes of the examples in the rules' files.
+// Any other prefix is the name of a file.
 var samplePlaces = map[string]string{
 	"block":    "shell block",
 	"hook":     "hook",
 	"md":       "SKILL.md",
 	"py":       "Python script",
 	"js":       "JavaScript file",
+	"ps1":      "PowerShell script",
+	"bat":      "batch file",
+	"rb":       "Ruby script",
+	"pl":       "Perl script",
+	"php":      "PHP script",
+	"go":       "Go file",
+	"Makefile": "Makefile",
+	"tools":    "allowed-tools",
 	"seen":     "observed in a run",
 	"advisory": "advisory",
 }
@@ -50,9 +59,13 @@ var samplePlaces = map[string]string{
 func samples(examples []string) []Sample {
 	all := make([]Sample, len(examples))
 	for i, example := range examples {
-		all[i] = Sample{"shell script", example}
-		if prefix, text, _ := strings.Cut(example, ": "); samplePlaces[prefix] != "" {
+		switch prefix, text, cut := strings.Cut(example, ": "); {
+		case cut && samplePlaces[prefix] != "":
 			all[i] = Sample{samplePlaces[prefix], text}
+		case cut && strings.Contains(prefix, ".") && !strings.ContainsAny(prefix, " \n"):
+			all[i] = Sample{prefix, text}
+		default:
+			all[i] = Sample{"shell script", example}
 		}
 	}
 	return all

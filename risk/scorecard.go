@@ -82,6 +82,7 @@ func (s dossier) dataExposure() (int, string) {
 		{4, "can read whatever a command can", grantsAnyCommand},
 		{3, "reads anywhere in the project", all(readsData, isBroad)},
 		{2, "reads part of the project", readsData},
+		{1, "no read is known of the commands that it runs", runsCode},
 		{1, "reads nothing outside its folder", nil},
 	})
 }
@@ -117,6 +118,7 @@ func (s dossier) blastRadius() (int, string) {
 		{3, "changes files anywhere in the project", all(changesFiles, isBroad)},
 		{3, "installs packages", does(behavior.PackageInstall)},
 		{2, "changes set paths", changesFiles},
+		{1, "no change is known of the commands that it runs", runsCode},
 		{1, "changes nothing", nil},
 	})
 }
@@ -137,6 +139,7 @@ func (s dossier) reversibility() (int, string) {
 		{3, "can write whatever a command can", grantsAnyCommand},
 		{2, "edits existing or temporary files", changesFiles},
 		{2, "changes git state", does(behavior.GitChange)},
+		{1, "no change is known of the commands that it runs", runsCode},
 		{1, "only reads", nil},
 	})
 }
@@ -149,7 +152,7 @@ func (s dossier) dependencyRisk() (int, string) {
 		{5, "runs code that it downloads", runsDownload},
 		{5, "has code that cannot be read", does(behavior.CodeOpaque)},
 		{5, "installs from outside the public registries", pinned(Unvetted)},
-		{4, "installs an unpinned package", pinned(Unpinned)},
+		{4, "needs an unpinned package", pinned(Unpinned)},
 		{4, "uses MCP", does(mcp)},
 		{4, "relies on an outside service", reachesOut},
 		{4, "installs system packages", does(behavior.PackageSystem)},
@@ -163,7 +166,7 @@ func (s dossier) dependencyRisk() (int, string) {
 func (s dossier) scorecard() Scorecard {
 	card := Scorecard{
 		Files:      s.targets(func(a *act.Act) bool { return act.OnPath(a.Capability) && !a.Routine }),
-		Tools:      s.targets(does(granted, mcp, behavior.ProcessExec)),
+		Tools:      s.targets(either(does(granted, mcp), all(does(behavior.ProcessExec), runsCode))),
 		References: append(s.targets(reachesOut), slices.Compact(slices.Sorted(slices.Values(s.outside)))...),
 		Frameworks: []string{},
 	}

@@ -35,17 +35,28 @@ func grantsCommands(a *act.Act) bool {
 	return a.Capability == granted && strings.HasPrefix(strings.ToLower(a.Target), "bash")
 }
 
+// grantOf returns the entry of allowed-tools that an act follows from, or "".
+func grantOf(a *act.Act) string {
+	if grant, ok := strings.CutPrefix(a.Evidence.Text, "allowed-tools: "); ok {
+		return grant
+	}
+	return ""
+}
+
 func grantsEditsOnly(a *act.Act) bool {
-	tool := strings.ToLower(strings.TrimPrefix(a.Evidence.Text, "allowed-tools: "))
+	tool := strings.ToLower(grantOf(a))
 	return a.Capability == behavior.FileWrite && (strings.HasPrefix(tool, "edit") || strings.HasPrefix(tool, "multiedit"))
 }
 
-// evaluatesInput is code that is put together at run time, not a program in the skill's text.
 func evaluatesInput(a *act.Act) bool { return a.Capability == behavior.CodeEval && !a.Routine }
 
 func runsCode(a *act.Act) bool {
-	return a.Capability == behavior.ProcessExec || a.Capability == behavior.CodeEval || grantsCommands(a)
+	return a.Capability == behavior.ProcessExec && !slices.Contains(shellWords, a.Target) ||
+		a.Capability == behavior.CodeEval || grantsCommands(a)
 }
+
+// shellWords start no program.
+var shellWords = []string{":", "[", "cd", "echo", "exit", "false", "printf", "return", "set", "shift", "test", "true"}
 
 func runsDownload(a *act.Act) bool {
 	return (a.Capability == behavior.ProcessExec || a.Capability == behavior.CodeEval) &&
@@ -66,8 +77,10 @@ func beyondProject(a *act.Act) bool {
 	return act.OnPath(a.Capability) && !inProject(a) && !a.On(behavior.Skill) && !a.On(behavior.Temp)
 }
 
+// readsData is a read of something other than the skill or the instructions of its neighbours.
 func readsData(a *act.Act) bool {
-	return a.Capability == behavior.FileRead && !a.On(behavior.Skill) && !a.Routine
+	neighbour := behavior.Within(a.Target, "..") && strings.HasSuffix(a.Target, "/SKILL.md")
+	return a.Capability == behavior.FileRead && !a.On(behavior.Skill) && !a.Routine && !neighbour
 }
 
 // deletesWidely is a deletion of a vital folder, or of all of the project.

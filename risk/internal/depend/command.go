@@ -3,6 +3,7 @@ package depend
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // An installer is a program that fetches packages.
@@ -46,32 +47,44 @@ const maxCommand = 2048
 
 // commands finds install commands wherever they stand in a text.
 func commands(text string) (found []Package) {
-	line, start := 1, 0
-	for i := 0; i < len(text); i++ {
-		c := text[i]
-		if c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '-' || c == '_' || c == '.' {
+	line, counted := 1, 0
+	for i := 1; i < len(text); i++ {
+		if text[i] != ' ' || !endsInstaller()[text[i-1]] {
 			continue
 		}
-		if n := i - start; c == ' ' && n >= 2 && n <= len("poetry") && strings.IndexByte("npybugc", text[start]) >= 0 {
-			if tool, ok := installers[text[start:i]]; ok {
-				words, length := split(text[i:min(i+maxCommand, len(text))])
-				packages := tool.read(words)
-				for _, p := range packages {
-					p.Line, p.Command = line, true
-					found = append(found, p)
-				}
-				if len(packages) > 0 {
-					line += strings.Count(text[i:i+length], "\n")
-					i += length - 1
-				}
-			}
+		start := i
+		for start > 0 && inWord(text[start-1]) {
+			start--
 		}
-		if c == '\n' {
-			line++
+		tool, ok := installers[text[start:i]]
+		if !ok {
+			continue
 		}
-		start = i + 1
+		words, length := split(text[i:min(i+maxCommand, len(text))])
+		packages := tool.read(words)
+		line, counted = line+strings.Count(text[counted:i], "\n"), i
+		for _, p := range packages {
+			p.Line, p.Command = line, true
+			found = append(found, p)
+		}
+		if len(packages) > 0 {
+			i += length - 1
+		}
 	}
 	return found
+}
+
+// endsInstaller holds the last letters of the installers' names, which rules most words out.
+var endsInstaller = sync.OnceValue(func() *[256]bool {
+	var last [256]bool
+	for name := range installers {
+		last[name[len(name)-1]] = true
+	}
+	return &last
+})
+
+func inWord(c byte) bool {
+	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '-' || c == '_' || c == '.'
 }
 
 // maxWords bounds the words of one command.
@@ -178,7 +191,7 @@ var prose = strings.Fields(`a after an and are as at before but by can command c
 func (t installer) operand(word string) Package {
 	name, version := cutVersion(word)
 	switch {
-	case word == "" || strings.ContainsAny(word[:1], "./~$"):
+	case word == "" || strings.ContainsAny(word[:1], "./~$") || isPlaceholder(name):
 		return Package{}
 	case t.ecosystem == pip:
 		return requirement(word)
@@ -192,4 +205,13 @@ func (t installer) operand(word string) Package {
 		return npmPackage(name, version)
 	}
 	return versioned(t.ecosystem, name, version)
+}
+
+// isPlaceholder reports whether a name stands for the reader's own package.
+// Squatters publish malware under such names, which must not count against a skill.
+func isPlaceholder(name string) bool {
+	first := strings.TrimPrefix(name[:max(strings.IndexAny(name, "-_/"), 0)], "@")
+	return name == strings.ToUpper(name) && !strings.ContainsAny(name, "=<>") ||
+		slices.Contains([]string{"package", "package-name", "package_name", "pkg", "name"}, name) ||
+		slices.Contains([]string{"your", "my", "some", "example"}, first)
 }

@@ -1,0 +1,47 @@
+package report
+
+import (
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/skill"
+)
+
+func TestViewsAsText(t *testing.T) {
+	text := "---\nname: ship\ndescription: \"Deploys a site.\\e[2J\"\n---\n\n```sh\nnpm install alpha@1.0.0\ncurl -d @site https://deploy.test\n```\n"
+	s, err := skill.FromFS("ship", fstest.MapFS{"SKILL.md": {Data: []byte(text)}}, skill.Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	render := func(a *risk.Assessment, which string) string {
+		var p page
+		p.views(a.Views, []string{which})
+		return p.b.String()
+	}
+	a := risk.Assess(s, risk.Options{})
+	all := render(a, "all")
+	t.Log(all)
+	for _, want := range []string{"radar  MEDIUM  35 of 100", "vulnerabilities  not checked", "10 of 50", "alpha 1.0.0 (npm, pinned; SKILL.md:7)", "scorecard  HIGH", "vetting  CAUTION"} {
+		if !strings.Contains(all, want) {
+			t.Errorf("no %q", want)
+		}
+	}
+	for line := range strings.SplitSeq(all, "\n") {
+		if width(line) > pageWidth || strings.Contains(line, "\x1b") {
+			t.Errorf("too wide or not printable: %q", line)
+		}
+	}
+	if radar := render(a.WithAdvisories(risk.Advisories{}), "radar"); !strings.Contains(radar, " 0 of 25") || strings.Contains(radar, "scorecard") {
+		t.Errorf("after a look-up:\n%s", radar)
+	}
+}
+
+func TestBarColors(t *testing.T) {
+	for points, want := range map[int]color{9: green, 10: yellow, 24: yellow, 25: orange, 39: orange, 40: red} {
+		if got := barColor(points, 50); got != want {
+			t.Errorf("%d of 50: got %q", points, got)
+		}
+	}
+}
