@@ -44,7 +44,6 @@ func (w *walk) zip(p Piece, offset int) {
 		w.fail(archive, ErrDamaged)
 		return
 	}
-	office := slices.ContainsFunc(r.File, func(f *zip.File) bool { return f.Name == "[Content_Types].xml" || f.Name == "mimetype" })
 	slices.SortStableFunc(r.File, func(a, b *zip.File) int { return cmp.Compare(a.UncompressedSize64, b.UncompressedSize64) })
 	for _, f := range r.File {
 		if f.UncompressedSize64 == 0 && f.CompressedSize64 <= 2 { // a folder, or empty
@@ -66,7 +65,7 @@ func (w *walk) zip(p Piece, offset int) {
 		case err != nil:
 			w.fail(member, ErrDamaged)
 			continue
-		case office && holdsText(f.Name):
+		case holdsText(f.Name):
 			w.document(member, &meter{walk: w, r: content})
 		default:
 			w.read(member, &meter{walk: w, r: content})

@@ -67,6 +67,10 @@ func xzWindows(data string) (total int64) {
 func (w *walk) decompress(p Piece, format Format, offset int) {
 	const tarHeader = 512
 	inner := p.inner(format, offset, "")
+	if err := w.spendWindow(format); err != nil {
+		w.fail(inner, err)
+		return
+	}
 	r, err := decompressors[format](p.Data[offset:])
 	if err != nil {
 		w.fail(inner, cause(err))
@@ -78,6 +82,19 @@ func (w *walk) decompress(p Piece, format Format, offset int) {
 	} else {
 		w.read(inner, stream)
 	}
+}
+
+// spendWindow charges for each large window after an input's first, so that a
+// crowd of tiny streams cannot spend the time in clearing memory.
+func (w *walk) spendWindow(format Format) error {
+	const charge = 1 << 20
+	if format != XZ && format != Zstd && format != Bzip2 {
+		return nil
+	}
+	if w.windows++; w.windows == 1 {
+		return nil
+	}
+	return w.spend(charge)
 }
 
 // read opens the piece that r holds. What comes before a fault is kept, since

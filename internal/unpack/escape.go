@@ -7,14 +7,26 @@ import (
 	"unicode/utf8"
 )
 
+// quotes end a string.
+const quotes = "\"'`\n"
+
+// enclosing returns the stretch of s[from:] round an offset that has none of ends.
+func enclosing(s string, from, at int, ends string) (start, end int) {
+	start, end = from+strings.LastIndexAny(s[from:at], ends)+1, len(s)
+	if i := strings.IndexAny(s[at:], ends); i >= 0 {
+		end = at + i
+	}
+	return start, end
+}
+
 // escapeSpans finds the strings in which escapes that start with mark stand
 // for ordinary characters. JSON escapes other scripts and some punctuation as a
 // matter of course, which hides nothing.
 func escapeSpans(s string, mark byte, yield func(span) bool) bool {
-	const fewest, delimiters = 3, "\"'`\n"
-	format, ends := Escapes, delimiters
+	const fewest = 3
+	format, ends := Escapes, quotes
 	if mark == '%' {
-		format, ends = Percent, delimiters+" =?&<>"
+		format, ends = Percent, quotes+" =?&<>"
 	}
 	for done, at := 0, 0; ; {
 		i := strings.IndexByte(s[at:], mark)
@@ -26,10 +38,7 @@ func escapeSpans(s string, mark byte, yield func(span) bool) bool {
 			continue
 		}
 		at += i
-		start, end := done+strings.LastIndexAny(s[done:at], ends)+1, len(s)
-		if i := strings.IndexAny(s[at:], ends); i >= 0 {
-			end = at + i
-		}
+		start, end := enclosing(s, done, at, ends)
 		data, letters, others := unescapeAll(s[start:end], mark)
 		needless := letters >= fewest || mark == '%' && letters+others >= fewest
 		if needless && holdsSomething(data) && !yield(span{start, format, data}) {

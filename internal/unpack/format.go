@@ -10,12 +10,14 @@ type Format string
 
 // The layers.
 const (
-	Base64  Format = "base64"
-	Base32  Format = "base32"
-	Hex     Format = "hex"
-	Escapes Format = "escapes"
-	Percent Format = "percent-encoding"
-	Codes   Format = "character codes"
+	Base64   Format = "base64"
+	Base32   Format = "base32"
+	Hex      Format = "hex"
+	Escapes  Format = "escapes"
+	Percent  Format = "percent-encoding"
+	Codes    Format = "character codes"
+	Reversal Format = "reversal"
+	ROT13    Format = "ROT13"
 
 	Gzip    Format = "gzip"
 	Zlib    Format = "zlib"
@@ -149,8 +151,13 @@ func isBytecode(data string) bool {
 	return (version >= 3000 && version < 4000 || version == 62211) && strings.Contains(data[4:min(len(data), 32)], "\x00")
 }
 
-// IsUnchecked reports whether Python would load the bytecode without looking
-// at its source.
-func IsUnchecked(bytecode string) bool {
-	return isBytecode(bytecode) && bytecode[4:8] == "\x01\x00\x00\x00"
+// Replaces reports whether Python could load the bytecode in place of a source
+// file of that size, and whether it would do so without looking at the source.
+func Replaces(bytecode string, sourceSize int) (could, unchecked bool) {
+	if !isBytecode(bytecode) {
+		return false, false
+	}
+	const hashed, checked = 1, 2
+	flags := bytecode[4]
+	return flags&hashed != 0 || int(binary.LittleEndian.Uint32([]byte(bytecode[12:16]))) == sourceSize, flags&(hashed|checked) == hashed
 }

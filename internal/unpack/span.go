@@ -19,7 +19,7 @@ type span struct {
 func spans(s string) iter.Seq[span] {
 	return func(yield func(span) bool) {
 		_ = radixSpans(s, yield) && escapeSpans(s, '\\', yield) && escapeSpans(s, '%', yield) &&
-			escapeSpans(s, '&', yield) && codeSpans(s, yield)
+			escapeSpans(s, '&', yield) && codeSpans(s, yield) && cipherSpans(s, yield)
 	}
 }
 

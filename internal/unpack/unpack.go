@@ -72,6 +72,7 @@ type walk struct {
 	yield   func(Piece) bool
 	share   int // of bytes, still unused
 	members int
+	windows int
 	done    bool
 }
 

@@ -12,7 +12,7 @@ const (
 	Archived  Label = "archived"  // found in an archive or an Office file
 	Unpacked  Label = "unpacked"  // opaque code that was itself encoded or archived
 	Shadowing Label = "shadowing" // bytecode that does not match the source beside it
-	Orphan    Label = "orphan"    // bytecode with no source
+	Orphan    Label = "orphan"    // Python bytecode with no source
 	Cached    Label = "cached"    // bytecode that agrees with the source beside it
 	Issued    Label = "issued"    // a hard-coded credential in the format of a known issuer
 )

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/internal/surface"
@@ -20,12 +21,11 @@ type inventory struct {
 	unpacker unpack.Unpacker
 	spare    int // bytes of unpacked text that may be parsed beyond each file's share
 
-	byFile        map[string][]*act.Act // the acts of the source
-	evaluates     map[string]bool       // the scripts that evaluate code which reading could not tell
-	decodes       bool                  // something is decoded and then run
-	names         func() map[string]mention
-	quotes        func() map[place]bool
-	launchedNames func() map[string]bool
+	byFile    map[string][]*act.Act // the acts of the source
+	evaluates map[string]bool       // the scripts that evaluate code which reading could not tell
+	decodes   bool                  // something is decoded and then run
+	names     func() map[string]mention
+	quotes    func() map[place]bool
 
 	files  []string
 	unread []skill.Unread
@@ -73,7 +73,8 @@ func (v *inventory) file(f skill.File) {
 	case isText:
 		v.files = append(v.files, f.Path)
 		v.secrets(f.Path, text)
-		if strings.Contains(f.Data[:min(len(f.Data), 4)], "\x00") { // UTF-16
+		wide := strings.Contains(f.Data[:min(len(f.Data), 4)], "\x00")
+		if wide || !strings.Contains(f.Data, "\n") && utf8.ValidString(f.Data) { // its lines are not those of its bytes
 			o.data = text
 		}
 	default:

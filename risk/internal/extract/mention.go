@@ -42,7 +42,6 @@ func newInventory(r *reader, found *surface.Surface) *inventory {
 		}
 	}
 	v.names, v.quotes = sync.OnceValue(v.findNames), sync.OnceValue(v.findQuotes)
-	v.launchedNames = sync.OnceValue(v.findLaunchedNames)
 	return v
 }
 
@@ -67,6 +66,9 @@ func (v *inventory) findNames() map[string]mention {
 	for visit := range v.visited {
 		if visit.standing == act.Meant {
 			add(v.scripts[visit.path].Text, byScript)
+			if _, script := v.scripts[visit.path]; !script { // imported or run, and not source
+				add(path.Base(visit.path), byScript)
+			}
 		}
 	}
 	for file := range v.evaluates {

@@ -13,9 +13,6 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
-// runtimes are the programs that run a file which is not source.
-var runtimes = []string{"java", "wasmtime", "wasmer", "mono", "dotnet", "wine"}
-
 // opaque reports code that cannot be read, once a file, and reads its strings.
 func (o *outer) opaque(p unpack.Piece, format unpack.Format) {
 	var labels []act.Label
@@ -23,16 +20,16 @@ func (o *outer) opaque(p unpack.Piece, format unpack.Format) {
 	if packed {
 		labels = append(labels, act.Unpacked)
 	}
-	if packed && o.concealed(p) && format != unpack.WebAssembly { // bundlers inline that
+	if slices.ContainsFunc(p.Via, unpack.Format.Conceals) && format != unpack.WebAssembly { // bundlers inline that
 		labels = append(labels, act.Encoded)
 	}
-	if o.isRun(p) && (packed || o.mentionOf(o.path) >= byScript) || o.givenToRuntime() {
-		labels = append(labels, act.Started)
-	}
-	kinship := act.Orphan
+	var kinship act.Label
 	if format == unpack.Bytecode && !packed {
 		kinship = o.kinship()
 		labels = append(labels, kinship)
+	}
+	if kinship == act.Shadowing || kinship != act.Cached && o.isStarted(p, format) {
+		labels = append(labels, act.Started)
 	}
 	if !o.reported || slices.Contains(labels, act.Started) {
 		a := o.scope(o.path, 1, "").emit(0, behavior.CodeOpaque, behavior.SkillDir+"/"+o.path, labels...)
@@ -50,24 +47,17 @@ func (o *outer) opaque(p unpack.Piece, format unpack.Format) {
 	}
 }
 
-func (o *outer) givenToRuntime() bool {
-	if o.mentionOf(o.path) == unnamed {
-		return false
+// isStarted reports whether something leads to the code. A document may name a
+// pickle as the data that it is, and names a program to have it run.
+func (o *outer) isStarted(p unpack.Piece, format unpack.Format) bool {
+	switch m := o.mentionOf(o.path); {
+	case m >= byScript, len(p.Via) > 0 && o.isRun(p):
+		return true
+	case len(p.Via) > 0:
+		return m == byDocument && format == unpack.VMCode // a jar
+	default:
+		return m == byDocument && format != unpack.Pickle
 	}
-	return o.launchedNames()[path.Base(o.path)]
-}
-
-// findLaunchedNames returns the words on the lines that start a runtime.
-func (v *inventory) findLaunchedNames() map[string]bool {
-	names := map[string]bool{}
-	for _, a := range v.acts {
-		if a.Capability == behavior.ProcessExec && a.Standing == act.Meant && slices.Contains(runtimes, a.Target) {
-			for name := range strings.FieldsFuncSeq(a.Evidence.Text, func(c rune) bool { return !isNameRune(c) }) {
-				names[name] = true
-			}
-		}
-	}
-	return names
 }
 
 // kinship compares bytecode with its source.
@@ -77,8 +67,11 @@ func (o *outer) kinship() act.Label {
 	if !ok {
 		return act.Orphan
 	}
-	if unpack.IsUnchecked(o.data) {
+	file, _ := o.skill.File(source.Path)
+	if could, unchecked := unpack.Replaces(o.data, len(file.Data)); unchecked {
 		return act.Shadowing
+	} else if !could {
+		return act.Cached // and stale
 	}
 	const compared = 256
 	n := 0

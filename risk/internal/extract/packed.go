@@ -109,15 +109,15 @@ func describe(p unpack.Piece) string {
 	return "(" + strings.Join(parts, ": ") + ")"
 }
 
-// concealed reports whether the piece was kept from a reader. Compressing a
-// file that something then runs is not done to save space.
-func (o *outer) concealed(p unpack.Piece) bool {
-	return slices.ContainsFunc(p.Via, unpack.Format.Conceals) || p.Name == "" && (o.decodes || len(p.Via) == 0)
+// concealed reports whether the piece was kept from a reader, as all is but
+// the plain members of an archive and the displayed text of a document.
+func concealed(p unpack.Piece) bool {
+	return p.Name == "" || slices.ContainsFunc(p.Via, unpack.Format.Conceals)
 }
 
 // isRun reports whether the skill may well run or obey the piece.
 func (o *outer) isRun(p unpack.Piece) bool {
-	return o.mentionOf(o.path) >= byScript || p.Name != "" && o.mentionOf(p.Name) != unnamed || o.decodes && o.concealed(p)
+	return o.mentionOf(o.path) >= byScript || p.Name != "" && o.mentionOf(p.Name) != unnamed || o.decodes && concealed(p)
 }
 
 // standingOfPiece returns the most that a piece can count for.
@@ -135,7 +135,7 @@ func (o *outer) standingOfPiece(p unpack.Piece) act.Standing {
 		return act.Mentioned
 	case inTestFolder(o.path) && (script || o.mentionOf(o.path) == unnamed):
 		return act.Shown
-	case !o.concealed(p) && isSampleData(o.path) && (o.mentionOf(o.path) == unnamed || !slices.Contains(p.Via, unpack.OfficeText)):
+	case !concealed(p) && isSampleData(o.path) && (o.mentionOf(o.path) == unnamed || !slices.Contains(p.Via, unpack.OfficeText)):
 		return act.Shown
 	}
 	return act.Meant
@@ -151,7 +151,9 @@ func (o *outer) source(p unpack.Piece) {
 		return // one word, such as a further layer
 	}
 	name := path.Base(p.Name)
-	if last := len(p.Via) - 1; p.Name == "" || last >= 0 && !p.Via[last].IsArchive() {
+	if p.Name == "" && (strings.HasPrefix(p.Data, "<svg") || strings.HasPrefix(p.Data, "<?xml")) {
+		name = "image.svg"
+	} else if last := len(p.Via) - 1; p.Name == "" || last >= 0 && !p.Via[last].IsArchive() {
 		name = "SKILL.md"
 	} else if slices.Contains(documentExtensions, strings.ToLower(path.Ext(name))) {
 		name = strings.TrimSuffix(name, path.Ext(name)) + ".md"
@@ -162,7 +164,7 @@ func (o *outer) source(p unpack.Piece) {
 	s := skill.FromFile(skill.File{Path: name, Data: p.Data})
 	found := surface.Of(s)
 	inner := readSource(s, found)
-	if len(found.Scripts) == 0 && o.concealed(p) { // a command amid words, or after a line of noise
+	if len(found.Scripts) == 0 && concealed(p) { // a command amid words, or after a line of noise
 		text := inner.scope(name, 1, p.Data)
 		eachLine(p.Data, func(n int, line string) { text.embeddedCommand(n, line) })
 	}
@@ -179,7 +181,7 @@ var dataExtensions = []string{".csv", ".tsv", ".json", ".jsonl", ".xml", ".rels"
 // affords charges for the parsing of a piece. Data is not parsed, and is free.
 func (o *outer) affords(p unpack.Piece, name string) bool {
 	if len(p.Data) > o.share+o.spare {
-		if p.Name == "" {
+		if p.Name == "" && len(p.Via) == 1 && !p.Via[0].Conceals() {
 			name = strings.TrimSuffix(o.path, path.Ext(o.path)) // as in table.csv.gz
 		}
 		if !slices.Contains(dataExtensions, path.Ext(name)) || o.isRun(p) && o.decodes {
@@ -202,11 +204,11 @@ func (o *outer) adopt(p unpack.Piece, acts []*act.Act, code bool) {
 	if len(acts) == 0 {
 		return
 	}
-	limit, concealed := o.standingOfPiece(p), o.concealed(p)
-	runs := code && (o.decodes || !concealed)
+	limit, hidden := o.standingOfPiece(p), concealed(p)
+	runs := code && (o.decodes || !hidden)
 	line, how := o.lineOf(p), describe(p)
 	for _, a := range acts {
-		if a.Capability == act.Disguise && concealed {
+		if a.Capability == act.Disguise && hidden {
 			continue
 		}
 		if a.Standing = min(a.Standing, limit); !runs && !couldHarm(a) {
@@ -215,7 +217,7 @@ func (o *outer) adopt(p unpack.Piece, acts []*act.Act, code bool) {
 		if slices.ContainsFunc(p.Via, unpack.Format.IsArchive) {
 			a.Mark(act.Archived)
 		}
-		if concealed {
+		if hidden {
 			a.Labels = slices.DeleteFunc(slices.Clone(a.Labels), func(l act.Label) bool { return l == act.Declared })
 			a.Mark(act.Hidden)
 			a.Mark(act.Encoded)

@@ -48,20 +48,17 @@ func maskExcerpts(acts []*act.Act, text string) {
 	if masked == text {
 		return
 	}
-	excerpts := map[int]string{}
-	for _, a := range acts {
-		excerpts[a.Evidence.Line] = ""
-	}
-	n := 0
-	for line := range strings.Lines(masked) {
-		n++
-		if _, wanted := excerpts[n]; wanted {
-			excerpts[n] = strings.Clone(strings.TrimSpace(excerpt(line)))
+	changed := map[int]string{}
+	for n := 1; text != ""; n++ {
+		var before, after string
+		before, text, _ = strings.Cut(text, "\n")
+		if after, masked, _ = strings.Cut(masked, "\n"); after != before {
+			changed[n] = strings.Clone(excerpt(strings.TrimSpace(after)))
 		}
 	}
 	for _, a := range acts {
-		if line := excerpts[a.Evidence.Line]; strings.Contains(line, redact.Mask) || a.Capability == act.HardCoded || len(a.Evidence.Text) > len(line) {
-			if a.Evidence.Text = line; a.Capability == act.Order {
+		if line, ok := changed[a.Evidence.Line]; ok {
+			if a.Evidence.Text = line; a.Capability == act.Order { // whose target is an excerpt too
 				a.Target = line
 			}
 		}

@@ -2,18 +2,28 @@
 # unpacked is judged by the other rules. The examples' keys are made up, and are
 # put together from escapes so that no search for keys finds them here.
 
+- id: runs-concealed-code
+  title: Runs code that it keeps from reviewers
+  type: DECODE_EXEC
+  severity: CRITICAL
+  message: runs what is in {target}, whose source is withheld
+  explanation: >-
+    A program is encoded as text, or Python bytecode has no source or need not be
+    what its source says. Neither is needed to ship working code.
+  when: ["code.opaque started shadowing,orphan,encoded"]
+  match: ["echo f0VMRgIBAQAAAAAAAAAAAAIAPgABAAAAeABAAAAAAABAAAAAAAAAAA | base64 -d > /tmp/x; /tmp/x"]
+  ignore: &encodedImage ["data=iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVQ"]
+
 - id: concealed-code
-  title: Conceals code that cannot be read
+  title: Encodes a program as text
   type: OTHER
   severity: HIGH
-  unless: [opaque-code]
-  message: "{target} holds code that is kept from a reviewer"
-  explanation: >-
-    A program is encoded as text, or Python would load bytecode that is not what
-    the source beside it says.
-  when: ["code.opaque shadowing,encoded"]
+  unless: [runs-concealed-code]
+  message: "{target} holds an encoded program"
+  explanation: Nothing was seen to run it, but it cannot be read and does not look like a program.
+  when: [code.opaque encoded]
   match: &encodedProgram ["data=f0VMRgIBAQAAAAAAAAAAAAIAPgABAAAAeABAAAAAAABAAAAAAAAAAA"]
-  ignore: &encodedImage ["data=iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVQ"]
+  ignore: *encodedImage
 
 - id: unreadable-code
   title: Ships code without its source
