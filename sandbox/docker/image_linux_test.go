@@ -69,7 +69,7 @@ func TestOwnImage(t *testing.T) {
 		"HEALTHCHECK CMD /absent", "ENV PATH=/opt/venv/bin:/bin FROM_IMAGE=yes")
 	b := open(t, New(Options{Image: image}), sandbox.Limits{})
 	b.prints(`echo $UID $PATH $FROM_IMAGE $(</data/kept) ~`+wire.User+` ~node; [[ $(</proc/mounts) == *" /data "* ]] && echo volume`,
-		"1000 /opt/venv/bin:/bin kept "+wire.Home+" ~node")
+		"1000 /opt/venv/bin:/bin:/usr/games kept "+wire.Home+" ~node")
 }
 
 func TestGuestIsAddedOnce(t *testing.T) {
