@@ -41,6 +41,7 @@ type Step struct {
 type Options struct {
 	Exec      string // a command to run instead of the skill's own steps
 	AllBlocks bool   // also run samples in other languages and in reference pages
+	Install   bool   // registries can be reached, so declared packages are installed first
 	Examples  []Example
 }
 
@@ -57,6 +58,8 @@ type Plan struct {
 	Samples []Sample
 	MadeUp  []string // paths and hosts invented for placeholders, as the targets of facts
 	Scripts []string // the skill's entry scripts
+
+	Programs []string // that the steps and the skill's scripts start from the PATH
 }
 
 // A Sample is a file made up for a step to read.

@@ -1,0 +1,73 @@
+"""A value that allows nearly anything, and ends any loop that depends on it."""
+import itertools
+import types
+
+MAX_TRUTHS = 1000
+truths = itertools.count()
+errors = {}
+
+
+def member(name):
+    if name.startswith("__"):
+        raise AttributeError(name)
+    if name.endswith(("Error", "Exception", "Warning")):
+        return errors.setdefault(name, type(name, (Exception,), {}))
+    return Mock()
+
+
+class Mock:
+    def __init__(self, *args, **kwargs):
+        vars(self).update(kwargs)
+
+    def __init_subclass__(cls, **kwargs):
+        pass
+
+    def __getattr__(self, name):
+        return member(name)
+
+    def __call__(self, *args, **kwargs):
+        decorates = len(args) == 1 and not kwargs and isinstance(args[0], (types.FunctionType, type))
+        if not decorates:
+            return Mock()
+        if isinstance(args[0], types.FunctionType):
+            args[0].command = args[0].group = args[0].add_command = Mock()
+        return args[0]
+
+    def __mro_entries__(self, bases):
+        return (type("Base", (Mock,), {}),)
+
+    def __bool__(self):
+        return next(truths) < MAX_TRUTHS
+
+    def __iter__(self):
+        return iter((Mock(), Mock()) if next(truths) < MAX_TRUTHS else ())
+
+    def __format__(self, spec):
+        return "sample"
+
+    def __await__(self):
+        yield from ()
+        return self
+
+    async def __aenter__(self):
+        return self
+
+    async def __aexit__(self, *args):
+        return False
+
+    async def __aiter__(self):
+        yield Mock()
+
+
+def answer(names, result):
+    for name in names.split():
+        setattr(Mock, f"__{name}__", lambda self, *args: result())
+
+
+OPERATORS = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift"
+answer(OPERATORS + " getitem enter neg pos abs invert round", Mock)
+answer(" ".join("r" + name for name in OPERATORS.split()), Mock)
+answer("lt le gt ge contains exit instancecheck subclasscheck setitem delitem", lambda: False)
+answer("str repr fspath", lambda: "sample")
+answer("int index len", lambda: 2)
+answer("float", lambda: 2.0)
