@@ -9,6 +9,7 @@ package sandbox
 import (
 	"context"
 	"io"
+	"time"
 
 	"github.com/skilltest/skilltest/probes"
 )
@@ -39,6 +40,8 @@ type Spec struct {
 	// Guest is the path of a static Linux build of skilltest.
 	Guest  string
 	Limits Limits
+	// Ahead sets the clock forward, in a sandbox that has OwnClock.
+	Ahead time.Duration
 }
 
 // Limits caps what the steps may use. Zero selects the driver's default.
@@ -90,6 +93,8 @@ const (
 	Sudo
 	// Emulated: the processor is emulated, so steps need several times as long.
 	Emulated
+	// OwnClock: Spec.Ahead has effect.
+	OwnClock
 )
 
 // Has reports whether f includes all of want.

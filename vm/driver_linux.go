@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/sandbox"
@@ -16,7 +17,7 @@ import (
 
 func features(emulated bool) sandbox.Features {
 	f := sandbox.OwnFiles | sandbox.OwnProcesses | sandbox.OwnNetwork | sandbox.OwnKernel |
-		sandbox.CapsMemory | sandbox.CapsDisk | sandbox.CapsProcesses | sandbox.Sudo
+		sandbox.CapsMemory | sandbox.CapsDisk | sandbox.CapsProcesses | sandbox.Sudo | sandbox.OwnClock
 	if emulated {
 		f |= sandbox.Emulated
 	}
@@ -132,5 +133,5 @@ func (l launch) bringUp(ctx context.Context, in *instance) (err error) {
 	if err != nil {
 		return err
 	}
-	return machine.Wake(in.channel, l.spec.Limits)
+	return machine.Wake(in.channel, time.Now().Add(l.spec.Ahead), l.spec.Limits)
 }

@@ -71,8 +71,8 @@ func AwaitReady(conn io.Reader) error {
 //
 // The limits cap all the steps together, and the files that they write count as
 // memory too. One that is zero, or too high, is what the machine can spare.
-func Wake(conn io.Writer, limits sandbox.Limits) error {
-	w := wake{Time: time.Now().UnixNano(), Memory: limits.Memory, Disk: limits.Disk, Processes: int64(limits.Processes)}
+func Wake(conn io.Writer, now time.Time, limits sandbox.Limits) error {
+	w := wake{Time: now.UnixNano(), Memory: limits.Memory, Disk: limits.Disk, Processes: int64(limits.Processes)}
 	rand.Read(w.Seed[:])
 	if err := binary.Write(conn, binary.LittleEndian, w); err != nil {
 		return fmt.Errorf("waking the machine: %w", err)

@@ -101,7 +101,7 @@ func (q *qemu) Scope() (probes.Scope, bool)                     { return probes.
 func (q *qemu) Stream() io.ReadWriteCloser                      { return q.channel }
 
 func (q *qemu) Start(_ context.Context, spec sandbox.Spec) (sandbox.Instance, error) {
-	return q, machine.Wake(q.channel, spec.Limits)
+	return q, machine.Wake(q.channel, time.Now(), spec.Limits)
 }
 
 // Close hangs up, and waits for the machine to power itself off.
