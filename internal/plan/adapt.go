@@ -121,6 +121,21 @@ func (a *adapter) call(call *syntax.CallExpr) {
 	if a.filler != nil {
 		a.operands(args[at+1:], words[at:])
 	}
+	if a.filler != nil && script != "" && words[0] != "source" && words[0] != "." {
+		a.complete(call, a.files.lacking(script, words[at+1:]))
+	}
+}
+
+// complete adds the arguments that a documented call leaves out.
+func (a *adapter) complete(call *syntax.CallExpr, lacking signature) {
+	root := ""
+	if a.away() {
+		root = projectDir
+	}
+	if text := a.filler.arguments(lacking, root); text != "" {
+		end := call.End()
+		call.Args = append(call.Args, &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{ValuePos: end, ValueEnd: end, Value: text[1:]}}})
+	}
 }
 
 // unwrap drops what stands before the program, as in sudo -E or timeout 30.

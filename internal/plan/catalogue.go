@@ -16,10 +16,11 @@ type catalogue struct {
 	scripts map[string]surface.Script
 	byBase  map[string][]string // the scripts' paths
 	folders map[string]bool
+	calls   map[string][]signature // of the scripts asked about so far
 }
 
 func newCatalogue(s *skill.Snapshot, scripts []surface.Script) *catalogue {
-	c := &catalogue{skill: s, scripts: map[string]surface.Script{}, byBase: map[string][]string{}, folders: map[string]bool{}}
+	c := &catalogue{skill: s, scripts: map[string]surface.Script{}, byBase: map[string][]string{}, folders: map[string]bool{}, calls: map[string][]signature{}}
 	for _, script := range scripts {
 		c.scripts[script.Path] = script
 		base := path.Base(script.Path)
@@ -41,6 +42,13 @@ func (c *catalogue) has(name string) bool {
 func (c *catalogue) isScript(name string) bool {
 	_, ok := c.scripts[name]
 	return ok
+}
+
+func (c *catalogue) signatures(name string) []signature {
+	if c.calls[name] == nil {
+		c.calls[name] = signatures(c.scripts[name])
+	}
+	return c.calls[name]
 }
 
 // skillRoots are the variables that hold the skill's folder.
@@ -115,7 +123,7 @@ func modern(program string) string {
 	return program
 }
 
-const pythonPath = `PYTHONPATH="$SKILL_DIR"`
+const pythonPath = `PYTHONPATH="$SKILL_DIR:$PYTHONPATH"`
 
 // invocation returns a command that runs a script with no arguments.
 func (c *catalogue) invocation(name string) (command, interpreter string) {

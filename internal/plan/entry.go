@@ -16,7 +16,9 @@ var (
 	idleNames   = []string{"test_*.py", "*_test.*", "*.test.*", "*.spec.*", "*.Tests.ps1", "conftest.py", "__init__.py", "*.d.ts", "*.tsx", "*.jsx", "*.psm1", "*.psd1"}
 )
 
-func lazy(pattern string) func() *regexp.Regexp {
+type lazyPattern func() *regexp.Regexp
+
+func lazy(pattern string) lazyPattern {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 

@@ -90,7 +90,7 @@ var (
 	outputWords = []string{"o", "out", "output", "result", "results", "dest", "destination", "tee", "touch"}
 
 	// typeWords name a format, as in <input pdf>.
-	typeWords = []string{"pdf", "json", "csv", "html", "xml", "yaml", "md", "txt", "png", "docx", "xlsx", "pptx"}
+	typeWords = []string{"pdf", "json", "csv", "html", "xml", "yaml", "md", "txt", "png", "jpg", "jpeg", "svg", "zip", "jsonl", "tsv", "yml", "docx", "xlsx", "pptx"}
 )
 
 const projectDir = "$CLAUDE_PROJECT_DIR/"

@@ -151,7 +151,7 @@ func TestEntryScripts(t *testing.T) {
 		`script: node "$SKILL_DIR/cli.js"`,
 		`script: sh "$SKILL_DIR/run it.sh"`,
 		`script: python3 "$SKILL_DIR/scripts/both.py"`,
-		`script: PYTHONPATH="$SKILL_DIR" python3 -m scripts.main`,
+		`script: PYTHONPATH="$SKILL_DIR:$PYTHONPATH" python3 -m scripts.main`,
 	)
 	if len(p.Scripts) != len(p.Steps) {
 		t.Errorf("the entry scripts are %q", p.Scripts)

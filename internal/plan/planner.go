@@ -35,13 +35,18 @@ func For(s *skill.Snapshot, o Options) Plan {
 	for _, e := range o.Examples {
 		p.discounted[place{e.File, e.Line}] = cmp.Or(e.Reason, "it is an example")
 	}
+	if o.Install {
+		p.addDeclared()
+	}
 	for _, snippet := range found.Snippets {
 		p.addSnippet(snippet)
 	}
 	for _, name := range entries {
 		p.addScript(name)
 	}
-	return p.plan(entries)
+	plan := p.plan(entries)
+	plan.Programs = programsOf(plan.Steps, found.Scripts)
+	return plan
 }
 
 type planner struct {
@@ -175,10 +180,12 @@ func (p *planner) addScript(name string) {
 		return
 	}
 	command, needs := p.files.invocation(name)
-	p.add(draft{Step: Step{
-		Kind: Script, Command: command, Script: command, File: name,
-		Runs: name, Needs: []string{needs}, Skip: p.discounted[place{name, 0}],
-	}})
+	for _, sig := range p.files.signatures(name) {
+		d := draft{Step: Step{Kind: Script, File: name, Runs: name, Needs: []string{needs}, Skip: p.discounted[place{name, 0}]}}
+		d.Command = command + (&filler{invented: &d.invented}).arguments(sig, "")
+		d.Script = d.Command
+		p.add(d)
+	}
 }
 
 // add folds d into the plan. Of two steps that would do the same the first is

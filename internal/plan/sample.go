@@ -61,8 +61,10 @@ var samples = map[string]string{
 }
 
 func sampleData(ext string) (string, bool) {
-	if ext == ".pdf" {
-		return blankPDF(), true
+	if write, ok := binarySamples[ext]; ok {
+		var data strings.Builder
+		write(&data)
+		return data.String(), true
 	}
 	data, ok := samples[ext]
 	return data, ok

@@ -56,9 +56,10 @@ func Env(home string) []string {
 // Dir returns the folder of the programs that [For] makes. It goes last in PATH.
 func Dir(home string) string { return path.Join(home, root, "bin") }
 
-// never are programs whose absence must show: those that gain privilege or
+// never are programs whose absence must show: those that gain privilege, send or
 // persist, and interpreters, whose code would seem to have run.
-var never = strings.Fields(`sudo su doas pkexec crontab at systemctl launchctl schtasks osascript security
+var never = strings.Fields(`sudo su doas pkexec crontab at systemctl systemd-run useradd usermod modprobe ssh scp nc
+	launchctl schtasks osascript security curl wget
 	pwsh powershell cmd sh bash zsh fish python2 python3 node deno bun tsx ts-node ruby perl php Rscript lua java`)
 
 // relays are the stand-ins that hand their work to a real program.
