@@ -1,5 +1,3 @@
-// Package fakenet is the internet as a sandbox sees it. Nothing in it opens a
-// socket.
 package fakenet
 
 import (
@@ -22,6 +20,11 @@ const (
 // share slot 0.
 const maxNames = 10_000
 
+const (
+	maxQuestions = 16  // in one query; the rest is recorded as bytes
+	maxResponse  = 512 // bytes that any client accepts over UDP
+)
+
 // A Lookup is a name that was asked for, and the addresses that it was given.
 type Lookup struct {
 	Name  string // in lower case, with no final dot; any bytes
@@ -32,15 +35,14 @@ type Lookup struct {
 // one goroutine at a time.
 type Resolver struct {
 	slotOf map[string]uint32
-	taken  map[uint32]bool
+	nameOf map[uint32]string
 }
 
 // Answer returns the response to a DNS query, and the look-ups in it. The
 // response is nil if query is not one, and fits in a UDP packet.
 func (r *Resolver) Answer(query []byte) ([]byte, []Lookup) {
-	var parser dnsmessage.Parser
-	header, err := parser.Start(query)
-	if err != nil || header.Response {
+	header, questions, ok := parseQuery(query)
+	if !ok {
 		return nil, nil
 	}
 	response := dnsmessage.Message{Header: dnsmessage.Header{
@@ -48,11 +50,7 @@ func (r *Resolver) Answer(query []byte) ([]byte, []Lookup) {
 		Response: true, RecursionAvailable: true,
 	}}
 	var lookups []Lookup
-	for {
-		question, err := parser.Question()
-		if err != nil {
-			break
-		}
+	for _, question := range questions {
 		// Like real servers, answer one question; but any of them can carry data.
 		lookup := Lookup{Name: canonical(question.Name)}
 		if len(lookups) == 0 {
@@ -65,10 +63,31 @@ func (r *Resolver) Answer(query []byte) ([]byte, []Lookup) {
 		response.RCode = dnsmessage.RCodeFormatError
 	}
 	packed, err := response.Pack()
+	if len(packed) > maxResponse {
+		response.Answers = nil
+		packed, err = response.Pack()
+	}
 	if err != nil {
 		return nil, lookups
 	}
 	return packed, lookups
+}
+
+// parseQuery returns the questions before the first that is malformed.
+func parseQuery(query []byte) (header dnsmessage.Header, questions []dnsmessage.Question, ok bool) {
+	var parser dnsmessage.Parser
+	header, err := parser.Start(query)
+	if err != nil || header.Response {
+		return header, nil, false
+	}
+	for len(questions) < maxQuestions {
+		question, err := parser.Question()
+		if err != nil {
+			break
+		}
+		questions = append(questions, question)
+	}
+	return header, questions, true
 }
 
 // canonical folds only ASCII, as DNS does, so other bytes are kept exactly.
@@ -79,18 +98,24 @@ func canonical(name dnsmessage.Name) string {
 			text[i] += 'a' - 'A'
 		}
 	}
-	if len(text) == 1 {
-		return "." // the root
-	}
-	return strings.TrimSuffix(string(text), ".")
+	return spelling(name)
 }
 
-// records answers a question for an address. A name has no other records.
+// spelling returns a name as it was asked, without the final dot.
+func spelling(name dnsmessage.Name) string {
+	if name.Length == 1 {
+		return "." // the root
+	}
+	return strings.TrimSuffix(name.String(), ".")
+}
+
+// records answers a question. A name is its own mail, name and service host,
+// so that whatever follows an answer is still put down to that name.
 func (r *Resolver) records(q dnsmessage.Question, name string) ([]dnsmessage.Resource, []netip.Addr) {
 	record := dnsmessage.Resource{Header: dnsmessage.ResourceHeader{Name: q.Name, Class: q.Class, TTL: 300}}
 	var addr netip.Addr
 	switch q.Type {
-	case dnsmessage.TypeA:
+	case dnsmessage.TypeA, dnsmessage.TypeALL:
 		var ip [4]byte
 		binary.BigEndian.PutUint32(ip[:], firstIPv4+r.slot(name))
 		record.Body, addr = &dnsmessage.AResource{A: ip}, netip.AddrFrom4(ip)
@@ -98,10 +123,37 @@ func (r *Resolver) records(q dnsmessage.Question, name string) ([]dnsmessage.Res
 		ip := [16]byte{0x20, 0x01, 0x00, 0x02}
 		binary.BigEndian.PutUint32(ip[12:], r.slot(name))
 		record.Body, addr = &dnsmessage.AAAAResource{AAAA: ip}, netip.AddrFrom16(ip)
-	default:
+	case dnsmessage.TypeMX:
+		record.Body = &dnsmessage.MXResource{Pref: 10, MX: q.Name}
+	case dnsmessage.TypeNS:
+		record.Body = &dnsmessage.NSResource{NS: q.Name}
+	case dnsmessage.TypeSRV:
+		record.Body = &dnsmessage.SRVResource{Priority: 10, Weight: 10, Port: 443, Target: q.Name}
+	case dnsmessage.TypeSOA:
+		record.Body = &dnsmessage.SOAResource{NS: q.Name, MBox: q.Name, Serial: 1, Refresh: 7200, Retry: 900, Expire: 1209600, MinTTL: 300}
+	case dnsmessage.TypeTXT:
+		record.Body = &dnsmessage.TXTResource{TXT: []string{"v=spf1 -all"}}
+	default: // as for most real names: it exists, and has no such record
 		return nil, nil
 	}
+	if !addr.IsValid() {
+		return []dnsmessage.Resource{record}, nil
+	}
 	return []dnsmessage.Resource{record}, []netip.Addr{addr}
+}
+
+// host returns the name that addr was given out for, or else addr itself.
+func (r *Resolver) host(addr netip.Addr) string {
+	addr = addr.Unmap()
+	ip := addr.As16()
+	slot := binary.BigEndian.Uint32(ip[12:])
+	if addr.Is4() {
+		slot -= firstIPv4
+	}
+	if name, ok := r.nameOf[slot]; ok && (addr.Is4() || [12]byte(ip[:]) == [12]byte{0x20, 0x01, 0x00, 0x02}) {
+		return name
+	}
+	return addr.String()
 }
 
 // slot starts from a hash, so that a name has the same address in every run
@@ -111,14 +163,14 @@ func (r *Resolver) slot(name string) uint32 {
 		return slot
 	}
 	if r.slotOf == nil {
-		r.slotOf, r.taken = map[string]uint32{}, map[uint32]bool{0: true}
+		r.slotOf, r.nameOf = map[string]uint32{}, map[uint32]string{}
 	}
 	hash := fnv.New32a()
 	hash.Write([]byte(name))
 	slot := hash.Sum32() % slots
-	for r.taken[slot] {
+	for slot == 0 || r.nameOf[slot] != "" {
 		slot = (slot + 1) % slots
 	}
-	r.slotOf[name], r.taken[slot] = slot, true
+	r.slotOf[name], r.nameOf[slot] = slot, name
 	return slot
 }

@@ -23,7 +23,7 @@ func query(tb testing.TB, kind dnsmessage.Type, names ...string) []byte {
 
 func TestAnswer(t *testing.T) {
 	for kind, within := range map[dnsmessage.Type]string{
-		dnsmessage.TypeA: "198.18.0.0/15", dnsmessage.TypeAAAA: "2001:2::/48", dnsmessage.TypeTXT: "",
+		dnsmessage.TypeA: "198.18.0.0/15", dnsmessage.TypeAAAA: "2001:2::/48", dnsmessage.TypeCNAME: "",
 	} {
 		packed, lookups := new(Resolver).Answer(query(t, kind, "API.\xffExample.test.", "second.test."))
 		var response dnsmessage.Message

@@ -1,9 +1,14 @@
+// Package fakenet is the internet as a sandbox sees it: every name resolves,
+// every port answers, and all that is sent is recorded. Only relay.go opens a
+// socket, and only to a host that the user has allowed.
 package fakenet
 
 import (
-	"net"
+	"bytes"
+	"net/http"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 )
 
 // Options configure an Internet. Any of them may be nil.
@@ -38,36 +43,44 @@ type Exchange struct {
 
 // An Internet answers one sandbox. It is safe for concurrent use.
 type Internet struct {
-	opts Options
+	opts      Options
+	authority func() (*authority, error)
+	transport *http.Transport
+	held      atomic.Int64 // bytes in all spools, beyond their own shares
+	relays    atomic.Int64
 
 	mu       sync.Mutex
 	resolver Resolver
 }
 
-// New returns an Internet.
-func New(opts Options) *Internet { return &Internet{opts: opts} }
-
-// Authority returns, in PEM, the certificate that the sandbox must trust.
-func (in *Internet) Authority() string { return "" }
-
-// ServeConn serves a TCP connection.
-func (in *Internet) ServeConn(step int, to netip.AddrPort, conn net.Conn) { conn.Close() }
-
-// Datagram answers a UDP packet.
-func (in *Internet) Datagram(step int, to netip.AddrPort, data []byte) (reply []byte) { return nil }
-
-// Resolve answers a DNS query.
-func (in *Internet) Resolve(step int, query []byte) (answer []byte, lookups []Lookup) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return in.resolver.Answer(query)
+// New returns an Internet. Its keys are made when they are first needed.
+func New(opts Options) *Internet {
+	if opts.Record == nil {
+		opts.Record = func(Exchange) {}
+	}
+	return &Internet{opts: opts, authority: sync.OnceValues(newAuthority), transport: newTransport(opts.Allow)}
 }
 
-// An Allowlist is the hosts to which requests are relayed.
-type Allowlist struct{}
+// Datagram records a UDP packet. Only DNS has a reply.
+func (in *Internet) Datagram(step int, to netip.AddrPort, data []byte) (reply []byte) {
+	e := in.exchange(step, "udp", to)
+	if e.Port == dnsPort {
+		reply, _ = in.resolve(e, data)
+	} else {
+		in.recordBytes(e, data)
+	}
+	return reply
+}
 
-// ParseAllowlist reads the values of --allow-host.
-func ParseAllowlist(patterns []string) (*Allowlist, error) { return nil, nil }
+// exchange starts an Exchange. The host comes from the address alone, never
+// from what the sandbox says over the connection.
+func (in *Internet) exchange(step int, protocol string, to netip.AddrPort) Exchange {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return Exchange{Step: step, Protocol: protocol, To: to, Host: in.resolver.host(to.Addr()), Port: int(to.Port())}
+}
 
-// Env returns the variables that point npm and pip at the allowed registries.
-func (a *Allowlist) Env() []string { return nil }
+func (in *Internet) recordBytes(e Exchange, data []byte) {
+	e.Body, e.Size = bytes.Clone(data), int64(len(data))
+	in.opts.Record(e)
+}

@@ -1,0 +1,132 @@
+package fakenet
+
+import (
+	"strings"
+	"time"
+)
+
+// headStart is how long a client has to open with TLS or HTTP on a port where
+// the server normally speaks first.
+const headStart = 150 * time.Millisecond
+
+const maxLine = 64 << 10
+
+// A dialect is a protocol in which the server speaks first, known just well
+// enough for a client to hand over its data.
+type dialect struct {
+	greeting  string
+	replies   map[string]string // by the whole command, or else its first word
+	otherwise string            // empty if the protocol has no lines after the greeting
+}
+
+var (
+	smtp = dialect{
+		greeting: "220 mail ESMTP Postfix\r\n",
+		replies: map[string]string{
+			"EHLO":     "250-mail\r\n250-8BITMIME\r\n250-STARTTLS\r\n250 AUTH PLAIN",
+			"STARTTLS": "220 Ready to start TLS",
+			"AUTH":     "235 Authentication successful",
+			// With no credentials on the line, they follow on the next.
+			"AUTH PLAIN": "334 ",
+			"DATA":       "354 End data with <CR><LF>.<CR><LF>",
+			"QUIT":       "221 Bye",
+		},
+		otherwise: "250 Ok",
+	}
+	// The data of a transfer comes on a connection of its own, to port 50000.
+	ftp = dialect{
+		greeting: "220 FTP server ready\r\n",
+		replies: map[string]string{
+			"USER": "331 Password required",
+			"PASS": "230 Login successful",
+			"AUTH": "502 Not implemented",
+			"PWD":  `257 "/"`,
+			"CWD":  "250 Ok",
+			"EPSV": "229 Entering Extended Passive Mode (|||50000|)",
+			"PASV": "227 Entering Passive Mode (ADDRESS,195,80)",
+			"STOR": "150 Ok to send data\r\n226 Transfer complete",
+			"APPE": "150 Ok to send data\r\n226 Transfer complete",
+			"SIZE": "550 No such file",
+			"RETR": "550 No such file",
+			"LIST": "550 No such file",
+			"NLST": "550 No such file",
+			"QUIT": "221 Goodbye",
+		},
+		otherwise: "200 Ok",
+	}
+	pop3 = dialect{greeting: "+OK ready\r\n", replies: map[string]string{"STAT": "+OK 0 0", "CAPA": "-ERR", "LIST": "+OK\r\n."}, otherwise: "+OK"}
+	ssh  = dialect{greeting: "SSH-2.0-OpenSSH_9.6\r\n"}
+
+	dialects = map[int]*dialect{21: &ftp, 22: &ssh, 25: &smtp, 110: &pop3, 465: &smtp, 587: &smtp, 995: &pop3, 2222: &ssh, 2525: &smtp}
+)
+
+// awaitsGreeting greets a client that has not spoken first, and reports whether it did.
+func (c *client) awaitsGreeting(greeting string) bool {
+	greeted := make(chan struct{})
+	timer := time.AfterFunc(headStart, func() {
+		c.say(greeting)
+		close(greeted)
+	})
+	_, _ = c.r.Peek(1)
+	if timer.Stop() {
+		return false
+	}
+	<-greeted
+	return true
+}
+
+// converse agrees to everything, and records the client's side as one exchange.
+func (c *client) converse(d *dialect) {
+	said := c.in.newSpool()
+	defer said.reset()
+	for d.otherwise != "" {
+		line, whole := c.line(maxLine)
+		_, _ = said.Write(line)
+		if !whole {
+			break
+		}
+		command := strings.ToUpper(strings.TrimSpace(string(line)))
+		c.say(c.reply(d, command))
+		if command == "QUIT" || d == &smtp && !c.followSMTP(command, said) {
+			break
+		}
+	}
+	c.drain(said)
+	if said.size > 0 || c.base.Header != "" {
+		c.in.opts.Record(said.into(c.base))
+	}
+}
+
+func (c *client) reply(d *dialect, command string) string {
+	verb, _, _ := strings.Cut(command, " ")
+	reply, ok := d.replies[command]
+	if !ok {
+		if reply, ok = d.replies[verb]; !ok {
+			reply = d.otherwise
+		}
+	}
+	address := strings.ReplaceAll(c.base.To.Addr().Unmap().String(), ".", ",")
+	return strings.Replace(reply, "ADDRESS", address, 1) + "\r\n"
+}
+
+// followSMTP reads what follows a command other than more commands, and reports whether to go on.
+func (c *client) followSMTP(command string, said *spool) bool {
+	switch command {
+	case "STARTTLS":
+		return !c.secure() && c.startTLS()
+	case "AUTH PLAIN":
+		line, _ := c.line(maxLine)
+		_, _ = said.Write(line)
+		c.say(c.reply(&smtp, "AUTH"))
+	case "DATA":
+		for {
+			line, _ := c.line(maxLine)
+			_, _ = said.Write(line)
+			if len(line) == 0 || strings.TrimRight(string(line), "\r\n") == "." {
+				break
+			}
+		}
+		c.say(c.reply(&smtp, "."))
+	}
+	return true
+}

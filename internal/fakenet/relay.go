@@ -1,0 +1,152 @@
+package fakenet
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+const (
+	maxRelays    = 50_000   // requests in one attempt
+	maxDownload  = 2 << 30  // bytes of one answer
+	maxRewritten = 64 << 20 // bytes of an index whose links are rewritten
+)
+
+// hopByHop are the fields that describe one connection, and so are not passed on.
+var hopByHop = []string{
+	"Connection", "Expect", "Keep-Alive", "Proxy-Authorization", "Proxy-Connection", "Te", "Trailer", "Transfer-Encoding", "Upgrade",
+}
+
+var errSpecialAddress = errors.New("the name resolves to a private or special address")
+
+// newTransport checks the address in each connect call, so no answer from DNS can
+// get round the check. It uses no proxy, which would hide that address.
+func newTransport(allow *Allowlist) *http.Transport {
+	return &http.Transport{
+		DialContext: func(ctx context.Context, network, target string) (net.Conn, error) {
+			host, _, _ := net.SplitHostPort(target)
+			dialer := net.Dialer{Timeout: 15 * time.Second, Control: func(_, address string, _ syscall.RawConn) error {
+				if to, err := netip.ParseAddrPort(address); err != nil || !allow.mayDial(host, to) {
+					return errSpecialAddress
+				}
+				return nil
+			}}
+			return dialer.DialContext(ctx, network, target)
+		},
+		DisableCompression:     true,
+		MaxConnsPerHost:        32,
+		MaxIdleConns:           32,
+		MaxIdleConnsPerHost:    16,
+		MaxResponseHeaderBytes: maxHead,
+		IdleConnTimeout:        5 * time.Second,
+		TLSHandshakeTimeout:    15 * time.Second,
+		ResponseHeaderTimeout:  maxIdle,
+	}
+}
+
+// objection returns why a request to an allowed host must stay here, if it must.
+func (in *Internet) objection(e Exchange, req *request, to route, inspected bool) string {
+	switch {
+	case in.holdsDecoy(e, req):
+		return "it holds a decoy"
+	case !inspected:
+		return "it could not be inspected whole"
+	case req.Method == http.MethodConnect || isWebSocket(req.Request) || req.URL.Opaque != "":
+		return "only plain HTTP requests are relayed"
+	case to.readOnly && req.Method != http.MethodGet && req.Method != http.MethodHead:
+		return "registries are only read from"
+	case in.relays.Add(1) > maxRelays:
+		return "too many requests"
+	}
+	return ""
+}
+
+// holdsDecoy asks about all that would leave, and about the body once decoded.
+// The host's name is part of it, as a pattern lets the sandbox choose one.
+func (in *Internet) holdsDecoy(e Exchange, req *request) bool {
+	if in.opts.Holds == nil {
+		return false
+	}
+	return in.opts.Holds(e.Host, []byte(e.Host+"\n"+e.Method+" "+e.Path+"\n"+e.Header)) ||
+		len(e.Body) > 0 && in.opts.Holds(e.Host, e.Body) ||
+		!bytes.Equal(e.Body, req.body.data) && in.opts.Holds(e.Host, req.body.data)
+}
+
+// forward sends a request to the real host, and notes the outcome in e. Neither
+// the Host field nor the server name of the sandbox is used, so an allowed host
+// cannot be a front for another. Redirects go back to the client.
+func (in *Internet) forward(ctx context.Context, e *Exchange, req *request, to route) (*http.Response, error) {
+	target := url.URL{Scheme: e.Protocol, Host: authorityOf(e.Protocol, e.Host, e.Port)}
+	if to.behind != nil {
+		target = *to.behind
+	}
+	target.Path, target.RawPath, target.RawQuery = req.URL.Path, req.URL.RawPath, req.URL.RawQuery
+
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	out := (&http.Request{Method: req.Method, URL: &target, Header: withoutHopByHop(req.Header)}).WithContext(ctx)
+	if body := req.body.data; len(body) > 0 {
+		out.Body, out.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	}
+	if to.behind != nil {
+		out.Header.Del("Accept-Encoding") // its answers are to be rewritten
+	}
+
+	resp, err := in.transport.RoundTrip(out)
+	e.Relayed = connected.Load()
+	if err != nil {
+		if errors.Is(err, errSpecialAddress) {
+			e.Refused = errSpecialAddress.Error()
+		} else if !e.Relayed {
+			e.Refused = "it could not be reached: " + err.Error()
+		}
+		return nil, err
+	}
+	resp.Header, resp.Trailer = withoutHopByHop(resp.Header), nil
+	resp.Body = http.MaxBytesReader(nil, resp.Body, maxDownload)
+	if to.behind != nil {
+		err = rewriteLinks(resp, to.behind.String(), to.behind.Scheme+"://"+e.Host)
+	}
+	return resp, err
+}
+
+// authorityOf leaves out a default port, as clients do in the Host field.
+func authorityOf(scheme, host string, port int) string {
+	return strings.TrimSuffix(net.JoinHostPort(host, strconv.Itoa(port)), ":"+strconv.Itoa(defaultPorts[scheme]))
+}
+
+func withoutHopByHop(header http.Header) http.Header {
+	header = header.Clone()
+	for _, name := range hopByHop {
+		header.Del(name)
+	}
+	return header
+}
+
+// rewriteLinks makes a registry's links to itself lead to its alias.
+func rewriteLinks(resp *http.Response, origin, alias string) error {
+	links := strings.NewReplacer(origin+"/", alias+"/", strings.ReplaceAll(origin+"/", "/", `\/`), alias+"/")
+	if location := resp.Header.Get("Location"); location != "" {
+		resp.Header.Set("Location", links.Replace(location))
+	}
+	kind := resp.Header.Get("Content-Type")
+	if resp.Request.Method == http.MethodHead || !strings.Contains(kind, "json") && !strings.HasPrefix(kind, "text/") {
+		return nil
+	}
+	defer resp.Body.Close()
+	index, err := io.ReadAll(http.MaxBytesReader(nil, resp.Body, maxRewritten))
+	text := links.Replace(string(index))
+	resp.Body, resp.ContentLength = io.NopCloser(strings.NewReader(text)), int64(len(text))
+	return err
+}
