@@ -131,7 +131,9 @@ func TestARateLimitIsExplainedAndNotPressed(t *testing.T) {
 func TestAFailureIsNeverClean(t *testing.T) {
 	other := advisorytest.New(t)
 	for want, handler := range map[string]http.HandlerFunc{
-		"status 500":        func(w http.ResponseWriter, r *http.Request) { http.Error(w, r.Header.Get("Authorization"), 500) },
+		"status 500": func(w http.ResponseWriter, r *http.Request) {
+			http.Error(w, r.Header.Get("Authorization"), http.StatusInternalServerError)
+		},
 		"refused the token": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) },
 		"not a list":        func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "null") },
 		"within":            func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },

@@ -87,14 +87,18 @@ func inWord(c byte) bool {
 	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '-' || c == '_' || c == '.'
 }
 
-// maxWords bounds the words of one command.
-const maxWords = 64
+// A command has bounded words. Each installer's name among them starts another
+// reading of the rest, so there are few of those.
+const (
+	maxWords      = 128
+	maxInstallers = 4
+)
 
 // split returns the words of a command and the length of its text. It ends
 // where a shell would end it, or with the code span or string round it.
 func split(text string) (words []string, length int) {
-	rest := text
-	for len(words) < maxWords {
+	rest, nested := text, 0
+	for len(words) < maxWords && nested < maxInstallers {
 		rest = strings.TrimLeft(rest, " \t")
 		if after, continued := strings.CutPrefix(rest, "\\\n"); continued {
 			rest = after
@@ -116,6 +120,9 @@ func split(text string) (words []string, length int) {
 			end = len(rest)
 		}
 		word := rest[:end]
+		if _, ok := installers[word]; ok {
+			nested++
+		}
 		words, rest = append(words, strings.TrimRight(word, ".,:")), rest[end:]
 		if words[len(words)-1] != word && word != "." || strings.HasPrefix(rest, `"`) || strings.HasPrefix(rest, "'") {
 			break
@@ -134,18 +141,23 @@ func subcommand(words, among []string) ([]string, bool) {
 	return nil, false
 }
 
+// arguments returns what follows the subcommand, and how many of its operands are packages.
+func (t installer) arguments(words []string) (args []string, operands int) {
+	if args, ok := subcommand(words, t.installs); ok {
+		return args, maxWords
+	}
+	if args, ok := subcommand(words, t.runs); ok {
+		return args, 1
+	}
+	if t.ecosystem == pip { // uv run --with
+		args, _ = subcommand(words, []string{"run"})
+	}
+	return args, 0
+}
+
 // read returns the packages of a command line, given without its program.
 func (t installer) read(words []string) (found []Package) {
-	operands := maxWords // that are packages
-	args, ok := subcommand(words, t.installs)
-	if !ok {
-		args, ok = subcommand(words, t.runs)
-		operands = 1
-	}
-	if !ok && t.ecosystem == pip {
-		args, _ = subcommand(words, []string{"run"})
-		operands = 0
-	}
+	args, operands := t.arguments(words)
 	private := false
 	for i := 0; i < len(args); i++ {
 		flag, value, attached := strings.Cut(args[i], "=")

@@ -42,8 +42,17 @@ type Package struct {
 	Command                  bool // named by a command, and not by a manifest
 }
 
-// fromAddress names a package that is known only by where it comes from.
-const fromAddress = "(from a URL)"
+// What stands for a name that is not known. Such a package is Unvetted.
+const (
+	fromAddress = "(from a URL)"
+	unlisted    = "(of a manifest too large to read)"
+)
+
+// tooLarge reports whether TOML is far beyond any real manifest. The decoder's
+// time grows with the square of the number of keys.
+func tooLarge(text string) bool {
+	return len(text) > 256<<10 || strings.Count(text, "=")+strings.Count(text, "[") > 4000
+}
 
 // manifests reads each kind of manifest, by its file's name.
 var manifests = map[string]func(text string) []Package{
@@ -88,7 +97,7 @@ func Of(s *skill.Snapshot) (all []Package) {
 			found = commands(text)
 		}
 		for _, p := range found {
-			if p.File = f.Path; p.Name == fromAddress || validName().MatchString(p.Name) {
+			if p.File = f.Path; p.Name == fromAddress || p.Name == unlisted || validName().MatchString(p.Name) {
 				all = append(all, p)
 			}
 		}

@@ -68,6 +68,14 @@ func TestALockFileSettlesARange(t *testing.T) {
 	}
 }
 
+func TestAHugeManifestIsNotTakenForAnEmptyOne(t *testing.T) {
+	for _, name := range []string{"Cargo.toml", "pyproject.toml"} {
+		if got := read(t, name, strings.Repeat("[[a]]\n", 5000)); len(got) != 1 || got[0].Pin != Unvetted {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
 // FuzzOf holds that no address, and nothing that would split a query, gets into a package.
 func FuzzOf(f *testing.F) {
 	for i, c := range cases {

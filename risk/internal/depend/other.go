@@ -61,6 +61,9 @@ type cargoTables struct {
 }
 
 func cargo(text string) (found []Package) {
+	if tooLarge(text) {
+		return []Package{unvetted(rust, unlisted)}
+	}
 	var manifest struct {
 		cargoTables
 		Workspace cargoTables

@@ -70,6 +70,9 @@ type pythonProject struct {
 }
 
 func pythonPackages(document string) (found []Package) {
+	if tooLarge(document) {
+		return []Package{unvetted(pip, unlisted)}
+	}
 	var p pythonProject
 	if toml.Unmarshal([]byte(document), &p) != nil {
 		return nil
