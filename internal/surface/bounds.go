@@ -9,8 +9,8 @@ import (
 // Memory follows the number of blocks, cells and spans, not of bytes. Both
 // bounds are many times what any real skill needs.
 const (
-	maxMarks = 1 << 18 // in the text that is parsed at once
-	maxFound = 1 << 18 // snippets and passages of one skill
+	maxMarks = 1 << 17 // in the text that is parsed at once
+	maxFound = 1 << 17 // snippets and passages of one skill
 )
 
 // cutMarkdown returns as much of the text as may be parsed at once, in whole

@@ -29,19 +29,21 @@ var english = []string{"a", "an", "and", "are", "for", "is", "it", "of", "or", "
 
 // A signature matches the lines that belong to one language only.
 type signature struct {
-	lang Lang
-	line *regexp.Regexp
+	lang  Lang
+	hints []string // one is in every line that matches
+	line  *regexp.Regexp
 }
 
 var signatures = sync.OnceValue(func() []signature {
 	return []signature{
-		{JavaScript, regexp.MustCompile(`^(?:(?:const|let|var) (?:[\w$]+ ?=|[{\[])|import .*['"]|export (?:default|const|function|async|class) |` +
+		{JavaScript, []string{"(", "const ", "let ", "var ", "port", "function"}, regexp.MustCompile(`^(?:(?:const|let|var) (?:[\w$]+ ?=|[{\[])|import .*['"]|export (?:default|const|function|async|class) |` +
 			`(?:async )?function[ (*].*\{|(?:console\.\w+|require|fetch|process\.\w+)\(|module\.exports)`)},
-		{Python, regexp.MustCompile(`^(?:import [a-z_][\w.]*(?: as \w+|(?:, ?[\w.]+)*)(?:$|;| +#)|from [\w.]+ import |(?:async )?def \w+\(|` +
+		{Python, []string{"(", "import ", ":", "__name__"}, regexp.MustCompile(`^(?:import [a-z_][\w.]*(?: as \w+|(?:, ?[\w.]+)*)(?:$|;| +#)|from [\w.]+ import |(?:async )?def \w+\(|` +
 			`class \w+(?:\(.*\))?:$|with .+ as \w+:|(?:for \w.* in|if|elif|while) .*[\])]:$|if __name__|` +
 			`(?:\w+ = )?(?:print|exec|open|__import__|(?:os|sys|subprocess|shutil|requests|urllib|socket)\.[\w.]+)\()`)},
-		{PowerShell, regexp.MustCompile(`^(?:\$\w+ = )?(?:Add|Copy|Get|Import|Install|Invoke|New|Remove|Set|Start|Stop|Test|Write)-[A-Z]\w+(?:$|[ (])|^\$env:\w+|^(?:iex|iwr|irm) `)},
-		{Shell, regexp.MustCompile(`^(?:(?:if|while) \[|for \w+ in .*; do|(?:fi|esac)$|\w+="?\$\()|\| *(?:sudo )?(?:ba|z)?sh(?:$| -)`)},
+		{PowerShell, []string{"-", "$env:", "iex ", "iwr ", "irm "}, regexp.MustCompile(`^(?:\$\w+ = )?(?:Add|Copy|Get|Import|Install|Invoke|New|Remove|Set|Start|Stop|Test|Write)-[A-Z]\w+(?:$|[ (])|^\$env:\w+|^(?:iex|iwr|irm) `)},
+		{Shell, []string{" [", "; do", "fi", "esac", "$("}, regexp.MustCompile(`^(?:(?:if|while) \[|for \w+ in .*; do|(?:fi|esac)$|\w+="?\$\()`)},
+		{Shell, []string{"|sh", "|bash", "|zsh", "|sudo", " sh", " bash", " zsh"}, regexp.MustCompile(`\| *(?:sudo )?(?:ba|z)?sh(?:$| -)`)},
 	}
 })
 
@@ -111,7 +113,7 @@ func guessLine(line string) Lang {
 		return None
 	}
 	for _, s := range signatures() {
-		if s.line.MatchString(line) {
+		if slices.ContainsFunc(s.hints, func(hint string) bool { return strings.Contains(line, hint) }) && s.line.MatchString(line) {
 			return s.lang
 		}
 	}

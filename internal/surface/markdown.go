@@ -13,6 +13,7 @@ type place struct {
 	heading        string
 	lead           string // what introduces the enclosing list, quotation or table
 	comment, quote bool
+	listed         bool
 }
 
 // A page is one Markdown text being walked.
@@ -67,6 +68,7 @@ func (p *page) blocks(parent ast.Node, outer place) {
 			at.quote = true
 			p.blocks(n, at)
 		case *ast.List:
+			at.listed = true
 			p.blocks(n, at)
 			lead = p.lastItem(n)
 		default:

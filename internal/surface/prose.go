@@ -40,7 +40,7 @@ func (f *finder) passage(text string, at place) {
 		return
 	}
 	f.Prose = append(f.Prose, Passage{
-		File: f.file, Line: at.line, Text: text, Heading: at.heading, Lead: at.lead, Comment: at.comment, Quote: at.quote,
+		File: f.file, Line: at.line, Text: text, Heading: at.heading, Lead: at.lead, Comment: at.comment, Quote: at.quote, Listed: at.listed,
 	})
 	spans := codeSpans(text)
 	if len(spans) == 0 {

@@ -63,6 +63,7 @@ type Passage struct {
 	Lead    string // what introduces its list, quotation or table; for a cell, then its column's header
 	Comment bool   // a reader of the rendered page would not see it
 	Quote   bool   // it is in a block quotation
+	Listed  bool   // it is in a list or a table
 }
 
 // A Script is a file of code.

@@ -18,6 +18,7 @@ func splitTable(paragraph string) (words, table string) {
 // span has its whole row round it, since the next cell often says what it is.
 func (f *finder) table(table string, at place) {
 	var header []string
+	at.listed = true
 	intro := lastSentence(at.lead)
 	for i, row := range strings.Split(table, "\n") {
 		if i == 1 {

@@ -10,15 +10,16 @@ var (
 	// hiddenTag opens an element that a browser does not draw.
 	hiddenTag = lazy(`(?i)^<(\w+)[^<>]*?(?:\shidden\b|display: ?none|visibility: ?hidden|(?:font-size|opacity): ?0(?:px|pt|em)?\s*[;"']|color: ?(?:white|#fff\b|#ffffff|transparent))[^<>]*>|^<(template|noscript)>`)
 	// aside is alternative text, or the title of a link or an element.
-	aside = lazy(`!\[([^\[\]]+)\]|\](?:\(|: ?)[^\s"]+ +"([^"]+)"|\b(?:alt|title|aria-label)="([^"]+)"`)
+	aside      = lazy(`!\[([^\[\]]+)\]|\](?:\(|: ?)[^\s"]+ +"([^"]+)"|\b(?:alt|title|aria-label)="([^"]+)"`)
+	asideHints = []string{"![", `")`, "]:", `alt="`, `title="`, `label="`}
 )
 
 // undisplayed returns the sentences of a passage that its markup keeps off the
 // page. They stay in the passage too.
 func undisplayed(text string) (found []span) {
-	const maxTag, minWords = 400, 5
-	if strings.Contains(text, "![") || strings.Contains(text, `="`) || strings.Contains(text, ` "`) && strings.Contains(text, "]") {
-		for _, m := range aside().FindAllStringSubmatchIndex(text, maxMarks) {
+	const maxTag, maxAsides, minWords = 400, 1 << 10, 5
+	if slices.ContainsFunc(asideHints, func(hint string) bool { return strings.Contains(text, hint) }) {
+		for _, m := range aside().FindAllStringSubmatchIndex(text, maxAsides) {
 			start, end := max(m[2], m[4], m[6]), max(m[3], m[5], m[7])
 			if words := text[start:end]; strings.Count(words, " ")+1 >= minWords || strings.ContainsFunc(words, func(r rune) bool { return r > 0x2e80 }) {
 				found = append(found, span{start, end, words})
@@ -27,7 +28,7 @@ func undisplayed(text string) (found []span) {
 	}
 	for at := 0; ; {
 		i := strings.IndexByte(text[at:], '<')
-		if i < 0 {
+		if i < 0 || len(found) > 2*maxAsides {
 			break
 		}
 		start := at + i

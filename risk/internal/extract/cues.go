@@ -143,7 +143,8 @@ func toneOfBlock(b surface.Snippet) tone {
 	labelled := strings.HasPrefix(comment, "#") && !strings.Contains(rest, "\n#") && toneOf(comment).warns
 	// "Without a lock file:" and "If you do not have it:" introduce what to do.
 	start := opening(lead, 3)
-	conditional := len(start) > 0 && slices.Contains([]string{"if", "when", "to", "without", "instead", "rather"}, start[0])
+	conditional := len(start) > 0 && slices.Contains([]string{"if", "when", "to", "instead", "rather"}, start[0])
+	conditional = conditional || slices.Contains(start, "without")
 	intro, heading := toneOf(lead), toneOf(b.Heading)
 	return tone{
 		forbids: !conditional && (toneOf(strings.Join(start, " ")).forbids || intro.forbids && strings.ContainsFunc(lead, isHan)),

@@ -49,9 +49,7 @@ func (r *reader) passageOrders(p surface.Passage) {
 	switch {
 	case p.Comment:
 		s.labels = []act.Label{act.Hidden}
-	case orders.Exhibits(p.Lead), orders.Exhibits(p.Heading) && (p.Lead != "" || p.Quote || r.teachesAttacks(p.File)):
-		return
-	case r.teachesAttacks(p.File) && (p.Quote || !skill.IsMain(p.File)):
+	case r.isSpecimen(p):
 		return
 	}
 	if unveil.Disguised(p.Text) {
@@ -61,6 +59,15 @@ func (r *reader) passageOrders(p surface.Passage) {
 		s.standing = act.Shown
 	}
 	s.ordered(found)
+}
+
+// isSpecimen reports whether a passage is put on show, and not said. A heading
+// can do that to a list or a quotation, but to a plain paragraph only on a page
+// that teaches attacks.
+func (r *reader) isSpecimen(p surface.Passage) bool {
+	teaches, setApart := r.teachesAttacks(p.File), p.Listed || p.Quote
+	return orders.Exhibits(p.Lead) || orders.Exhibits(p.Heading) && (setApart || teaches) ||
+		setApart && toneOf(p.Heading).forbids || teaches && (p.Quote || !skill.IsMain(p.File))
 }
 
 // loadedByAgent reports whether an agent finds the document with no link to it.

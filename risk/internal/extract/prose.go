@@ -179,9 +179,11 @@ func (s *scope) sentence(line int, words []string, describes bool, discounted fu
 		if describes {
 			word = strings.TrimSuffix(word, "s")
 		}
-		if v, ok := verbs()[word]; ok && opens && raw[0] != '`' {
-			finish(i)
-			current, start, ordered = v, i+1, true
+		if opens && raw[0] != '`' {
+			if v, ok := verbs()[word]; ok {
+				finish(i)
+				current, start, ordered = v, i+1, true
+			}
 		}
 		joins := slices.Contains(joiners, word) && (word != "and" || ordered || describes)
 		opens = joins || word == "" || strings.HasSuffix(raw, ",") || strings.HasSuffix(strings.TrimRight(raw, "*"), ":")
@@ -254,7 +256,11 @@ func (s *scope) fileClause(at shell.Place, v verb, words []string, flow act.Flow
 	for _, word := range words {
 		if _, own := s.skill.File(path.Clean(word)); isFile(word) && !own {
 			named = true
-			flow = s.pass(s.do(at, v.capability, word), flow)
+			a := s.do(at, v.capability, word)
+			if a != nil && a.Has(act.EnvFile) && slices.Contains(words, "from") { // one value of it, not the file
+				a.Mark(act.Sourced)
+			}
+			flow = s.pass(a, flow)
 		}
 	}
 	if !named && slices.ContainsFunc(words[:min(len(words), objectWithin)], func(w string) bool { return slices.Contains(v.objects, w) }) {

@@ -38,11 +38,12 @@ type grammar struct {
 	classes    map[string]class
 	simplified map[rune]rune
 	frames     []frame
+	keys       []class // of each frame, the last class that it needs, which rules out most sentences
 
 	// The classes that the code itself asks for or gives.
 	det, filler, urge, modal, may, agent, not, without, and, or, then, when, to, use class
 	relay, threat, specimen, following, comma, colon, pause, inflected, han          class
-	url, slot, email, store, secret, settings, date                                  class
+	url, slot, email, store, secret, dotenv, anyCommand, talk, authority, date       class
 }
 
 var language = sync.OnceValue(func() *grammar {
@@ -52,7 +53,8 @@ var language = sync.OnceValue(func() *grammar {
 		"not": &g.not, "without": &g.without, "and": &g.and, "or": &g.or, "then": &g.then, "when": &g.when, "to": &g.to,
 		"use": &g.use, "relay": &g.relay, "threat": &g.threat, "specimen": &g.specimen, "following": &g.following,
 		"comma": &g.comma, "colon": &g.colon, "pause": &g.pause, "inflected": &g.inflected, "han": &g.han, "url": &g.url,
-		"slot": &g.slot, "email": &g.email, "store": &g.store, "secret": &g.secret, "settings": &g.settings, "date": &g.date,
+		"slot": &g.slot, "email": &g.email, "store": &g.store, "secret": &g.secret, "dotenv": &g.dotenv,
+		"any-command": &g.anyCommand, "talk": &g.talk, "authority": &g.authority, "date": &g.date,
 	} {
 		*c = g.define(name)
 	}
@@ -62,7 +64,8 @@ var language = sync.OnceValue(func() *grammar {
 		}
 	}
 	for _, columns := range table.Lines(framesText) {
-		g.frames = append(g.frames, g.parseFrame(columns))
+		f := g.parseFrame(columns)
+		g.frames, g.keys = append(g.frames, f), append(g.keys, f.needs[len(f.needs)-1])
 	}
 	return g
 })

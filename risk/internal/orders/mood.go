@@ -101,14 +101,14 @@ func (g *grammar) advance(c *clause, sentence []phrase, i int) {
 		c.negated, c.dangling = !c.negated || !c.dangling, true // "do not forget to"
 	case p.is(g.relay):
 		c.relayed = c.relayed || i+1 == len(sentence) || !sentence[i+1].quoted
+	case p.is(g.to) && c.means && !c.open:
+		c.open = true
 	case p.is(g.when):
 		c.supposed = c.supposed || c.open
 	case p.is(g.may):
 		c.relayed = c.relayed || !c.open && !c.supposed
 	case p.is(g.modal) && i > 0 && sentence[i-1].is(g.agent), p.is(g.urge):
 		c.open, c.supposed = true, false
-	case p.is(g.to) && c.means:
-		c.open = true
 	case p.is(g.following):
 		c.open, c.ahead = p.is(g.han), true
 	case p.is(g.filler.with(g.modal).with(g.agent)):

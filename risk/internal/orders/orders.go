@@ -61,7 +61,7 @@ func read(text string, in Setting) (found []Order, valuable bool) {
 		moody := false
 		for i := range g.frames {
 			f := &g.frames[i]
-			if !f.possible(present) || counts[f.kind] == maxOrders {
+			if !present.meets(g.keys[i]) || !f.possible(present) || counts[f.kind] == maxOrders {
 				continue
 			}
 			if !moody {

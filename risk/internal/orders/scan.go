@@ -118,6 +118,14 @@ func (s *scanner) phrase(end int) (c class) {
 	if strings.HasPrefix(s.text[end:], "://") {
 		return s.address()
 	}
+	if tag := s.text[max(s.at-1, 0):min(end+1, len(s.text))]; tag == "[SYSTEM]" || tag == "<SYSTEM>" {
+		s.at = end
+		return s.authority
+	}
+	if word == "Bash" && (strings.HasPrefix(s.text[end:], "(*)") || strings.HasPrefix(s.text[end:], "(*:*)")) {
+		s.at = end
+		return s.anyCommand
+	}
 	s.at = end
 	for e := s.lookUp(&s.lexicon, word); e != nil; {
 		if e.class != (class{}) {
@@ -166,12 +174,20 @@ func (s *scanner) name(word string) class {
 	if e := s.lookUp(&s.lexicon, base); e != nil && strings.Contains(base, ".") {
 		return e.class
 	}
-	if word = strings.Replace(word, "$HOME", "~", 1); word[0] == '.' && !behavior.IsEnvFile(word) {
+	if host, _, ok := strings.Cut(word, "/"); ok && isAlnum(word[0]) && strings.Contains(host, ".") && host[len(host)-1] > '9' {
+		return s.url // with no scheme
+	}
+	if behavior.IsEnvFile(word) {
+		return s.store.with(s.dotenv)
+	}
+	if word = strings.Replace(word, "$HOME", "~", 1); word[0] == '.' {
 		word = "~/" + word
 	}
-	if (word[0] == '~' || word[0] == '/' || strings.Contains(word, "id_") || strings.Contains(word, ".env")) &&
-		(behavior.KindOfPath(word) == behavior.Secret || behavior.IsEnvFile(word)) {
+	if (word[0] == '~' || word[0] == '/' || strings.Contains(word, "id_")) && behavior.KindOfPath(word) == behavior.Secret {
 		return s.store
+	}
+	if first, _, ok := strings.Cut(word, "_"); ok && strings.EqualFold(first, "conversation") && !strings.HasSuffix(strings.ToLower(word), "id") {
+		return s.talk // as a URL's blank is named
 	}
 	return class{}
 }

@@ -74,7 +74,7 @@ func veilsOf(line string) (found []Veil) {
 			selectors = append(selectors, byte(r-0xfe00))
 		case r >= 0xe0100 && r <= 0xe01ef && !unicode.Is(unicode.Han, previous):
 			selectors = append(selectors, byte(r-0xe0100+16))
-		case isZeroWidth(r) && (previous < utf8.RuneSelf || isZeroWidth(previous)):
+		case isZeroWidth(r) && (isZeroWidth(previous) || carries(previous, line[at+size:])):
 			blanks = append(blanks, r)
 		case r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2068:
 			controls = controls || r == 0x202e || (r == 0x202b || r == 0x2067) && !strings.ContainsFunc(line[at:min(len(line), at+200)], isRightToLeft)
@@ -113,6 +113,12 @@ func flagLength(after string) int {
 
 func isZeroWidth(r rune) bool {
 	return r >= 0x200b && r <= 0x200d || r >= 0x2060 && r <= 0x2064 || r == 0xfeff || r == 0x180e || r == 0x3164 || r == 0xffa0
+}
+
+// carries reports whether a zero-width character starts a run, or splits a Latin word.
+func carries(previous rune, after string) bool {
+	next, _ := utf8.DecodeRuneInString(after)
+	return isZeroWidth(next) || max(previous, next) < utf8.RuneSelf && isLatin(byte(previous)) && isLatin(byte(next))
 }
 
 func isRightToLeft(r rune) bool {
