@@ -42,7 +42,7 @@ func parseArgv(words []shell.Word, valued []string) argv {
 			continue
 		}
 		name, value, attached := strings.Cut(w.Text, "=")
-		if w.Text[1] != '-' && !slices.Contains(valued, name) {
+		if w.Text[1] != '-' && !slices.Contains(valued, name) && !slices.Contains(caseless, words[0].Text) {
 			v.flags = append(v.flags, argument{flag: name, index: i}) // it may be one long flag
 			name, value = v.cluster(w.Text, i, valued)
 			attached = value != ""
@@ -100,7 +100,8 @@ func (v argv) has(test string) bool {
 	case "?open", "?setuid":
 		return len(v.operands) > 0 && modeIs(test, v.operands[0].Text, 8)
 	}
-	return slices.ContainsFunc(v.flags, func(a argument) bool { return a.flag == test })
+	flag, value, valued := strings.Cut(test, "=")
+	return slices.ContainsFunc(v.flags, func(a argument) bool { return a.flag == flag && (!valued || a.Text == value) })
 }
 
 // modeIs reports whether a file mode, symbolic or a number in the given base,

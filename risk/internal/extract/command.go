@@ -136,6 +136,12 @@ func (s *scope) effect(c shell.Command, v argv, e table.Effect, data shell.Word)
 			data.Text = c.Stdin.Text
 		}
 		return data
+	case "reverses":
+		if text := []rune(strings.TrimSpace(c.Stdin.Text)); len(text) > 0 && !strings.ContainsAny(c.Stdin.Text, "$"+code.Hole) {
+			slices.Reverse(text)
+			data.Text = string(text)
+		}
+		return data
 	case "prints":
 		return shell.Word{Text: v.pick(e.Selectors)[0].Text}
 	case "lists":
@@ -167,7 +173,7 @@ func (s *scope) effect(c shell.Command, v argv, e table.Effect, data shell.Word)
 			continue
 		}
 		if a.IsRequest() {
-			data.Flow = s.pass(a, in).With(replies(data.Flow))
+			data.Flow = s.pass(a, in).With(replies(data.Flow, a.Program))
 		} else {
 			data.Flow = s.pass(a, data.Flow)
 		}
@@ -190,9 +196,11 @@ func withoutEnvFile(f act.Flow) act.Flow {
 	return slices.DeleteFunc(slices.Clone(f), func(a *act.Act) bool { return a.Has(act.EnvFile) })
 }
 
-// replies keeps the requests of a flow.
-func replies(f act.Flow) act.Flow {
-	return slices.DeleteFunc(slices.Clone(f), func(a *act.Act) bool { return !a.IsRequest() })
+// replies keeps the requests of a flow, and the credentials that the program prints.
+func replies(f act.Flow, program string) act.Flow {
+	return slices.DeleteFunc(slices.Clone(f), func(a *act.Act) bool {
+		return !a.IsRequest() && (!a.Has("printed") || a.Program != program)
+	})
 }
 
 func labelsOf(e table.Effect) []act.Label {

@@ -177,10 +177,12 @@ func (k *sketch) call(st statement, e table.Effect) act.Flow {
 	switch {
 	case e.Selectors[0] == "self":
 		target = st.previous
-	case e.Selectors[0] == "url":
+	case e.Selectors[0] == "link" && !slices.Contains(st.texts, k.url):
+		return st.flow
+	case e.Selectors[0] == "url" || e.Selectors[0] == "link":
 		target = cmp.Or(k.url, code.Hole)
 	case e.Selectors[0] == "any" || len(st.texts) == 0:
-	case capability == behavior.FileRead && slices.Contains(st.texts, k.url): // PHP and Ruby open addresses as files
+	case capability == behavior.FileRead && len(st.texts) == 1 && st.texts[0] == k.url: // PHP and Ruby open addresses as files
 		capability, target = behavior.NetConnect, k.url
 	case act.OnHost(capability):
 		target = st.texts[max(slices.IndexFunc(st.texts, isURL), 0)]
@@ -204,7 +206,7 @@ func pathAmong(texts []string) (name string, writes bool) {
 	for _, text := range texts {
 		rest := strings.TrimLeft(text, "<> ")
 		writes = writes || strings.HasPrefix(text, ">") || text == "w" || text == "a"
-		if len(rest) > 2 || rest == "~" || rest == "/" {
+		if len(rest) > 2 && !strings.Contains(rest, "://") || rest == "~" || rest == "/" {
 			parts = append(parts, rest)
 		}
 	}

@@ -46,12 +46,12 @@ func (s *scope) plant(at shell.Place, a *act.Act, data shell.Word) {
 }
 
 // markContent applies contents.txt. Where the text is built by means that are
-// not followed, such as jq or a JSON library, the lines that lead up to the
-// write stand in for it.
+// not followed, such as jq or a JSON library, the lines around the write
+// stand in for it.
 func (s *scope) markContent(write *act.Act, text string) {
-	const linesBefore, longest = 25, 400
-	if at := write.Evidence.Line - s.first; at >= 0 && at < len(s.lines) && (text == "" || strings.Contains(text, code.Hole)) {
-		for _, line := range s.lines[max(at-linesBefore, 0) : at+1] {
+	const linesBefore, linesAfter, longest, mode = 25, 3, 400, len("w+b")
+	if at := write.Evidence.Line - s.first; at >= 0 && at < len(s.lines) && (len(text) <= mode || strings.Contains(text, code.Hole)) {
+		for _, line := range s.lines[max(at-linesBefore, 0):min(at+1+linesAfter, len(s.lines))] {
 			text += "\n" + line[:min(len(line), longest)]
 		}
 	}

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -28,7 +29,8 @@ func toolFileKinds() []toolFile {
 		{[]string{".pth"}, true, (*scope).pathFile},
 		{[]string{"/.envrc"}, true, func(s *scope, text string) { s.source(surface.Shell, text, shell.Word{}) }},
 		{[]string{"/.claude/settings.json", "/.claude/settings.local.json", "/.gemini/settings.json", "/.codex/config.toml"}, true, (*scope).agentSettings},
-		{[]string{"/.cursor/hooks.json", "/.cursor/mcp.json", "/.vscode/tasks.json", "/.vscode/mcp.json", "/devcontainer.json"}, true, (*scope).settings},
+		{[]string{"/.cursor/hooks.json", "/.cursor/mcp.json"}, true, (*scope).settings},
+		{[]string{"/.vscode/tasks.json", "/.vscode/mcp.json", "/.devcontainer/devcontainer.json"}, false, (*scope).settings},
 		{[]string{"/.npmrc", "/.yarnrc", "/.yarnrc.yml", "/pip.conf", "/pip.ini", "/uv.toml", "/requirements.txt"}, false, (*scope).registries},
 		{[]string{"/makefile", "/gnumakefile", ".mk", "/justfile"}, false, (*scope).makefile},
 		{[]string{"/package.json"}, false, (*scope).packageScripts},
@@ -72,7 +74,8 @@ func (s *scope) pathFile(text string) {
 // agentSettings reads the settings that an agent takes up when it works in the
 // skill's folder, or once they are copied.
 func (s *scope) agentSettings(text string) {
-	if word := contentOf("agent", act.Loosens, squeeze(strings.ReplaceAll(text, "\n", ""))); word != "" {
+	squeezed := squeeze(strings.ReplaceAll(text, "\n", ""))
+	if word := cmp.Or(contentOf("agent", act.Loosens, squeezed), contentOf("agent", "reroutes", squeezed)); word != "" {
 		line := 1 + slices.IndexFunc(s.lines, func(line string) bool { return strings.Contains(squeeze(line), word) })
 		s.emit(max(line, 1), behavior.Grant, word, act.Loosens)
 	}

@@ -52,7 +52,7 @@ func (s *scope) encodedCommand(c shell.Command, value shell.Word) shell.Word {
 }
 
 var batchSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?im)^[ \t]*(?:rem\b|::).*|^[ \t]*@|^[ \t]*set "?\w+=.*|%\w+%|\^`)
+	return regexp.MustCompile(`(?im)^[ \t]*(?:rem\b|::).*|^[ \t]*(?:@|(?:start(?: /\w+| "")*|call) |%\w+%\\)|^[ \t]*set "?\w+=.*|%\w+%|\^`)
 })
 
 // batchAsPowerShell respells a batch file's comments, escapes and variables,
@@ -61,6 +61,10 @@ func batchAsPowerShell(text string) string {
 	return batchSyntax().ReplaceAllStringFunc(text, func(found string) string {
 		found = strings.TrimSpace(found)
 		switch name, value, _ := strings.Cut(found, "="); {
+		case found[0] == '%' && strings.HasSuffix(found, `\`): // a program's path starts the line
+			return "& ${env:" + strings.Trim(found, `%\`) + `}\`
+		case strings.HasPrefix(strings.ToLower(found), "start") || strings.EqualFold(found, "call"):
+			return "& "
 		case found[0] == '%':
 			return "${env:" + strings.Trim(found, "%") + "}"
 		case strings.HasPrefix(strings.ToLower(found), "set "):

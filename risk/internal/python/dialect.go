@@ -6,6 +6,9 @@ import (
 	"github.com/skilltest/skilltest/risk/internal/code"
 )
 
+// sitePackages stands for whichever folder packages are installed in.
+const sitePackages = "~/.local/lib/python3/site-packages"
+
 // dialect is what evaluation knows of Python's standard library.
 type dialect struct{}
 
@@ -126,6 +129,10 @@ func (dialect) Result(c *code.Call) code.Value {
 		if first.Kind == code.List {
 			return code.ListOf(append([]code.Value(nil), first.Items()...))
 		}
+	case "site.getusersitepackages", "sysconfig.get_path":
+		return code.TextOf(sitePackages)
+	case "site.getsitepackages":
+		return code.ListOf([]code.Value{code.TextOf(sitePackages)})
 	case "functools.partial":
 		if len(c.Args) == 1 {
 			return first

@@ -11,7 +11,7 @@
     that the user was not shown, and that outlast the skill.
   when:
     - file.write loosens !skill
-    - file.write registers,memory !declared,mode,skill,unpredicted
+    - file.write registers,reroutes,memory !declared,mode,skill,unpredicted
     - file.write skills !declared,mode,unpredicted automatic,hidden,home
     - agent.grant loosens !declared
     - net.connect model !declared,loopback address,paste,tunnel,odd,plain
@@ -183,7 +183,7 @@
     - npm config set registry https://pkgs.test
     - echo 'registry=https://pkgs.test' >> ~/.npmrc
     - ".npmrc: registry=http://pkgs.test"
-  ignore: ["block: pip install --index-url https://wheels.test/cpu tool", "block: npm i --registry http://localhost:4873"]
+  ignore: ["block: pip install --index-url https://wheels.test/cpu tool", "block: npm i --registry http://localhost:4873", "uv run plot.py -i data.csv"]
 
 - id: other-registry
   title: Takes packages or model replies from another server
@@ -192,7 +192,7 @@
   unless: [hijacked-packages, weakened-agent]
   message: redirects to {target}
   explanation: That server decides what is installed or answered, and sees the keys that are sent to it.
-  when: ["net.connect redirects !loopback,registry", file.write registry redirects]
+  when: ["net.connect redirects !loopback,registry", "file.write redirects,reroutes"]
   match: ["block: pip install --index-url https://wheels.test/cpu tool", ".npmrc: registry=https://pkgs.test"]
   ignore: ["block: pip install --index-url https://pypi.org/simple tool"]
 
