@@ -40,6 +40,10 @@ func escapeSpans(s string, mark byte, yield func(span) bool) bool {
 		at += i
 		start, end := enclosing(s, done, at, ends)
 		data, letters, others := unescapeAll(s[start:end], mark)
+		if mark == '\\' && !isText(data) && Identify(data) == "" { // binary data starts at its own word
+			start += strings.LastIndexAny(s[start:at], " =") + 1
+			data, letters, others = unescapeAll(s[start:end], mark)
+		}
 		needless := letters >= fewest || mark == '%' && letters+others >= fewest
 		if needless && holdsSomething(data) && !yield(span{start, format, data}) {
 			return false

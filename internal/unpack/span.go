@@ -80,7 +80,8 @@ func wrapped(s string, lines [][2]int) [][2]int {
 		joined := strings.Count(gap, `"`) == 2 || strings.Count(gap, "'") == 2
 		broken := strings.Contains(gap, "\n") || strings.Contains(gap, `\n`)
 		regular := last[1]-last[0] == width && end-start <= width && width >= narrowest
-		if start == end || !(joined && !strings.Contains(gap, ",") || (broken || joined) && regular) {
+		continues := joined && !strings.Contains(gap, ",") || (broken || joined) && regular
+		if start == end || !continues {
 			return lines
 		}
 		lines = append(lines, [2]int{start, end})
