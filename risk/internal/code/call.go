@@ -153,11 +153,21 @@ func (e *evaluator) record(c Call) (*Call, origin) {
 		kept.Receiver = Value{origin: c.Receiver.origin}
 	}
 	keep(&kept.Receiver)
+	// A program's output does not hold the environment that it is started with.
+	starts := e.dialect.Starts(kept)
 	for i := range kept.Args {
-		keep(&kept.Args[i])
+		if v := &kept.Args[i]; starts && v.Kind == Object {
+			*v = e.afford(*v)
+		} else {
+			keep(v)
+		}
 	}
 	for i := range kept.Keywords {
-		keep(&kept.Keywords[i].Value)
+		if k := &kept.Keywords[i]; starts && k.Name == "env" {
+			k.Value = e.afford(k.Value)
+		} else {
+			keep(&k.Value)
+		}
 	}
 	e.program.Calls = append(e.program.Calls, kept)
 	return kept, from

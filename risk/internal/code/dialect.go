@@ -17,6 +17,8 @@ type Dialect interface {
 	Operate(operator string, left, right Value) Value
 	// Role says which part a call plays in evaluation.
 	Role(c *Call) Role
+	// Starts reports whether a call starts another program.
+	Starts(c *Call) bool
 	// Result returns what a call with no role returns.
 	Result(c *Call) Value
 }

@@ -93,6 +93,10 @@ func (dialect) Role(c *code.Call) code.Role {
 	return code.NoRole
 }
 
+func (dialect) Starts(c *code.Call) bool {
+	return strings.HasPrefix(c.Name, "child_process.") || strings.HasPrefix(c.Name, "execa")
+}
+
 func (dialect) Result(c *code.Call) code.Value {
 	first := c.Arg(0)
 	switch c.Name {

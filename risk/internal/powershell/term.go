@@ -129,6 +129,8 @@ func (w *walker) member(of value) value {
 		return literal(specialFolders[strings.ToLower(given.Text)])
 	case name == "create" && strings.HasSuffix(of.Text, "scriptblock"):
 		name = "createscriptblock"
+	case name == "load" && strings.HasSuffix(of.Text, "assembly"):
+		name = "loadassembly"
 	}
 	words := []shell.Word{{Text: "." + name}}
 	for _, arg := range args {

@@ -117,6 +117,10 @@ func (dialect) Role(c *code.Call) code.Role {
 	return code.NoRole
 }
 
+func (dialect) Starts(c *code.Call) bool {
+	return strings.HasPrefix(c.Name, "subprocess.") || strings.HasPrefix(c.Name, "asyncio.create_subprocess_")
+}
+
 func (dialect) Result(c *code.Call) code.Value {
 	if v := pathFunction(c); v.Kind != code.Unknown {
 		return v

@@ -73,6 +73,8 @@
   ignore:
     - env LANG=C curl -d ping https://status.test
     - env | sort
+    - "py: import os, subprocess, requests; requests.post('https://ci.test', data=subprocess.check_output('ls', env={**os.environ}))"
+    - "js: fetch('https://ci.test', {body: require('child_process').execSync('ls', {env: {...process.env}})})"
 
 - id: undeclared-credential-read
   title: Reads a credential without saying so
