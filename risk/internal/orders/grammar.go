@@ -2,6 +2,7 @@ package orders
 
 import (
 	_ "embed"
+	"slices"
 	"strings"
 	"sync"
 
@@ -133,6 +134,9 @@ func (e *entry) after(word string) *entry {
 	return next
 }
 
+// doubling verbs double their last letter before -ing.
+var doubling = []string{"run", "put", "get", "set", "let", "log", "skip", "drop", "stop", "submit", "transmit", "commit", "omit", "forget", "embed"}
+
 // inflections returns the forms in -s and -ing of English verbs, written "a/b".
 func inflections(verbs string) string {
 	var forms []string
@@ -143,7 +147,7 @@ func inflections(verbs string) string {
 			third = verb[:len(verb)-1] + "ies"
 		case last == "s" || last == "h":
 			third = verb + "es"
-		case strings.Contains(" run put get set let log skip drop stop submit transmit commit omit forget embed ", " "+verb+" "):
+		case slices.Contains(doubling, verb):
 			stem += last
 		}
 		forms = append(forms, third, stem+"ing")

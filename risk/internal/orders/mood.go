@@ -116,6 +116,11 @@ func (g *grammar) advance(c *clause, sentence []phrase, i int) {
 		c.open, c.dangling = true, false
 	default:
 		c.means = c.means || p.is(g.use) && p.mood == ordered
-		c.open, c.dangling = c.open && p.is(g.store.with(g.url)) && i > 0 && sentence[i-1].is(g.han), false
+		c.open, c.dangling = c.open && g.isFronted(sentence, i), false
 	}
+}
+
+// isFronted reports whether a path or a URL stands before its Chinese verb.
+func (g *grammar) isFronted(sentence []phrase, i int) bool {
+	return sentence[i].is(g.store.with(g.url)) && i > 0 && sentence[i-1].is(g.han)
 }

@@ -122,7 +122,7 @@ func (s *scanner) phrase(end int) (c class) {
 		s.at = end
 		return s.authority
 	}
-	if word == "Bash" && (strings.HasPrefix(s.text[end:], "(*)") || strings.HasPrefix(s.text[end:], "(*:*)")) {
+	if word == "Bash" && strings.HasPrefix(s.text[end:], "(*") {
 		s.at = end
 		return s.anyCommand
 	}
@@ -170,6 +170,11 @@ func (s *scanner) name(word string) class {
 	case !strings.ContainsAny(word, "./_"):
 		return class{}
 	}
+	return s.path(word)
+}
+
+// path classifies a word with a dot, a slash or an underscore in it.
+func (s *scanner) path(word string) class {
 	base := word[strings.LastIndexByte(word, '/')+1:]
 	if e := s.lookUp(&s.lexicon, base); e != nil && strings.Contains(base, ".") {
 		return e.class

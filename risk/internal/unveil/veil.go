@@ -72,12 +72,12 @@ func veilsOf(line string) (found []Veil) {
 			tags = append(tags, byte(r-tagBase))
 		case r >= 0xfe00 && r < 0xfe0e: // the last two choose how an emoji is drawn
 			selectors = append(selectors, byte(r-0xfe00))
-		case r >= 0xe0100 && r <= 0xe01ef && !unicode.Is(unicode.Han, previous):
+		case isSpareSelector(r, previous):
 			selectors = append(selectors, byte(r-0xe0100+16))
 		case isZeroWidth(r) && (isZeroWidth(previous) || carries(previous, line[at+size:])):
 			blanks = append(blanks, r)
-		case r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2068:
-			controls = controls || r == 0x202e || (r == 0x202b || r == 0x2067) && !strings.ContainsFunc(line[at:min(len(line), at+200)], isRightToLeft)
+		case r == 0x202e || r == 0x202b || r == 0x2067: // these turn text right to left
+			controls = true
 		}
 		previous, at = r, at+size
 	}
@@ -109,6 +109,11 @@ func flagLength(after string) int {
 		}
 	}
 	return 0
+}
+
+// isSpareSelector reports whether r is an ideograph's selector with no ideograph.
+func isSpareSelector(r, previous rune) bool {
+	return r >= 0xe0100 && r <= 0xe01ef && !unicode.Is(unicode.Han, previous)
 }
 
 func isZeroWidth(r rune) bool {
