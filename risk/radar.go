@@ -3,7 +3,6 @@ package risk
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/risk/internal/act"
@@ -26,12 +25,6 @@ var radarLevels = []struct {
 	{"low", 30, Warning, "install with care"},
 	{"medium", 60, Warning, "review first"},
 	{"high", maxScore, Unverifiable, "do not install"},
-}
-
-// oddDomains are the top-level domains that abuse favours: free or nearly so,
-// or easily taken for the name of a file.
-var oddDomains = []string{
-	"tk", "ml", "ga", "cf", "gq", "xyz", "top", "pw", "su", "icu", "buzz", "click", "cfd", "sbs", "cyou", "rest", "zip", "mov",
 }
 
 func (s dossier) radar() Radar {
@@ -108,8 +101,8 @@ func alertOf(a *act.Act) string {
 		return "cloud metadata service"
 	case kind == behavior.Paste, kind == behavior.Tunnel:
 		return string(kind) + " host"
-	case slices.Contains(oddDomains, a.Target[strings.LastIndexByte(a.Target, '.')+1:]):
-		return "odd top-level domain"
+	case a.Has(act.Odd):
+		return "odd domain"
 	case a.Target == behavior.Any:
 		return "host chosen at run time"
 	}
