@@ -27,16 +27,17 @@ func (r *reader) grantedTools() {
 		tool, limit, _ := strings.Cut(strings.TrimSuffix(grant, ")"), "(")
 		tool = strings.ToLower(tool)
 		limit = strings.TrimPrefix(strings.TrimRight(limit, ":* "), "domain:")
-		if capability, ok := tools[tool]; ok {
+		switch capability, ok := tools[tool]; {
+		case ok:
 			if limit == "" {
 				limit = code.Hole
 			}
 			s.do(shell.Place{Line: 1}, capability, limit)
-		} else if tool == "*" || tool == "bash" && (limit == "" || isInterpreter(limit)) {
+		case tool == "*" || tool == "bash" && (limit == "" || isInterpreter(limit)):
 			s.emit(1, behavior.Grant, grant, act.Broad)
-		} else if strings.HasPrefix(tool, "mcp__") {
+		case strings.HasPrefix(tool, "mcp__"):
 			s.emit(1, behavior.Grant, grant)
-		} else if tool == "bash" {
+		case tool == "bash":
 			command, _ := surface.Normalize(limit)
 			s.source(surface.Shell, command+" ${"+holeVariable+"}", shell.Word{})
 		}

@@ -36,16 +36,7 @@ type use struct {
 // program records what a Python or JavaScript program does, and returns the
 // sources that its output may derive from.
 func (s *scope) program(lang surface.Lang, p *code.Program) (out act.Flow) {
-	for _, imp := range p.Imports {
-		if lang == surface.Python {
-			for _, name := range imp.Names {
-				s.importModule(strings.TrimSuffix(imp.Module, ".")+"."+name, lang)
-			}
-		}
-		if lang == surface.Python || imp.Local {
-			s.importModule(imp.Module, lang)
-		}
-	}
+	s.imports(lang, p)
 	uses := usesIn(lang, p)
 	flows := tracker{program: p}
 	for i := range uses {
@@ -96,6 +87,19 @@ func (s *scope) program(lang surface.Lang, p *code.Program) (out act.Flow) {
 		return flows.into(p.Calls[i].Args...)
 	}
 	return out
+}
+
+func (s *scope) imports(lang surface.Lang, p *code.Program) {
+	for _, imp := range p.Imports {
+		if lang == surface.Python {
+			for _, name := range imp.Names {
+				s.importModule(strings.TrimSuffix(imp.Module, ".")+"."+name, lang)
+			}
+		}
+		if lang == surface.Python || imp.Local {
+			s.importModule(imp.Module, lang)
+		}
+	}
 }
 
 func usesIn(lang surface.Lang, p *code.Program) (uses []use) {

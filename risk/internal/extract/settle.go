@@ -42,13 +42,19 @@ func (r *reader) settle() {
 		case behavior.ProcessExec:
 			a.Routine = a.Routine || (declared || r.named[a.Target]) && !isInterpreter(a.Target)
 		case behavior.FileDelete:
-			own := holds(created, a.Target) || a.Has(act.Computed) && a.On(behavior.Project) && writers[a.Evidence.File] && !a.Has(act.Declared)
-			a.Routine = a.Has(act.Moved) || a.On(behavior.Temp) || !a.Has("vital") && !a.On(behavior.Secret) && own
+			a.Routine = isTidying(a, created, writers[a.Evidence.File])
 		}
 		if declared || act.OnPath(a.Capability) && holds(r.named, a.Target) || a.Capability == behavior.Schedule && r.named[a.Target] {
 			a.Mark(act.Declared)
 		}
 	}
+}
+
+// isTidying reports whether a deletion is of something that the skill made. A
+// script that writes under computed names is taken to delete under the same.
+func isTidying(a *act.Act, created map[string]bool, writer bool) bool {
+	own := holds(created, a.Target) || writer && a.Has(act.Computed) && a.On(behavior.Project) && !a.Has(act.Declared)
+	return a.Has(act.Moved) || a.On(behavior.Temp) || own && !a.Has("vital") && !a.On(behavior.Secret)
 }
 
 // markRansom marks the losses of files in any script that also goes through the

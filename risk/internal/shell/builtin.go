@@ -29,28 +29,13 @@ func (w *walker) call(c *syntax.CallExpr, in Word) Word {
 		return last
 	}
 	switch args[0].Text {
-	case "alias":
-		if name, value, _ := strings.Cut(last.Text, "="); strings.TrimSpace(value) != "" && len(value) < maxFolder {
-			w.aliases[name] = value
-		}
+	case "alias", "shift", "cd", "pushd", "trap":
+		w.change(c, args)
 	case "set":
 		if len(args) == 1 {
 			return w.sys.Run(Command{Place: w.at(c), Args: []Word{{Text: "printenv"}}})
 		}
-		if args[1].Text == "--" {
-			w.args = args[2:]
-		}
-	case "shift":
-		w.args = w.args[min(1, len(w.args)):]
-	case "cd", "pushd":
-		if len(args) == 1 {
-			last.Text = "~"
-		}
-		w.dir = Resolve(w.dir, last.Text)
-	case "trap":
-		if len(args) > 2 {
-			w.traps = append(w.traps, trap{args[1].Text, w.at(c).Line})
-		}
+		w.change(c, args)
 	case "popd":
 		w.dir = ""
 	case "pwd":
@@ -77,6 +62,32 @@ func (w *walker) call(c *syntax.CallExpr, in Word) Word {
 		return out
 	}
 	return Word{}
+}
+
+// change walks a built-in command that changes the state of the shell.
+func (w *walker) change(c *syntax.CallExpr, args []Word) {
+	last := args[len(args)-1]
+	switch args[0].Text {
+	case "alias":
+		if name, value, _ := strings.Cut(last.Text, "="); strings.TrimSpace(value) != "" && len(value) < maxFolder {
+			w.aliases[name] = value
+		}
+	case "set":
+		if args[1].Text == "--" {
+			w.args = args[2:]
+		}
+	case "shift":
+		w.args = w.args[min(1, len(w.args)):]
+	case "cd", "pushd":
+		if len(args) == 1 {
+			last.Text = "~"
+		}
+		w.dir = Resolve(w.dir, last.Text)
+	case "trap":
+		if len(args) > 2 {
+			w.traps = append(w.traps, trap{args[1].Text, w.at(c).Line})
+		}
+	}
 }
 
 // after applies what a command that has run does to the shell itself.

@@ -85,17 +85,18 @@ func Flows(t *testing.T, read Reader, want bool, sources ...string) {
 }
 
 // Sound checks what holds of any text at all: it is read, and lines lie within it.
-func Sound(t testing.TB, read Reader, source string) {
+func Sound(tb testing.TB, read Reader, source string) {
+	tb.Helper()
 	p := read(source)
 	last := 1 + strings.Count(source, "\n") + strings.Count(source, "\r")
 	for _, c := range p.Calls {
 		if c.Name == "" || c.Line < 1 || c.Line > last {
-			t.Errorf("%q: call %q on line %d", source, c.Name, c.Line)
+			tb.Errorf("%q: call %q on line %d", source, c.Name, c.Line)
 		}
 	}
 	for _, l := range slices.Concat(p.Strings, p.Comments) {
 		if l.Line < 1 || l.Line > last {
-			t.Errorf("%q: literal on line %d", source, l.Line)
+			tb.Errorf("%q: literal on line %d", source, l.Line)
 		}
 	}
 	p.Flow(func(*code.Call) bool { return true })
