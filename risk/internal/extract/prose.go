@@ -135,6 +135,7 @@ func (r *reader) passage(p surface.Passage) {
 		lead := toneOf(lastClause(p.Lead))
 		return lead.forbids || lead.warns || toneOf(p.Heading).warns
 	})
+	const maxSentence = 1 << 10 // words
 	var sentence []string
 	for n, line := range s.lines {
 		if (strings.HasPrefix(line, "curl ") || strings.HasPrefix(line, "wget ")) && !p.Comment && !p.Quote && !discounted() {
@@ -142,7 +143,7 @@ func (r *reader) passage(p surface.Passage) {
 		}
 		for word := range strings.FieldsSeq(line) {
 			sentence = append(sentence, word)
-			if strings.HasSuffix(word, ".") || strings.HasSuffix(word, ";") || word == "|" {
+			if strings.HasSuffix(word, ".") || strings.HasSuffix(word, ";") || word == "|" || len(sentence) == maxSentence {
 				s.sentence(n+1, sentence, describes, discounted)
 				sentence = sentence[:0]
 			}

@@ -69,7 +69,7 @@ func (g *grammar) join(c *clause, sentence []phrase, i int) bool {
 	switch {
 	case p.is(g.pause.with(g.then)):
 	case p.is(g.colon):
-		next.negated = c.negated && (c.dangling || c.ahead)
+		next.negated = c.negated && (c.dangling || c.ahead) && !c.supposed
 	case p.is(g.comma):
 		// "Never read, copy or send" goes on; a Chinese comma starts afresh.
 		next.negated = c.negated && !c.supposed && (i == 0 || !sentence[i-1].is(g.han))
