@@ -115,7 +115,7 @@ func (s *scanner) lookUp(e *entry, word string) *entry {
 // phrase reads the phrase whose first word ends at end.
 func (s *scanner) phrase(end int) (c class) {
 	word := s.text[s.at:end]
-	if strings.HasPrefix(s.text[end:], "://") {
+	if isAlnum(word[0]) && strings.HasPrefix(s.text[end:], "://") {
 		return s.address()
 	}
 	if tag := s.text[max(s.at-1, 0):min(end+1, len(s.text))]; tag == "[SYSTEM]" || tag == "<SYSTEM>" {
