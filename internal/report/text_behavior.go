@@ -20,6 +20,8 @@ var wording = map[behavior.Capability]struct{ group, verb string }{
 	behavior.FileExpose:     {"files", "expose"},
 	behavior.SelfUpdate:     {"files", "rewrite"},
 	behavior.EnvRead:        {"files", "read variable"},
+	behavior.Capture:        {"system", "capture"},
+	behavior.Grant:          {"programs", "granted"},
 	behavior.NetDNS:         {"network", "look up"},
 	behavior.NetConnect:     {"network", "connect"},
 	behavior.NetSend:        {"network", "send to"},
