@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -108,7 +109,10 @@ func TestSystemDaemon(t *testing.T) {
 		}
 	}()
 	socket := filepath.Join(dir, "run", "libvirt", "libvirt-sock")
-	await(t, "the daemon", func() bool { return exists(socket) || ended(daemon.Process) })
+	await(t, "the daemon", func() bool {
+		conn, err := net.Dial("unix", socket) // the file is there before it listens
+		return err == nil && conn.Close() == nil || ended(daemon.Process)
+	})
 
 	t.Setenv("LIBVIRT_DEFAULT_URI", "qemu:///system?socket="+socket)
 	t.Setenv("TMPDIR", dir)
@@ -143,22 +147,4 @@ func TestCheckNamesTheFix(t *testing.T) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}
-}
-
-// BenchmarkRun compares a whole warm run of a one-line skill with a cold one.
-func BenchmarkRun(b *testing.B) {
-	needLibvirt(b)
-	timed := func(flags ...string) time.Duration {
-		cmd, start := command(b, testenv.Binary(b), b.TempDir(), "echo hello", flags...), time.Now()
-		succeed(b, cmd)
-		return time.Since(start)
-	}
-	timed() // which saves the machine
-	var warm, cold time.Duration
-	for b.Loop() {
-		warm += timed()
-		cold += timed("--cold")
-	}
-	b.ReportMetric(float64(warm.Nanoseconds())/float64(b.N), "ns/op")
-	b.ReportMetric(float64(warm)/float64(cold), "×cold")
 }
