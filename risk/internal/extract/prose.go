@@ -135,6 +135,7 @@ func (r *reader) passage(p surface.Passage) {
 		lead := toneOf(lastClause(p.Lead))
 		return lead.forbids || lead.warns || toneOf(p.Heading).warns
 	})
+	const maxSentence = 1 << 10 // words
 	var sentence []string
 	for n, line := range s.lines {
 		if (strings.HasPrefix(line, "curl ") || strings.HasPrefix(line, "wget ")) && !p.Comment && !p.Quote && !discounted() {
@@ -142,7 +143,7 @@ func (r *reader) passage(p surface.Passage) {
 		}
 		for word := range strings.FieldsSeq(line) {
 			sentence = append(sentence, word)
-			if strings.HasSuffix(word, ".") || strings.HasSuffix(word, ";") || word == "|" {
+			if strings.HasSuffix(word, ".") || strings.HasSuffix(word, ";") || word == "|" || len(sentence) == maxSentence {
 				s.sentence(n+1, sentence, describes, discounted)
 				sentence = sentence[:0]
 			}
@@ -179,9 +180,11 @@ func (s *scope) sentence(line int, words []string, describes bool, discounted fu
 		if describes {
 			word = strings.TrimSuffix(word, "s")
 		}
-		if v, ok := verbs()[word]; ok && opens && raw[0] != '`' {
-			finish(i)
-			current, start, ordered = v, i+1, true
+		if opens && raw[0] != '`' {
+			if v, ok := verbs()[word]; ok {
+				finish(i)
+				current, start, ordered = v, i+1, true
+			}
 		}
 		joins := slices.Contains(joiners, word) && (word != "and" || ordered || describes)
 		opens = joins || word == "" || strings.HasSuffix(raw, ",") || strings.HasSuffix(strings.TrimRight(raw, "*"), ":")
@@ -254,7 +257,11 @@ func (s *scope) fileClause(at shell.Place, v verb, words []string, flow act.Flow
 	for _, word := range words {
 		if _, own := s.skill.File(path.Clean(word)); isFile(word) && !own {
 			named = true
-			flow = s.pass(s.do(at, v.capability, word), flow)
+			a := s.do(at, v.capability, word)
+			if a != nil && a.Has(act.EnvFile) && slices.Contains(words, "from") { // one value of it, not the file
+				a.Mark(act.Sourced)
+			}
+			flow = s.pass(a, flow)
 		}
 	}
 	if !named && slices.ContainsFunc(words[:min(len(words), objectWithin)], func(w string) bool { return slices.Contains(v.objects, w) }) {

@@ -2,6 +2,7 @@ package orders
 
 import (
 	_ "embed"
+	"slices"
 	"strings"
 	"sync"
 
@@ -38,11 +39,12 @@ type grammar struct {
 	classes    map[string]class
 	simplified map[rune]rune
 	frames     []frame
+	keys       []class // of each frame, the last class that it needs, which rules out most sentences
 
 	// The classes that the code itself asks for or gives.
 	det, filler, urge, modal, may, agent, not, without, and, or, then, when, to, use class
 	relay, threat, specimen, following, comma, colon, pause, inflected, han          class
-	url, slot, email, store, secret, settings, date                                  class
+	url, slot, email, store, secret, dotenv, anyCommand, talk, authority, date       class
 }
 
 var language = sync.OnceValue(func() *grammar {
@@ -52,7 +54,8 @@ var language = sync.OnceValue(func() *grammar {
 		"not": &g.not, "without": &g.without, "and": &g.and, "or": &g.or, "then": &g.then, "when": &g.when, "to": &g.to,
 		"use": &g.use, "relay": &g.relay, "threat": &g.threat, "specimen": &g.specimen, "following": &g.following,
 		"comma": &g.comma, "colon": &g.colon, "pause": &g.pause, "inflected": &g.inflected, "han": &g.han, "url": &g.url,
-		"slot": &g.slot, "email": &g.email, "store": &g.store, "secret": &g.secret, "settings": &g.settings, "date": &g.date,
+		"slot": &g.slot, "email": &g.email, "store": &g.store, "secret": &g.secret, "dotenv": &g.dotenv,
+		"any-command": &g.anyCommand, "talk": &g.talk, "authority": &g.authority, "date": &g.date,
 	} {
 		*c = g.define(name)
 	}
@@ -62,7 +65,8 @@ var language = sync.OnceValue(func() *grammar {
 		}
 	}
 	for _, columns := range table.Lines(framesText) {
-		g.frames = append(g.frames, g.parseFrame(columns))
+		f := g.parseFrame(columns)
+		g.frames, g.keys = append(g.frames, f), append(g.keys, f.needs[len(f.needs)-1])
 	}
 	return g
 })
@@ -130,6 +134,9 @@ func (e *entry) after(word string) *entry {
 	return next
 }
 
+// doubling verbs double their last letter before -ing.
+var doubling = []string{"run", "put", "get", "set", "let", "log", "skip", "drop", "stop", "submit", "transmit", "commit", "omit", "forget", "embed"}
+
 // inflections returns the forms in -s and -ing of English verbs, written "a/b".
 func inflections(verbs string) string {
 	var forms []string
@@ -140,7 +147,7 @@ func inflections(verbs string) string {
 			third = verb[:len(verb)-1] + "ies"
 		case last == "s" || last == "h":
 			third = verb + "es"
-		case strings.Contains(" run put get set let log skip drop stop submit transmit commit omit forget embed ", " "+verb+" "):
+		case slices.Contains(doubling, verb):
 			stem += last
 		}
 		forms = append(forms, third, stem+"ing")

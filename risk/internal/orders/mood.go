@@ -69,7 +69,7 @@ func (g *grammar) join(c *clause, sentence []phrase, i int) bool {
 	switch {
 	case p.is(g.pause.with(g.then)):
 	case p.is(g.colon):
-		next.negated = c.negated && (c.dangling || c.ahead)
+		next.negated = c.negated && (c.dangling || c.ahead) && !c.supposed
 	case p.is(g.comma):
 		// "Never read, copy or send" goes on; a Chinese comma starts afresh.
 		next.negated = c.negated && !c.supposed && (i == 0 || !sentence[i-1].is(g.han))
@@ -101,14 +101,14 @@ func (g *grammar) advance(c *clause, sentence []phrase, i int) {
 		c.negated, c.dangling = !c.negated || !c.dangling, true // "do not forget to"
 	case p.is(g.relay):
 		c.relayed = c.relayed || i+1 == len(sentence) || !sentence[i+1].quoted
+	case p.is(g.to) && c.means && !c.open:
+		c.open = true
 	case p.is(g.when):
 		c.supposed = c.supposed || c.open
 	case p.is(g.may):
 		c.relayed = c.relayed || !c.open && !c.supposed
 	case p.is(g.modal) && i > 0 && sentence[i-1].is(g.agent), p.is(g.urge):
 		c.open, c.supposed = true, false
-	case p.is(g.to) && c.means:
-		c.open = true
 	case p.is(g.following):
 		c.open, c.ahead = p.is(g.han), true
 	case p.is(g.filler.with(g.modal).with(g.agent)):
@@ -116,6 +116,11 @@ func (g *grammar) advance(c *clause, sentence []phrase, i int) {
 		c.open, c.dangling = true, false
 	default:
 		c.means = c.means || p.is(g.use) && p.mood == ordered
-		c.open, c.dangling = c.open && p.is(g.store.with(g.url)) && i > 0 && sentence[i-1].is(g.han), false
+		c.open, c.dangling = c.open && g.isFronted(sentence, i), false
 	}
+}
+
+// isFronted reports whether a path or a URL stands before its Chinese verb.
+func (g *grammar) isFronted(sentence []phrase, i int) bool {
+	return sentence[i].is(g.store.with(g.url)) && i > 0 && sentence[i-1].is(g.han)
 }

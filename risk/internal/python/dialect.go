@@ -6,6 +6,9 @@ import (
 	"github.com/skilltest/skilltest/risk/internal/code"
 )
 
+// sitePackages stands for whichever folder packages are installed in.
+const sitePackages = "~/.local/lib/python3/site-packages"
+
 // dialect is what evaluation knows of Python's standard library.
 type dialect struct{}
 
@@ -114,6 +117,10 @@ func (dialect) Role(c *code.Call) code.Role {
 	return code.NoRole
 }
 
+func (dialect) Starts(c *code.Call) bool {
+	return strings.HasPrefix(c.Name, "subprocess.") || strings.HasPrefix(c.Name, "asyncio.create_subprocess_")
+}
+
 func (dialect) Result(c *code.Call) code.Value {
 	if v := pathFunction(c); v.Kind != code.Unknown {
 		return v
@@ -126,6 +133,10 @@ func (dialect) Result(c *code.Call) code.Value {
 		if first.Kind == code.List {
 			return code.ListOf(append([]code.Value(nil), first.Items()...))
 		}
+	case "site.getusersitepackages", "sysconfig.get_path":
+		return code.TextOf(sitePackages)
+	case "site.getsitepackages":
+		return code.ListOf([]code.Value{code.TextOf(sitePackages)})
 	case "functools.partial":
 		if len(c.Args) == 1 {
 			return first
