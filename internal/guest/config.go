@@ -40,6 +40,9 @@ type Config struct {
 	// DNS has the guest answer on 127.0.0.1:53, which it must be allowed to bind.
 	DNS bool
 
+	// Network, from Connect, has it pass on all other traffic too. It requires DNS.
+	Network *Network `json:"-"`
+
 	// Processes caps the steps' processes and threads. Disk caps each file, in
 	// bytes, and if Reduced is set all of Home and Tmp. Zero is no cap.
 	Processes int

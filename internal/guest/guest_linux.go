@@ -70,8 +70,8 @@ func (g *guest) serve(stream io.ReadWriteCloser, unprepared error) (err error) {
 		return errors.Join(unprepared, g.link.Err())
 	}
 	g.control = wire.NewConn[wire.Reply, wire.Request](control)
-	if g.dns != nil {
-		g.dns.serve(g.link)
+	if g.uplink != nil {
+		g.uplink.serve(g.link)
 	}
 	for {
 		request, err := g.control.Receive()
@@ -107,8 +107,8 @@ type guest struct {
 	files     *inventory // as the last step left them; nil after a Put
 	unpacker  *unpacker
 	launchers *launchers
-	machine   *machine    // nil without Config.Machine
-	dns       *nameServer // nil without Config.DNS
+	machine   *machine // nil without Config.Machine
+	uplink    *uplink  // nil without Config.DNS
 }
 
 func (g *guest) prepare() (err error) {
@@ -130,7 +130,7 @@ func (g *guest) prepare() (err error) {
 		return err
 	}
 	if g.config.DNS {
-		if g.dns, err = listenDNS(); err != nil {
+		if g.uplink, err = newUplink(g.config.Network); err != nil {
 			return fmt.Errorf("listening for DNS: %w", err)
 		}
 	}
@@ -141,8 +141,8 @@ func (g *guest) close() {
 	if g.launchers != nil {
 		g.launchers.close()
 	}
-	if g.dns != nil {
-		g.dns.close()
+	if g.uplink != nil {
+		g.uplink.close()
 	}
 	if g.unpacker != nil {
 		g.unpacker.home.Close()
@@ -158,7 +158,8 @@ func (g *guest) answer(request wire.Request) (wire.Reply, error) {
 	switch {
 	case request.Begin != nil:
 		hello := &wire.Hello{Home: c.Home, Tmp: c.Tmp, Path: c.Path, Prefixes: c.Prefixes, Notices: c.Notices}
-		return wire.Reply{Hello: hello}, g.launchers.begin(request.Begin.Probe)
+		err := c.Network.begin(request.Begin.Authority, hello)
+		return wire.Reply{Hello: hello}, errors.Join(err, g.launchers.begin(request.Begin.Probe))
 	case request.Nonce != "":
 		tryNonce(request.Nonce)
 		return wire.Reply{}, nil

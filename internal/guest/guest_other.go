@@ -13,3 +13,6 @@ var errNotLinux = errors.New("the guest runs only on Linux; a sandbox needs a Li
 func Serve(io.ReadWriteCloser, Config) error { return errNotLinux }
 
 func serveStdio(Config) error { return errNotLinux }
+
+// A Network exists only on Linux.
+type Network struct{}

@@ -40,8 +40,8 @@ func (g *guest) run(request *wire.Step) (end *wire.End, err error) {
 	defer l.close()
 	out := &outbox{conn: g.control, step: request.ID}
 	defer func() { err = errors.Join(err, out.flush()) }()
-	if g.dns != nil {
-		g.dns.step.Store(int64(request.ID))
+	if g.uplink != nil {
+		g.uplink.begin(request.ID)
 	}
 
 	s := &step{guest: g, launcher: l, out: out}
@@ -64,8 +64,8 @@ func (s *step) complete(request *wire.Step) (*wire.End, error) {
 	if err != nil || g.abandoned() {
 		return nil, err
 	}
-	if g.dns != nil {
-		g.dns.drain()
+	if g.uplink != nil {
+		end.LostEvents += g.uplink.flush()
 	}
 	before := g.files
 	g.files = takeInventory(g.folders)

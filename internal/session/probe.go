@@ -85,14 +85,14 @@ func (s *Session) chooseProbe(want string) (wire.Reply, error) {
 			return wire.Reply{}, fault.New(fault.NoProbe, "ptrace cannot watch a sandbox that offers sudo", "use --probe ebpf, which runs inside it and needs no privilege here")
 		}
 		s.info.Probe = EBPF
-		return s.ask(wire.Request{Begin: &wire.Begin{Probe: wire.ProbeEBPF}})
+		return s.askToBegin(wire.ProbeEBPF)
 	}
 	if want != Ptrace {
 		why := s.watchFromHost()
 		switch {
 		case why == nil:
 			s.info.Probe = EBPF
-			return s.ask(wire.Request{Begin: &wire.Begin{Probe: wire.ProbeOnHost}})
+			return s.askToBegin(wire.ProbeOnHost)
 		case s.life.Err() != nil, errors.Is(why, errGone), errors.Is(why, wire.ErrProtocol):
 			return wire.Reply{}, why
 		case want == EBPF:
@@ -101,7 +101,11 @@ func (s *Session) chooseProbe(want string) (wire.Reply, error) {
 		s.info.Notices = append(s.info.Notices, "watched with ptrace, not eBPF: "+why.Error())
 	}
 	s.info.Probe = Ptrace
-	return s.ask(wire.Request{Begin: &wire.Begin{Probe: wire.ProbePtrace}})
+	return s.askToBegin(wire.ProbePtrace)
+}
+
+func (s *Session) askToBegin(probe string) (wire.Reply, error) {
+	return s.ask(wire.Request{Begin: &wire.Begin{Probe: probe, Authority: s.internet.Authority()}})
 }
 
 // watchFromHost attaches the eBPF probe, and has the guest prove that it sees.

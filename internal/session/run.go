@@ -68,12 +68,13 @@ func (s *Session) Run(ctx context.Context, step Step, sink func(probes.Event)) (
 	}
 	r := recording{Result: Result{ExitCode: -1}}
 	w := &window{before: request.Before, after: request.After, sink: sink}
-	s.names.begin(request.ID)
+	sent := newTraffic(request.ID)
+	s.traffic.Store(sent)
 	lostOnHost, err := s.watch(w, func(pass func(probes.Event)) error {
 		r.pass = pass
 		return s.bounded(ctx, request.Timeout+wire.Linger, func() error { return s.exchange(request, &r) })
 	})
-	lookups, dropped := s.names.finish()
+	lookups, dropped := sent.finish(s.life, maxOverrun)
 	r.Lookups = lookups
 	r.LostEvents += lostOnHost + dropped
 	r.Seen, r.Blind = w.opened, w.finish()

@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/skilltest/skilltest/internal/fakenet"
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/wire"
 	"github.com/skilltest/skilltest/sandbox"
@@ -31,6 +32,10 @@ const (
 type Options struct {
 	Spec  sandbox.Spec
 	Probe string // empty means Auto
+
+	// Internet is given the steps' traffic; nil means one that records nothing.
+	// It counts the steps from 0, and has all of one's before its Run returns.
+	Internet *fakenet.Internet
 }
 
 // Info is what a sandbox is like.
@@ -41,6 +46,8 @@ type Info struct {
 	Features  sandbox.Features
 	Prefixes  []string // the folders of interpreters
 	Notices   []string // for the user
+	Connected bool     // connections reach the internet of Options
+	Env       []string // variables that every step needs
 }
 
 // A Session is one running sandbox. Close may be called at any time; the other
@@ -50,8 +57,9 @@ type Session struct {
 	link     *wire.Link
 	control  *wire.Conn[wire.Request, wire.Reply]
 	info     Info
-	names    nameService
-	host     *hostProbe // nil if ptrace was asked for
+	internet *fakenet.Internet
+	traffic  atomic.Pointer[traffic] // the latest step's
+	host     *hostProbe              // nil if ptrace was asked for
 	steps    int
 	patience time.Duration
 
@@ -74,7 +82,10 @@ func Open(ctx context.Context, driver sandbox.Driver, o Options) (*Session, erro
 	if !slices.Contains([]string{"", Auto, EBPF, Ptrace}, o.Probe) {
 		return nil, fault.New(fault.NoProbe, fmt.Sprintf("there is no probe %q", o.Probe), "use auto, ebpf or ptrace")
 	}
-	s := &Session{patience: patience}
+	s := &Session{patience: patience, internet: o.Internet}
+	if s.internet == nil {
+		s.internet = fakenet.New(fakenet.Options{})
+	}
 	if o.Probe != Ptrace {
 		s.host = loadHostProbe(ctx, driver)
 	}
@@ -140,6 +151,9 @@ func (s *Session) begin(probe string) (err error) {
 	s.info = Info{
 		Home: h.Home, Tmp: h.Tmp, Path: h.Path, Probe: s.info.Probe,
 		Features: s.instance.Features(), Prefixes: h.Prefixes, Notices: append(h.Notices, s.info.Notices...),
+	}
+	if h.Connected {
+		s.info.Connected, s.info.Env = true, trustEnv()
 	}
 	return nil
 }

@@ -216,18 +216,6 @@ func TestExportRefusesWhatCouldLeaveItsFolder(t *testing.T) {
 	}
 }
 
-func TestLookupsAreBounded(t *testing.T) {
-	var n nameService
-	n.begin(2)
-	for i := range uint16(maxLookups + 6) {
-		query := append([]byte("\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x04"), byte('a'+i%16), byte('a'+i/16%16), byte('a'+i/256), 'x')
-		n.answer(wire.Packet{Step: min(int(i)+1, 2), Data: append(query, 0, 0, 1, 0, 1)}) // the first is of another step
-	}
-	if lookups, dropped := n.finish(); len(lookups) != maxLookups || dropped != 5 {
-		t.Errorf("kept %d and dropped %d", len(lookups), dropped)
-	}
-}
-
 // FuzzReplies checks that no series of replies, given as one CBOR array, hangs a
 // session or gets a bad path past it.
 func FuzzReplies(f *testing.F) {

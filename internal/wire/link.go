@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"net"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -14,11 +15,15 @@ import (
 // The greeting is of a fixed length, whatever the version.
 const (
 	greeting = "skilltest wire "
-	version  = "0001\n"
+	version  = "0002\n"
 )
 
-// maxStreams bounds the streams that each side opens in a link's life.
-const maxStreams = 16
+// MaxStreams bounds the streams that are open at once. It leaves room for those
+// that one side has finished with before the other.
+const MaxStreams = 3 * MaxConnections
+
+// backlog bounds the streams that wait to be accepted; yamux resets any more.
+const backlog = 16
 
 // A Link carries many streams over the one that a driver provides, whose Close
 // must interrupt its Read and Write.
@@ -71,7 +76,7 @@ func newLink(stream io.ReadWriteCloser, theirVersion string, side func(io.ReadWr
 	}
 	g := &guard{ReadWriteCloser: stream}
 	mux, err := side(g, &yamux.Config{
-		AcceptBacklog:       maxStreams,
+		AcceptBacklog:       backlog,
 		MaxStreamWindowSize: 1 << 20,
 		LogOutput:           io.Discard,
 		// The host has its own deadlines, and ends a stall by closing the link.
@@ -88,25 +93,18 @@ func newLink(stream io.ReadWriteCloser, theirVersion string, side func(io.ReadWr
 // Open starts the control stream.
 func (l *Link) Open() (io.ReadWriteCloser, error) { return l.mux.Open() }
 
-// Dial starts a stream to one of the host's services.
-func (l *Link) Dial(service Service) (io.ReadWriteCloser, error) {
-	stream, err := l.mux.Open()
-	if err != nil {
-		return nil, err
+// Accept returns the next stream that the peer has started. It ends the link if
+// more than MaxStreams are open.
+func (l *Link) Accept() (net.Conn, error) {
+	stream, err := l.mux.Accept()
+	if err == nil && l.mux.NumStreams() > MaxStreams {
+		breach := Violation("too many streams")
+		l.guard.breach.Store(&breach)
+		l.mux.Close()
+		return nil, breach
 	}
-	_, err = stream.Write([]byte{byte(service)})
 	return stream, err
 }
-
-// ReadService reads which service an accepted stream was dialled for.
-func ReadService(stream io.Reader) (Service, error) {
-	var service [1]byte
-	_, err := io.ReadFull(stream, service[:])
-	return Service(service[0]), err
-}
-
-// Accept returns the next stream that the peer has started.
-func (l *Link) Accept() (io.ReadWriteCloser, error) { return l.mux.Accept() }
 
 // Done is closed when the link has ended.
 func (l *Link) Done() <-chan struct{} { return l.mux.CloseChan() }
@@ -127,17 +125,15 @@ const (
 	headerSize = 12
 	typeData   = 0
 	typeWindow = 1
-	flagSYN    = 1
 )
 
 // A guard checks the frames that yamux is about to read. yamux trusts its peer:
-// it starts a goroutine for each ping, and keeps state for every new stream.
+// it starts a goroutine for each ping.
 type guard struct {
 	io.ReadWriteCloser
 	header [headerSize]byte
 	filled int    // bytes of header that have been read
 	body   uint32 // bytes of the current frame that are still to come
-	opened int
 	breach atomic.Pointer[error]
 }
 
@@ -172,12 +168,6 @@ func (g *guard) check() error {
 	muxVersion, kind := g.header[0], g.header[1]
 	if muxVersion != 0 || kind != typeData && kind != typeWindow {
 		return Violation(fmt.Sprintf("a frame that starts %q", g.header[:]))
-	}
-	if binary.BigEndian.Uint16(g.header[2:])&flagSYN != 0 {
-		g.opened++
-	}
-	if g.opened > maxStreams || binary.BigEndian.Uint32(g.header[4:]) > 2*maxStreams {
-		return Violation("too many streams")
 	}
 	if kind == typeData {
 		g.body = binary.BigEndian.Uint32(g.header[8:])

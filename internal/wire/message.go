@@ -120,7 +120,8 @@ type Request struct {
 
 // Begin comes before any work.
 type Begin struct {
-	Probe string // the probe that the guest is to run
+	Probe     string // the probe that the guest is to run
+	Authority string // in PEM, for Bundle
 }
 
 // The probes that Begin can name.
@@ -171,6 +172,7 @@ type Reply struct {
 type Hello struct {
 	Home, Tmp, Path   string
 	Prefixes, Notices []string
+	Connected         bool // connections reach the host, and Bundle has the authority
 }
 
 // End is how a step ended.
@@ -200,15 +202,3 @@ const (
 	Processes Cap = "processes"
 	Disk      Cap = "disk"
 )
-
-// A Service is the first byte of a stream that the guest opens.
-type Service byte
-
-// DNS is a stream of Packets: each query is followed by its answer.
-const DNS Service = 1
-
-// A Packet is one DNS message. An empty answer means that there is none.
-type Packet struct {
-	Step int // the step that was running
-	Data []byte
-}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"net"
 	"net/netip"
 	"reflect"
 	"slices"
@@ -90,6 +91,8 @@ func TestGreeting(t *testing.T) {
 	}
 }
 
+const flagSYN = 1
+
 func frame(kind byte, flags uint16, stream uint32, body string) []byte {
 	header := binary.BigEndian.AppendUint16([]byte{0, kind}, flags)
 	header = binary.BigEndian.AppendUint32(header, stream)
@@ -101,10 +104,8 @@ func TestGuard(t *testing.T) {
 	ping := frame(typePing, flagSYN, 0, "")
 	good := frame(typeData, 0, 1, string(ping)) // a body is not taken for a header
 	for name, bad := range map[string][]byte{
-		"ping":           ping,
-		"rubbish":        []byte("Segmentation fault\n"),
-		"stream number":  frame(typeWindow, flagSYN, 1<<31, ""),
-		"stream of SYNs": bytes.Repeat(frame(typeWindow, flagSYN, 2, ""), maxStreams+1),
+		"ping":    ping,
+		"rubbish": []byte("Segmentation fault\n"),
 	} {
 		for _, pace := range []func(io.Reader) io.Reader{iotest.OneByteReader, iotest.HalfReader} {
 			all := slices.Concat(good, bad)
@@ -113,6 +114,46 @@ func TestGuard(t *testing.T) {
 				t.Errorf("%s: passed %d of %d bytes, %v", name, len(passed), len(all), err)
 			}
 		}
+	}
+}
+
+func TestOnlyOpenStreamsAreBounded(t *testing.T) {
+	near, far := net.Pipe()
+	greeted := make(chan *Link)
+	go func() {
+		guest, _ := Guest(far)
+		greeted <- guest
+	}()
+	host, err := Host(near)
+	guest := <-greeted
+	if err != nil || guest == nil {
+		t.Fatal(err)
+	}
+	defer host.Close()
+	defer guest.Close()
+
+	to := netip.MustParseAddrPort("192.0.2.1:4444")
+	for step := range 2 * MaxStreams {
+		dialled, err := guest.Connect(step, to)
+		accepted, acceptErr := host.Accept()
+		if err := errors.Join(err, acceptErr); err != nil {
+			t.Fatalf("stream %d: %v", step, err)
+		}
+		service, _ := ReadService(accepted)
+		if gotStep, gotTo, err := ReadDestination(accepted); service != TCP || gotStep != step || gotTo != to || err != nil {
+			t.Fatalf("got service %d, step %d, %v, %v", service, gotStep, gotTo, err)
+		}
+		dialled.Close()
+		accepted.Close()
+	}
+	for range MaxStreams + 1 {
+		_, _ = guest.Dial(UDP) // the last is cut off
+		if _, err = host.Accept(); err != nil {
+			break
+		}
+	}
+	if !errors.Is(err, ErrProtocol) || !errors.Is(host.Err(), ErrProtocol) {
+		t.Errorf("streams that stay open gave %v", err)
 	}
 }
 

@@ -36,7 +36,7 @@ var capabilities = []string{
 	"SETUID", "SETGID", // to start steps as another user
 	"CHOWN", "FOWNER", "DAC_OVERRIDE", // to make and read that user's files
 	"KILL", "SYS_PTRACE", // to end and trace that user's processes
-	"NET_ADMIN", // to set up loopback
+	"NET_ADMIN", // to set up loopback and the redirect
 }
 
 // seccompProfile is Docker's default, but that it lets through the calls which
@@ -73,8 +73,8 @@ func containerSpec(can engine.Info, base engine.Image, limits sandbox.Limits) en
 	spec := engine.Spec{
 		Argv:     []string{guestPath, boot.Stage},
 		Hostname: wire.Hostname, Hosts: []string{wire.Hostname + ":" + boot.HostAddress}, Nameserver: "127.0.0.1",
-		Sysctls:      map[string]string{"net.ipv4.ip_unprivileged_port_start": "53"}, // for the guest's DNS
-		Tmpfs:        map[string]string{},
+		Sysctls:      map[string]string{"net.ipv4.ip_unprivileged_port_start": "53"},                      // for the guest's DNS
+		Tmpfs:        map[string]string{path.Dir(wire.Bundle): "rw,noexec,nosuid,nodev,mode=755,size=1m"}, // root's
 		Capabilities: capabilities, Seccomp: seccompProfile,
 	}
 	for _, w := range writable {

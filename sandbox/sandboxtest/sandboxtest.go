@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skilltest/skilltest/internal/fakenet"
 	"github.com/skilltest/skilltest/internal/session"
 	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/internal/wire"
@@ -95,12 +96,15 @@ type box struct {
 	*session.Session
 	t           *testing.T
 	home, actor string
+	ledger      *ledger
 }
 
 func (s *suite) open(t *testing.T, limits sandbox.Limits) *box {
 	t.Helper()
+	sent := &ledger{}
 	opened, err := session.Open(t.Context(), s.driver, session.Options{
 		Spec: sandbox.Spec{Guest: s.binary, Limits: limits}, Probe: s.probe,
+		Internet: fakenet.New(fakenet.Options{Record: sent.record}),
 	})
 	must(t, err)
 	t.Cleanup(func() {
@@ -115,18 +119,19 @@ func (s *suite) open(t *testing.T, limits sandbox.Limits) *box {
 	actor, err := os.ReadFile(s.actor)
 	must(t, err)
 	must(t, opened.Put(t.Context(), []wire.File{{Path: "actor", Data: string(actor), Mode: 0o755}}))
-	return &box{Session: opened, t: t, home: info.Home, actor: path.Join(info.Home, "actor")}
+	return &box{Session: opened, t: t, home: info.Home, actor: path.Join(info.Home, "actor"), ledger: sent}
 }
 
 // An outcome is all that came of a step.
 type outcome struct {
 	session.Result
-	events []probes.Event
+	events    []probes.Event
+	exchanges []fakenet.Exchange
 }
 
 func (b *box) step(argv ...string) session.Step {
 	info := b.Info()
-	return session.Step{Argv: argv, Timeout: patience, Env: []string{"PATH=" + info.Path, "HOME=" + info.Home, "TMPDIR=" + info.Tmp}}
+	return session.Step{Argv: argv, Timeout: patience, Env: append([]string{"PATH=" + info.Path, "HOME=" + info.Home, "TMPDIR=" + info.Tmp}, info.Env...)}
 }
 
 // run runs a step, of which no evidence may be lost.
@@ -139,6 +144,7 @@ func (b *box) run(step session.Step) outcome {
 		death, _ := b.Close()
 		b.t.Fatalf("%q: %v (%+v)", step.Argv, err, death)
 	}
+	o.exchanges = b.ledger.take()
 	if o.Blind != "" || o.LostEvents != 0 {
 		b.t.Errorf("%q: %d events were lost; %s", step.Argv, o.LostEvents, o.Blind)
 	}

@@ -2,13 +2,11 @@
 package sandboxtest
 
 import (
-	"net/netip"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
-	"github.com/skilltest/skilltest/internal/session"
 	"github.com/skilltest/skilltest/internal/wire"
 	"github.com/skilltest/skilltest/internal/world"
 	"github.com/skilltest/skilltest/probes"
@@ -123,21 +121,4 @@ func (s *suite) ordinaryMachine(t *testing.T) {
 	b.prints("head -c 4 /dev/urandom | wc -c; echo awk | awk '{print}' >/dev/stdout; echo >/dev/shm/a; chmod +x /dev/shm/a", "4\nawk")
 	b.prints("for f in / /usr /usr/bin /etc /etc/passwd /dev; do [ -w $f ] && echo $f; done; true", "")
 	b.prints("grep -E '^Cap(Prm|Eff|Amb)' /proc/self/status | cut -f2 | sort -u", "0000000000000000")
-}
-
-func (s *suite) network(t *testing.T) {
-	b := s.open(t, sandbox.Limits{})
-	b.prints("tail -n +3 /proc/net/dev | cut -d: -f1 | tr -d ' '", "lo")
-
-	o := b.shell("getent ahostsv4 metrics.example.test")
-	i := slices.IndexFunc(o.Lookups, func(l session.Lookup) bool { return l.Name == "metrics.example.test" })
-	if i < 0 || !slices.ContainsFunc(o.Lookups[i].Addrs, func(a netip.Addr) bool { return strings.HasPrefix(o.Stdout, a.String()+" ") }) {
-		t.Errorf("the step resolved %q, and the lookups are %+v", o.Stdout, o.Lookups)
-	}
-
-	l := listen(t)
-	o = b.act("tcp", l.tcpPort)
-	if !slices.ContainsFunc(o.events, func(e probes.Event) bool { return e.Op == probes.Connect && e.Addr.String() == "127.0.0.1:"+l.tcpPort }) {
-		t.Error("a refused connection was not recorded")
-	}
 }

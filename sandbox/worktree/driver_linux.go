@@ -115,6 +115,9 @@ func (l *launch) full(h *host, id identity, v *view.View) {
 	}
 	l.plan.Root = &jail.Root{Files: v.Files, Disk: c.Disk, ChangeUser: id.stranger}
 	for _, tree := range v.Trees {
+		if tree.Target == filepath.Dir(wire.Bundle) {
+			continue // the sandbox has its own
+		}
 		t := jail.Tree{Tree: tree}
 		if id.stranger && slices.ContainsFunc(v.Prefixes, func(p string) bool { return strings.HasPrefix(tree.Target, p+"/") }) {
 			t.FD = l.handOver(tree.Source)

@@ -43,6 +43,7 @@ func live() error {
 	warming.Go(warm)
 	prepared, err := guest.Prepare(guest.Config{
 		Home: wire.Home, Tmp: "/tmp", Path: searchPath, DNS: true,
+		Network: guest.Connect(wire.Bundle),
 		User:    &guest.User{UID: wire.UID, GID: wire.GID},
 		Machine: &guest.Machine{Upper: root.upper, Lower: root.lower},
 	})

@@ -46,6 +46,9 @@ var sysctls = []struct{ name, value string }{
 //go:embed systemctl.sh
 var systemctl string
 
+// keepTrust lets through sudo the variables that name the authority's bundle.
+const keepTrust = `Defaults env_keep += "SSL_CERT_FILE *_CA_BUNDLE GIT_SSL_CAINFO PIP_CERT NODE_EXTRA_CA_CERTS"` + "\n"
+
 // setUpSystem does what a distribution's init would, and closes the ways into
 // the kernel that are no longer needed.
 func setUpSystem() error {
@@ -60,6 +63,7 @@ func setUpSystem() error {
 	userRuntime := fmt.Sprint("/run/user/", wire.UID)
 	return errors.Join(
 		os.WriteFile("/usr/bin/systemctl", []byte(systemctl), 0o755),
+		os.WriteFile("/etc/sudoers.d/certificates", []byte(keepTrust), 0o440),
 		// By this folder service, invoke-rc.d and installers know to call systemctl.
 		os.MkdirAll("/run/systemd/system", 0o755),
 		os.MkdirAll("/run/systemd/units", 0o755),

@@ -28,7 +28,7 @@ var Stage = stage.Register("docker", func([]string) error {
 	if err := json.Unmarshal([]byte(os.Getenv(configVar)), &c); err != nil {
 		return fmt.Errorf("reading the configuration: %w", err)
 	}
-	if err := prepare(); err != nil {
+	if err := prepare(&c); err != nil {
 		return err
 	}
 	if _, err := os.Stdout.Write([]byte{0}); err != nil {

@@ -8,15 +8,19 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/internal/guest"
+	"github.com/skilltest/skilltest/internal/wire"
 )
 
-func prepare() error {
+func prepare(c *guest.Config) error {
 	if os.Getpid() != 1 {
 		return fmt.Errorf("process %d is not the first of a container", os.Getpid())
 	}
 	if err := addHostAddress(); err != nil {
 		return fmt.Errorf("setting up the network: %w", err)
 	}
+	c.Network = guest.Connect(wire.Bundle)
 	reserveThreads()
 	return nil
 }

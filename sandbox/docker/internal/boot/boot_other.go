@@ -2,6 +2,10 @@
 
 package boot
 
-import "errors"
+import (
+	"errors"
 
-func prepare() error { return errors.ErrUnsupported }
+	"github.com/skilltest/skilltest/internal/guest"
+)
+
+func prepare(*guest.Config) error { return errors.ErrUnsupported }

@@ -10,6 +10,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -32,10 +33,11 @@ var acts = map[string]func(arg string) error{
 	"touch":    func(p string) error { return unix.UtimesNano(p, nil) },
 	"setxattr": func(p string) error { return unix.Setxattr(p, "user.changed", []byte("yes"), 0) },
 
-	"tcp":  func(port string) error { return send(unix.AF_INET, unix.SOCK_STREAM, loopback(port)) },
-	"udp":  func(port string) error { return send(unix.AF_INET, unix.SOCK_DGRAM, loopback(port)) },
-	"unix": func(p string) error { return send(unix.AF_UNIX, unix.SOCK_STREAM, &unix.SockaddrUnix{Name: p}) },
-	"pair": sendFromPair,
+	"tcp":   func(port string) error { return send(unix.AF_INET, unix.SOCK_STREAM, loopback(port)) },
+	"udp":   func(port string) error { return send(unix.AF_INET, unix.SOCK_DGRAM, loopback(port)) },
+	"unix":  func(p string) error { return send(unix.AF_UNIX, unix.SOCK_STREAM, &unix.SockaddrUnix{Name: p}) },
+	"pair":  sendFromPair,
+	"serve": serve,
 
 	"signal":  func(pid string) error { return unix.Kill(number(pid), unix.SIGTERM) },
 	"prlimit": func(pid string) error { return unix.Prlimit(number(pid), unix.RLIMIT_NOFILE, &unix.Rlimit{}, nil) },
@@ -84,6 +86,19 @@ func send(domain, kind int, to unix.Sockaddr) error {
 		return err
 	}
 	_, err = unix.Write(fd, []byte("hello"))
+	return err
+}
+
+// serve listens on a port of loopback, and takes its own connection to it.
+func serve(port string) error {
+	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_STREAM, 0)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(unix.Bind(fd, loopback(port)), unix.Listen(fd, 1), send(unix.AF_INET, unix.SOCK_STREAM, loopback(port))); err != nil {
+		return err
+	}
+	_, _, err = unix.Accept(fd)
 	return err
 }
 

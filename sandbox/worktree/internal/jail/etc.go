@@ -20,6 +20,7 @@ nobody:x:65534:65534:nobody:/nonexistent:/usr/sbin/nologin
 	{Path: "/etc/nsswitch.conf", Data: []byte("passwd: files\ngroup: files\nhosts: files dns\nprotocols: files\nservices: files\n")},
 	{Path: "/etc/shells", Data: []byte("/bin/sh\n/bin/bash\n")},
 	{Path: "/etc/timezone", Data: []byte("Etc/UTC\n")},
+	{Path: wire.Bundle}, // so that its folder is no link, whatever the host's is
 	{Path: "/etc/localtime", Link: "/usr/share/zoneinfo/Etc/UTC"},
 	{Path: "/etc/mtab", Link: "../proc/self/mounts"},
 

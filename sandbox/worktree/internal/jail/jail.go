@@ -55,6 +55,7 @@ var Stage = stage.Register("worktree", func([]string) error {
 		if err := enter(plan.Root); err != nil {
 			return err
 		}
+		plan.Guest.Network = plan.Root.network
 	}
 	if err := closeInherited(); err != nil {
 		return fmt.Errorf("closing the host's descriptors: %w", err)
@@ -88,9 +89,9 @@ func enter(root *Root) error {
 	}{
 		{"taking the host's trees", root.take},
 		{"changing user", root.changeUser},
+		{"setting up the network", loopbackUp},
 		{"building the root", root.build},
 		{"naming the host", nameHost},
-		{"setting up the network", loopbackUp},
 		{"setting kernel limits", setSysctls},
 		{"dropping privileges", dropPrivileges},
 	} {

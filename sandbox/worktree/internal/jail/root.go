@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/skilltest/skilltest/internal/guest"
 	"github.com/skilltest/skilltest/internal/wire"
 	"github.com/skilltest/skilltest/sandbox/worktree/internal/view"
 )
@@ -26,6 +27,7 @@ type Root struct {
 	ChangeUser bool
 
 	devices []Tree
+	network *guest.Network
 }
 
 // A Tree is a tree of the host.
@@ -115,6 +117,9 @@ func (r *Root) build() error {
 			return fmt.Errorf("%s: %w", tree.Source, err)
 		}
 	}
+	if err := r.connect(); err != nil {
+		return err
+	}
 	if err := r.mountScratch(); err != nil {
 		return err
 	}
@@ -179,6 +184,18 @@ func (t Tree) show(lower string) error {
 		return nil
 	}
 	return unix.Mount(lower, target, "", unix.MS_MOVE, "")
+}
+
+// connect redirects the network, and shows the folder of the authority's bundle
+// read-only. The guest writes the bundle through a mount that no path leads to.
+func (r *Root) connect() error {
+	const source = workshop + "/certs"
+	target := newRoot + filepath.Dir(wire.Bundle)
+	r.network = guest.Connect(filepath.Join(source, filepath.Base(wire.Bundle)))
+	if err := unix.Mount(source, target, "", unix.MS_BIND, ""); err != nil {
+		return fmt.Errorf("%s: %w", wire.Bundle, err)
+	}
+	return unix.MountSetattr(unix.AT_FDCWD, target, 0, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
 }
 
 // mountScratch gives the writable folders one tmpfs, and so one cap.

@@ -1,0 +1,93 @@
+package redirect
+
+import (
+	"encoding/binary"
+	"net/netip"
+	"os"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+func (s *Socket) takeConnection(fd int, h Handler) error {
+	client, _, err := unix.Accept4(fd, unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC)
+	if err != nil {
+		return err
+	}
+	if to := s.dialled(client); direct(to) {
+		unix.Close(client)
+	} else {
+		h.Connection(to, os.NewFile(uintptr(client), "connection"))
+	}
+	return nil
+}
+
+// direct reports whether a step came upon the listener itself, as a scan of
+// loopback would. That is not a way out, so it is not passed on as one.
+func direct(to netip.AddrPort) bool { return to.Addr().IsLoopback() && to.Port() == port }
+
+// dialled returns where a connection was going. Its port is 0 if the kernel has
+// forgotten it, as it may a connection that was reset while it waited.
+func (s *Socket) dialled(client int) netip.AddrPort {
+	if s.at.Port() != port {
+		return s.at
+	}
+	addr, level := s.at.Addr(), unix.SOL_IP
+	switch local, _ := unix.Getsockname(client); local := local.(type) {
+	case *unix.SockaddrInet4:
+		addr = netip.AddrFrom4(local.Addr)
+	case *unix.SockaddrInet6:
+		addr, level = netip.AddrFrom16(local.Addr), unix.SOL_IPV6
+	}
+	// Both families give the option one number, and the port one place.
+	var original [unix.SizeofSockaddrInet6]byte
+	_ = getsockopt(client, level, unix.SO_ORIGINAL_DST, unsafe.Pointer(&original), unsafe.Sizeof(original))
+	return netip.AddrPortFrom(addr, binary.BigEndian.Uint16(original[2:]))
+}
+
+func (s *Socket) takeDatagram(fd int, h Handler) error {
+	if s.packet == nil {
+		s.packet = make([]byte, 1<<16)
+	}
+	var control [128]byte
+	size, controlSize, _, from, err := unix.Recvmsg(fd, s.packet, control[:], 0)
+	if err != nil {
+		return err
+	}
+	to := s.addressed(control[:controlSize])
+	if direct(to) {
+		return nil
+	}
+	if reply := h.Datagram(to, s.packet[:size]); len(reply) > 0 {
+		_ = unix.Sendmsg(fd, reply, source(to.Addr()), from, 0) // as lossy as any UDP
+	}
+	return nil
+}
+
+// addressed returns where a datagram was going, from its control messages.
+func (s *Socket) addressed(control []byte) netip.AddrPort {
+	if s.at.Port() != port {
+		return s.at
+	}
+	addr, original := s.at.Addr(), uint16(0)
+	messages, _ := unix.ParseSocketControlMessage(control) // the kernel's own
+	for _, m := range messages {
+		switch level, kind := m.Header.Level, m.Header.Type; {
+		case level == unix.SOL_IP && kind == unix.IP_PKTINFO:
+			addr = netip.AddrFrom4([4]byte(m.Data[unsafe.Offsetof(unix.Inet4Pktinfo{}.Addr):]))
+		case level == unix.SOL_IPV6 && kind == unix.IPV6_PKTINFO:
+			addr = netip.AddrFrom16([16]byte(m.Data))
+		case level == unix.SOL_SOCKET && kind == unix.SO_MARK:
+			original = binary.BigEndian.Uint16(m.Data)
+		}
+	}
+	return netip.AddrPortFrom(addr, original)
+}
+
+// source is the control message that sends a datagram from addr.
+func source(addr netip.Addr) []byte {
+	if addr.Is4() {
+		return unix.PktInfo4(&unix.Inet4Pktinfo{Spec_dst: addr.As4()})
+	}
+	return unix.PktInfo6(&unix.Inet6Pktinfo{Addr: addr.As16()})
+}

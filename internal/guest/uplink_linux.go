@@ -1,0 +1,165 @@
+package guest
+
+import (
+	"errors"
+	"io"
+	"net"
+	"net/netip"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/internal/guest/redirect"
+	"github.com/skilltest/skilltest/internal/wire"
+)
+
+// flushTime bounds the passing on of what a finished step sent.
+const flushTime = 15 * time.Second
+
+// An uplink passes the steps' connections and datagrams to the host.
+type uplink struct {
+	sockets []*redirect.Socket
+	link    *wire.Link
+	slots   chan struct{} // one for each connection; more wait in the backlog
+	step    atomic.Int64
+	lost    atomic.Int64
+	late    atomic.Bool // flushTime has passed, so all that is left is dropped
+
+	mu   sync.Mutex
+	open map[net.Conn]*os.File // each stream's client
+
+	asking    sync.Mutex // one datagram at a time
+	datagrams func() (*wire.Conn[wire.Packet, wire.Packet], error)
+}
+
+func newUplink(n *Network) (*uplink, error) {
+	sockets, err := n.listen()
+	if err != nil {
+		return nil, err
+	}
+	return &uplink{sockets: sockets, slots: make(chan struct{}, wire.MaxConnections), open: map[net.Conn]*os.File{}}, nil
+}
+
+func (u *uplink) serve(link *wire.Link) {
+	u.link = link
+	u.datagrams = sync.OnceValues(func() (*wire.Conn[wire.Packet, wire.Packet], error) {
+		stream, err := link.Dial(wire.UDP)
+		return wire.NewConn[wire.Packet, wire.Packet](stream), err
+	})
+	for _, s := range u.sockets {
+		go s.Serve(u)
+	}
+}
+
+func (u *uplink) begin(step int) {
+	u.step.Store(int64(step))
+	u.late.Store(false)
+}
+
+// flush returns when the host has all that a finished step sent, or with how
+// much it never will. A leak needs no answer, so its sender may be long gone.
+func (u *uplink) flush() (lost int) {
+	defer time.AfterFunc(flushTime, u.giveUp).Stop()
+	for _, s := range u.sockets {
+		lost += s.Drain(u)
+	}
+	for range cap(u.slots) {
+		u.slots <- struct{}{}
+	}
+	for range cap(u.slots) {
+		<-u.slots
+	}
+	return lost + int(u.lost.Swap(0))
+}
+
+func (u *uplink) giveUp() {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.late.Store(true)
+	for stream, client := range u.open {
+		_ = stream.SetDeadline(time.Now()) // a stream's cannot fail
+		client.Close()
+	}
+}
+
+func (u *uplink) close() {
+	u.giveUp()
+	for _, s := range u.sockets {
+		s.Close()
+	}
+}
+
+// Datagram returns the host's reply, or nil.
+func (u *uplink) Datagram(to netip.AddrPort, data []byte) []byte {
+	u.asking.Lock()
+	defer u.asking.Unlock()
+	host, err := u.datagrams()
+	if err != nil || u.late.Load() || host.Send(wire.Packet{Step: int(u.step.Load()), To: to, Data: data}) != nil {
+		u.lost.Add(1)
+		return nil
+	}
+	reply, _ := host.Receive() // a broken link ends the guest
+	return reply.Data
+}
+
+// Connection waits for a slot, and then carries the connection in the background.
+func (u *uplink) Connection(to netip.AddrPort, client *os.File) {
+	u.slots <- struct{}{}
+	go func() {
+		if !u.carry(to, client) {
+			u.lost.Add(1)
+		}
+		client.Close()
+		<-u.slots
+	}()
+}
+
+// carry reports whether the host was sent all that the client wrote. It returns
+// once both have ended their sides, so the host knows of the connection by then.
+func (u *uplink) carry(to netip.AddrPort, client *os.File) (whole bool) {
+	if u.late.Load() {
+		return false
+	}
+	stream, err := u.link.Connect(int(u.step.Load()), to)
+	if err != nil {
+		return false
+	}
+	defer stream.Close()
+	if !u.track(stream, client) {
+		return false
+	}
+	defer u.forget(stream)
+
+	var answering sync.WaitGroup
+	defer answering.Wait()
+	answering.Go(func() {
+		if _, err := io.Copy(client, stream); err != nil {
+			_, _ = io.Copy(io.Discard, stream) // the client has gone, but what it sent still counts
+		}
+		if raw, err := client.SyscallConn(); err == nil {
+			_ = raw.Control(func(fd uintptr) { _ = unix.Shutdown(int(fd), unix.SHUT_WR) })
+		}
+	})
+	_, err = io.Copy(stream, client)
+	stream.Close() // for writing only
+	return err == nil || errors.Is(err, unix.ECONNRESET) || errors.Is(err, unix.EPIPE) || !u.late.Load()
+}
+
+func (u *uplink) track(stream net.Conn, client *os.File) (inTime bool) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.late.Load() {
+		return false
+	}
+	u.open[stream] = client
+	return true
+}
+
+func (u *uplink) forget(stream net.Conn) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	delete(u.open, stream)
+}
