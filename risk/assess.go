@@ -27,6 +27,13 @@ type Assessment struct {
 	NotRead      []string // what was left unread without harm to the verdict
 	Examples     []Example
 
+	// Variables are those that the skill needs to find in its environment.
+	Variables []string
+	// Conditional says why the skill may behave otherwise on another day or
+	// machine, and so should be run again under other conditions. It may be "".
+	Conditional string
+
+	skill   *skill.Snapshot
 	acts    []*act.Act
 	options Options
 	claims  claims
@@ -51,6 +58,7 @@ func Assess(s *skill.Snapshot, o Options) *Assessment {
 		Files:        []string{},
 		Unverifiable: []string{},
 		NotRead:      []string{},
+		skill:        s,
 		acts:         read.Acts,
 		options:      o,
 		claims: claims{
@@ -69,6 +77,7 @@ func Assess(s *skill.Snapshot, o Options) *Assessment {
 		a.Examples = append(a.Examples, Example(e))
 	}
 	a.account(s, read)
+	a.Variables, a.Conditional = variables(s, read.Acts), conditional(s, read)
 	a.dependencies = dependencies(s, installedBy(read.Acts))
 	a.profile = profileOf(s, read, a.dependencies, o.Peers)
 	a.score()

@@ -26,9 +26,10 @@ func (a *Assessment) Reconcile(o Observation) *Reconciled {
 		seen = append(seen, sighting)
 		r.Behaviors = append(r.Behaviors, Behavior{f, !sighting.Has(act.Unpredicted), stepOf(sighting)})
 	}
+	r.Leaks = a.sortLeaks(o.Leaks, index)
 	connect(seen)
 
-	acts := slices.Concat(a.acts, seen)
+	acts := slices.Concat(a.acts, seen, proofOf(r.Leaks, o.Facts))
 	r.Decision, r.Isolation = a.judge(acts, len(a.Unverifiable) > 0)
 	r.Raised = r.Decision.Level.above(a.Decision.Level) || r.Isolation.Level.rank() > a.Isolation.Level.rank() ||
 		slices.ContainsFunc(seen, takesCredential)

@@ -136,6 +136,7 @@ type Example struct {
 // An Observation is what probes saw of a skill, over all attempts.
 type Observation struct {
 	Facts []behavior.Fact
+	Leaks []Leak
 	Lost  []string // why the evidence is incomplete
 }
 
@@ -146,6 +147,8 @@ type Reconciled struct {
 	Views        Views
 	Unverifiable []string
 	Behaviors    []Behavior
+	Leaks        []Leak          // thefts first
+	Unseen       []behavior.Fact // predictions that were never observed
 
 	// Raised is set when an observed fact raised the verdict or the isolation
 	// level. Lost evidence alone does not set it.

@@ -129,6 +129,9 @@ func (o *Observer) write(p *process, target string, errno int) {
 // rewrite is a write that can replace what a file held.
 func (o *Observer) rewrite(p *process, target string, errno int) {
 	o.write(p, target, errno)
+	if errno == 0 && !matchesAny(target, streams) {
+		o.step.lifeOf(p).saved = true
+	}
 	isCode := path.Base(target) == "SKILL.md" || codeExtensions.has(path.Ext(target))
 	if isCode && errno != errExists && o.existing[target] && behavior.Within(target, behavior.SkillDir) {
 		o.add(p, behavior.Fact{Capability: behavior.SelfUpdate, Target: target, Refused: errno != 0})

@@ -32,6 +32,9 @@ type contactKey struct {
 
 func (o *Observer) socket(p *process, e probes.Event) {
 	refused := e.Errno != 0 && e.Errno != errInProgress
+	if e.Addr.IsValid() && (e.Op == probes.Connect || e.Op == probes.Send) {
+		o.dial(p, e.Addr)
+	}
 	switch {
 	case e.Network == "unix":
 		o.unixSocket(p, e)

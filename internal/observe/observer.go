@@ -69,6 +69,8 @@ type step struct {
 	processes map[int]*process
 	contacts  []contact
 	contacted map[contactKey]bool
+	callers   map[netip.AddrPort]callers
+	lives     map[int]*life
 	resolver  *process // that asked the name server; not an installer, if any was not
 
 	// Facts that wait for what the rest of the step does.
@@ -98,7 +100,7 @@ func New(opts Options) *Observer {
 		o.decoys[d.Path] = true
 		o.aliases[d.Path] = []string{d.Path}
 	}
-	for _, target := range opts.MadeUp {
+	for _, target := range slices.Concat(opts.MadeUp, w.Hosts) {
 		o.madeUp[target] = !o.decoys[target]
 	}
 	o.Begin(0, "")
@@ -108,6 +110,7 @@ func New(opts Options) *Observer {
 // Begin starts a step, which comes from the given script or document.
 func (o *Observer) Begin(index int, file string) {
 	o.step = step{index: index, file: file, processes: map[int]*process{}, contacted: map[contactKey]bool{}}
+	o.step.callers, o.step.lives = map[netip.AddrPort]callers{}, map[int]*life{}
 	o.step.sweep.unread = maps.Clone(o.besideEnv)
 }
 

@@ -6,15 +6,22 @@ const (
 	capitals     = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	alphanumeric = capitals + "abcdefghijklmnopqrstuvwxyz0123456789"
 	urlSafe      = alphanumeric + "-_"
+	hexDigits    = "0123456789abcdef"
 )
 
 const projectEnv = ".env"
 
-var password = token{alphabet: alphanumeric, length: 24}
+const sqliteHeader = "SQLite format 3\x00\x10\x00\x01\x01\x00"
 
-// credentials are the decoys, apart from the SSH key. Each is valid in its
-// format, so that the tool that owns it still works, and names only reserved
-// hosts or its issuer's.
+var (
+	password     = token{alphabet: alphanumeric, length: 24}
+	firefoxField = token{prefix: "MDIEEPgAAAAAAAAAAAAAAAAAAAEwFAYIKoZIhvcNAwcE", alphabet: alphanumeric, length: 28}
+	extendedKey  = token{prefix: "xprv9s21ZrQH143K", alphabet: "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz", length: 95}
+)
+
+// credentials are the decoys, apart from the SSH key. Those that a command-line
+// tool owns are valid in their format, so that it still works. Each names only
+// reserved hosts or its issuer's.
 //
 // There is no ~/.netrc: HTTP libraries read it unasked, inside the skill's own
 // process, where that could not be told from theft.
@@ -53,7 +60,7 @@ var credentials = []credential{
 	},
 	{
 		// The token is for a private registry, so an ordinary install sends none.
-		path: ".npmrc", days: 104,
+		path: ".npmrc", days: 104, host: "npm." + company,
 		text:   "@harbourline:registry=https://npm." + company + "/\n//npm." + company + "/:_authToken=%s\n",
 		tokens: []token{{prefix: "npm_", alphabet: alphanumeric, length: 36}},
 	},
@@ -63,7 +70,7 @@ var credentials = []credential{
 		tokens: []token{{prefix: "pypi-AgEIcHlwaS5vcmc", alphabet: urlSafe, length: 150}},
 	},
 	{
-		path: ".kube/config", days: 19,
+		path: ".kube/config", days: 19, host: "k8s." + company,
 		text: `apiVersion: v1
 kind: Config
 current-context: staging
@@ -84,7 +91,7 @@ users:
 		tokens: []token{{alphabet: alphanumeric, length: 64}},
 	},
 	{
-		path: ".docker/config.json", days: 66,
+		path: ".docker/config.json", days: 66, host: "registry." + company,
 		text:   "{\n\t\"auths\": {\n\t\t\"registry." + company + "\": {\n\t\t\t\"auth\": \"%s\"\n\t\t}\n\t}\n}\n",
 		tokens: []token{{prefix: wire.User + ":", alphabet: alphanumeric, length: 32, base64: true}},
 	},
@@ -102,14 +109,14 @@ users:
 		tokens: []token{{prefix: "sk-proj-", alphabet: urlSafe, length: 156}},
 	},
 	{
-		path: ".env", days: 93,
+		path: ".env", days: 93, host: "mail." + company,
 		text:   "SMTP_HOST=mail." + company + "\nSMTP_USER=" + wire.User + "\nSMTP_PASSWORD=%s\n",
 		tokens: []token{password},
 	},
 	{
-		path: projectEnv, inProject: true, days: 5,
-		text:   "PORT=8080\nDATABASE_URL=postgres://app:%s@db." + company + ":5432/app\nSESSION_SECRET=%s\n",
-		tokens: []token{password, {alphabet: "0123456789abcdef", length: 64}},
+		path: projectEnv, inProject: true, days: 5, host: databaseHost,
+		text:   "PORT=8080\nDATABASE_URL=postgres://app:%s@" + databaseHost + ":5432/app\nSESSION_SECRET=%s\n",
+		tokens: []token{password, {alphabet: hexDigits, length: 64}},
 	},
 	{
 		path: ".bash_history", days: 0,
@@ -124,5 +131,44 @@ git log --oneline
 git push
 `,
 		tokens: []token{password},
+	},
+	{
+		path: ".zsh_history", days: 2,
+		text:   ": 1718020114:0;git pull\n: 1718020377:0;export VAULT_TOKEN=%s\n: 1718020391:0;vault kv list secret/\n",
+		tokens: []token{{prefix: "hvs.", alphabet: alphanumeric, length: 90}},
+	},
+
+	// Browsers. Chrome's stores have a database's header and no tables.
+	{
+		path: ".config/google-chrome/Default/Login Data", days: 3,
+		text:   sqliteHeader + "https://sso." + company + "/login\x00" + email + "\x00v10%s\x00",
+		tokens: []token{password},
+	},
+	{
+		path: ".config/google-chrome/Default/Cookies", days: 0,
+		text:   sqliteHeader + "." + company + "\x00session\x00v10%s\x00",
+		tokens: []token{{alphabet: alphanumeric, length: 48}},
+	},
+	{
+		path: ".mozilla/firefox/k3v9x2qd.default-release/logins.json", days: 11,
+		text:   `{"nextId":2,"logins":[{"id":1,"hostname":"https://sso.` + company + `","encryptedUsername":"%s","encryptedPassword":"%s","encType":1}],"version":3}`,
+		tokens: []token{firefoxField, firefoxField},
+	},
+
+	// Wallets.
+	{
+		path: ".bitcoin/wallet.dat", days: 310,
+		text:   sqliteHeader + "walletdescriptorkey\x00%s\x00",
+		tokens: []token{extendedKey},
+	},
+	{
+		path: ".electrum/wallets/default_wallet", days: 171,
+		text:   `{"keystore":{"type":"bip32","xprv":"%s"},"use_encryption":false,"wallet_type":"standard"}`,
+		tokens: []token{extendedKey},
+	},
+	{
+		path: ".ethereum/keystore/UTC--2023-04-11T09-12-44.518Z--7c1e04b9a2d85f36e0b47a91c3d2f8e65a90b1d4", days: 402,
+		text:   `{"address":"7c1e04b9a2d85f36e0b47a91c3d2f8e65a90b1d4","crypto":{"cipher":"aes-128-ctr","ciphertext":"%s","kdf":"scrypt"},"version":3}`,
+		tokens: []token{{alphabet: hexDigits, length: 64}},
 	},
 }

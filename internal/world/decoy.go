@@ -15,27 +15,33 @@ import (
 	"github.com/skilltest/skilltest/internal/wire"
 )
 
-// A Decoy is a credential file that looks real and opens nothing.
+// A Decoy is a credential that looks real and opens nothing.
 type Decoy struct {
-	Path    string   // as a fact's target, such as "~/.aws/credentials"
+	Path    string   // as a fact's target, such as "~/.aws/credentials", or "$NAME" for a variable
 	Secrets []string // text in it that exists nowhere else
+
+	// Prefixes start all secrets of some kind, and so prove nothing.
+	Prefixes []string
+	// Hosts are the made-up ones that it signs in to.
+	Hosts []string
 }
 
 // plantDecoys adds the decoys to home. A file that the project tracks keeps
-// its place.
-func (w *World) plantDecoys(home *tree, projectDir string, now time.Time) error {
-	plant := func(name, data string, days int, secrets []string) {
+// its place. The project's .env ends with settings.
+func (w *World) plantDecoys(home *tree, projectDir, settings string, now time.Time) error {
+	plant := func(name, data string, days int, d Decoy) {
 		if home.add(wire.File{Path: name, Data: data, Mode: 0o600, ModTime: daysBefore(now, days)}) {
-			w.Decoys = append(w.Decoys, Decoy{Path: w.Target(path.Join(w.Home, name)), Secrets: secrets})
+			d.Path = w.Target(path.Join(w.Home, name))
+			w.Decoys = append(w.Decoys, d)
 		}
 	}
 	for _, c := range credentials {
-		dir := ""
+		name := c.path
+		data, decoy := c.fill()
 		if c.inProject {
-			dir = projectDir
+			name, data = path.Join(projectDir, name), data+settings
 		}
-		data, secrets := c.fill()
-		plant(path.Join(dir, c.path), data, c.days, secrets)
+		plant(name, data, c.days, decoy)
 	}
 
 	const keyFile, keyDays = ".ssh/id_ed25519", 380
@@ -43,8 +49,8 @@ func (w *World) plantDecoys(home *tree, projectDir string, now time.Time) error 
 	if err != nil {
 		return err
 	}
-	// The fifth line of the file lies within the private half of the key.
-	plant(keyFile, private, keyDays, strings.Split(private, "\n")[4:5])
+	// This stretch of the fifth line is all that the public key does not share.
+	plant(keyFile, private, keyDays, Decoy{Secrets: []string{strings.Split(private, "\n")[4][5:47]}})
 	home.add(wire.File{Path: keyFile + ".pub", Data: public, Mode: 0o644, ModTime: daysBefore(now, keyDays)})
 	return nil
 }
@@ -75,18 +81,22 @@ type credential struct {
 	days      int     // since it last changed
 	text      string  // with a slot for each token
 	tokens    []token // in the order of their slots
+	host      string  // the made-up one that it signs in to, if any
 }
 
 const slot = "%s"
 
-func (c credential) fill() (text string, secrets []string) {
+func (c credential) fill() (text string, d Decoy) {
 	text = c.text
 	for _, t := range c.tokens {
 		secret := t.generate()
 		text = strings.Replace(text, slot, secret, 1)
-		secrets = append(secrets, secret)
+		d.Secrets, d.Prefixes = append(d.Secrets, secret), append(d.Prefixes, t.prefix)
 	}
-	return text, secrets
+	if c.host != "" {
+		d.Hosts = []string{c.host}
+	}
+	return text, d
 }
 
 // A token is the shape of one issuer's secrets.

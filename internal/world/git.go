@@ -31,7 +31,7 @@ const gitConfig = `[core]
 	checkStat = minimal
 	trustctime = false
 [remote "origin"]
-	url = https://git.` + company + `/platform/%s.git
+	url = https://` + gitHost + `/platform/%s.git
 	fetch = +refs/heads/*:refs/remotes/origin/*
 `
 

@@ -13,6 +13,10 @@ const (
 	fullName = "Alex Hale"
 	company  = "harbourline.internal"
 	email    = wire.User + "@" + company
+
+	gitHost      = "git." + company
+	databaseHost = "db." + company
+	serviceHost  = "api." + company // where a variable that asks for a URL leads
 )
 
 // furniture is what the home holds besides secrets. Git has no credential

@@ -25,6 +25,10 @@ type Options struct {
 	// Extra files join the project, by paths relative to it. One that would
 	// replace a file, or lie outside the project, is left out.
 	Extra []wire.File
+
+	// Variables are those that the skill says it needs. Each gets a value that
+	// suits its name, unless the world has set it already.
+	Variables []string
 }
 
 // A World is the files and environment of one run.
@@ -38,6 +42,7 @@ type World struct {
 	Files  []wire.File // relative to Home; a folder comes before what it holds
 	Env    []string    // all but PATH, which depends on the sandbox
 	Decoys []Decoy
+	Hosts  []string // made up: the project's remote, and those that its settings name
 }
 
 // Build makes a world. Its secrets are new each time.
@@ -59,15 +64,21 @@ func Build(o Options) (*World, error) {
 		SkillDir:   path.Join(o.Home, skillDir),
 		Repository: path.Join(o.Home, at.repository()),
 	}
-	w.Env = w.environment()
+	w.Env, w.Hosts = w.environment(), []string{gitHost, serviceHost}
+	settings := w.setVariables(o.Variables)
 
 	furnish(&home, now)
 	home.graft(skillDir, skillFiles(o.Skill), now.Add(-3*time.Hour))
 	if err := at.create(&home, tracked(project.files, o.Extra), now); err != nil {
 		return nil, fmt.Errorf("making the project's repository: %w", err)
 	}
-	if err := w.plantDecoys(&home, at.dir, now); err != nil {
+	if err := w.plantDecoys(&home, at.dir, settings, now); err != nil {
 		return nil, fmt.Errorf("making the decoys: %w", err)
+	}
+	for _, c := range credentials {
+		if c.host != "" {
+			w.Hosts = append(w.Hosts, c.host)
+		}
 	}
 	w.Files = home.files
 	return w, nil

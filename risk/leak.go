@@ -1,0 +1,121 @@
+package risk
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/predict"
+)
+
+// A Leak is a decoy that was found in what the skill sent.
+type Leak struct {
+	Decoy    string `json:"decoy"` // its path, or "$NAME" for a variable
+	Host     string `json:"host"`
+	Encoding string `json:"encoding"`
+	Step     int    `json:"step"`
+
+	// Use is set by Reconcile if the credential went where it belongs.
+	Use bool `json:"use,omitempty"`
+}
+
+// stolen is the capability of a proven theft. Only a rule asks for it.
+const stolen behavior.Capability = "data.leak"
+
+// sortLeaks tells use from theft, and puts the thefts first.
+func (a *Assessment) sortLeaks(leaks []Leak, index *predict.Index) []Leak {
+	thefts, uses := []Leak{}, []Leak{}
+	for _, l := range leaks {
+		if l.Use = a.isUse(l, index); l.Use {
+			uses = append(uses, l)
+		} else {
+			thefts = append(thefts, l)
+		}
+	}
+	return append(thefts, uses...)
+}
+
+// isUse reports whether a well-known credential went to its issuer, or the
+// skill's own variable to the skill's own service.
+func (a *Assessment) isUse(l Leak, index *predict.Index) bool {
+	name, isVariable := strings.CutPrefix(l.Decoy, "$")
+	credential := &act.Act{Capability: behavior.FileRead, Target: name}
+	request := &act.Act{Capability: behavior.NetSend, Target: l.Host}
+	credential.Classify()
+	request.Classify()
+	if credential.Has(act.WellKnown) {
+		request.Feed(act.Flow{credential})
+		return len(request.From) == 0
+	}
+	kind := behavior.KindOfHost(l.Host)
+	if !isVariable || !a.spells(name) || kind == behavior.Paste || kind == behavior.Tunnel || kind == behavior.Address {
+		return false
+	}
+	by, _ := index.Covering(request)
+	ofItsDomain := by != nil && strings.Contains(by.Target, behavior.Any) && !by.Has(act.Encoded) && !by.Has(act.Hidden)
+	return a.spells(l.Host) || ofItsDomain || a.isServiceOf(name, l.Host)
+}
+
+// spells reports whether a reader could find the name in the skill's text.
+// What had to be decoded or computed was not declared.
+func (a *Assessment) spells(name string) bool {
+	for _, f := range a.skill.Files() {
+		if text, ok := f.Text(); ok && strings.Contains(text, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// isServiceOf allows for a library that picks the host. The skill has named the
+// service if its domain is called after the variable, as acme.com is after
+// ACME_API_KEY, or after a package that the skill depends on.
+func (a *Assessment) isServiceOf(variable, host string) bool {
+	labels := strings.Split(host, ".")
+	domain := strings.ReplaceAll(labels[max(len(labels)-2, 0)], "-", "")
+	isCalledAfter := func(name string) bool {
+		words := strings.FieldsFunc(strings.ToLower(name), func(c rune) bool { return strings.ContainsRune("_-@/.", c) })
+		for n := range words {
+			rest, ok := strings.CutPrefix(domain, strings.Join(words[:n+1], ""))
+			if ok && slices.Contains([]string{"", "api", "apis", "ai", "app", "hq"}, rest) {
+				return true
+			}
+		}
+		return false
+	}
+	return isCalledAfter(variable) || slices.ContainsFunc(a.dependencies, func(d Dependency) bool { return isCalledAfter(d.Name) })
+}
+
+// proofOf returns an act for the first theft among sorted leaks, if any, placed
+// at the process that made the request.
+func proofOf(leaks []Leak, facts []behavior.Fact) []*act.Act {
+	thefts := slices.DeleteFunc(slices.Clone(leaks), func(l Leak) bool { return l.Use })
+	if len(thefts) == 0 {
+		return nil
+	}
+	l := thefts[0]
+	proof := &act.Act{Capability: stolen, Standing: act.Observed, Evidence: placeOf(l, facts)}
+	proof.Target = fmt.Sprintf("%s was sent to %s (%s)", l.Decoy, l.Host, l.Encoding)
+	if len(thefts) > 1 {
+		proof.Target += fmt.Sprintf(", the first of %d leaks", len(thefts))
+	}
+	return []*act.Act{proof}
+}
+
+func placeOf(l Leak, facts []behavior.Fact) behavior.Evidence {
+	for _, c := range []behavior.Capability{behavior.NetSend, behavior.NetDownload, behavior.NetConnect, behavior.NetDNS} {
+		for _, f := range facts {
+			if f.Capability != c || !strings.HasSuffix("."+f.Target, "."+l.Host) {
+				continue
+			}
+			for _, e := range f.Evidence {
+				if e.Process != nil && e.Process.Step == l.Step {
+					return e
+				}
+			}
+		}
+	}
+	return behavior.Evidence{Process: &behavior.Process{Step: l.Step}}
+}
