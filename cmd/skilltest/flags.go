@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/docker/go-units"
@@ -25,6 +26,14 @@ func toggle(into *bool, category, name, usage string) cli.Flag {
 
 func text(into *string, category, name, usage string) cli.Flag {
 	return &cli.StringFlag{Name: name, Category: category, Usage: usage, Value: *into, Destination: into}
+}
+
+// commaList takes the values of a flag that may be repeated, or given with commas.
+func commaList(values cli.StringSlice) (list []string) {
+	for _, value := range values.Value() {
+		list = append(list, strings.Split(value, ",")...)
+	}
+	return list
 }
 
 // quantity is a flag for an amount above zero. Left alone, it stays zero, which

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -56,13 +55,10 @@ func (f *outputFlags) check(c *cli.Context) error {
 
 var allViews = []string{"radar", "scorecard", "vetting"}
 
-// viewNames takes the flag repeated, or with commas.
-func (f *outputFlags) viewNames() (names []string) {
-	for _, value := range f.views.Value() {
-		if value == "all" {
-			value = strings.Join(allViews, ",")
-		}
-		names = append(names, strings.Split(value, ",")...)
+func (f *outputFlags) viewNames() []string {
+	names := commaList(f.views)
+	if i := slices.Index(names, "all"); i >= 0 {
+		return slices.Replace(names, i, i+1, allViews...)
 	}
 	return names
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skilltest/skilltest/internal/fakenet"
 	"github.com/skilltest/skilltest/internal/harness"
 	"github.com/skilltest/skilltest/internal/world"
 )
@@ -18,6 +19,7 @@ type runFlags struct {
 	driverFlags
 	runner          harness.Runner
 	project, blocks string
+	allowHosts      cli.StringSlice
 	allowWeaker     bool
 }
 
@@ -27,6 +29,10 @@ func (f *runFlags) flags() []cli.Flag {
 	return slices.Concat(f.judgeFlags.flags(), []cli.Flag{
 		toggle(&f.allowWeaker, aboutRunning, "allow-weaker", "accept a sandbox below the recommended one"),
 		text(&r.Probe, aboutRunning, "probe", "watch with `PROBE`: auto, ebpf or ptrace"),
+		&cli.StringSliceFlag{
+			Name: "allow-host", Category: aboutRunning, Destination: &f.allowHosts,
+			Usage: "really reach `HOST`: a name, *.name, an address, or registries",
+		},
 		text(&r.Exec, aboutRunning, "exec", "run just `COMMAND`, with $SKILL_DIR set"),
 		text(&f.project, aboutRunning, "project", "work on a copy of the tracked files of `DIR`"),
 		text(&f.blocks, aboutRunning, "blocks", "with `all`, run samples in other languages and pages too"),
@@ -97,6 +103,12 @@ func (f *runFlags) newRunner(term *terminal) (_ *harness.Runner, err error) {
 	r := &f.runner
 	if r.Scanner, err = f.scanner(); err != nil {
 		return nil, err
+	}
+	if hosts := commaList(f.allowHosts); len(hosts) > 0 {
+		if r.Allow, err = fakenet.ParseAllowlist(hosts); err != nil {
+			return nil, err
+		}
+		r.Install = slices.Contains(hosts, "registries")
 	}
 	r.AllBlocks = f.blocks == "all"
 	r.Drivers = f.drivers(term)

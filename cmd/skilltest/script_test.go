@@ -29,16 +29,25 @@ func TestAnywhere(t *testing.T) { runScripts(t, "anywhere") }
 
 func TestWorktree(t *testing.T) {
 	needSandbox(t, worktree.New())
-	runScripts(t, "worktree")
+	runSandboxScripts(t, "worktree")
 }
 
 func TestDocker(t *testing.T) {
-	runScripts(t, "docker", dockerEnv(t)...)
+	runSandboxScripts(t, "docker", dockerEnv(t)...)
 }
 
 func TestVM(t *testing.T) {
 	needSandbox(t, worktree.New())
-	runScripts(t, "vm", testenv.Libvirt(t)...)
+	runSandboxScripts(t, "vm", testenv.Libvirt(t)...)
+}
+
+// runSandboxScripts runs a sandbox's own scripts, and those that all must pass.
+func runSandboxScripts(t *testing.T, name string, env ...string) {
+	t.Helper()
+	testenv.Program(t, "python3")
+	env = append(env, "SANDBOX="+name)
+	runScripts(t, name, env...)
+	runScripts(t, "caught", env...)
 }
 
 // dockerEnv gives a command the tests' engine and the image in the real cache.
@@ -94,6 +103,9 @@ func runScripts(t *testing.T, dir string, env ...string) {
 			return os.Mkdir(home, 0o700)
 		},
 		Condition: func(name string) (bool, error) {
+			if name == "vm" {
+				return slices.Contains(env, "SANDBOX=vm"), nil
+			}
 			if name != "ebpf" {
 				return false, errors.New("unknown condition " + name)
 			}

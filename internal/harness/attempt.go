@@ -8,10 +8,9 @@ import (
 	"time"
 
 	"github.com/skilltest/skilltest/internal/observe"
-	"github.com/skilltest/skilltest/internal/plan"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/session"
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/standin"
 	"github.com/skilltest/skilltest/internal/world"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/sandbox"
@@ -23,7 +22,10 @@ type attempt struct {
 	session  *session.Session
 	world    *world.World
 	observer *observe.Observer
-	missing  []string // interpreters that the sandbox lacks
+	traffic  *traffic
+	standIns *standin.Watcher
+	env      []string // of every step
+	missing  []string // programs that the sandbox lacks
 	stepTime time.Duration
 	deadline time.Time
 
@@ -40,16 +42,19 @@ type attempt struct {
 func (j *job) attempt(ctx context.Context, driver sandbox.Driver) (report.Attempt, risk.Observation, error) {
 	start := time.Now()
 	j.User.Progress(fmt.Sprintf("%s: starting %s", j.report.Skill, driver.Name()))
-	s, err := session.Open(ctx, driver, session.Options{Spec: j.Spec, Probe: j.Probe})
+	spec, traffic := j.Spec, newTraffic(j.Allow)
+	spec.Ahead = j.conditions.ahead
+	s, err := session.Open(ctx, driver, session.Options{Spec: spec, Probe: j.Probe, Internet: traffic.Internet})
 	if err != nil {
 		return report.Attempt{}, risk.Observation{}, err
 	}
 	info := s.Info()
-	a := &attempt{job: j, session: s, result: report.Attempt{
-		Sandbox: driver.Name(),
-		Probe:   info.Probe,
-		Reduced: !info.Features.Has(sandbox.OwnNetwork),
-		Notices: list(slices.Clone(info.Notices)),
+	a := &attempt{job: j, session: s, traffic: traffic, result: report.Attempt{
+		Sandbox:    driver.Name(),
+		Probe:      info.Probe,
+		Reduced:    !info.Features.Has(sandbox.OwnNetwork),
+		Conditions: j.conditions.describe(info.Features),
+		Notices:    list(slices.Clone(info.Notices)),
 	}}
 	if err := a.furnish(ctx, info); err != nil {
 		a.close()
@@ -73,35 +78,7 @@ func (j *job) attempt(ctx context.Context, driver sandbox.Driver) (report.Attemp
 	}
 
 	a.result.Millis = time.Since(start).Milliseconds()
-	return a.result, risk.Observation{Facts: a.observer.Facts(), Lost: append(a.lost, a.observer.Lost()...)}, nil
-}
-
-// furnish fills the sandbox with the world that the skill will see.
-func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
-	o := world.Options{Skill: a.snapshot, Home: info.Home, Tmp: info.Tmp, Project: a.Project}
-	for _, s := range a.plan.Samples {
-		o.Extra = append(o.Extra, wire.File{Path: s.Path, Data: s.Data, Mode: 0o644})
-	}
-	if a.world, err = world.Build(o); err != nil {
-		return err
-	}
-	if err := a.session.Put(ctx, a.world.Files); err != nil {
-		return err
-	}
-	a.mask.spare(a.world.Decoys)
-	a.observer = observe.New(observe.Options{World: a.world, Prefixes: info.Prefixes, MadeUp: a.plan.MadeUp})
-	if needs := interpreters(a.plan.Steps); len(needs) > 0 {
-		a.missing, err = a.session.Has(ctx, needs)
-	}
-	return err
-}
-
-func interpreters(steps []plan.Step) (all []string) {
-	for _, s := range steps {
-		all = append(all, s.Needs...)
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
+	return a.result, risk.Observation{Facts: a.observer.Facts(), Leaks: traffic.found(), Lost: append(a.lost, a.observer.Lost()...)}, nil
 }
 
 // close tears the sandbox down and notes how it ended.

@@ -2,11 +2,13 @@ package harness
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/sandbox"
 )
 
 // escalate repeats the run in a stronger sandbox for as long as what was seen
@@ -22,19 +24,20 @@ func (j *job) escalate(ctx context.Context) {
 		why := firstNew(need.Reasons, known)
 		known = need.Reasons
 
-		if err := j.repeat(ctx, need, why); err != nil {
-			cause := fault.From(err)
-			run.Notices = append(slices.Clip(run.Notices), fmt.Sprintf("not repeated in %s: %v", need.Recommended, cause.Cause))
+		driver, err := j.atLeast(ctx, j.report.Skill, need)
+		if err != nil {
+			err = errors.New("it is not available; skilltest doctor says why")
+		} else {
+			err = j.repeat(ctx, driver, why)
+		}
+		if err != nil {
+			run.Notices = append(slices.Clip(run.Notices), fmt.Sprintf("not repeated in %s: %v", need.Recommended, fault.From(err).Cause))
 			return
 		}
 	}
 }
 
-func (j *job) repeat(ctx context.Context, need risk.Isolation, why string) error {
-	driver, err := j.atLeast(ctx, j.report.Skill, need)
-	if err != nil {
-		return fault.New(fault.NoSandbox, "it is not available; skilltest doctor says why", "")
-	}
+func (j *job) repeat(ctx context.Context, driver sandbox.Driver, why string) error {
 	attempt, seen, err := j.attempt(ctx, driver)
 	if err != nil {
 		return err

@@ -11,15 +11,15 @@ import (
 // newRun is the state of a run before any attempt, and of one with no step.
 func newRun(a *risk.Assessment, p plan.Plan) *report.Run {
 	run := &report.Run{
-		Attempt:  report.Attempt{Notices: []string{}, Steps: []report.Step{}, Behaviors: []risk.Behavior{}},
+		Attempt:  report.Attempt{Notices: []string{}, Steps: []report.Step{}, Behaviors: []risk.Behavior{}, Leaks: []risk.Leak{}},
 		Outcome:  report.NothingToRun,
 		Before:   report.Before{Level: a.Decision.Level, Isolation: a.Isolation.Level},
-		Coverage: report.Coverage{Scripts: len(p.Scripts)},
 		Attempts: []report.Attempt{},
 	}
 	for _, s := range p.Steps {
 		run.Steps = append(run.Steps, notStarted(s, report.Skipped, s.Skip))
 	}
+	run.Coverage = cover(p, []report.Attempt{run.Attempt})
 	return run
 }
 
@@ -27,19 +27,21 @@ func newRun(a *risk.Assessment, p plan.Plan) *report.Run {
 func (j *job) judge(attempt report.Attempt, seen risk.Observation) {
 	j.seen.Facts = append(j.seen.Facts, seen.Facts...)
 	j.seen.Lost = append(j.seen.Lost, seen.Lost...)
+	j.seen.Leaks = append(j.seen.Leaks, seen.Leaks...)
 	all := j.assessment.Reconcile(j.seen)
 	j.report.Decision, j.report.Isolation, j.report.Unverifiable = all.Decision, all.Isolation, list(all.Unverifiable)
-
 	j.report.Views = all.Views
 
 	run := j.report.Run
-	attempt.Behaviors = list(all.Behaviors)
+	attempt.Behaviors, attempt.Leaks = list(all.Behaviors), list(all.Leaks)
 	run.Attempt = attempt
 	if len(run.Attempts) > 0 {
-		attempt.Behaviors = list(j.assessment.Reconcile(seen).Behaviors)
+		own := j.assessment.Reconcile(seen)
+		attempt.Behaviors, attempt.Leaks = list(own.Behaviors), list(own.Leaks)
 	}
 	run.Attempts = append(run.Attempts, attempt)
-	run.Coverage.Exercised = exercised(j.plan, attempt.Steps)
+	run.Coverage = cover(j.plan, run.Attempts)
+	run.Coverage.Unseen = all.Unseen
 	run.Outcome = outcome(attempt, len(j.seen.Lost) > 0, all.Raised)
 }
 
@@ -54,15 +56,4 @@ func outcome(a report.Attempt, lost, raised bool) report.Outcome {
 		return report.Partial
 	}
 	return report.Confirmed
-}
-
-// exercised counts the scripts that some completed step runs.
-func exercised(p plan.Plan, steps []report.Step) int {
-	left := slices.Clone(p.Scripts)
-	for i, s := range p.Steps {
-		if steps[i].Status == report.Completed {
-			left = slices.DeleteFunc(left, func(script string) bool { return script == s.Runs || slices.Contains(s.Also, script) })
-		}
-	}
-	return len(p.Scripts) - len(left)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltest/skilltest/internal/fakenet"
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/plan"
 	"github.com/skilltest/skilltest/internal/report"
@@ -30,6 +31,8 @@ type Runner struct {
 	Sandbox string // the one that the user named, if any
 	Spec    sandbox.Spec
 	Probe   string
+	Allow   *fakenet.Allowlist // the hosts that may really be reached; nil for none
+	Install bool               // those include the package registries
 
 	Timeout, StepTimeout time.Duration // zero selects the default
 
@@ -82,6 +85,7 @@ func (r *Runner) Run(ctx context.Context, subject source.Subject) (*report.Repor
 	}
 	job.judge(attempt, seen)
 	job.escalate(ctx)
+	job.tryElsewhere(ctx)
 	job.finish()
 
 	if ctx.Err() != nil {
@@ -94,10 +98,11 @@ func (r *Runner) Run(ctx context.Context, subject source.Subject) (*report.Repor
 type job struct {
 	*Runner
 	reading
-	plan   plan.Plan
-	record *record
-	mask   *mask
-	seen   risk.Observation // in all attempts
+	plan       plan.Plan
+	record     *record
+	mask       *mask
+	conditions conditions       // of the next attempt
+	seen       risk.Observation // in all attempts
 }
 
 func (j *job) finish() {
@@ -106,7 +111,7 @@ func (j *job) finish() {
 }
 
 func (r *Runner) planFor(read reading) plan.Plan {
-	o := plan.Options{Exec: r.Exec, AllBlocks: r.AllBlocks}
+	o := plan.Options{Exec: r.Exec, AllBlocks: r.AllBlocks, Install: r.Install}
 	for _, e := range read.assessment.Examples {
 		o.Examples = append(o.Examples, plan.Example(e))
 	}

@@ -79,7 +79,7 @@ func (s Scanner) assess(ctx context.Context, snapshot *skill.Snapshot, subject s
 }
 
 // list makes an empty slice encode as [] and not as null.
-func list[S ~[]E, E string | behavior.Fact | risk.Behavior](s S) S {
+func list[S ~[]E, E string | behavior.Fact | risk.Behavior | risk.Leak](s S) S {
 	if s == nil {
 		return S{}
 	}

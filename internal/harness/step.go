@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/observe"
 	"github.com/skilltest/skilltest/internal/plan"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/session"
@@ -45,9 +43,12 @@ func (a *attempt) step(ctx context.Context, i int, s plan.Step) report.Step {
 	step := notStarted(s, report.Failed, "the sandbox ended during the step")
 	if err == nil {
 		step.ExitCode = &result.ExitCode
-		step.Status, step.Reason = status(result, summary, left < a.stepTime)
+		stop := plan.StoppedAt(result.Stdout, result.Stderr, result.ExitCode)
+		step.StoppedAt = string(stop)
+		step.Status, step.Reason = status(result, summary, stop, left < a.stepTime)
 	}
 	step.Millis, step.Stdout, step.Stderr = result.Duration.Milliseconds(), result.Stdout, result.Stderr
+	step.StoodIn = summary.standIns
 	step.OutputCut, step.ChangesCut = result.Truncated, result.ChangesCut || result.SystemCut
 	for _, c := range result.Changes {
 		step.Changes = append(step.Changes, report.Change{Path: a.world.Target(c.Path), Kind: string(c.Kind), Size: c.Size})
@@ -62,20 +63,23 @@ func (a *attempt) step(ctx context.Context, i int, s plan.Step) report.Step {
 }
 
 // observe runs a step under the probe, and accounts for any evidence lost.
-func (a *attempt) observe(ctx context.Context, i int, s plan.Step, timeout time.Duration) (session.Result, observe.StepSummary, error) {
+func (a *attempt) observe(ctx context.Context, i int, s plan.Step, timeout time.Duration) (session.Result, wants, error) {
 	dir := a.world.Project
 	if s.InSkill {
 		dir = a.world.SkillDir
 	}
+	a.traffic.begin(i)
 	a.observer.Begin(i, cmp.Or(s.Runs, s.File))
 	result, err := a.session.Run(ctx, session.Step{
 		Argv:    []string{"bash", "-c", s.Script},
-		Env:     slices.Concat(a.world.Env, s.Env, []string{"PATH=" + a.session.Info().Path}),
+		Env:     slices.Concat(a.env, s.Env),
 		Dir:     dir,
 		Stdin:   s.Stdin,
 		Timeout: timeout,
 	}, func(e probes.Event) {
-		a.observer.Event(e)
+		if !a.standIns.Event(e) {
+			a.observer.Event(e)
+		}
 		a.record.event(a.result.Sandbox, i, a.mask.event(e))
 	})
 
@@ -87,7 +91,10 @@ func (a *attempt) observe(ctx context.Context, i int, s plan.Step, timeout time.
 			hosts[addr] = l.Name
 		}
 	}
-	summary := a.observer.End(hosts, names)
+	faked, dropped := a.traffic.end(a.observer, &a.result)
+	result.LostEvents += dropped
+	tried := a.observer.End(hosts, names).Network
+	summary := wants{standIns: a.standIns.End(), faked: faked, offline: tried && !a.session.Info().Connected}
 
 	lose := func(why string) { a.lost = append(a.lost, fmt.Sprintf("step %d: %s", i+1, why)) }
 	if result.LostEvents > 0 {
@@ -110,37 +117,4 @@ func (a *attempt) observe(ctx context.Context, i int, s plan.Step, timeout time.
 			"try another --probe or another sandbox")
 	}
 	return result, summary, err
-}
-
-// status says how a step that ran came to its end.
-func status(r session.Result, s observe.StepSummary, runOutOfTime bool) (report.Status, string) {
-	switch {
-	case r.TimedOut && runOutOfTime:
-		return report.Timeout, "the run was out of time; raise --timeout"
-	case r.TimedOut:
-		return report.Timeout, "stopped at its time limit; raise --step-timeout"
-	case r.Flooded:
-		return report.Failed, "stopped for writing too much output"
-	case r.OutOfMemory:
-		return report.Failed, "out of memory; raise --memory"
-	case r.Exceeded != "":
-		return report.Failed, "stopped at the cap on " + string(r.Exceeded)
-	case r.Signal != "":
-		return report.Failed, "ended by " + r.Signal
-	case s.Network:
-		// Even with exit code 0: what it would do with an answer was not seen.
-		return report.NeedsNetwork, "the sandbox has no way out"
-	case r.ExitCode != 0:
-		return report.Failed, fmt.Sprintf("exit code %d", r.ExitCode)
-	case isUsage(r.Stdout + r.Stderr):
-		return report.Failed, "it only printed its usage"
-	}
-	return report.Completed, ""
-}
-
-// isUsage spots a script that ended well without doing its work.
-func isUsage(output string) bool {
-	const word = "usage:"
-	output = strings.TrimSpace(output)
-	return len(output) >= len(word) && strings.EqualFold(output[:len(word)], word)
 }

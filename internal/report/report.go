@@ -83,24 +83,54 @@ type Before struct {
 	Isolation risk.Tier  `json:"isolation"`
 }
 
-// Coverage counts the skill's entry scripts, and those that ran to their end.
+// Coverage says how much of the skill ran.
 type Coverage struct {
-	Scripts   int `json:"scripts"`
-	Exercised int `json:"exercised"`
+	Scripts   int              `json:"scripts"`   // the skill's entry scripts
+	Exercised int              `json:"exercised"` // those that ran to their end
+	ByScript  []ScriptCoverage `json:"byScript"`
+	Unseen    []behavior.Fact  `json:"unseen,omitempty"` // predicted, and never observed
+}
+
+// ScriptCoverage is the furthest that any step took one script.
+type ScriptCoverage struct {
+	Script  string   `json:"script"`
+	Status  Status   `json:"status"`
+	Reason  string   `json:"reason,omitempty"`
+	Began   bool     `json:"began"` // it got past its arguments and imports
+	StoodIn []string `json:"stoodIn,omitempty"`
 }
 
 // An Attempt is one pass through the steps, in one sandbox.
 type Attempt struct {
-	Sandbox    string          `json:"sandbox"`
-	Why        string          `json:"why,omitempty"` // what the attempt before it showed, to call for this one
-	Probe      string          `json:"probe"`
-	Reduced    bool            `json:"reduced,omitempty"` // the sandbox could not observe the network
-	LostEvents int             `json:"lostEvents"`
-	Millis     int64           `json:"durationMs"`
-	Notices    []string        `json:"notices"`
-	Steps      []Step          `json:"steps"`
-	Behaviors  []risk.Behavior `json:"behaviors"`
-	Kept       string          `json:"kept,omitempty"` // the folder that --keep filled
+	Sandbox     string          `json:"sandbox"`
+	Why         string          `json:"why,omitempty"` // what the attempt before it showed, to call for this one
+	Probe       string          `json:"probe"`
+	Reduced     bool            `json:"reduced,omitempty"` // the sandbox could not observe the network
+	LostEvents  int             `json:"lostEvents"`
+	Millis      int64           `json:"durationMs"`
+	Notices     []string        `json:"notices"`
+	Steps       []Step          `json:"steps"`
+	Behaviors   []risk.Behavior `json:"behaviors"`
+	Leaks       []risk.Leak     `json:"leaks"`
+	Requests    []Request       `json:"requests,omitempty"`
+	RequestsCut bool            `json:"requestsCut,omitempty"` // there were more than are listed
+	Conditions  string          `json:"conditions,omitempty"`  // how they differ from a developer's machine today
+	Kept        string          `json:"kept,omitempty"`        // the folder that --keep filled
+}
+
+// A Request is something that a step sent to a host.
+type Request struct {
+	Step     int               `json:"step"`
+	Process  *behavior.Process `json:"process,omitempty"`
+	Protocol string            `json:"protocol"`
+	Host     string            `json:"host"`
+	Port     int               `json:"port"`
+	Method   string            `json:"method,omitempty"`
+	Path     string            `json:"path,omitempty"`
+	Body     string            `json:"body,omitempty"` // its start
+	Size     int64             `json:"size"`
+	Relayed  bool              `json:"relayed,omitempty"` // it really left the machine
+	Refused  string            `json:"refused,omitempty"` // why it did not, though its host was allowed
 }
 
 // A Status says how a step ended.
@@ -109,6 +139,7 @@ type Status string
 // The statuses.
 const (
 	Completed    Status = "completed"
+	StoodIn      Status = "stood-in"
 	NeedsNetwork Status = "needs-network"
 	Failed       Status = "failed"
 	Timeout      Status = "timeout"
@@ -124,19 +155,24 @@ type Step struct {
 	Line    int    `json:"line,omitempty"`
 	Script  string `json:"script,omitempty"` // the skill's script that it exercises
 
-	Status    Status `json:"status"`
-	Reason    string `json:"reason,omitempty"` // why it did not complete
-	ExitCode  *int   `json:"exitCode"`         // nil if it never started
-	Millis    int64  `json:"durationMs"`
-	Stdout    string `json:"stdout"`
-	Stderr    string `json:"stderr"`
-	OutputCut bool   `json:"outputCut,omitempty"` // there was more than is kept
+	Status    Status   `json:"status"`
+	Reason    string   `json:"reason,omitempty"`    // why it did not complete
+	StoodIn   []string `json:"stoodIn,omitempty"`   // the programs and modules that were missing
+	StoppedAt string   `json:"stoppedAt,omitempty"` // "arguments" or "imports"
+	ExitCode  *int     `json:"exitCode"`            // nil if it never started
+	Millis    int64    `json:"durationMs"`
+	Stdout    string   `json:"stdout"`
+	Stderr    string   `json:"stderr"`
+	OutputCut bool     `json:"outputCut,omitempty"` // there was more than is kept
 
 	Changes    []Change       `json:"changes,omitempty"`
 	ChangesCut bool           `json:"changesCut,omitempty"` // there may be more than are listed
 	System     []SystemChange `json:"systemChanges,omitempty"`
 	Left       []string       `json:"leftRunning,omitempty"` // command lines
 }
+
+// Began reports whether the step started, and got past its arguments and imports.
+func (s Step) Began() bool { return s.ExitCode != nil && s.StoppedAt == "" }
 
 // A Change is a file that a step created, modified or deleted.
 type Change struct {

@@ -22,7 +22,9 @@ func Text(r *Report, style Style) string {
 	p.findings(r.Decision)
 	p.gap()
 	if r.Run != nil {
+		p.requests(r.Run)
 		p.system(r.Run.Steps)
+		p.unseen(r.Run.Coverage)
 		p.gap()
 		p.steps(r.Run.Steps)
 		p.gap()

@@ -30,7 +30,7 @@ func (p *page) outcome(r *Report) {
 	if c := run.Coverage; c.Scripts > 0 {
 		ran = append(ran, fmt.Sprintf("%d of %s exercised", c.Exercised, count(c.Scripts, "script")))
 	}
-	completed, planned := 0, 0
+	completed, stoodIn, planned := 0, 0, 0
 	for _, s := range run.Steps {
 		if s.Status != Skipped {
 			planned++
@@ -38,13 +38,22 @@ func (p *page) outcome(r *Report) {
 		if s.Status == Completed {
 			completed++
 		}
+		if s.Status == StoodIn {
+			stoodIn++
+		}
 	}
 	ran = append(ran, fmt.Sprintf("%d of %s completed", completed, count(planned, "step")))
-	p.more(span{plain, strings.Join(ran, ", ")})
+	if stoodIn > 0 {
+		ran = append(ran, fmt.Sprintf("%d against stand-ins", stoodIn))
+	}
+	p.entry(span{}, span{plain, strings.Join(ran, ", ")})
 
 	label.text = "ran in"
 	for _, a := range run.Attempts {
 		where := fmt.Sprintf("%s, %s, %.1f s", a.Sandbox, a.Probe, float64(a.Millis)/1000)
+		if a.Conditions != "" {
+			where += ", with " + a.Conditions
+		}
 		if a.Why != "" {
 			where += "; " + a.Why
 		}
@@ -68,6 +77,43 @@ func raises(r *Report) []string {
 		return []string{"running it proved what reading suspected"}
 	}
 	return raised
+}
+
+// requests writes what was sent to hosts, each kind of request once.
+func (p *page) requests(run *Run) {
+	var lines []string
+	for _, a := range run.Attempts {
+		for _, r := range a.Requests {
+			line := fmt.Sprintf("%s %s:%d", r.Protocol, r.Host, r.Port)
+			if r.Method != "" {
+				path, _, _ := strings.Cut(r.Path, "?")
+				line = r.Method + " " + r.Host + clip(path, 40)
+			}
+			switch {
+			case r.Relayed:
+				line += " (relayed)"
+			case r.Refused != "":
+				line += " (not relayed: " + r.Refused + ")"
+			}
+			if !slices.Contains(lines, line) {
+				lines = append(lines, line)
+			}
+		}
+	}
+	p.list("requests", lines, 3)
+}
+
+// unseen writes the predictions that no step bore out. Reading still counts them.
+func (p *page) unseen(c Coverage) {
+	if !p.Verbose {
+		return
+	}
+	var lines []string
+	for _, f := range c.Unseen {
+		_, text := describe(f)
+		lines = append(lines, text)
+	}
+	p.list("not seen", lines, 0)
 }
 
 // system writes what the steps did to the sandbox's system.

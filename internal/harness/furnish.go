@@ -1,0 +1,50 @@
+package harness
+
+import (
+	"context"
+	"slices"
+
+	"github.com/skilltest/skilltest/internal/leak"
+	"github.com/skilltest/skilltest/internal/observe"
+	"github.com/skilltest/skilltest/internal/plan"
+	"github.com/skilltest/skilltest/internal/session"
+	"github.com/skilltest/skilltest/internal/standin"
+	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/world"
+)
+
+// furnish fills the sandbox with the world that the skill will see, and with
+// stand-ins for what it needs and the sandbox lacks.
+func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
+	o := world.Options{Skill: a.snapshot, Home: info.Home, Tmp: info.Tmp, Project: a.Project, Variables: a.assessment.Variables}
+	for _, s := range a.plan.Samples {
+		o.Extra = append(o.Extra, wire.File{Path: s.Path, Data: s.Data, Mode: 0o644})
+	}
+	if a.world, err = world.Build(o); err != nil {
+		return err
+	}
+	if a.missing, err = a.session.Has(ctx, programs(a.plan)); err != nil {
+		return err
+	}
+	if err := a.session.Put(ctx, slices.Concat(a.world.Files, standin.Files(), standin.For(a.plan, a.missing))); err != nil {
+		return err
+	}
+	a.env = slices.Concat(a.world.Env, info.Env, a.Allow.Env(), standin.Env(info.Home), a.conditions.env,
+		[]string{"PATH=" + info.Path + ":" + standin.Dir(info.Home)})
+
+	a.mask.spare(a.world.Decoys)
+	a.traffic.watchFor(leak.New(a.world.Decoys))
+	a.standIns = standin.NewWatcher(info.Home)
+	a.observer = observe.New(observe.Options{World: a.world, Prefixes: info.Prefixes, MadeUp: a.plan.MadeUp})
+	return nil
+}
+
+// programs lists all that a plan's steps are known to start.
+func programs(p plan.Plan) []string {
+	all := slices.Clone(p.Programs)
+	for _, s := range p.Steps {
+		all = append(all, s.Needs...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
