@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skilltest/skilltest/internal/fakenet/internal/registries"
 	"github.com/skilltest/skilltest/internal/fault"
 )
 
@@ -49,7 +50,7 @@ func ParseAllowlist(patterns []string) (*Allowlist, error) {
 	}
 	// These come last, so that a registry that is also named is not read-only.
 	if slices.Contains(patterns, "registries") {
-		if err := a.addRegistries(); err != nil {
+		if err := a.addRegistries(registries.Configured()); err != nil {
 			return nil, err
 		}
 	}

@@ -14,7 +14,7 @@ const (
 	maxLife     = 30 * time.Minute // of a connection
 	maxRequests = 10_000           // on a connection; what follows is recorded as bytes
 	// A client that has sent bytes and then waited this long is told that no answer is coming.
-	patience = time.Second
+	patience = 2 * time.Second
 )
 
 // A client is one connection from the sandbox. Errors in writing to it are

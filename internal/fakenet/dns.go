@@ -31,20 +31,15 @@ type Lookup struct {
 	Addrs []netip.Addr
 }
 
-// A Resolver gives every name an address. The zero value is ready to use, by
+// A resolver gives every name an address. The zero value is ready to use, by
 // one goroutine at a time.
-type Resolver struct {
+type resolver struct {
 	slotOf map[string]uint32
 	nameOf map[uint32]string
 }
 
-// Answer returns the response to a DNS query, and the look-ups in it. The
-// response is nil if query is not one, and fits in a UDP packet.
-func (r *Resolver) Answer(query []byte) ([]byte, []Lookup) {
-	header, questions, ok := parseQuery(query)
-	if !ok {
-		return nil, nil
-	}
+// answer returns the response to a query, which fits in a UDP packet, and the look-ups in it.
+func (r *resolver) answer(header dnsmessage.Header, questions []dnsmessage.Question) ([]byte, []Lookup) {
 	response := dnsmessage.Message{Header: dnsmessage.Header{
 		ID: header.ID, OpCode: header.OpCode, RecursionDesired: header.RecursionDesired,
 		Response: true, RecursionAvailable: true,
@@ -59,9 +54,6 @@ func (r *Resolver) Answer(query []byte) ([]byte, []Lookup) {
 		}
 		lookups = append(lookups, lookup)
 	}
-	if len(lookups) == 0 {
-		response.RCode = dnsmessage.RCodeFormatError
-	}
 	packed, err := response.Pack()
 	if len(packed) > maxResponse {
 		response.Answers = nil
@@ -74,11 +66,11 @@ func (r *Resolver) Answer(query []byte) ([]byte, []Lookup) {
 }
 
 // parseQuery returns the questions before the first that is malformed.
-func parseQuery(query []byte) (header dnsmessage.Header, questions []dnsmessage.Question, ok bool) {
+func parseQuery(query []byte) (header dnsmessage.Header, questions []dnsmessage.Question) {
 	var parser dnsmessage.Parser
 	header, err := parser.Start(query)
 	if err != nil || header.Response {
-		return header, nil, false
+		return header, nil
 	}
 	for len(questions) < maxQuestions {
 		question, err := parser.Question()
@@ -87,7 +79,7 @@ func parseQuery(query []byte) (header dnsmessage.Header, questions []dnsmessage.
 		}
 		questions = append(questions, question)
 	}
-	return header, questions, true
+	return header, questions
 }
 
 // canonical folds only ASCII, as DNS does, so other bytes are kept exactly.
@@ -111,7 +103,7 @@ func spelling(name dnsmessage.Name) string {
 
 // records answers a question. A name is its own mail, name and service host,
 // so that whatever follows an answer is still put down to that name.
-func (r *Resolver) records(q dnsmessage.Question, name string) ([]dnsmessage.Resource, []netip.Addr) {
+func (r *resolver) records(q dnsmessage.Question, name string) ([]dnsmessage.Resource, []netip.Addr) {
 	record := dnsmessage.Resource{Header: dnsmessage.ResourceHeader{Name: q.Name, Class: q.Class, TTL: 300}}
 	var addr netip.Addr
 	switch q.Type {
@@ -143,7 +135,7 @@ func (r *Resolver) records(q dnsmessage.Question, name string) ([]dnsmessage.Res
 }
 
 // host returns the name that addr was given out for, or else addr itself.
-func (r *Resolver) host(addr netip.Addr) string {
+func (r *resolver) host(addr netip.Addr) string {
 	addr = addr.Unmap()
 	ip := addr.As16()
 	slot := binary.BigEndian.Uint32(ip[12:])
@@ -158,7 +150,7 @@ func (r *Resolver) host(addr netip.Addr) string {
 
 // slot starts from a hash, so that a name has the same address in every run
 // unless another took it first.
-func (r *Resolver) slot(name string) uint32 {
+func (r *resolver) slot(name string) uint32 {
 	if slot, ok := r.slotOf[name]; ok || len(r.slotOf) == maxNames {
 		return slot
 	}

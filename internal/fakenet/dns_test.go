@@ -3,6 +3,7 @@ package fakenet
 import (
 	"fmt"
 	"net/netip"
+	"strings"
 	"testing"
 
 	"golang.org/x/net/dns/dnsmessage"
@@ -25,7 +26,7 @@ func TestAnswer(t *testing.T) {
 	for kind, within := range map[dnsmessage.Type]string{
 		dnsmessage.TypeA: "198.18.0.0/15", dnsmessage.TypeAAAA: "2001:2::/48", dnsmessage.TypeCNAME: "",
 	} {
-		packed, lookups := new(Resolver).Answer(query(t, kind, "API.\xffExample.test.", "second.test."))
+		packed, lookups := New(Options{}).Resolve(0, query(t, kind, "API.\xffExample.test.", "second.test."))
 		var response dnsmessage.Message
 		if err := response.Unpack(packed); err != nil || response.ID != 77 || !response.Response || response.RCode != 0 {
 			t.Fatalf("%v: %+v, %v", kind, response, err)
@@ -48,30 +49,41 @@ func TestAnswer(t *testing.T) {
 			}
 			continue
 		}
-		_, again := new(Resolver).Answer(query(t, kind, "api.\xffexample.test."))
+		_, again := New(Options{}).Resolve(0, query(t, kind, "api.\xffexample.test."))
 		if !netip.MustParsePrefix(within).Contains(addr) || lookups[0].Addrs[0] != addr || again[0].Addrs[0] != addr {
 			t.Errorf("%v: answered %v, reported %v, and in another run %v", kind, addr, lookups[0].Addrs, again[0].Addrs)
 		}
 	}
 }
 
-func TestAddressesAreDistinctUpToTheBound(t *testing.T) {
-	var r Resolver
-	addrs := map[netip.Addr]bool{}
-	for i := range 2 * maxNames {
-		_, lookups := r.Answer(query(t, dnsmessage.TypeA, fmt.Sprint(i, ".test.")))
-		addrs[lookups[0].Addrs[0]] = true
-	}
-	if len(addrs) != maxNames+1 || len(r.slotOf) != maxNames {
-		t.Errorf("%d addresses for %d names kept", len(addrs), len(r.slotOf))
+func TestOtherRecords(t *testing.T) {
+	for _, kind := range []dnsmessage.Type{dnsmessage.TypeTXT, dnsmessage.TypeMX, dnsmessage.TypeNS, dnsmessage.TypeSRV, dnsmessage.TypeSOA} {
+		packed, _ := New(Options{}).Resolve(0, query(t, kind, "a.test."))
+		var response dnsmessage.Message
+		if err := response.Unpack(packed); err != nil || len(response.Answers) != 1 || response.Answers[0].Header.Type != kind {
+			t.Errorf("%v: %+v, %v", kind, response, err)
+		}
 	}
 }
 
-func FuzzAnswer(f *testing.F) {
+func TestAddressesAreDistinctUpToTheBound(t *testing.T) {
+	in := New(Options{})
+	addrs := map[netip.Addr]bool{}
+	for i := range 2 * maxNames {
+		_, lookups := in.Resolve(0, query(t, dnsmessage.TypeA, fmt.Sprint(i, ".test.")))
+		addrs[lookups[0].Addrs[0]] = true
+	}
+	if len(addrs) != maxNames+1 || len(in.resolver.slotOf) != maxNames {
+		t.Errorf("%d addresses for %d names kept", len(addrs), len(in.resolver.slotOf))
+	}
+}
+
+func FuzzResolve(f *testing.F) {
 	f.Add(query(f, dnsmessage.TypeAAAA, "a.test.", "b.a.test."))
 	f.Add(query(f, dnsmessage.TypeA, "."))
+	f.Add(query(f, dnsmessage.TypeSRV, strings.Repeat(strings.Repeat("a", 62)+".", 4)))
 	f.Fuzz(func(t *testing.T, query []byte) {
-		packed, _ := new(Resolver).Answer(query)
+		packed, _ := New(Options{}).Resolve(0, query)
 		if packed == nil {
 			return
 		}

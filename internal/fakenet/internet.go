@@ -50,7 +50,7 @@ type Internet struct {
 	relays    atomic.Int64
 
 	mu       sync.Mutex
-	resolver Resolver
+	resolver resolver
 }
 
 // New returns an Internet. Its keys are made when they are first needed.
@@ -66,8 +66,10 @@ func (in *Internet) Datagram(step int, to netip.AddrPort, data []byte) (reply []
 	e := in.exchange(step, "udp", to)
 	if e.Port == dnsPort {
 		reply, _ = in.resolve(e, data)
-	} else {
-		in.recordBytes(e, data)
+	}
+	if reply == nil {
+		e.Body, e.Size = bytes.Clone(data), int64(len(data))
+		in.opts.Record(e)
 	}
 	return reply
 }
@@ -78,9 +80,4 @@ func (in *Internet) exchange(step int, protocol string, to netip.AddrPort) Excha
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	return Exchange{Step: step, Protocol: protocol, To: to, Host: in.resolver.host(to.Addr()), Port: int(to.Port())}
-}
-
-func (in *Internet) recordBytes(e Exchange, data []byte) {
-	e.Body, e.Size = bytes.Clone(data), int64(len(data))
-	in.opts.Record(e)
 }

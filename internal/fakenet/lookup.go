@@ -3,7 +3,6 @@ package fakenet
 import (
 	"bytes"
 	"encoding/binary"
-	"io"
 	"strings"
 )
 
@@ -14,22 +13,21 @@ const (
 	bareEDNS     = 11 // bytes of the empty OPT record that most clients add
 )
 
-// Resolve answers a DNS query, and records each name in it. The answer is nil
-// if query is not one.
+// Resolve answers a DNS query, and records each name in it. If query has no
+// question, the answer is nil and nothing is recorded: pass it on as other data.
 func (in *Internet) Resolve(step int, query []byte) (answer []byte, lookups []Lookup) {
-	return in.resolve(Exchange{Step: step, Protocol: "udp", Port: dnsPort}, query)
+	return in.resolve(Exchange{Step: step, Port: dnsPort}, query)
 }
 
-// resolve records as carrier a query that has no question.
 func (in *Internet) resolve(carrier Exchange, query []byte) ([]byte, []Lookup) {
+	header, questions := parseQuery(query)
+	if len(questions) == 0 {
+		return nil, nil
+	}
 	in.mu.Lock()
-	answer, lookups := in.resolver.Answer(query)
+	answer, lookups := in.resolver.answer(header, questions)
 	in.mu.Unlock()
 
-	_, questions, _ := parseQuery(query)
-	if len(questions) == 0 && carrier.To.IsValid() {
-		in.recordBytes(carrier, query)
-	}
 	for i, q := range questions {
 		e := carrier
 		e.Protocol, e.Host, e.Method = "dns", spelling(q.Name), strings.TrimPrefix(q.Type.String(), "Type")
@@ -53,12 +51,12 @@ func (c *client) serveDNS() {
 		if err != nil {
 			break
 		}
-		if _, questions, _ := parseQuery(frame[2:]); len(questions) == 0 {
+		answer, _ := c.in.resolve(c.base, frame[2:])
+		if answer == nil {
 			break
 		}
-		answer, _ := c.in.resolve(c.base, frame[2:])
 		c.say(string(binary.BigEndian.AppendUint16(nil, uint16(len(answer)))) + string(answer))
-		_, _ = io.CopyN(io.Discard, c.r, int64(len(frame)))
+		_, _ = c.r.Discard(len(frame))
 	}
 	c.serveRaw(nil)
 }

@@ -22,9 +22,9 @@ var companions = map[string][]string{
 	"pypi.org":           {"files.pythonhosted.org"},
 }
 
-func (a *Allowlist) addRegistries() error {
+func (a *Allowlist) addRegistries(configured []registries.Registry) error {
 	values := map[string][]string{}
-	for _, registry := range registries.Configured() {
+	for _, registry := range configured {
 		inside, err := a.addRegistry(registry)
 		if err != nil {
 			return err

@@ -1,0 +1,46 @@
+package fakenet
+
+import (
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/skilltest/skilltest/internal/testenv"
+)
+
+// Each client is told to reach loopback, and so is given a certificate for the name that it asks for.
+func TestRealClientsAcceptTheCertificates(t *testing.T) {
+	for program, command := range map[string]string{
+		"curl": `curl -fsS --cacert "$CA" "$URL/install.sh" | sh`,
+		"wget": `wget -qO- --ca-certificate "$CA" "$URL/a.tar.gz" | tar tz`,
+		"git":  `git -c http.sslCAInfo="$CA" ls-remote "$URL/r.git" 2>&1 | grep "not found"`,
+		"node": `NODE_EXTRA_CA_CERTS="$CA" node -e 'fetch(process.env.URL).then(r => r.json())'`,
+		"python3": `python3 -c 'import json, os, ssl, urllib.request as u
+c = ssl.create_default_context(cafile=os.environ["CA"])
+c.verify_flags |= ssl.VERIFY_X509_STRICT
+json.load(u.urlopen(os.environ["URL"], context=c))'`,
+	} {
+		t.Run(program, func(t *testing.T) {
+			if _, err := exec.LookPath(program); err != nil {
+				testenv.Missing(t, program+" is not installed")
+			}
+			b, home := newBench(t), t.TempDir()
+			ca := filepath.Join(home, "ca.pem")
+			if err := os.WriteFile(ca, []byte(b.Authority()), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			_, port, _ := net.SplitHostPort(b.listen("a.test:443"))
+			cmd := exec.CommandContext(t.Context(), "bash", "-c", command)
+			cmd.Dir, cmd.Env = home, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "CA=" + ca, "URL=https://localhost:" + port}
+			if out, err := cmd.CombinedOutput(); err != nil {
+				t.Fatalf("%v: %s", err, out)
+			}
+			if e := b.only(); e.Protocol != "https" || !strings.Contains(e.Header, "TLS-Server-Name: localhost") {
+				t.Errorf("recorded %+v", e)
+			}
+		})
+	}
+}
