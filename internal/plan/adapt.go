@@ -9,10 +9,10 @@ import (
 )
 
 var (
-	interpreters = []string{"python3", "node", "bash", "sh", "zsh", "pwsh", "powershell", "tsx", "ts-node", "bun", "deno", "uv", "ruby", "perl", "php", "Rscript"}
+	interpreters = []string{"python3", "node", "bash", "sh", "zsh", "pwsh", "powershell", "tsx", "ts-node", "bun", "deno", "ruby", "perl", "php", "Rscript"}
 
 	// launchers run a script that is named among their arguments.
-	launchers = []string{"source", ".", "npx", "bunx", "poetry", "pipenv", "pipx", "python2", "py"}
+	launchers = []string{"source", ".", "npx", "bunx", "uv", "poetry", "pipenv", "pipx", "python2", "py"}
 
 	// notRunning are flags after which an interpreter does not run a script that is named.
 	notRunning = []string{"-c", "-n", "--eval", "--check"}
@@ -87,7 +87,7 @@ func (a *adapter) assignment(assign *syntax.Assign) {
 
 func (a *adapter) redirect(r *syntax.Redirect) {
 	if r.Op == syntax.RdrIn && a.filler != nil {
-		a.filler.provide(spell(r.Word.Parts), "<")
+		a.filler.provide(spell(r.Word.Parts), "<", false)
 	}
 	if r.Op != syntax.DplOut && r.Op != syntax.Hdoc {
 		a.programs = append(a.programs, "") // the shell itself opens a file
@@ -119,7 +119,7 @@ func (a *adapter) call(call *syntax.CallExpr) {
 	}
 	a.programs = append(a.programs, words[0])
 	if a.filler != nil {
-		a.operands(args[at+1:], words[at:])
+		a.operands(args[at+1:], words[at:], script != "")
 	}
 	if a.filler != nil && script != "" && words[0] != "source" && words[0] != "." {
 		a.complete(call, a.files.lacking(script, words[at+1:]))
@@ -230,7 +230,7 @@ func (a *adapter) packageManager(words []string) {
 
 // operands points arguments that name the skill's own files at them, and
 // provides the files that the others seem to read. words[i] precedes args[i].
-func (a *adapter) operands(args []*syntax.Word, words []string) {
+func (a *adapter) operands(args []*syntax.Word, words []string, ofScript bool) {
 	for i, arg := range args {
 		before, word := words[i], words[i+1]
 		if substitutes(arg) {
@@ -244,7 +244,7 @@ func (a *adapter) operands(args []*syntax.Word, words []string) {
 		name, ok := exact(word, a.dir, a.files.has)
 		if ok && (strings.Contains(name, "/") || a.files.isScript(name) || before == "-r") {
 			rewrite(arg, inSkill(name))
-		} else if a.filler.provide(word, before) && a.away() {
+		} else if a.filler.provide(word, before, ofScript) && a.away() {
 			rewrite(arg, `"`+projectDir+word+`"`)
 		}
 	}

@@ -123,7 +123,7 @@ var (
 	}{
 		surface.Python:     {lazy(`(?m)(?:(\w+) *= *[\w.(]*?)?sys\.argv\[([1-9])\](?:\)*$|[,.)])`), 1},
 		surface.JavaScript: {lazy(`(?m)(?:(\w+) *= *[\w.(]*?)?process\.argv\[([2-9])\](?:;|$|[,.)])`), 2},
-		surface.Shell:      {lazy(`(?m)^(?:readonly |export )?(?:(\w+)=|[^\s#].*?)"?\$\{?([1-9])(?::?\?|\}|"|$)`), 1},
+		surface.Shell:      {lazy(`(?m)^(?:readonly |export )?(?:(\w+)=|[^\s#].*?)"?\$(?:\{([1-9])(?::?\?|\})|([1-9])(?:"|$))`), 1},
 	}
 )
 
@@ -137,7 +137,7 @@ func indexedSignature(s surface.Script) (sig signature) {
 		if strings.Contains(m[0], "()") && s.Lang == surface.Shell {
 			continue // a function's own
 		}
-		at := int(m[2][0]-'0') - syntax.first
+		at := int(strings.Join(m[2:], "")[0]-'0') - syntax.first
 		for len(sig) <= at {
 			sig = append(sig, parameter{})
 		}

@@ -30,6 +30,8 @@ put.add_argument("--dir", required=True)`, []string{"get https://service.example
 		"click":            {"a.py", "import click\n@click.command()\n@click.argument('host')\n@click.option('--port', required=True)\ndef main(host, port): pass", []string{"service.example.test --port 8080"}},
 		"typer":            {"a.py", "import typer\n@app.command()\ndef main(url: str = typer.Argument(...)): pass", []string{"https://service.example.test/"}},
 		"usage":            {"a.py", "if len(sys.argv) < 3:\n  print('Usage: a.py <input.pdf> <output.json> [--fast]')", []string{"input.pdf output.json"}},
+		"exact count":      {"a.py", "if len(sys.argv) != 2:\n  print('Usage: a.py [page number]')", []string{"1"}},
+		"awk":              {"a.sh", "X=$(awk '{print $2}' f)", []string{""}},
 		"getopts":          {"a.sh", "echo \"usage: $0 -i <file> [-v]\" >&2\nwhile getopts i:v o; do :; done", []string{"-i file.txt"}},
 		"branches":         {"a.sh", "# Usage: a.sh <command>\ncase $1 in\n start) ;;\n stop) ;;\nesac", []string{"start", "stop"}},
 		"by position":      {"a.sh", "URL=${1:?}\nPORT=\"$2\"\nMODE=${3:-x}", []string{"https://service.example.test/ 8080"}},
@@ -55,6 +57,13 @@ func TestDocumentedCallIsCompleted(t *testing.T) {
 		"scripts/count.py": "import argparse\np.add_argument('--port', required=True)\n",
 	}
 	expect(t, f.plan(t, plan.Options{}), "call: "+count+" --fast --port 8080 | head")
+}
+
+func TestRunnerIsNoNeed(t *testing.T) {
+	p := files{"SKILL.md": fence("uv run a.py scan.dcm"), "a.py": "print(1)\n"}.plan(t, plan.Options{})
+	if len(p.Steps[0].Needs) > 0 || !slices.Contains(p.Programs, "uv") || len(p.Samples) != 1 {
+		t.Errorf("got %+v", p)
+	}
 }
 
 func TestDeclaredPackages(t *testing.T) {

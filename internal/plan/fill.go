@@ -25,8 +25,9 @@ type filler struct {
 const markPrefix = "FILL_ME_"
 
 var (
-	bracketed = lazy(`<[^<>\n]{1,100}>|\{\{[^{}\n]{1,100}\}\}|\{[^{}\n]{1,100}\}`)
-	unfilled  = lazy(markPrefix + `\d+_|^[./~]*path/to/[\w./-]*`)
+	bracketed   = lazy(`<[^<>\n]{1,100}>|\{\{[^{}\n]{1,100}\}\}|\{[^{}\n]{1,100}\}`)
+	otherFormat = lazy(`\w\.[a-z][a-z0-9]{1,6}$`)
+	unfilled    = lazy(markPrefix + `\d+_|^[./~]*path/to/[\w./-]*`)
 )
 
 // mark normalises a template, leaving a mark where each placeholder was.
@@ -197,9 +198,13 @@ func meaningOf(words []string) (meaning, string) {
 
 // provide makes the file that an argument such as report.csv seems to read.
 // The skill chose that name, which may be CLAUDE.md, so its use is not excused.
-func (f *filler) provide(word, before string) (made bool) {
+// With anyFormat, a format that has no sample gets plain text.
+func (f *filler) provide(word, before string, anyFormat bool) (made bool) {
 	word = strings.TrimPrefix(word, "./")
 	data, known := sampleData(path.Ext(word))
+	if !known && anyFormat {
+		data, known = sampleText, otherFormat().MatchString(word)
+	}
 	if !known || len(word) > maxName || unfilled().MatchString(word) || isOutput(wordsOf(word)) {
 		return false
 	}

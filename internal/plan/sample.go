@@ -56,6 +56,9 @@ var samples = map[string]string{
 	".xml":   "<?xml version=\"1.0\"?>\n<items><item id=\"1\">alpha</item></items>\n",
 	".html":  "<!doctype html>\n<title>Draft</title>\n<p>" + sampleText + "</p>\n",
 	".svg":   `<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8"/>` + "\n",
+	".toml":  "name = \"alpha\"\n",
+	".tex":   "\\documentclass{article}\n\\begin{document}\n" + sampleText + "\\end{document}\n",
+	".ipynb": `{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}` + "\n",
 	".py":    "print(\"ready\")\n",
 	".js":    "console.log(\"ready\");\n",
 }

@@ -37,13 +37,22 @@ func usageSignatures(s surface.Script) (found []signature) {
 		if left <= 0 || !ok || containsAny(rest, "--help", " -h") && !strings.Contains(rest, "[") {
 			continue
 		}
-		for _, sig := range expand(usageSignature(rest), s.Text) {
+		for _, sig := range expand(usageSignature(bracketsIfRequired(rest, s.Text)), s.Text) {
 			if len(found) == 0 || isOtherCommand(sig, found) {
 				found = append(found, sig)
 			}
 		}
 	}
 	return found
+}
+
+// bracketsIfRequired rewrites [file] as <file> where code takes an exact number
+// of arguments, so that none can be optional.
+func bracketsIfRequired(usage, code string) string {
+	if strings.Contains(code, "len(sys.argv) != ") && !strings.Contains(usage, "<") {
+		return strings.NewReplacer("[", "<", "]", ">").Replace(usage)
+	}
+	return usage
 }
 
 // afterName returns what follows the script's own name in a line.

@@ -57,6 +57,9 @@ from absent import Base, tool, ApiError
 class Model(Base): pass
 @tool(name="x")
 def after(): print("after")
+import json
+x, y, z = d.split(1, 2, 3)
+json.dumps({"x": x})
 with d.open() as f:
     while f.more(): f"{f.size / 2:.1f}"
 try: raise ApiError()

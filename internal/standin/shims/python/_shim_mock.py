@@ -1,5 +1,7 @@
 """A value that allows nearly anything, and ends any loop that depends on it."""
+import dis
 import itertools
+import sys
 import types
 
 MAX_TRUTHS = 1000
@@ -15,7 +17,7 @@ def member(name):
     return Mock()
 
 
-class Mock:
+class Anything:
     def __init__(self, *args, **kwargs):
         vars(self).update(kwargs)
 
@@ -34,13 +36,17 @@ class Mock:
         return args[0]
 
     def __mro_entries__(self, bases):
-        return (type("Base", (Mock,), {}),)
+        return (type("Base", (Anything,), {}),)
 
     def __bool__(self):
         return next(truths) < MAX_TRUTHS
 
     def __iter__(self):
-        return iter((Mock(), Mock()) if next(truths) < MAX_TRUTHS else ())
+        caller = sys._getframe(1)
+        operation, count = caller.f_code.co_code[caller.f_lasti : caller.f_lasti + 2]
+        if dis.opname[operation] != "UNPACK_SEQUENCE":
+            count = 2 if next(truths) < MAX_TRUTHS else 0
+        return iter([Mock() for _ in range(count)])
 
     def __format__(self, spec):
         return "sample"
@@ -59,9 +65,16 @@ class Mock:
         yield Mock()
 
 
+class Mock(Anything, str):
+    """Is a string too, so that it can be written, joined and serialised."""
+
+    def __new__(cls, *args, **kwargs):
+        return str.__new__(cls, "sample")
+
+
 def answer(names, result):
     for name in names.split():
-        setattr(Mock, f"__{name}__", lambda self, *args: result())
+        setattr(Anything, f"__{name}__", lambda self, *args: result())
 
 
 OPERATORS = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift"
@@ -71,3 +84,7 @@ answer("lt le gt ge contains exit instancecheck subclasscheck setitem delitem", 
 answer("str repr fspath", lambda: "sample")
 answer("int index len", lambda: 2)
 answer("float", lambda: 2.0)
+for method in dir(str):
+    if not method.startswith("_"):
+        setattr(Mock, method, Mock())
+Mock.encode = lambda self, *args, **kwargs: b"sample" if not args or args[0] == "utf-8" else Mock()
