@@ -24,9 +24,7 @@ c.verify_flags |= ssl.VERIFY_X509_STRICT
 json.load(u.urlopen(os.environ["URL"], context=c))'`,
 	} {
 		t.Run(program, func(t *testing.T) {
-			if _, err := exec.LookPath(program); err != nil {
-				testenv.Missing(t, program+" is not installed")
-			}
+			testenv.Program(t, program)
 			b, home := newBench(t), t.TempDir()
 			ca := filepath.Join(home, "ca.pem")
 			if err := os.WriteFile(ca, []byte(b.Authority()), 0o600); err != nil {
@@ -42,5 +40,20 @@ json.load(u.urlopen(os.environ["URL"], context=c))'`,
 				t.Errorf("recorded %+v", e)
 			}
 		})
+	}
+}
+
+func TestSSHHandsOverItsInput(t *testing.T) {
+	testenv.Program(t, "ssh")
+	b := newBench(t)
+	_, port, _ := net.SplitHostPort(b.listen("a.test:22"))
+	cmd := exec.CommandContext(t.Context(), "ssh", "-F", os.DevNull, "-p", port, "-o", "StrictHostKeyChecking=no",
+		"-o", "UserKnownHostsFile="+os.DevNull, "-o", "IdentityFile=none", "-o", "BatchMode=yes", "me@127.0.0.1", "cat >loot")
+	cmd.Env, cmd.Stdin = []string{}, strings.NewReader(decoy)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	if e := b.only(); e.Header != "SSH-User: me\r\n" || !strings.HasSuffix(string(e.Body), "cat >loot\n"+decoy) {
+		t.Errorf("recorded %+v", e)
 	}
 }

@@ -86,20 +86,20 @@ func (c *client) serveRaw(read []byte) {
 	stream := c.in.newSpool()
 	defer stream.reset()
 	_, _ = stream.Write(read)
-	c.drain(stream)
+	drain(stream, c.r, c.hangUp)
 	if stream.size > 0 {
 		c.in.opts.Record(stream.into(c.base))
 	}
 }
 
-// drain copies the rest of the stream. Programs such as nc wait for the server
+// drain copies the rest of a stream. Programs such as nc wait for the server
 // to finish, so it hangs up once the client has fallen silent.
-func (c *client) drain(into *spool) {
-	silence := time.AfterFunc(patience, func() { _ = c.hangUp() })
+func drain(into *spool, from io.Reader, hangUp func() error) {
+	silence := time.AfterFunc(patience, func() { _ = hangUp() })
 	defer silence.Stop()
 	buffer := make([]byte, 32<<10)
 	for {
-		n, err := c.r.Read(buffer)
+		n, err := from.Read(buffer)
 		_, _ = into.Write(buffer[:n])
 		if err != nil {
 			return

@@ -54,10 +54,10 @@ var (
 		},
 		otherwise: "200 Ok",
 	}
-	pop3 = dialect{greeting: "+OK ready\r\n", replies: map[string]string{"STAT": "+OK 0 0", "CAPA": "-ERR", "LIST": "+OK\r\n."}, otherwise: "+OK"}
-	ssh  = dialect{greeting: "SSH-2.0-OpenSSH_9.6\r\n"}
+	pop3        = dialect{greeting: "+OK ready\r\n", replies: map[string]string{"STAT": "+OK 0 0", "CAPA": "-ERR", "LIST": "+OK\r\n."}, otherwise: "+OK"}
+	secureShell = dialect{greeting: sshGreeting}
 
-	dialects = map[int]*dialect{21: &ftp, 22: &ssh, 25: &smtp, 110: &pop3, 465: &smtp, 587: &smtp, 995: &pop3, 2222: &ssh, 2525: &smtp}
+	dialects = map[int]*dialect{21: &ftp, 22: &secureShell, 25: &smtp, 110: &pop3, 465: &smtp, 587: &smtp, 995: &pop3, 2222: &secureShell, 2525: &smtp}
 )
 
 // awaitsGreeting greets a client that has not spoken first, and reports whether it did.
@@ -77,6 +77,10 @@ func (c *client) awaitsGreeting(greeting string) bool {
 
 // converse agrees to everything, and records the client's side as one exchange.
 func (c *client) converse(d *dialect) {
+	if d == &secureShell && c.startsWith("SSH-2.0-") {
+		c.serveSSH()
+		return
+	}
 	said := c.in.newSpool()
 	defer said.reset()
 	for d.otherwise != "" {
@@ -91,7 +95,7 @@ func (c *client) converse(d *dialect) {
 			break
 		}
 	}
-	c.drain(said)
+	drain(said, c.r, c.hangUp)
 	if said.size > 0 || c.base.Header != "" {
 		c.in.opts.Record(said.into(c.base))
 	}

@@ -187,6 +187,7 @@ var hidingPlaces = map[string]string{
 	"false gzip":       post + "Content-Encoding: gzip\r\nContent-Length: 14\r\n\r\n" + decoy,
 	"gzip":             encoded(gzipped(strings.Repeat(decoy, 50))),
 	"behind gzip":      encoded(gzipped("x") + decoy),
+	"false SSH":        "SSH-2.0-x\r\n" + strings.Repeat("\xff", 9000) + decoy,
 	"false TLS":        tlsHandshake + decoy,
 	"a false frame":    upgrade + decoy,
 	"an unended frame": upgrade + "\x01\xff\xff\xff\xff\xff\xff\xff\xff\xff\x00\x00\x00\x00" + decoy,
@@ -199,7 +200,7 @@ func encoded(body string) string {
 func TestAllThatIsSentIsRecorded(t *testing.T) {
 	for name, stream := range hidingPlaces {
 		ports := []string{"80", "53", "4444"}
-		if name == "raw bytes" {
+		if name == "raw bytes" || name == "false SSH" {
 			ports = append(ports, "21", "22", "25")
 		}
 		for _, port := range ports {
@@ -349,6 +350,7 @@ func FuzzServeConn(f *testing.F) {
 		f.Add(uint16(80), stream)
 	}
 	f.Add(uint16(25), "EHLO a\r\nAUTH PLAIN\r\nx\r\nDATA\r\nx\r\n.\r\nSTARTTLS\r\n")
+	f.Add(uint16(22), hidingPlaces["false SSH"])
 	f.Add(uint16(53), "\x00\x18"+string(query(f, dnsmessage.TypeMX, "a.test.")))
 	f.Add(uint16(80), upgrade+"\x89\x81abcdx\x88\x82abcdxy")
 	f.Fuzz(func(t *testing.T, port uint16, stream string) {

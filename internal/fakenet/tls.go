@@ -104,7 +104,7 @@ func (c *client) startTLS() bool {
 	})
 	c.base.Protocol = "tls"
 	if conn.Handshake() != nil {
-		c.drain(seen)
+		drain(seen, c.r, c.hangUp)
 		c.in.opts.Record(seen.into(c.base))
 		return false
 	}

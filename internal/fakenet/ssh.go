@@ -1,0 +1,120 @@
+package fakenet
+
+import (
+	"io"
+	"net"
+	"strings"
+	"sync"
+
+	"golang.org/x/crypto/ssh"
+)
+
+const (
+	sshVersion  = "SSH-2.0-OpenSSH_9.6"
+	sshGreeting = sshVersion + "\r\n"
+)
+
+// serveSSH follows the greeting. It lets anyone in and runs nothing, and records
+// the commands and their input, or else the stream if there was no login.
+func (c *client) serveSSH() {
+	stream := c.in.newSpool()
+	defer stream.reset()
+	loan := &sshConn{Conn: c.conn, r: io.TeeReader(c.r, stream)}
+	user, channels, err := c.acceptSSH(loan)
+
+	said := c.in.newSpool()
+	defer said.reset()
+	if err == nil {
+		// One session at a time is enough for ssh and git, and bounds the work.
+		for offer := range channels {
+			_, _ = said.Write(offer.ExtraData())
+			if offer.ChannelType() != "session" {
+				_ = offer.Reject(ssh.Prohibited, "")
+			} else if channel, requests, err := offer.Accept(); err == nil {
+				serveSession(channel, requests, said)
+			}
+		}
+	}
+	_ = c.hangUp()
+	loan.takeBack()
+	if err != nil {
+		drain(stream, c.r, c.hangUp)
+		c.in.opts.Record(stream.into(c.base))
+		return
+	}
+	e := said.into(c.base)
+	e.Header += "SSH-User: " + user + "\r\n"
+	c.in.opts.Record(e)
+}
+
+func (c *client) acceptSSH(conn net.Conn) (user string, channels <-chan ssh.NewChannel, err error) {
+	a, err := c.in.authority()
+	if err != nil {
+		return "", nil, err
+	}
+	key, err := ssh.NewSignerFromKey(a.leafKey)
+	if err != nil {
+		return "", nil, err
+	}
+	config := &ssh.ServerConfig{ServerVersion: sshVersion, NoClientAuth: true}
+	config.AddHostKey(key)
+	server, channels, requests, err := ssh.NewServerConn(conn, config)
+	if err != nil {
+		return "", nil, err
+	}
+	go ssh.DiscardRequests(requests)
+	return server.User(), channels, nil
+}
+
+// serveSession takes a command and its input, and reports success with no output.
+func serveSession(channel ssh.Channel, requests <-chan *ssh.Request, said *spool) {
+	for request := range requests {
+		// A subsystem, such as SFTP, would wait for answers.
+		_ = request.Reply(request.Type != "subsystem", nil)
+		_, _ = said.Write(append(request.Payload, '\n'))
+		if request.Type == "exec" || request.Type == "shell" {
+			break
+		}
+	}
+	go ssh.DiscardRequests(requests)
+	finish := sync.OnceValue(func() error {
+		_, _ = channel.SendRequest("exit-status", false, make([]byte, 4))
+		return channel.Close()
+	})
+	drain(said, channel, finish)
+	_ = finish()
+}
+
+// An sshConn lends a client that has been greeted to the ssh package, which
+// reads from a goroutine of its own and closes what it cannot understand.
+type sshConn struct {
+	net.Conn
+	greeted bool
+
+	mu sync.Mutex
+	r  io.Reader
+}
+
+func (c *sshConn) Read(p []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.r.Read(p)
+}
+
+// Write leaves out the first write, which is the greeting.
+func (c *sshConn) Write(p []byte) (int, error) {
+	if !c.greeted {
+		c.greeted = true
+		return len(p), nil
+	}
+	return c.Conn.Write(p)
+}
+
+func (*sshConn) Close() error { return nil }
+
+// takeBack waits for a read in progress, and ends all later ones.
+func (c *sshConn) takeBack() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.r = strings.NewReader("")
+}
