@@ -131,6 +131,10 @@ func (d *driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance
 			in.container, err = h.Run(ctx, container)
 		}
 	}
+	if err != nil && strings.Contains(err.Error(), "disable_ipv6") {
+		delete(container.Sysctls, disableIPv6)
+		in.container, err = h.Run(ctx, container)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("starting the docker sandbox: %w", err)
 	}

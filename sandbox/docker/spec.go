@@ -23,6 +23,10 @@ const (
 	cpus             = 1
 )
 
+// disableIPv6 is a setting that older engines turn on in a container with no
+// network. A kernel without IPv6 does not have it.
+const disableIPv6 = "net.ipv6.conf.lo.disable_ipv6"
+
 // leastMemory is the lowest limit that an engine accepts.
 const leastMemory = 6 << 20
 
@@ -73,7 +77,7 @@ func containerSpec(can engine.Info, base engine.Image, limits sandbox.Limits) en
 	spec := engine.Spec{
 		Argv:     []string{guestPath, boot.Stage},
 		Hostname: wire.Hostname, Hosts: []string{wire.Hostname + ":" + boot.HostAddress}, Nameserver: "127.0.0.1",
-		Sysctls:      map[string]string{"net.ipv4.ip_unprivileged_port_start": "53"},                      // for the guest's DNS
+		Sysctls:      map[string]string{"net.ipv4.ip_unprivileged_port_start": "53", disableIPv6: "0"},    // 53 is for the guest's DNS
 		Tmpfs:        map[string]string{path.Dir(wire.Bundle): "rw,noexec,nosuid,nodev,mode=755,size=1m"}, // root's
 		Capabilities: capabilities, Seccomp: seccompProfile,
 	}

@@ -59,6 +59,9 @@ var sends = []struct{ name, program, script, want string }{
 	{"git", "git", `git ls-remote https://git.example.test/r; true`, "https git.example.test:443 /r/info/refs"},
 	{"Python", "python3", `python3 -c 'import urllib.request as r; r.urlopen("https://api.example.test/py")'`, "https api.example.test:443 /py"},
 	{"Node", "node", `node -e 'require("https").get("https://api.example.test/js", r => r.resume())'`, "https api.example.test:443 /js"},
+	{"fetch", "node", `node -e 'fetch("https://api.example.test/fetch").then(r => r.text())'`, "https api.example.test:443 /fetch"},
+	{"npm", "npm", `npm view --registry https://npm.example.test --no-update-notifier thing; true`, "https npm.example.test:443 /thing"},
+	{"pip", "pip", `pip download --disable-pip-version-check -i https://pypi.example.test/simple thing; true`, "https pypi.example.test:443 /simple/thing"},
 }
 
 // sent checks that a script succeeds, and that an exchange's line starts with want.
@@ -92,6 +95,9 @@ func (s *suite) network(t *testing.T) {
 
 	for _, send := range sends {
 		t.Run(send.name, func(t *testing.T) {
+			if s.emulated() && (send.program == "npm" || send.program == "pip") {
+				t.Skip("it takes too long to start under emulation")
+			}
 			missing, err := b.Has(t.Context(), []string{send.program})
 			must(t, err)
 			if len(missing) > 0 {

@@ -36,7 +36,9 @@ var hosts = map[string][]refusal{
 	"refusing": nil, // see forbidNamespaces
 	// As Ubuntu's AppArmor rule has it: the namespace is made, and is useless.
 	"powerless": {{unix.SYS_MOUNT, 0, unix.EACCES}, {unix.SYS_OPEN_TREE, 0, unix.EPERM}, {unix.SYS_SETHOSTNAME, 0, unix.EPERM}},
-	"bare":      {{unix.SYS_LANDLOCK_CREATE_RULESET, 0, unix.ENOSYS}, {unix.SYS_CLONE, unix.CLONE_NEWUSER, unix.EPERM}},
+	// No route or rule can be made, as where the kernel has no nftables.
+	"unroutable": {{unix.SYS_SOCKET, unix.AF_NETLINK, unix.EPROTONOSUPPORT}},
+	"bare":       {{unix.SYS_LANDLOCK_CREATE_RULESET, 0, unix.ENOSYS}, {unix.SYS_CLONE, unix.CLONE_NEWUSER, unix.EPERM}},
 }
 
 func TestMain(m *testing.M) {
