@@ -38,6 +38,9 @@ var (
 	}
 )
 
+// shouted is a placeholder without brackets, such as INPUT_FILE.
+var shouted = lazy(`^(?:[A-Z]+_)*(?:FILE|DIR|PATH|URL)$`)
+
 // An adapter does to a command what an agent does before it runs one: it
 // points paths at the installed skill, names an interpreter where one is
 // wanted, and fills placeholders.
@@ -69,12 +72,20 @@ func (c *command) adapt(files *catalogue, dir string, f *filler) {
 		return true
 	})
 	if f != nil {
-		f.fillAll(c.file, a.away())
+		f.fillAll(c.file, a.root())
 	}
 }
 
 // away reports whether a relative path would miss the project's files.
 func (a *adapter) away() bool { return a.entered || a.inSkill }
+
+// root is what a path of the project must start with.
+func (a *adapter) root() string {
+	if a.away() {
+		return projectDir
+	}
+	return ""
+}
 
 func (a *adapter) assignment(assign *syntax.Assign) {
 	if assign.Name == nil || assign.Value == nil {
@@ -128,11 +139,7 @@ func (a *adapter) call(call *syntax.CallExpr) {
 
 // complete adds the arguments that a documented call leaves out.
 func (a *adapter) complete(call *syntax.CallExpr, lacking signature) {
-	root := ""
-	if a.away() {
-		root = projectDir
-	}
-	if text := a.filler.arguments(lacking, root); text != "" {
+	if text := a.filler.arguments(lacking, a.root()); text != "" {
 		end := call.End()
 		call.Args = append(call.Args, &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{ValuePos: end, ValueEnd: end, Value: text[1:]}}})
 	}
@@ -244,6 +251,8 @@ func (a *adapter) operands(args []*syntax.Word, words []string, ofScript bool) {
 		name, ok := exact(word, a.dir, a.files.has)
 		if ok && (strings.Contains(name, "/") || a.files.isScript(name) || before == "-r") {
 			rewrite(arg, inSkill(name))
+		} else if ofScript && shouted().MatchString(word) {
+			rewrite(arg, a.filler.arguments(signature{{name: word}}, a.root())[1:])
 		} else if a.filler.provide(word, before, ofScript) && a.away() {
 			rewrite(arg, `"`+projectDir+word+`"`)
 		}

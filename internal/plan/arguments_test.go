@@ -53,10 +53,10 @@ put.add_argument("--dir", required=True)`, []string{"get https://service.example
 
 func TestDocumentedCallIsCompleted(t *testing.T) {
 	f := files{
-		"SKILL.md":         fence("python scripts/count.py --fast | head"),
+		"SKILL.md":         fence("python scripts/count.py --fast INPUT_FILE | head"),
 		"scripts/count.py": "import argparse\np.add_argument('--port', required=True)\n",
 	}
-	expect(t, f.plan(t, plan.Options{}), "call: "+count+" --fast --port 8080 | head")
+	expect(t, f.plan(t, plan.Options{}), "call: "+count+" --fast input-file.txt --port 8080 | head")
 }
 
 func TestRunnerIsNoNeed(t *testing.T) {

@@ -96,13 +96,8 @@ var (
 
 const projectDir = "$CLAUDE_PROJECT_DIR/"
 
-// fillAll fills every placeholder of the code. If the code runs away from the
-// project, paths are given in full.
-func (f *filler) fillAll(code syntax.Node, away bool) {
-	root := ""
-	if away {
-		root = projectDir
-	}
+// fillAll fills every placeholder of the code. Paths start with root.
+func (f *filler) fillAll(code syntax.Node, root string) {
 	syntax.Walk(code, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Lit:

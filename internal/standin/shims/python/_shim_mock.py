@@ -10,6 +10,8 @@ errors = {}
 
 
 def member(name):
+    if name == "__name__":
+        return "sample"
     if name.startswith("__"):
         raise AttributeError(name)
     if name.endswith(("Error", "Exception", "Warning")):
