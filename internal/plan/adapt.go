@@ -249,11 +249,12 @@ func (a *adapter) operands(args []*syntax.Word, words []string, ofScript bool) {
 		}
 		// A name at the top, such as README.md, is as likely to be the project's.
 		name, ok := exact(word, a.dir, a.files.has)
-		if ok && (strings.Contains(name, "/") || a.files.isScript(name) || before == "-r") {
+		switch {
+		case ok && (strings.Contains(name, "/") || a.files.isScript(name) || before == "-r"):
 			rewrite(arg, inSkill(name))
-		} else if ofScript && shouted().MatchString(word) {
+		case ofScript && shouted().MatchString(word):
 			rewrite(arg, a.filler.arguments(signature{{name: word}}, a.root())[1:])
-		} else if a.filler.provide(word, before, ofScript) && a.away() {
+		case a.filler.provide(word, before, ofScript) && a.away():
 			rewrite(arg, `"`+projectDir+word+`"`)
 		}
 	}
