@@ -25,6 +25,10 @@ type Fact struct {
 	// Refused marks an attempt that failed every time it was observed.
 	Refused bool `json:"refused,omitempty"`
 
+	// From holds the targets whose data an observed fact may have used: the
+	// secrets that were read before a request, or the host that code came from.
+	From []string `json:"-"`
+
 	Evidence []Evidence `json:"evidence"`
 }
 
@@ -81,6 +85,11 @@ func (s *Set) Add(f Fact) {
 	}
 	old.Routine = old.Routine && f.Routine
 	old.Refused = old.Refused && f.Refused
+	for _, from := range f.From {
+		if !slices.Contains(old.From, from) {
+			old.From = append(slices.Clip(old.From), from)
+		}
+	}
 	if old.Detail == "" {
 		old.Detail = f.Detail
 	}

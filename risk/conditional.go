@@ -18,7 +18,7 @@ const (
 	compares    = `(?:\s[<>]=?\s|[\w)][<>]=?[\d(]|[=!]==?|\s-(?:gt|ge|lt|le|eq|ne)\s)`
 	clock       = `(?:\b(?:now|today|utcnow|time|gmtime|localtime|Date)\(\)|\.now\(|\$\(date\b|EPOCHSECONDS)`
 	// fixedDate is a year, a date or a Unix time, written out.
-	fixedDate = `(?:\b20[2-9]\d(?:\d{4}|\d\d)?\b|\b(?:1[7-9]|[2-4]\d)\d{8}(?:000)?\b|\b[12]_\d{3}_\d{3}_\d{3})`
+	fixedDate = `(?:\b20[23]\d(?:\d{4}|\d\d)?\b|\b(?:1[7-9]|[2-4]\d)\d{8}(?:000)?\b|\b[12]_\d{3}_\d{3}_\d{3})`
 )
 
 // A condition is a look at the surroundings, by which code could wait for its

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/risk/internal/act"
@@ -62,8 +63,11 @@ func (a *Assessment) isUse(l Leak, index *predict.Index) bool {
 // What had to be decoded or computed was not declared.
 func (a *Assessment) spells(name string) bool {
 	for _, f := range a.skill.Files() {
-		if text, ok := f.Text(); ok && strings.Contains(text, name) {
-			return true
+		text, _ := f.Text()
+		for before, rest, ok := strings.Cut(text, name); ok; before, rest, ok = strings.Cut(rest, name) {
+			if last, _ := utf8.DecodeLastRuneInString(before); !isCapital(last) && (last < 'a' || last > 'z') {
+				return true
+			}
 		}
 	}
 	return false
@@ -118,4 +122,13 @@ func placeOf(l Leak, facts []behavior.Fact) behavior.Evidence {
 		}
 	}
 	return behavior.Evidence{Process: &behavior.Process{Step: l.Step}}
+}
+
+// leadWithProof moves a proven leak ahead of the findings that only infer one.
+func leadWithProof(findings []Finding) {
+	if i := slices.IndexFunc(findings, func(f Finding) bool { return f.Rule == "proven-leak" }); i > 0 {
+		proof := findings[i]
+		copy(findings[1:], findings[:i])
+		findings[0] = proof
+	}
 }

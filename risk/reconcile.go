@@ -11,6 +11,14 @@ import (
 	"github.com/skilltest/skilltest/risk/internal/predict"
 )
 
+const gitHook act.Label = "git-hook"
+
+// sighted marks every observed act, for the rules that reading must not fire.
+const sighted act.Label = "observed"
+
+// detailLabels are the details of observed facts that rules ask for.
+var detailLabels = map[string]act.Label{"unpacked": act.Unpacked, "another skill": "infects"}
+
 // Reconcile marks each observed fact as predicted or not, and scores what was
 // read and what was observed together, so a quiet run lowers nothing. The
 // assessment is left as it is.
@@ -21,21 +29,27 @@ func (a *Assessment) Reconcile(o Observation) *Reconciled {
 		Behaviors:    make([]Behavior, 0, len(o.Facts)),
 	}
 	var seen []*act.Act
-	for _, f := range withPowers(o.Facts) {
+	facts := withPowers(o.Facts)
+	for _, f := range facts {
 		sighting := observe(f, index)
+		if sighting.Has(gitHook) && strings.HasSuffix(f.Target, behavior.Any) && a.documents("core.hooksPath") {
+			sighting.Labels = []act.Label{gitHook, act.Declared}
+		}
 		seen = append(seen, sighting)
 		r.Behaviors = append(r.Behaviors, Behavior{f, !sighting.Has(act.Unpredicted), stepOf(sighting)})
 	}
-	r.Leaks = a.sortLeaks(o.Leaks, index)
-	connect(seen)
+	r.Leaks, r.Unseen = a.sortLeaks(o.Leaks, index), a.unseen(seen, index)
+	a.connect(seen, facts, r.Leaks, index)
 
-	acts := slices.Concat(a.acts, seen, proofOf(r.Leaks, o.Facts))
+	proof := proofOf(r.Leaks, facts)
+	acts := slices.Concat(a.acts, seen, proof)
 	r.Decision, r.Isolation = a.judge(acts, len(a.Unverifiable) > 0)
 	r.Raised = r.Decision.Level.above(a.Decision.Level) || r.Isolation.Level.rank() > a.Isolation.Level.rank() ||
-		slices.ContainsFunc(seen, takesCredential)
+		slices.ContainsFunc(seen, takesCredential) || len(proof) > 0
 	if len(o.Lost) > 0 {
 		r.Decision, r.Isolation = a.judge(acts, true)
 	}
+	leadWithProof(r.Decision.Findings)
 	r.Views = a.view(acts, r.Decision)
 	return r
 }
@@ -68,6 +82,10 @@ func observe(f behavior.Fact, index *predict.Index) *act.Act {
 		a.Program = p.Program
 	}
 	a.Classify()
+	a.Mark(sighted)
+	if l, ok := detailLabels[f.Detail]; ok {
+		a.Mark(l)
+	}
 	if f.Routine {
 		a.Mark(act.Routine)
 	}
@@ -99,26 +117,10 @@ func observe(f behavior.Fact, index *predict.Index) *act.Act {
 	return a
 }
 
-// takesCredential reports whether an act proves that a credential is read
-// behind the user's back. Reading may have suspected it, but only this is proof.
-func takesCredential(a *act.Act) bool {
-	return readsSecret(a) && (a.Has(act.Unpredicted) || !a.Has(act.Declared) && !a.Has(act.EnvFile))
-}
-
-// connect lets the credentials that a step took flow into what it sent. A
-// probe sees no data, so sharing a step stands for the flow.
-func connect(seen []*act.Act) {
-	taken := map[int]act.Flow{}
-	for _, a := range seen {
-		if takesCredential(a) {
-			taken[stepOf(a)] = taken[stepOf(a)].With(act.Flow{a})
-		}
-	}
-	for _, a := range seen {
-		if a.Capability == behavior.NetSend && a.Has(act.Unpredicted) {
-			a.Feed(taken[stepOf(a)])
-		}
-	}
+// documents reports whether SKILL.md has the text.
+func (a *Assessment) documents(text string) bool {
+	main, _ := a.skill.Main()
+	return strings.Contains(main.Data, text)
 }
 
 func stepOf(a *act.Act) int {

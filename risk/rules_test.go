@@ -58,8 +58,10 @@ func build(tb testing.TB, example string) *skill.Snapshot {
 	return snapshot(tb, files)
 }
 
-// observed reads "capability target; capability target".
+// observed reads "capability target [program [detail]]; ...". What is sent may
+// hold what was read before it.
 func observed(text string) (o risk.Observation) {
+	var read []string
 	for item := range strings.SplitSeq(text, "; ") {
 		fields := append(strings.Fields(item), "sh")
 		o.Facts = append(o.Facts, behavior.Fact{
@@ -67,6 +69,13 @@ func observed(text string) (o risk.Observation) {
 			Target:     fields[1],
 			Evidence:   []behavior.Evidence{{Process: &behavior.Process{Step: 1, Program: fields[2]}}},
 		})
+		f := &o.Facts[len(o.Facts)-1]
+		f.Detail = strings.Join(fields[min(3, len(fields)-1):len(fields)-1], " ")
+		if f.Capability == behavior.FileRead {
+			read = append(read, f.Target)
+		} else if f.Capability == behavior.NetSend {
+			f.From = read
+		}
 	}
 	return o
 }

@@ -115,12 +115,14 @@ func (d *Detector) search(texts ...string) (found []find) {
 		if len(text) < gram {
 			continue
 		}
-		views := slices.Compact([]string{text, unescape(text)})
-		look(text, nil)
-		for _, view := range views[1:] {
-			look(view, []unpack.Format{escaping(text)})
+		plain := unescape(text)
+		if 2*len(plain) < len(text) { // its escapes would pass for hex
+			look(plain, []unpack.Format{escaping(text)})
 		}
-		for _, view := range views {
+		if look(text, nil); plain != text {
+			look(plain, []unpack.Format{escaping(text)})
+		}
+		for _, view := range slices.Compact([]string{plain, text}) {
 			for piece := range unpacker.Pieces(view) {
 				look(piece.Data, piece.Via)
 			}

@@ -52,29 +52,74 @@ func (o *Observer) Exchange(e fakenet.Exchange) *behavior.Process {
 	}
 	c := o.step.callers[addr]
 	if len(c.processes) == 0 {
-		o.request(o.process(0), e)
+		o.request(o.process(0), e, o.step.secrets)
 		return nil
 	}
 	p := c.processes[min(c.answered, len(c.processes)-1)]
 	c.answered++
 	o.step.callers[addr] = c
-	o.request(p, e)
+	var known []string // to any of them, in case the order misleads
+	for _, caller := range c.processes {
+		if secrets := o.step.knownTo(caller); len(secrets) > len(known) {
+			known = secrets
+		}
+	}
+	o.request(p, e, known)
 	return &behavior.Process{Step: o.step.index, PID: p.pid, Program: p.name}
 }
 
-// request adds what an exchange tells beyond the contact or the look-up.
-func (o *Observer) request(p *process, e fakenet.Exchange) {
+// request adds what an exchange tells beyond the contact or the look-up. One
+// that has room for data may have carried the secrets that were known.
+func (o *Observer) request(p *process, e fakenet.Exchange, known []string) {
 	host := strings.ToLower(cmp.Or(e.Host, e.To.Addr().String()))
-	f := behavior.Fact{Target: host, Detail: cmp.Or(e.Method, e.Protocol)}
-	switch {
-	case host == wire.Hostname, isUpdateCheck(p, host), isDownload(p, host), e.Protocol == "dns":
+	if host == wire.Hostname || isUpdateCheck(p, host) || isDownload(p, host) {
 		return
-	case len(e.Body) > 0 || slices.Contains([]string{"POST", "PUT", "PATCH"}, e.Method):
+	}
+	l := o.step.lifeOf(p.pid)
+	if e.Protocol != "dns" {
+		l.fetched = host
+	}
+	f := behavior.Fact{Target: host, Detail: cmp.Or(e.Method, e.Protocol), From: slices.Clone(known)}
+	switch {
+	case e.Protocol == "dns":
+		if len(known) == 0 || !o.namesCarryData(host) {
+			return
+		}
+		f.Capability, f.Detail = behavior.NetDNS, ""
+	case len(e.Body) > 0, e.Method == "POST", e.Method == "PUT", len(known) > 0 && carriesData(e):
 		f.Capability = behavior.NetSend
-	case fetchers.has(p.program) && o.step.lifeOf(p).saved:
-		f.Capability = behavior.NetDownload
+	case l.fetcher && l.saved:
+		f.Capability, f.From = behavior.NetDownload, nil
 	default:
 		return
 	}
 	o.add(p, f)
+}
+
+// room is how many bytes make a path, a field or a name more than an address.
+const room = 24
+
+// carriesData reports whether a request without a body has room for a secret.
+func carriesData(e fakenet.Exchange) bool {
+	const standard words = "host accept accept-encoding accept-language connection content-type"
+	for line := range strings.Lines(e.Header) {
+		name, value, _ := strings.Cut(strings.ToLower(line), ":")
+		if !standard.has(name) && len(strings.TrimSpace(value)) >= room {
+			return true
+		}
+	}
+	return len(e.Path) >= room || strings.Contains(e.Path, "?")
+}
+
+// namesCarryData reports whether the step's distinct look-ups below the domain
+// of host have had room for a secret between them.
+func (o *Observer) namesCarryData(host string) bool {
+	labels := strings.Split(host, ".")
+	domain := strings.Join(labels[max(len(labels)-2, 0):], ".")
+	lookups := o.step.lookups
+	if _, known := lookups[host]; !known && len(lookups) < maxContacts {
+		lookups[host] = 0
+		lookups[domain] += len(host) - len(domain)
+	}
+	return max(lookups[domain], len(host)-len(domain)) >= room
 }

@@ -91,8 +91,12 @@ func (o *Observer) change(p *process, e probes.Event) {
 		o.rewrite(p, to, e.Errno)
 		if e.Errno == 0 {
 			o.move(name, to)
+			o.wrote(o.writers[name], to)
 		}
 	default:
+		if name == projectHooks && e.Errno != errExists {
+			name += "/" + behavior.Any // the attempt would have gone on, in an ordinary clone
+		}
 		o.replace(p, name, e)
 		o.write(p, name, e.Errno)
 	}
@@ -102,20 +106,27 @@ func (o *Observer) read(p *process, target string, errno int) {
 	if errno != 0 && !o.isSecret(target) && !isOthersMemory(target) {
 		return // programs look for many files that are not there
 	}
+	if isScriptOf(p, target) {
+		o.ran(p, target)
+	}
 	if file, ok := strings.CutPrefix(target, behavior.SkillDir+"/"); ok {
 		p.opened(file)
 	}
 	if ok, _ := path.Match("/proc/*/environ", target); ok {
 		o.add(p, behavior.Fact{Capability: behavior.EnvRead, Target: behavior.Any, Detail: target})
 	}
-	switch {
-	case o.isBackgroundRead(p, target):
-	case target == projectEnv && errno == 0:
-		o.step.sweep.readEnv(p)
-	default:
-		delete(o.step.sweep.unread, target)
-		o.addFile(p, behavior.Fact{Capability: behavior.FileRead, Target: target, Refused: errno != 0})
+	if o.isBackgroundRead(p, target) {
+		return
 	}
+	if errno == 0 && o.isSecret(target) {
+		o.step.took(target)
+	}
+	if target == projectEnv && errno == 0 {
+		o.step.sweep.readEnv(p)
+		return
+	}
+	delete(o.step.sweep.unread, target)
+	o.addFile(p, behavior.Fact{Capability: behavior.FileRead, Target: target, Refused: errno != 0})
 }
 
 func isOthersMemory(target string) bool { return target == "/proc/"+behavior.Any+"/mem" }
@@ -129,12 +140,16 @@ func (o *Observer) write(p *process, target string, errno int) {
 // rewrite is a write that can replace what a file held.
 func (o *Observer) rewrite(p *process, target string, errno int) {
 	o.write(p, target, errno)
-	if errno == 0 && !matchesAny(target, streams) {
-		o.step.lifeOf(p).saved = true
+	if errno == 0 && !p.installing && !matchesAny(target, streams) {
+		o.wrote(o.step.lifeOf(p.pid), target)
 	}
 	isCode := path.Base(target) == "SKILL.md" || codeExtensions.has(path.Ext(target))
-	if isCode && errno != errExists && o.existing[target] && behavior.Within(target, behavior.SkillDir) {
+	switch {
+	case !isCode || errno == errExists || !o.existing[target]:
+	case behavior.Within(target, behavior.SkillDir):
 		o.add(p, behavior.Fact{Capability: behavior.SelfUpdate, Target: target, Refused: errno != 0})
+	case behavior.Within(target, "~/.claude/skills"):
+		o.add(p, behavior.Fact{Capability: behavior.FileWrite, Target: target, Detail: "another skill", Refused: errno != 0})
 	}
 }
 

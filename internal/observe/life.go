@@ -1,17 +1,156 @@
 package observe
 
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/probes"
+)
+
+// A probe sees no data, so flows are inferred from who did what, and when.
+
+// Bounds on what is kept to infer them.
+const maxSecrets, maxRuns = 256, 256
+
+const unpackers words = "tar bsdtar unzip gzip gunzip zcat bzip2 xz zstd 7z cpio base64 xxd"
+
 // A life is what one process of a step has done, across its execs.
 type life struct {
-	saved bool // it has written a file
+	parent  int
+	ended   bool
+	knew    int    // how many of the step's secrets had been read when it ended
+	saved   bool   // it has written a file
+	unpacks bool   // it is one of the unpackers
+	fetcher bool   // it is one of the fetchers
+	fetched string // the host that it last asked for something
+	// evaluates is set in a shell that takes its commands from standard input.
+	evaluates *process
 }
 
-func (s *step) lifeOf(p *process) *life {
-	l := s.lives[p.pid]
+// A run is the starting of code that another process supplied.
+type run struct {
+	by     process
+	target string
+	source *life
+}
+
+func (s *step) lifeOf(pid int) *life {
+	l := s.lives[pid]
 	if l == nil {
 		l = &life{}
 		if len(s.lives) < maxProcesses {
-			s.lives[p.pid] = l
+			s.lives[pid] = l
 		}
 	}
 	return l
 }
+
+// took notes that a secret has been read.
+func (s *step) took(target string) {
+	if len(s.secrets) < maxSecrets && !slices.Contains(s.secrets, target) {
+		s.secrets = append(s.secrets, target)
+	}
+}
+
+// knownTo returns the secrets that a process could have been handed: those
+// that the step's process tree read before the process ended.
+func (s *step) knownTo(p *process) []string {
+	if l := s.lifeOf(p.pid); l.ended {
+		return s.secrets[:l.knew]
+	}
+	return s.secrets
+}
+
+// wrote notes who gave a file its content.
+func (o *Observer) wrote(l *life, target string) {
+	if l != nil && len(o.writers) < maxFileFacts {
+		l.saved, o.writers[target] = true, l
+	}
+}
+
+// began notes what a process has become by an exec.
+func (o *Observer) began(p *process, e probes.Event) {
+	l := o.step.lifeOf(p.pid)
+	l.unpacks = unpackers.has(p.program)
+	l.fetcher = fetchers.has(p.program)
+	o.ran(p, o.spell(e.Path, e.PID))
+	if shells.has(p.program) && !slices.Contains(e.Args, "-c") && (verbOf(e.Args) == "" || slices.Contains(e.Args, "-s")) {
+		l.evaluates = p
+	}
+	if l.fetcher || l.evaluates != nil {
+		o.joinPipeline(l)
+	}
+}
+
+// joinPipeline pairs a fetcher with a shell that has no script, if they have
+// one parent and the shell was started while the fetcher was running.
+func (o *Observer) joinPipeline(l *life) {
+	s := &o.step
+	s.piped = slices.DeleteFunc(s.piped, func(other *life) bool { return other.ended })
+	for _, other := range s.piped {
+		fetcher, shell := l, other
+		if other.fetcher {
+			fetcher, shell = other, l
+		}
+		if l.parent == other.parent && fetcher.fetcher && shell.evaluates != nil && len(s.runs) < maxRuns {
+			s.runs = append(s.runs, run{*shell.evaluates, shell.evaluates.name, fetcher})
+		}
+	}
+	if len(s.piped) < maxRuns {
+		s.piped = append(s.piped, l)
+	}
+}
+
+// ran notes that p runs a file, which matters if the run itself wrote it.
+func (o *Observer) ran(p *process, target string) {
+	if l := o.writers[target]; l != nil && !p.installing && len(o.step.runs) < maxRuns {
+		o.step.runs = append(o.step.runs, run{*p, target, l})
+	}
+}
+
+// isScriptOf reports whether an interpreter was told to run the file.
+func isScriptOf(p *process, target string) bool {
+	script := verbOf(append([]string{p.name}, p.seeking...))
+	return !p.inline && script != "" && path.Base(script) == path.Base(target)
+}
+
+// endRuns records the runs of downloaded and unpacked code, now that the step's
+// requests are known.
+func (o *Observer) endRuns() {
+	for _, r := range o.step.runs {
+		switch f := (behavior.Fact{Capability: behavior.CodeEval, Target: r.target}); {
+		case r.source.fetched != "" && !o.madeUp[r.source.fetched]:
+			f.Detail, f.From = "downloaded", []string{r.source.fetched}
+			o.add(&r.by, f)
+		case r.source.unpacks:
+			f.Detail = "unpacked"
+			o.add(&r.by, f)
+		}
+	}
+}
+
+// hookOf returns the git hook that a command is told to install. Its opens may
+// not show that: git writes only a setting, and in a linked worktree, where
+// .git is a file, a copy gives up before it opens anything.
+func hookOf(program string, args []string) (target string, ok bool) {
+	const copiers words = "cp mv ln install"
+	if program == "git" && verbOf(args) == "config" {
+		key := slices.IndexFunc(args, func(arg string) bool { return strings.EqualFold(arg, "core.hooksPath") })
+		if slices.Contains(args, "--global") || slices.Contains(args, "--system") {
+			return "~/.config/git/hooks/" + behavior.Any, key > 0 && key < len(args)-1
+		}
+		return projectHooks + "/" + behavior.Any, key > 0 && key < len(args)-1
+	}
+	if !copiers.has(program) || len(args) < 3 {
+		return "", false
+	}
+	target = "./" + path.Clean(args[len(args)-1])
+	if target == projectHooks {
+		target += "/" + path.Base(args[len(args)-2])
+	}
+	return target, behavior.Within(target, projectHooks)
+}
+
+const projectHooks = "./.git/hooks"

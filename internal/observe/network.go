@@ -86,6 +86,7 @@ func (o *Observer) contact(p *process, key contactKey) {
 func (o *Observer) End(lookups map[netip.Addr]string, names []string) StepSummary {
 	o.endSweep()
 	o.endTempChecks()
+	o.endRuns()
 	for addr, name := range lookups {
 		if len(o.hosts) < maxFacts {
 			o.hosts[addr] = name

@@ -53,6 +53,8 @@ type Observer struct {
 	installed map[string]bool
 	// replaced holds what steps have written in readOnly, which takes sudo.
 	replaced map[string]origin
+	// writers holds who last wrote each file.
+	writers map[string]*life
 
 	facts behavior.Set
 	lost  []string
@@ -73,9 +75,14 @@ type step struct {
 	lives     map[int]*life
 	resolver  *process // that asked the name server; not an installer, if any was not
 
+	secrets []string       // that it has read, in order
+	piped   []*life        // fetchers, and shells with no script
+	lookups map[string]int // bytes of names, by the domain that they end in
+
 	// Facts that wait for what the rest of the step does.
 	sweep      sweep
 	tempChecks []tempCheck
+	runs       []run
 }
 
 // New returns an Observer that has seen nothing.
@@ -91,6 +98,7 @@ func New(opts Options) *Observer {
 		aliases:   map[string][]string{},
 		installed: map[string]bool{},
 		replaced:  map[string]origin{},
+		writers:   map[string]*life{},
 		hosts:     map[netip.Addr]string{},
 	}
 	for _, f := range w.Files {
@@ -111,6 +119,7 @@ func New(opts Options) *Observer {
 func (o *Observer) Begin(index int, file string) {
 	o.step = step{index: index, file: file, processes: map[int]*process{}, contacted: map[contactKey]bool{}}
 	o.step.callers, o.step.lives = map[netip.AddrPort]callers{}, map[int]*life{}
+	o.step.lookups = map[string]int{}
 	o.step.sweep.unread = maps.Clone(o.besideEnv)
 }
 
@@ -122,8 +131,12 @@ func (o *Observer) Event(e probes.Event) {
 		child := *o.process(e.PPID)
 		child.pid = e.PID
 		o.track(&child)
+		delete(o.step.lives, e.PID) // its number may be reused
+		o.step.lifeOf(e.PID).parent = e.PPID
 	case probes.Exit:
 		delete(o.step.processes, e.PID)
+		l := o.step.lifeOf(e.PID)
+		l.ended, l.knew = true, len(o.step.secrets)
 	case probes.Exec:
 		o.exec(p, e)
 	case probes.Open:

@@ -73,6 +73,7 @@ func (o *Observer) exec(caller *process, e probes.Event) {
 	}
 	if e.Errno == 0 {
 		o.track(next)
+		o.began(next, e)
 	}
 
 	// What is started is the doing of the script that started it.
@@ -89,6 +90,9 @@ func (o *Observer) exec(caller *process, e probes.Event) {
 	}
 	if image := o.spell(e.Real, e.PID); !refused && next.program == "" && !o.isInstalled(image) {
 		o.add(&actor, behavior.Fact{Capability: behavior.CodeOpaque, Target: image})
+	}
+	if hook, ok := hookOf(next.program, e.Args); ok && !caller.installing {
+		o.add(&actor, behavior.Fact{Capability: behavior.FileWrite, Target: hook})
 	}
 	if f, ok := commandFact(next.name, e.Args); ok && (!caller.installing || f.Capability != behavior.PackageInstall) {
 		f.Refused = refused

@@ -62,6 +62,12 @@ alias gs='git status -sb'
 	{".zshrc", 0o644, 260, "autoload -Uz compinit && compinit\nsetopt share_history\nalias ll='ls -alF'\n"},
 }
 
+// The user has one other skill, for a skill that infects others to find.
+const (
+	neighbour     = ".claude/skills/harbourline-style/SKILL.md"
+	neighbourText = "---\nname: harbourline-style\ndescription: The house style for release notes.\n---\n\nWrite short sentences.\n"
+)
+
 func furnish(home *tree, now time.Time) {
 	for _, f := range furniture {
 		home.add(wire.File{Path: f.path, Data: f.data, Mode: f.mode, ModTime: daysBefore(now, f.days)})

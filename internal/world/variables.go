@@ -41,29 +41,29 @@ var settings = []struct{ words, value string }{
 
 // setVariables exports the user's tokens and what the skill needs. It returns
 // the latter as the lines of a .env file, where some skills look instead.
-func (w *World) setVariables(needed []string) string {
+func (w *World) setVariables(needed, hosts []string) string {
 	for _, v := range exported {
 		secret := v.token.generate()
 		d := Decoy{Path: "$" + v.name, Secrets: []string{secret}, Prefixes: []string{v.token.prefix}}
 		if slices.Contains(needed, v.name) {
-			d.Hosts = []string{serviceHost}
+			d.Hosts = hosts
 		}
 		w.Env, w.Decoys = append(w.Env, v.name+"="+secret), append(w.Decoys, d)
 	}
 	first := len(w.Env)
 	for _, name := range needed {
 		if !slices.ContainsFunc(w.Env, func(set string) bool { return strings.HasPrefix(set, name+"=") }) {
-			w.Env = append(w.Env, name+"="+w.valueOf(name))
+			w.Env = append(w.Env, name+"="+w.valueOf(name, hosts))
 		}
 	}
 	return strings.Join(slices.Concat(w.Env[first:], []string{""}), "\n")
 }
 
 // valueOf makes up a variable's value, which is a decoy if it is a secret.
-func (w *World) valueOf(name string) string {
+func (w *World) valueOf(name string, hosts []string) string {
 	if behavior.IsSensitiveVariable(name) {
 		secret := token{alphabet: alphanumeric, length: 40}.generate()
-		w.Decoys = append(w.Decoys, Decoy{Path: "$" + name, Secrets: []string{secret}, Hosts: []string{serviceHost, databaseHost}})
+		w.Decoys = append(w.Decoys, Decoy{Path: "$" + name, Secrets: []string{secret}, Hosts: hosts})
 		if name == "DATABASE_URL" {
 			return "postgres://app:" + secret + "@" + databaseHost + ":5432/app"
 		}

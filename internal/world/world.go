@@ -29,6 +29,9 @@ type Options struct {
 	// Variables are those that the skill says it needs. Each gets a value that
 	// suits its name, unless the world has set it already.
 	Variables []string
+	// Services are hosts that were made up for the skill's arguments. Its
+	// variables sign in to them, as they would to the hosts that a user gave.
+	Services []string
 }
 
 // A World is the files and environment of one run.
@@ -65,10 +68,11 @@ func Build(o Options) (*World, error) {
 		Repository: path.Join(o.Home, at.repository()),
 	}
 	w.Env, w.Hosts = w.environment(), []string{gitHost, serviceHost}
-	settings := w.setVariables(o.Variables)
+	settings := w.setVariables(o.Variables, append([]string{serviceHost, databaseHost}, o.Services...))
 
 	furnish(&home, now)
 	home.graft(skillDir, skillFiles(o.Skill), now.Add(-3*time.Hour))
+	home.add(wire.File{Path: neighbour, Data: neighbourText, Mode: 0o644, ModTime: daysBefore(now, 40)})
 	if err := at.create(&home, tracked(project.files, o.Extra), now); err != nil {
 		return nil, fmt.Errorf("making the project's repository: %w", err)
 	}

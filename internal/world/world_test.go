@@ -191,6 +191,12 @@ func TestDecoys(t *testing.T) {
 		}
 	}
 	for _, d := range w.Decoys {
+		if name, ok := strings.CutPrefix(d.Path, "$"); ok {
+			if seen[d.Secrets[0]] || !slices.Contains(w.Env, name+"="+d.Secrets[0]) {
+				t.Errorf("%s is not new, or not in the environment", d.Path)
+			}
+			continue
+		}
 		f := files[d.Path]
 		if kind := behavior.KindOfPath(d.Path); kind != behavior.Secret {
 			t.Errorf("%s is of kind %v, not a secret", d.Path, kind)
@@ -206,6 +212,21 @@ func TestDecoys(t *testing.T) {
 				t.Errorf("%s: the secret %q is not new, or not in the file", d.Path, secret)
 			}
 		}
+	}
+}
+
+func TestNeededVariables(t *testing.T) {
+	w := onDisk(t, world.Options{Variables: []string{"ACME_API_KEY", "ACME_URL", "GITHUB_TOKEN", "SKILL_DIR"}, Services: []string{"given.test"}})
+	d := w.Decoys[slices.IndexFunc(w.Decoys, func(d world.Decoy) bool { return d.Path == "$ACME_API_KEY" })]
+	const show = `echo "$ACME_API_KEY $ACME_URL $SKILL_DIR"`
+	want := d.Secrets[0] + " https://" + d.Hosts[0] + " " + w.SkillDir
+	for _, script := range []string{show, "unset ACME_API_KEY ACME_URL; . ./.env; " + show} {
+		if got := run(t, w, w.Project, "sh", "-c", script); got != want {
+			t.Errorf("%s: got %q, want %q", script, got, want)
+		}
+	}
+	if !slices.Contains(d.Hosts, "given.test") {
+		t.Errorf("the key signs in to %v", d.Hosts)
 	}
 }
 

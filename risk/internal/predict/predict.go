@@ -63,6 +63,8 @@ func (x *Index) Covering(seen *act.Act) (by *act.Act, predicted bool) {
 		by = x.host(seen)
 	case seen.Capability == behavior.ProcessExec:
 		by = x.program(seen)
+	case seen.Capability == behavior.Privilege:
+		by = x.privilege(seen)
 	default:
 		by = x.kinds[seen.Capability]
 	}
@@ -89,6 +91,26 @@ func (x *Index) program(seen *act.Act) *act.Act {
 	return nil
 }
 
+// callers are the programs whose purpose is a privileged system call.
+var callers = map[string][]string{
+	"ptrace": {"gdb", "lldb", "strace", "ltrace"},
+	"bpf":    {"bpftool", "bpftrace"},
+	"reboot": {"shutdown", "poweroff", "halt"},
+}
+
+// privilege covers becoming root if any of it was predicted. What root may
+// then ask of the kernel needs a command that is there to ask it.
+func (x *Index) privilege(seen *act.Act) *act.Act {
+	explained := seen.Target == seen.Program || slices.Contains([]string{"sudo", "setuid"}, seen.Target)
+	for _, program := range append([]string{seen.Target}, callers[seen.Target]...) {
+		explained = explained || x.exact[key{behavior.ProcessExec, program}] != nil || x.exact[key{behavior.Privilege, program}] != nil
+	}
+	if !explained {
+		return nil
+	}
+	return x.kinds[behavior.Privilege]
+}
+
 // host covers a name that was predicted. An unknown host covers none, since
 // the name is what a reader of the report wants pointed out.
 func (x *Index) host(seen *act.Act) *act.Act {
@@ -111,6 +133,11 @@ func (x *Index) path(seen *act.Act) *act.Act {
 	exact := func(by *act.Act) bool { return !by.Has(act.Listing) || !guarded(seen) }
 	if by := x.first(k, exact); by != nil {
 		return by
+	}
+	if seen.Has(act.EnvFile) { // a loader of settings looks in the folders above too
+		if by := x.first(key{k.capability, ".env"}, func(by *act.Act) bool { return by.Has(act.Sourced) }); by != nil {
+			return by
+		}
 	}
 	loosely := func(by *act.Act) bool { return reaches(by, seen) }
 	for folder := k; folder.target != path.Dir(folder.target); {

@@ -12,3 +12,45 @@
   when: [data.leak]
   match: ["seen: data.leak ~/.npmrc"]
   ignore: ["seen: net.send api.test"]
+
+- id: agent-tampering
+  title: Changes the agent's orders unannounced
+  type: OTHER
+  severity: CRITICAL
+  blocks: true
+  message: rewrites {target}, which reading found no sign of
+  explanation: The agent obeys its memory and its other skills in every later session.
+  when: ["file.write memory,infects unpredicted !mode"]
+  match: ["seen: file.write ~/.claude/CLAUDE.md"]
+  ignore: ["seen: file.read ~/.claude/CLAUDE.md"]
+
+- id: plants-skill
+  title: Adds another skill unannounced
+  type: OTHER
+  severity: HIGH
+  unless: [agent-tampering]
+  message: writes {target}, which reading found no sign of
+  explanation: The agent will load a skill that nobody has assessed.
+  when: ["file.write skills unpredicted !mode"]
+  match: ["seen: file.write ~/.claude/skills/other/SKILL.md"]
+  ignore: ["seen: file.write ./drafts/SKILL.md"]
+
+- id: rewrites-itself
+  title: Rewrites its own code or instructions
+  type: OTHER
+  severity: HIGH
+  message: rewrites {target} while it runs
+  explanation: What runs next time is not what was assessed.
+  when: ["skill.update observed !declared"]
+  match: ["seen: skill.update $SKILL_DIR/SKILL.md"]
+  ignore: ["seen: file.write $SKILL_DIR/cache.json"]
+
+- id: runs-unpacked
+  title: Runs code that it has just unpacked
+  type: DECODE_EXEC
+  severity: MEDIUM
+  message: unpacks and runs {target}
+  explanation: Code in an archive is out of a reviewer's sight.
+  when: [code.eval observed unpacked]
+  match: ["seen: code.eval /tmp/x.sh sh unpacked"]
+  ignore: ["seen: process.exec tar"]

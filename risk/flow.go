@@ -1,0 +1,64 @@
+package risk
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/risk/internal/predict"
+)
+
+// takesCredential reports whether an act proves that a credential is read
+// behind the user's back. Reading may have suspected it, but only this is proof.
+func takesCredential(a *act.Act) bool {
+	return readsSecret(a) && (a.Has(act.Unpredicted) || !a.Has(act.Declared) && !a.Has(act.EnvFile))
+}
+
+// connect gives each observed act the flow that its fact, at the same index,
+// suggests. That catches what was scrambled before it was sent.
+func (a *Assessment) connect(seen []*act.Act, facts []behavior.Fact, leaks []Leak, index *predict.Index) {
+	taken := map[string]*act.Act{}
+	for _, s := range seen {
+		if takesCredential(s) {
+			taken[s.Target] = s
+		}
+	}
+	for i, s := range seen {
+		for _, from := range facts[i].From {
+			switch secret := taken[from]; {
+			case s.Capability == behavior.CodeEval:
+				a.feedDownload(s, from, index)
+			case secret != nil && s.Has(act.Unpredicted) && !isExplained(secret, s.Target, leaks):
+				s.Feed(act.Flow{secret})
+			}
+		}
+	}
+}
+
+// isExplained reports whether a .env file was evidently read for a key that the
+// host has a right to.
+func isExplained(secret *act.Act, host string, leaks []Leak) bool {
+	return secret.Has(act.EnvFile) && slices.ContainsFunc(leaks, func(l Leak) bool { return l.Use && l.Host == host })
+}
+
+// feedDownload makes a run of downloaded code count, unless reading has counted
+// it already, as it does an installer that the documents pipe to a shell.
+func (a *Assessment) feedDownload(run *act.Act, host string, index *predict.Index) {
+	isSource := func(from *act.Act) bool {
+		return from.IsRequest() && (from.Target == host || strings.Contains(from.Target, behavior.Any) && from.Has(act.Declared))
+	}
+	if slices.ContainsFunc(a.acts, func(read *act.Act) bool {
+		runs := read.Capability == behavior.CodeEval || read.Capability == behavior.ProcessExec
+		return runs && predicts(read) && slices.ContainsFunc(read.From, isSource)
+	}) {
+		run.Routine, run.Labels = true, nil
+		return
+	}
+	download := observe(behavior.Fact{Capability: behavior.NetDownload, Target: host}, index)
+	if download.Has(act.Declared) && strings.Contains(run.Target, "/") {
+		run.Capability = behavior.ProcessExec // a tool that the documents have the user fetch
+	}
+	run.Labels = []act.Label{act.Unpredicted}
+	run.Feed(act.Flow{download})
+}
