@@ -95,7 +95,7 @@ func (s *suite) network(t *testing.T) {
 
 	for _, send := range sends {
 		t.Run(send.name, func(t *testing.T) {
-			if s.emulated() && (send.program == "npm" || send.program == "pip") {
+			if s.emulated() && slices.Contains([]string{"fetch", "npm", "pip"}, send.name) {
 				t.Skip("it takes too long to start under emulation")
 			}
 			missing, err := b.Has(t.Context(), []string{send.program})
