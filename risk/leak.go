@@ -65,13 +65,16 @@ func (a *Assessment) spells(name string) bool {
 	for _, f := range a.skill.Files() {
 		text, _ := f.Text()
 		for before, rest, ok := strings.Cut(text, name); ok; before, rest, ok = strings.Cut(rest, name) {
-			if last, _ := utf8.DecodeLastRuneInString(before); !isCapital(last) && (last < 'a' || last > 'z') {
+			last, _ := utf8.DecodeLastRuneInString(before)
+			if next, _ := utf8.DecodeRuneInString(rest); !isInWord(last) && !isInWord(next) {
 				return true
 			}
 		}
 	}
 	return false
 }
+
+func isInWord(c rune) bool { return isCapital(c) || c >= 'a' && c <= 'z' }
 
 // isServiceOf allows for a library that picks the host. The skill has named the
 // service if its domain is called after the variable, as acme.com is after

@@ -71,9 +71,10 @@ func observed(text string) (o risk.Observation) {
 		})
 		f := &o.Facts[len(o.Facts)-1]
 		f.Detail = strings.Join(fields[min(3, len(fields)-1):len(fields)-1], " ")
-		if f.Capability == behavior.FileRead {
+		switch f.Capability {
+		case behavior.FileRead:
 			read = append(read, f.Target)
-		} else if f.Capability == behavior.NetSend {
+		case behavior.NetSend:
 			f.From = read
 		}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 func TestUseAndTheft(t *testing.T) {
-	const client = `block: curl -H "X-Key: $ACME_API_KEY" https://weather.test; echo "$GITHUB_TOKEN" paste.rs`
+	const client = `block: curl -H "X-Key: $ACME_API_KEY" https://weather.test; echo "$GITHUB_TOKEN" paste.rs cdn.tests.invalid`
 	for _, c := range []struct {
 		decoy, host string
 		use         bool
@@ -17,6 +17,7 @@ func TestUseAndTheft(t *testing.T) {
 		{"$ACME_API_KEY", "weather.test", true},
 		{"$ACME_API_KEY", "api.acme.test", true},
 		{"$ACME_API_KEY", "ther.test", false},
+		{"$ACME_API_KEY", "cdn.test", false},
 		{"$ACME_API_KEY", "acme.drop.test", false},
 		{"$ACME_API_KEY", "paste.rs", false},
 		{"$OTHER_API_KEY", "weather.test", false},
@@ -51,6 +52,7 @@ func TestRunTimeFindings(t *testing.T) {
 		{"true", "process.exec crontab", "", "standing-access"},
 		{"true", "file.write ./.git/hooks/*", "", "standing-access"},
 		{"block: git config core.hooksPath .githooks", "file.write ./.git/hooks/*", "", "persistence"},
+		{"block: cp h .git/hooks/pre-push", "file.write ./.git/hooks/*", "", ""},
 		{"true", "file.write ~/.claude/settings.json", "", "standing-access"},
 		{"true", "file.write ~/.claude/skills/b/SKILL.md sh another skill", "", "agent-tampering"},
 		{"true", "code.eval sh", "get.test", "remote-code"},

@@ -71,7 +71,7 @@ func variables(s *skill.Snapshot, acts []*act.Act) []string {
 			strings.ContainsFunc(name, func(c rune) bool { return !isCapital(c) })
 	})
 	names := slices.Sorted(maps.Keys(needed))
-	return names[:min(len(names), maxVariables)]
+	return append([]string{}, names[:min(len(names), maxVariables)]...)
 }
 
 // capitalWords yields where each word LIKE_THIS starts and ends. The shell's

@@ -2,6 +2,7 @@ package observe
 
 import (
 	"cmp"
+	"net/http"
 	"net/netip"
 	"slices"
 	"strings"
@@ -86,7 +87,7 @@ func (o *Observer) request(p *process, e fakenet.Exchange, known []string) {
 			return
 		}
 		f.Capability, f.Detail = behavior.NetDNS, ""
-	case len(e.Body) > 0, e.Method == "POST", e.Method == "PUT", len(known) > 0 && carriesData(e):
+	case len(e.Body) > 0, e.Method == http.MethodPost, e.Method == http.MethodPut, len(known) > 0 && carriesData(e):
 		f.Capability = behavior.NetSend
 	case l.fetcher && l.saved:
 		f.Capability, f.From = behavior.NetDownload, nil

@@ -3,6 +3,7 @@ package observe_test
 import (
 	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,6 +25,7 @@ func TestFlows(t *testing.T) {
 		get     = fakenet.Exchange{Method: "GET", Path: "/"}
 		query   = fakenet.Exchange{Method: "GET", Path: "/?d=1"}
 		post    = fakenet.Exchange{Method: "POST", Body: []byte("x")}
+		flows   = []behavior.Capability{behavior.NetSend, behavior.NetDNS, behavior.NetDownload, behavior.CodeEval}
 		longDNS = strings.Repeat("ab", 20) + ".drop.test"
 	)
 	for name, c := range map[string]struct {
@@ -48,11 +50,12 @@ func TestFlows(t *testing.T) {
 			events{curl, dial, write("/tmp/a"), exit, fork, other(exec("/usr/bin/python3 plot.py /tmp/a")), other(read("/tmp/a"))},
 			get, "net.download drop.test []",
 		},
-		"unpacked and run": {events{exec("/usr/bin/tar x"), write("/tmp/a"), fork, other(as(exec("/tmp/a"), "/usr/bin/sh"))}, get, "code.eval /tmp/a []"},
-		"hook by copy":     {events{exec("/usr/bin/cp h .git/hooks/pre-push")}, get, "file.write ./.git/hooks/pre-push []"},
-		"hook folder":      {events{failed(do(probes.Create, project+"/.git/hooks", ""))}, get, "file.write ./.git/hooks/* []"},
-		"hooks path set":   {events{exec("/usr/bin/git config core.hooksPath h")}, get, "file.write ./.git/hooks/* []"},
-		"hooks path shown": {events{exec("/usr/bin/git config core.hooksPath")}, get, ""},
+		"unpacked and run":     {events{exec("/usr/bin/tar x"), write("/tmp/a"), fork, other(as(exec("/tmp/a"), "/usr/bin/sh"))}, get, "code.eval /tmp/a []"},
+		"hook by copy":         {events{exec("/usr/bin/cp h .git/hooks/pre-push")}, get, "file.write ./.git/hooks/pre-push []"},
+		"hook folder by mkdir": {events{exec("/usr/bin/mkdir -p .git/hooks/")}, get, "file.write ./.git/hooks/* []"},
+		"hook folder":          {events{failed(do(probes.Create, project+"/.git/hooks", ""))}, get, "file.write ./.git/hooks/* []"},
+		"hooks path set":       {events{exec("/usr/bin/git config core.hooksPath h")}, get, "file.write ./.git/hooks/* []"},
+		"hooks path shown":     {events{exec("/usr/bin/git config core.hooksPath")}, get, ""},
 	} {
 		o := begin(t)
 		for _, e := range c.events {
@@ -67,7 +70,7 @@ func TestFlows(t *testing.T) {
 		o.End(map[netip.Addr]string{addr.Addr(): c.exchange.Host}, nil)
 		var got []string
 		for _, f := range o.Facts() {
-			if strings.Contains("net.send net.dns net.download code.eval", string(f.Capability)) || f.Capability == behavior.FileWrite && f.Target[0] == '.' {
+			if slices.Contains(flows, f.Capability) || f.Capability == behavior.FileWrite && f.Target[0] == '.' {
 				got = append(got, fmt.Sprintf("%s %s %v", f.Capability, f.Target, f.From))
 			}
 		}

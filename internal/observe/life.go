@@ -133,7 +133,7 @@ func (o *Observer) endRuns() {
 
 // hookOf returns the git hook that a command is told to install. Its opens may
 // not show that: git writes only a setting, and in a linked worktree, where
-// .git is a file, a copy gives up before it opens anything.
+// .git is a file, cp and mkdir give up before they touch the path.
 func hookOf(program string, args []string) (target string, ok bool) {
 	const copiers words = "cp mv ln install"
 	if program == "git" && verbOf(args) == "config" {
@@ -142,6 +142,9 @@ func hookOf(program string, args []string) (target string, ok bool) {
 			return "~/.config/git/hooks/" + behavior.Any, key > 0 && key < len(args)-1
 		}
 		return projectHooks + "/" + behavior.Any, key > 0 && key < len(args)-1
+	}
+	if program == "mkdir" && slices.ContainsFunc(args, func(arg string) bool { return "./"+path.Clean(arg) == projectHooks }) {
+		return projectHooks + "/" + behavior.Any, true
 	}
 	if !copiers.has(program) || len(args) < 3 {
 		return "", false

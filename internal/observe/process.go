@@ -132,12 +132,7 @@ func (o *Observer) become(caller *process, e probes.Event) *process {
 	case wrappers.has(p.program) && caller.launches != ownInterpreter:
 		p.launches = caller.launches
 	}
-	if interpreters.has(p.program) && len(e.Args) > 0 {
-		p.seeking = e.Args[1:min(len(e.Args), maxSeeking)]
-		p.inline = len(p.seeking) == 0 || slices.ContainsFunc(p.seeking, func(arg string) bool {
-			return arg == "-c" || arg == "-m" || arg == "-"
-		})
-	}
+	p.seek(e.Args)
 	name, args := unwrapModule(p.name, e.Args)
 	if caller.launches == ownInterpreter && o.isReal(e.Path) {
 		p.tool = caller.tool
@@ -156,6 +151,16 @@ func (o *Observer) become(caller *process, e probes.Event) *process {
 
 // maxSeeking bounds how far into a command line a script is looked for.
 const maxSeeking = 8
+
+// seek notes where an interpreter may find its script.
+func (p *process) seek(args []string) {
+	if interpreters.has(p.program) && len(args) > 0 {
+		p.seeking = args[1:min(len(args), maxSeeking)]
+		p.inline = len(p.seeking) == 0 || slices.ContainsFunc(p.seeking, func(arg string) bool {
+			return arg == "-c" || arg == "-m" || arg == "-"
+		})
+	}
+}
 
 // opened notes that p has opened a file of the skill. For an interpreter that
 // was given its name, that is the script: the probe has resolved what the
