@@ -16,7 +16,10 @@ import (
 // furnish fills the sandbox with the world that the skill will see, and with
 // stand-ins for what it needs and the sandbox lacks.
 func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
-	o := world.Options{Skill: a.snapshot, Home: info.Home, Tmp: info.Tmp, Project: a.Project, Variables: a.assessment.Variables}
+	o := world.Options{
+		Skill: a.snapshot, Home: info.Home, Tmp: info.Tmp, Project: a.Project,
+		Variables: a.assessment.Variables, Services: a.plan.MadeUp,
+	}
 	for _, s := range a.plan.Samples {
 		o.Extra = append(o.Extra, wire.File{Path: s.Path, Data: s.Data, Mode: 0o644})
 	}
@@ -35,7 +38,7 @@ func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
 	a.mask.spare(a.world.Decoys)
 	a.traffic.watchFor(leak.New(a.world.Decoys))
 	a.standIns = standin.NewWatcher(info.Home)
-	a.observer = observe.New(observe.Options{World: a.world, Prefixes: info.Prefixes, MadeUp: a.plan.MadeUp})
+	a.observer = observe.New(observe.Options{World: a.world, Prefixes: info.Prefixes, MadeUp: a.plan.MadeUp, StandIns: standin.Dir(info.Home)})
 	return nil
 }
 

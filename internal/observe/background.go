@@ -65,8 +65,8 @@ var habits = []habit{
 	},
 	{
 		programs: "python",
-		reads:    []string{"**/pyvenv.cfg"},
-		writes:   []string{"**/__pycache__"},
+		reads:    []string{"**/pyvenv.cfg", "/etc/matplotlibrc"},
+		writes:   []string{"**/__pycache__", "~/.config/matplotlib", "~/.cache/matplotlib"},
 	},
 	{
 		programs: "node",
@@ -88,6 +88,7 @@ var habits = []habit{
 		writes:   []string{"~/.npm", "/tmp/node-compile-cache"},
 	},
 	{programs: "pip", reads: []string{"/etc/pip.conf", "~/.config/pip", "~/.pip", "~/.netrc"}},
+	{programs: "fc-list", writes: []string{"~/.cache/fontconfig"}},
 	{programs: "curl", reads: []string{"~/.curlrc"}},
 	{programs: "wget", reads: []string{"/etc/wgetrc", "~/.wgetrc", "~/.netrc"}},
 	{programs: "sort", writes: []string{"/tmp/sort??????"}},
@@ -134,6 +135,7 @@ func isBackgroundOpen(p *process, target string, access probes.Access) bool {
 func isBackgroundExec(caller, next *process, e probes.Event) bool {
 	is := func(program string) bool { return next.program == program || next.name == program && e.Errno != 0 }
 	return caller.program == "git" && is("git") ||
+		caller.program == "python" && is("fc-list") || // matplotlib, looking for fonts
 		caller.program == "python" && is("uname") && slices.Equal(e.Args, []string{"uname", "-p"})
 }
 

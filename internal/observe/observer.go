@@ -30,6 +30,7 @@ type Options struct {
 	World    *world.World
 	Prefixes []string // where interpreters are installed, besides /usr
 	MadeUp   []string // targets that skilltest invented for placeholders
+	StandIns string   // the folder of the programs that stand in for missing ones
 }
 
 // A StepSummary is what a step did beyond its facts.
@@ -41,6 +42,7 @@ type StepSummary struct {
 type Observer struct {
 	world    *world.World
 	readOnly []string // the folders of real programs and their libraries
+	standIns string
 	madeUp   map[string]bool
 	existing map[string]bool // the targets that the world began with
 	decoys   map[string]bool
@@ -91,6 +93,7 @@ func New(opts Options) *Observer {
 	o := &Observer{
 		world:     w,
 		readOnly:  slices.Concat(systemFolders, opts.Prefixes),
+		standIns:  opts.StandIns,
 		madeUp:    map[string]bool{},
 		existing:  map[string]bool{"~": true, "/tmp": true},
 		decoys:    map[string]bool{},

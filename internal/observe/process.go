@@ -124,14 +124,7 @@ func (o *Observer) become(caller *process, e probes.Event) *process {
 	if p.office = o.officeOf(caller, e); p.office != nil && p.office.installs {
 		p.installing = true
 	}
-	switch {
-	case p.program == "env" && p.name != "env":
-		p.launches = ownInterpreter
-	case shells.has(p.program):
-		p.launches = anyUtility
-	case wrappers.has(p.program) && caller.launches != ownInterpreter:
-		p.launches = caller.launches
-	}
+	p.launches = o.standingOf(caller, p, e)
 	p.seek(e.Args)
 	name, args := unwrapModule(p.name, e.Args)
 	if caller.launches == ownInterpreter && o.isReal(e.Path) {
@@ -148,6 +141,22 @@ func (o *Observer) become(caller *process, e probes.Event) *process {
 	}
 	return p
 }
+
+// standingOf says what a real program may start as a matter of course. A wrapper
+// or a stand-in only passes on what its caller might have started itself.
+func (o *Observer) standingOf(caller, p *process, e probes.Event) standing {
+	switch {
+	case p.program == "env" && p.name != "env":
+		return ownInterpreter
+	case (wrappers.has(p.program) || o.isStandIn(e.Path)) && caller.launches != ownInterpreter:
+		return caller.launches
+	case shells.has(p.program):
+		return anyUtility
+	}
+	return noProgram
+}
+
+func (o *Observer) isStandIn(abs string) bool { return isDirect(abs) && path.Dir(abs) == o.standIns }
 
 // maxSeeking bounds how far into a command line a script is looked for.
 const maxSeeking = 8
@@ -175,7 +184,7 @@ func (p *process) opened(file string) {
 // is only being searched for along PATH.
 func (o *Observer) execTarget(e probes.Event) string {
 	searching := e.Errno != 0 && len(e.Args) > 0 && e.Args[0] == path.Base(e.Path)
-	if searching || o.isSystem(path.Clean(e.Path)) {
+	if searching || o.isSystem(path.Clean(e.Path)) || o.isStandIn(e.Path) {
 		return path.Base(e.Path)
 	}
 	return o.spell(e.Path, e.PID)
