@@ -100,3 +100,5 @@ func serveRegistry(t *testing.T) string {
 	t.Cleanup(server.Close)
 	return server.URL
 }
+
+func TestRelayInVM(t *testing.T) { installFromLoopback(t, "vm", testenv.Libvirt(t)) }
