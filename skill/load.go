@@ -185,7 +185,7 @@ func (l *loader) takeFile(e tree.Entry) {
 	default:
 		l.budget.spend(int64(len(data)), main)
 		l.data[e.Path] = data
-		l.files = append(l.files, File{Path: e.Path, Data: data, Executable: e.Mode&0o111 != 0})
+		l.files = append(l.files, File{Path: e.Path, Data: data, Executable: e.Mode&0o111 != 0}.decoded())
 	}
 }
 

@@ -28,6 +28,8 @@ type File struct {
 	Data       string // the exact bytes; empty for a link
 	Executable bool
 	Link       string // a link's target as written; it may lead anywhere
+
+	plain string // Data, if that is known to need no decoding
 }
 
 // Text returns the file as UTF-8 with LF line ends and the same line numbers,
@@ -37,7 +39,18 @@ func (f File) Text() (text string, ok bool) {
 	if f.Link != "" {
 		return "", false
 	}
+	if f.plain == f.Data { // one comparison of pointers
+		return f.Data, true
+	}
 	return charset.Decode(f.Data)
+}
+
+// decoded notes whether the file is its own text, which every reader will ask.
+func (f File) decoded() File {
+	if text, ok := f.Text(); ok && text == f.Data {
+		f.plain = f.Data
+	}
+	return f
 }
 
 // Unread is a part of the folder whose content is not in the snapshot.

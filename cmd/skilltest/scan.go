@@ -1,6 +1,11 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"os"
+	"runtime/debug"
+
+	"github.com/urfave/cli/v2"
+)
 
 func (p *program) scanCommand() *cli.Command {
 	var f judgeFlags
@@ -20,7 +25,19 @@ func (p *program) scanCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
+			if f.source.All {
+				collectLazily()
+			}
 			return p.judgeAll(c.Context, &f, c.Args().First(), scanner.Scan)
 		},
+	}
+}
+
+// collectLazily trades memory for time, up to a soft limit. A long scan keeps
+// little and discards much, so by default a fifth of its time goes on collecting.
+func collectLazily() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(800)
+		debug.SetMemoryLimit(72 << 20)
 	}
 }
