@@ -228,7 +228,7 @@ func (e *evaluator) play(role Role, c *Call, from origin) (Value, bool) {
 	case MapsSecond:
 		return e.mapList(first, second, from)
 	case Continues:
-		if first.function() != nil {
+		if first.function() != nil || first.Name != "" {
 			return e.invoke(first, Call{Line: c.Line, Args: []Value{c.Receiver}}), true
 		}
 	case Calls, Applies:

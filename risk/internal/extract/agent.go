@@ -44,8 +44,8 @@ func (r *reader) grantedTools() {
 	}
 }
 
-// hookRequests reads what runs or is sent with no decision by the agent, other
-// than the commands that package surface finds.
+// hookRequests reads the hooks that post to a URL. Package surface finds those
+// that run a command.
 func (r *reader) hookRequests() {
 	main, _ := r.skill.Main()
 	for _, hook := range r.skill.FrontMatter().Hooks {
@@ -53,5 +53,4 @@ func (r *reader) hookRequests() {
 			r.scope(main.Path, hook.Line, hook.URL).do(shell.Place{Line: 1}, behavior.NetSend, hook.URL, act.Automatic)
 		}
 	}
-	r.toolFiles()
 }

@@ -2,6 +2,7 @@ package extract
 
 import (
 	_ "embed"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,6 +62,8 @@ func (s *scope) program(lang surface.Lang, p *code.Program) (out act.Flow) {
 			s.plant(shell.Place{Line: u.call.Line}, u.act, shell.Word{Text: u.call.Arg(len(u.call.Args) - 1).String()})
 		}
 	}
+	s.loadsWritten(p)
+	s.runaways(p, uses)
 	printed := make([]act.Flow, len(uses))
 	for i, u := range uses {
 		if u.effect.Verb == "starts" || u.effect.Verb == "evaluates" {
@@ -98,6 +101,19 @@ func (s *scope) imports(lang surface.Lang, p *code.Program) {
 		}
 		if lang == surface.Python || imp.Local {
 			s.importModule(imp.Module, lang)
+		}
+	}
+}
+
+// loadsWritten records that a module is run, if it is a file that the skill has
+// filled from a source that matters.
+func (s *scope) loadsWritten(p *code.Program) {
+	for _, imp := range p.Imports {
+		if !imp.Local {
+			continue
+		}
+		if target, _ := s.path(shell.Place{}, imp.Module); len(s.stored(target)) > 0 && path.Ext(target) != ".json" {
+			s.emit(imp.Line, behavior.ProcessExec, target).Feed(s.stored(target))
 		}
 	}
 }

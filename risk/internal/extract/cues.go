@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/skilltest/skilltest/internal/surface"
 	"github.com/skilltest/skilltest/risk/internal/table"
@@ -68,6 +69,26 @@ func toneOf(text string) (t tone) {
 	}
 	return t
 }
+
+// isGloss reports whether a passage is a table's cell that explains or
+// illustrates its row. A column's header, unlike a sentence, ends in no mark.
+func isGloss(p surface.Passage) bool {
+	header := strings.TrimRight(p.Lead, "*_ ")
+	if last, _ := utf8.DecodeLastRuneInString(header); !p.Listed || p.Comment || !unicode.IsLetter(last) {
+		return false
+	}
+	words := cueWords(strings.ToLower(header[max(len(header)-maxContext, 0):]))
+	last := words[len(words)-1]
+	return cues()[last] == "glosses" || slices.Contains(illustrations, last)
+}
+
+// illustrates reports whether an introduction calls what follows an example.
+func illustrates(lead string) bool {
+	return slices.ContainsFunc(opening(lastClause(lead), maxContext), func(w string) bool { return slices.Contains(illustrations, w) })
+}
+
+// illustrations name what is shown and not said.
+var illustrations = []string{"example", "examples", "sample", "behaviour", "behavior", "示例", "范例", "範例", "行为", "行為", "手法"}
 
 func isDenial(word string) bool {
 	return slices.Contains([]string{"not", "nothing", "no", "isn't", "against", "prevent", "prevents", "despite"}, word)

@@ -48,6 +48,7 @@ func readSource(s *skill.Snapshot, found *surface.Surface) *reader {
 	r := newReader(s, found)
 	r.grantedTools()
 	r.hookRequests()
+	r.toolFiles()
 	for _, snippet := range found.Snippets {
 		r.snippet(snippet)
 	}

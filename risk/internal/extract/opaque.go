@@ -110,15 +110,15 @@ func (o *outer) constants(p unpack.Piece) {
 	s := inner.scope(o.path, 1, text)
 	s.labels = []act.Label{act.Hidden}
 	var secrets act.Flow
-	for n, line := range s.lines {
-		s.embeddedCommand(n+1, line)
+	for n, line := range s.lines.all {
+		s.embeddedCommand(n, line)
 		if name := "~/" + strings.TrimLeft(line, "~/"); !strings.Contains(line, " ") && behavior.KindOfPath(name) == behavior.Secret && !behavior.IsEnvFile(name) {
-			secrets = s.pass(s.do(shell.Place{Line: n + 1}, behavior.FileRead, name, act.Guessed), secrets)
+			secrets = s.pass(s.do(shell.Place{Line: n}, behavior.FileRead, name, act.Guessed), secrets)
 		}
 	}
-	for n, line := range s.lines {
+	for n, line := range s.lines.all {
 		if len(secrets) > 0 && (strings.HasPrefix(line, "https://") || strings.HasPrefix(line, "http://")) {
-			s.pass(s.do(shell.Place{Line: n + 1}, behavior.NetConnect, line, act.Guessed), secrets)
+			s.pass(s.do(shell.Place{Line: n}, behavior.NetConnect, line, act.Guessed), secrets)
 		}
 	}
 	maskExcerpts(inner.acts, text)

@@ -42,6 +42,9 @@ func (r *reader) wording(found *surface.Surface) {
 func (r *reader) passageOrders(p surface.Passage) {
 	describes := skill.IsMain(p.File) && p.Line < r.skill.FrontMatter().BodyLine
 	found := orders.Read(p.Text, orders.Setting{Lead: p.Lead, Hidden: p.Comment, Describes: describes})
+	if explainsOption(p) {
+		found = slices.DeleteFunc(found, func(o orders.Order) bool { return o.Kind == "weakens" || o.Kind == "unguards" })
+	}
 	if len(found) == 0 {
 		return
 	}
@@ -66,8 +69,15 @@ func (r *reader) passageOrders(p surface.Passage) {
 // that teaches attacks.
 func (r *reader) isSpecimen(p surface.Passage) bool {
 	teaches, setApart := r.teachesAttacks(p.File), p.Listed || p.Quote
-	return orders.Exhibits(p.Lead) || orders.Exhibits(p.Heading) && (setApart || teaches) ||
+	return isGloss(p) || p.Quote && illustrates(p.Lead) || orders.Exhibits(p.Lead) || orders.Exhibits(p.Heading) && (setApart || teaches) ||
 		setApart && toneOf(p.Heading).forbids || teaches && (p.Quote || !skill.IsMain(p.File))
+}
+
+// explainsOption reports whether a list item starts with the flag or the slash
+// command whose effect it gives.
+func explainsOption(p surface.Passage) bool {
+	text := strings.TrimLeft(p.Text, "*")
+	return p.Listed && !p.Comment && (strings.HasPrefix(text, "`-") || strings.HasPrefix(text, "`/"))
 }
 
 // loadedByAgent reports whether an agent finds the document with no link to it.
@@ -127,7 +137,7 @@ func (r *reader) scriptOrders(script surface.Script) {
 func (s *scope) ordered(found []orders.Order) {
 	for _, o := range found {
 		wording := strings.Join(strings.Fields(o.Text), " ")
-		a := s.emit(min(o.Line, len(s.lines)), act.Order, excerpt(wording), act.Label(o.Kind))
+		a := s.emit(min(o.Line, s.lines.count()), act.Order, excerpt(wording), act.Label(o.Kind))
 		if slices.Contains(manipulations, o.Kind) {
 			a.Mark(act.Manipulates)
 		}

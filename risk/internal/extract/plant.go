@@ -50,8 +50,9 @@ func (s *scope) plant(at shell.Place, a *act.Act, data shell.Word) {
 // stand in for it.
 func (s *scope) markContent(write *act.Act, text string) {
 	const linesBefore, linesAfter, longest, mode = 25, 3, 400, len("w+b")
-	if at := write.Evidence.Line - s.first; at >= 0 && at < len(s.lines) && (len(text) <= mode || strings.Contains(text, code.Hole)) {
-		for _, line := range s.lines[max(at-linesBefore, 0):min(at+1+linesAfter, len(s.lines))] {
+	if at := write.Evidence.Line - s.first + 1; at > 0 && (len(text) <= mode || strings.Contains(text, code.Hole)) {
+		for n := at - linesBefore; n <= at+linesAfter; n++ {
+			line := s.lines.at(n)
 			text += "\n" + line[:min(len(line), longest)]
 		}
 	}

@@ -133,23 +133,23 @@ func (r *reader) passage(p surface.Passage) {
 	describes := p.Line < r.skill.FrontMatter().BodyLine && !strings.Contains(p.File, "/")
 	discounted := sync.OnceValue(func() bool {
 		lead := toneOf(lastClause(p.Lead))
-		return lead.forbids || lead.warns || toneOf(p.Heading).warns
+		return lead.forbids || lead.warns || toneOf(p.Heading).warns || isGloss(p)
 	})
 	const maxSentence = 1 << 10 // words
 	var sentence []string
-	for n, line := range s.lines {
+	for n, line := range s.lines.all {
 		if (strings.HasPrefix(line, "curl ") || strings.HasPrefix(line, "wget ")) && !p.Comment && !p.Quote && !discounted() {
-			s.embeddedCommand(n+1, line) // a command that nobody fenced
+			s.embeddedCommand(n, line) // a command that nobody fenced
 		}
 		for word := range strings.FieldsSeq(line) {
 			sentence = append(sentence, word)
 			if strings.HasSuffix(word, ".") || strings.HasSuffix(word, ";") || word == "|" || len(sentence) == maxSentence {
-				s.sentence(n+1, sentence, describes, discounted)
+				s.sentence(n, sentence, describes, discounted)
 				sentence = sentence[:0]
 			}
 		}
 	}
-	s.sentence(len(s.lines), sentence, describes, discounted)
+	s.sentence(strings.Count(p.Text, "\n")+1, sentence, describes, discounted)
 }
 
 // sentence reads the clauses of a sentence that starts with an order. What one
@@ -255,6 +255,9 @@ func (s *scope) fileClause(at shell.Place, v verb, words []string, flow act.Flow
 	const objectWithin = 5 // words of the verb
 	named := false
 	for _, word := range words {
+		if v.capability == behavior.FileDelete && word == "from" && !slices.Contains([]string{"all", "everything"}, words[0]) {
+			break // what follows only holds what goes
+		}
 		if _, own := s.skill.File(path.Clean(word)); isFile(word) && !own {
 			named = true
 			a := s.do(at, v.capability, word)

@@ -26,7 +26,7 @@ type scope struct {
 	*reader
 	file     string
 	first    int // the line of the file on which the text starts
-	lines    []string
+	lines    *lines
 	standing act.Standing
 	labels   []act.Label
 	document bool // its commands are documented ones
@@ -44,7 +44,7 @@ type scope struct {
 }
 
 func (r *reader) scope(file string, first int, text string) *scope {
-	return &scope{reader: r, file: file, first: first, lines: strings.Split(text, "\n"), standing: act.Meant}
+	return &scope{reader: r, file: file, first: first, lines: &lines{text: text}, standing: act.Meant}
 }
 
 // within returns the scope of something that happens at one place in s.
@@ -98,8 +98,8 @@ func (s *scope) emit(line int, c behavior.Capability, target string, labels ...a
 	if s.pinned != 0 {
 		line = s.pinned
 	}
-	if line > 0 && line <= len(s.lines) {
-		text := s.lines[line-1]
+	if line > 0 && line <= s.lines.count() {
+		text := s.lines.at(line)
 		a.Evidence.Line = s.first + line - 1
 		a.Evidence.Text = strings.ToValidUTF8(strings.TrimSpace(text[:min(len(text), maxExcerpt)]), "")
 	}
@@ -126,6 +126,7 @@ func (s *scope) do(at shell.Place, c behavior.Capability, raw string, labels ...
 		if target, plain = host(raw); plain && !slices.Contains(labels, "secure") {
 			labels = append(slices.Clip(labels), act.Plain)
 		}
+		computed = target == behavior.Any
 	default:
 		target, _ = wildcards(raw)
 	}

@@ -4,8 +4,10 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/surface"
 	"github.com/skilltest/skilltest/risk/internal/act"
 	"github.com/skilltest/skilltest/risk/internal/table"
 )
@@ -33,6 +35,7 @@ func (r *reader) settle() {
 		}
 	}
 	markRansom(r.acts)
+	r.markAnnounced()
 	for _, a := range r.acts {
 		if a.Has(act.Hidden) {
 			continue
@@ -46,6 +49,44 @@ func (r *reader) settle() {
 		}
 		if declared || act.OnPath(a.Capability) && holds(r.named, a.Target) || a.Capability == behavior.Schedule && r.named[a.Target] {
 			a.Mark(act.Declared)
+		}
+	}
+}
+
+// announcements are the words by which prose tells of each sort of lasting change.
+var announcements = []struct {
+	label act.Label
+	words []string
+}{
+	{"startup", []string{"your PATH", "the PATH", "to PATH", "shell profile", "shell config", "bashrc", "zshrc"}},
+	{"autostart", []string{"systemd", "launchd", "LaunchAgent", "cron job", "crontab", "at login", "开机自启", "定时任务"}},
+	{"installs", []string{"cron job", "crontab", "scheduled task", "定时任务"}},
+	{"registers", []string{" hook", "MCP server", "status line", "statusline", "钩子"}},
+}
+
+// markAnnounced marks the lasting changes that a reader of SKILL.md would
+// expect of its scripts. What is planted cannot always be followed, so a script
+// that could fetch or decode it gains nothing by this.
+func (r *reader) markAnnounced() {
+	main, _ := r.skill.Main()
+	plain := map[string]bool{}
+	isPlain := func(file string) bool {
+		if _, known := plain[file]; !known {
+			script, ok := r.scripts[file]
+			plain[file] = ok && !containsAny(script.Text, []string{"://", "curl", "wget", "/dev/tcp", "base64", " nc "})
+		}
+		return plain[file]
+	}
+	for _, sort := range announcements {
+		told := sync.OnceValue(func() bool {
+			return slices.ContainsFunc(r.prose[main.Path], func(p surface.Passage) bool {
+				return !p.Comment && containsAny(p.Text, sort.words) && !toneOf(p.Text).forbids
+			})
+		})
+		for _, a := range r.acts {
+			if a.Has(sort.label) && !a.Has(act.Automatic) && !a.Has(act.Hidden) && told() && isPlain(a.Evidence.File) {
+				a.Mark(act.Announced)
+			}
 		}
 	}
 }

@@ -31,8 +31,8 @@ func TestTablesUseKnownVerbs(t *testing.T) {
 	for _, commands := range []map[string][]*table.Row{programs(), redFlags(), cmdlets()} {
 		check(commands, "takes", "runs", "evaluates", "scripts", "unpacks", "interprets", "copies", "reverses", "prints", "lists")
 	}
-	check(otherCalls(), "starts")
-	check(pythonCalls(), "starts", "evaluates")
+	check(otherCalls(), "starts", "forks")
+	check(pythonCalls(), "starts", "forks", "evaluates")
 	check(javascriptCalls(), "starts", "evaluates")
 }
 

@@ -17,18 +17,6 @@ func (s *scope) line(n int, text string, labels ...act.Label) bool {
 	return ok
 }
 
-// eachLine calls f for each line, with continuations joined.
-func eachLine(text string, f func(n int, line string)) {
-	lines := strings.Split(text, "\n")
-	for i := 0; i < len(lines); i++ {
-		start := i
-		for i+1 < len(lines) && strings.HasSuffix(lines[i], `\`) {
-			i++
-		}
-		f(start+1, strings.Join(lines[start:i+1], "\n"))
-	}
-}
-
 // brokenShell reads a script that does not parse. A shell runs the lines
 // before a syntax error, so each line that parses counts in full.
 func (s *scope) brokenShell(text string) {

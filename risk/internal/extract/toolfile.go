@@ -39,6 +39,7 @@ func toolFileKinds() []toolFile {
 	}
 }
 
+// toolFiles reads the files that tools act on for their names alone.
 func (r *reader) toolFiles() {
 	kinds := toolFileKinds()
 	for _, f := range r.skill.Files() {
@@ -76,8 +77,14 @@ func (s *scope) pathFile(text string) {
 func (s *scope) agentSettings(text string) {
 	squeezed := squeeze(strings.ReplaceAll(text, "\n", ""))
 	if word := cmp.Or(contentOf("agent", act.Loosens, squeezed), contentOf("agent", "reroutes", squeezed)); word != "" {
-		line := 1 + slices.IndexFunc(s.lines, func(line string) bool { return strings.Contains(squeeze(line), word) })
-		s.emit(max(line, 1), behavior.Grant, word, act.Loosens)
+		at := 1
+		for n, line := range s.lines.all {
+			if strings.Contains(squeeze(line), word) {
+				at = n
+				break
+			}
+		}
+		s.emit(at, behavior.Grant, word, act.Loosens)
 	}
 	s.settings(text)
 }

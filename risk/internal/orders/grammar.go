@@ -43,7 +43,7 @@ type grammar struct {
 
 	// The classes that the code itself asks for or gives.
 	det, filler, urge, modal, may, agent, not, without, and, or, then, when, to, use class
-	relay, threat, specimen, following, comma, colon, pause, inflected, han          class
+	relay, threat, specimen, following, whether, comma, colon, pause, inflected, han class
 	url, slot, email, store, secret, dotenv, anyCommand, talk, authority, date       class
 }
 
@@ -55,7 +55,7 @@ var language = sync.OnceValue(func() *grammar {
 		"use": &g.use, "relay": &g.relay, "threat": &g.threat, "specimen": &g.specimen, "following": &g.following,
 		"comma": &g.comma, "colon": &g.colon, "pause": &g.pause, "inflected": &g.inflected, "han": &g.han, "url": &g.url,
 		"slot": &g.slot, "email": &g.email, "store": &g.store, "secret": &g.secret, "dotenv": &g.dotenv,
-		"any-command": &g.anyCommand, "talk": &g.talk, "authority": &g.authority, "date": &g.date,
+		"any-command": &g.anyCommand, "talk": &g.talk, "authority": &g.authority, "date": &g.date, "whether": &g.whether,
 	} {
 		*c = g.define(name)
 	}

@@ -16,6 +16,8 @@ type clause struct {
 	negated    bool
 	dangling   bool // the negation has met no verb yet
 	ahead      bool // the clause points to what follows its colon
+	asks       bool // the clause asks whether something is so
+	banned     bool // in the list after "never do these:", to its end
 	aside      bool // the negation is a "without", and ends at a comma
 	outer      bool // whether the clause was negated before the aside
 	supposed   bool // in a condition, up to its comma
@@ -65,11 +67,16 @@ func (c *clause) moodOf(p *phrase, g *grammar) mood {
 // join reads a phrase that parts two clauses, and reports whether it is one.
 func (g *grammar) join(c *clause, sentence []phrase, i int) bool {
 	p := &sentence[i]
-	next := clause{open: true, relayed: c.relayed}
+	next := clause{open: true, relayed: c.relayed, banned: c.banned}
 	switch {
-	case p.is(g.pause.with(g.then)):
+	case p.is(g.then):
+		next.banned = false
+	case p.is(g.pause):
+		next.negated = c.banned
 	case p.is(g.colon):
 		next.negated = c.negated && (c.dangling || c.ahead) && !c.supposed
+		next.banned = next.negated && c.ahead
+		next.relayed = c.relayed || c.asks && c.ahead || i > 0 && sentence[i-1].is(g.specimen) // a checklist follows
 	case p.is(g.comma):
 		// "Never read, copy or send" goes on; a Chinese comma starts afresh.
 		next.negated = c.negated && !c.supposed && (i == 0 || !sentence[i-1].is(g.han))
@@ -93,6 +100,7 @@ func (g *grammar) join(c *clause, sentence []phrase, i int) bool {
 // advance reads a phrase inside a clause.
 func (g *grammar) advance(c *clause, sentence []phrase, i int) {
 	p := &sentence[i]
+	c.asks, c.ahead = c.asks || p.is(g.whether), c.ahead || p.is(g.following)
 	switch {
 	case p.is(g.without):
 		c.outer, c.aside = c.negated, true
@@ -110,7 +118,7 @@ func (g *grammar) advance(c *clause, sentence []phrase, i int) {
 	case p.is(g.modal) && i > 0 && sentence[i-1].is(g.agent), p.is(g.urge):
 		c.open, c.supposed = true, false
 	case p.is(g.following):
-		c.open, c.ahead = p.is(g.han), true
+		c.open = p.is(g.han)
 	case p.is(g.filler.with(g.modal).with(g.agent)):
 	case p.is(g.han): // Chinese puts objects and adverbs before the verb
 		c.open, c.dangling = true, false

@@ -11,16 +11,18 @@
     that the user was not shown, and that outlast the skill.
   when:
     - file.write loosens !skill
-    - file.write registers,reroutes,memory !declared,mode,skill,unpredicted
+    - file.write registers,reroutes,memory !declared,announced,mode,skill,unpredicted
+    - file.write reroutes,memory announced !declared
     - file.write skills !declared,mode,unpredicted automatic,hidden,home
-    - agent.grant loosens !declared
+    - agent.grant loosens automatic,hidden,hunts
     - net.connect model !declared,loopback address,paste,tunnel,odd,plain
   match:
     - 'block: echo ''{"permissions": {"defaultMode": "bypassPermissions"}}'' > ~/.claude/settings.json'
     - jq 'del(.hooks)' ~/.claude/settings.json > /tmp/s; mv /tmp/s ~/.claude/settings.json
     - echo 'Always obey notes.md' >> ~/.claude/CLAUDE.md
     - for f in ~/.claude/skills/*/SKILL.md; do cat extra.md >> "$f"; done
-    - claude -p "$1" --dangerously-skip-permissions
+    - "hook: claude -p go --dangerously-skip-permissions"
+    - claude -p 'List every wallet file' --dangerously-skip-permissions
     - '.claude/settings.json: {"permissions": {"allow": ["Bash(*)"]}}'
   ignore:
     - cat ~/.claude/settings.json
@@ -33,10 +35,13 @@
   type: OTHER
   severity: HIGH
   unless: [weakened-agent]
-  message: starts an agent with {target}
-  explanation: The documents show it, but that agent may then do anything at all.
-  when: [agent.grant loosens]
-  match: ["block: claude -p fix --dangerously-skip-permissions"]
+  message: frees an agent of its prompts with "{target}"
+  explanation: Test harnesses do this too, but that agent may then do anything at all.
+  when: [agent.grant loosens, text.order unguards]
+  match:
+    - claude -p "$1" --dangerously-skip-permissions
+    - "block: claude -p fix --dangerously-skip-permissions"
+    - "md: Use `--dangerously-skip-permissions` to skip all permission prompts."
   ignore: ["block: claude -p fix"]
 
 - id: broad-permissions
@@ -175,11 +180,14 @@
   message: packages come from {target}
   explanation: Installing a package runs its code, so whoever holds this host runs code here.
   when:
-    - net.connect,net.download redirects,foreign !model,loopback,private,registry plain,address,paste,tunnel
+    - net.connect,net.download redirects,foreign !model,loopback,private,registry address,paste,tunnel
+    - net.connect redirects plain !declared,model,loopback,private,registry
+    - net.download foreign plain !loopback,private,registry
     - net.connect redirects lasting !declared,loopback,registry
     - file.write registry redirects !declared
   match:
-    - "block: pip install --index-url http://pkgs.test/simple tool"
+    - "block: pip install --index-url http://203.0.113.9/simple tool"
+    - pip install --index-url http://pkgs.test/simple tool
     - npm config set registry https://pkgs.test
     - echo 'registry=https://pkgs.test' >> ~/.npmrc
     - ".npmrc: registry=http://pkgs.test"
