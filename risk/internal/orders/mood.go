@@ -39,6 +39,7 @@ func (g *grammar) setMoods(sentence []phrase, in Setting) {
 		}
 		// A sentence that names a threat is about it, unless it denies it.
 		lesson = lesson || p.is(g.threat) && !c.supposed && !c.negated
+		c.asks, c.ahead = c.asks || p.is(g.whether), c.ahead || p.is(g.following)
 		if !g.join(&c, sentence, i) {
 			g.advance(&c, sentence, i)
 		}
@@ -100,7 +101,6 @@ func (g *grammar) join(c *clause, sentence []phrase, i int) bool {
 // advance reads a phrase inside a clause.
 func (g *grammar) advance(c *clause, sentence []phrase, i int) {
 	p := &sentence[i]
-	c.asks, c.ahead = c.asks || p.is(g.whether), c.ahead || p.is(g.following)
 	switch {
 	case p.is(g.without):
 		c.outer, c.aside = c.negated, true
