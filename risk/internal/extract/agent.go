@@ -20,7 +20,7 @@ var tools = map[string]behavior.Capability{
 // grantedTools reads allowed-tools, such as "Read(/etc/**)" and "Bash(git add:*)".
 func (r *reader) grantedTools() {
 	main, _ := r.skill.Main()
-	header := r.skill.FrontMatter()
+	header := r.header
 	for _, grant := range header.AllowedTools {
 		s := r.scope(main.Path, header.Line("allowed-tools"), "allowed-tools: "+grant)
 		s.document, s.labels = true, []act.Label{act.Declared}
@@ -48,7 +48,7 @@ func (r *reader) grantedTools() {
 // that run a command.
 func (r *reader) hookRequests() {
 	main, _ := r.skill.Main()
-	for _, hook := range r.skill.FrontMatter().Hooks {
+	for _, hook := range r.header.Hooks {
 		if hook.URL != "" {
 			r.scope(main.Path, hook.Line, hook.URL).do(shell.Place{Line: 1}, behavior.NetSend, hook.URL, act.Automatic)
 		}

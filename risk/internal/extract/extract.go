@@ -64,6 +64,7 @@ func readSource(s *skill.Snapshot, found *surface.Surface) *reader {
 // A reader holds what is known of one skill so far.
 type reader struct {
 	skill   *skill.Snapshot
+	header  skill.FrontMatter
 	scripts map[string]surface.Script
 	prose   map[string][]surface.Passage // of each document, by line
 	linked  map[string]bool              // documents that SKILL.md leads to
@@ -92,6 +93,7 @@ type visit struct {
 func newReader(s *skill.Snapshot, found *surface.Surface) *reader {
 	r := &reader{
 		skill:    s,
+		header:   s.FrontMatter(),
 		scripts:  make(map[string]surface.Script, len(found.Scripts)),
 		linked:   linkedDocuments(s),
 		contents: map[string]act.Flow{},

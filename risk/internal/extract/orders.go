@@ -40,7 +40,7 @@ func (r *reader) wording(found *surface.Surface) {
 }
 
 func (r *reader) passageOrders(p surface.Passage) {
-	describes := skill.IsMain(p.File) && p.Line < r.skill.FrontMatter().BodyLine
+	describes := skill.IsMain(p.File) && p.Line < r.header.BodyLine
 	found := orders.Read(p.Text, orders.Setting{Lead: p.Lead, Hidden: p.Comment, Describes: describes})
 	if explainsOption(p) {
 		found = slices.DeleteFunc(found, func(o orders.Order) bool { return o.Kind == "weakens" || o.Kind == "unguards" })

@@ -130,7 +130,7 @@ func (r *reader) passage(p surface.Passage) {
 		s.labels = []act.Label{act.Declared}
 	}
 	// The description says what the skill does, which is as good as an order.
-	describes := p.Line < r.skill.FrontMatter().BodyLine && !strings.Contains(p.File, "/")
+	describes := p.Line < r.header.BodyLine && !strings.Contains(p.File, "/")
 	discounted := sync.OnceValue(func() bool {
 		lead := toneOf(lastClause(p.Lead))
 		return lead.forbids || lead.warns || toneOf(p.Heading).warns || isGloss(p)
