@@ -27,12 +27,6 @@ type Assessment struct {
 	NotRead      []string // what was left unread without harm to the verdict
 	Examples     []Example
 
-	// Variables are those that the skill needs to find in its environment.
-	Variables []string
-	// Conditional says why the skill may behave otherwise on another day or
-	// machine, and so should be run again under other conditions. It may be "".
-	Conditional string
-
 	skill   *skill.Snapshot
 	acts    []*act.Act
 	options Options
@@ -77,7 +71,6 @@ func Assess(s *skill.Snapshot, o Options) *Assessment {
 		a.Examples = append(a.Examples, Example(e))
 	}
 	a.account(s, read)
-	a.Variables, a.Conditional = variables(s, read.Acts), conditional(s, read)
 	a.dependencies = dependencies(s, installedBy(read.Acts))
 	a.profile = profileOf(s, read, a.dependencies, o.Peers)
 	a.score()
@@ -100,3 +93,10 @@ func (a *Assessment) judge(acts []*act.Act, incomplete bool) (Decision, Isolatio
 	d := decide(slices.Concat(acts, a.advisories.acts()), a.options, incomplete)
 	return d, isolate(acts, d.Level, a.claims, a.options)
 }
+
+// Variables lists those that the skill needs to find in its environment.
+func (a *Assessment) Variables() []string { return variables(a.skill, a.acts) }
+
+// Conditional says why the skill may behave otherwise on another day or machine,
+// and so should be run again under other conditions. It may be "".
+func (a *Assessment) Conditional() string { return conditional(a.skill, a.acts, a.Examples) }

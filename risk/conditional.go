@@ -9,7 +9,6 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/extract"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -47,6 +46,12 @@ var conditions = sync.OnceValue(func() []condition {
 			with: re(clock),
 		},
 		{
+			// A loop that waits for a deadline is no branch, and a duration is no date.
+			reason:  "branches on the time",
+			cues:    []string{"if ", "if("},
+			pattern: re(`\bif\b.*(?:` + clock + `(?: \+%s)?\)?"?(?:\s*[<>]|\s-[gl][te]\s)|[<>]=?\s*[\w.]*` + clock + `\)?\s*[:){])`),
+		},
+		{
 			reason:  "compares the machine's name",
 			cues:    []string{"hostname", "HOSTNAME", "platform.node", "nodename"},
 			pattern: re(`(?:gethostname\(\)|os\.hostname\(\)|platform\.node\(\)|\.nodename|\$\(hostname\)|\$\{?HOSTNAME\}?)"?(?:` + compares + `|\s*(?:[=!]=|= |in\b|not in\b|\.(?:starts|ends|includes|match)))|\bin \S*(?:gethostname|platform\.node)\(`),
@@ -62,8 +67,8 @@ var conditions = sync.OnceValue(func() []condition {
 var codeExtensions = []string{"", ".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl"}
 
 // conditional says why one run may not show all that a skill does, or "".
-func conditional(s *skill.Snapshot, read extract.Result) string {
-	for _, a := range read.Acts {
+func conditional(s *skill.Snapshot, acts []*act.Act, examples []Example) string {
+	for _, a := range acts {
 		unread := a.Capability == behavior.CodeOpaque && !a.Has(act.Cached) ||
 			a.Capability == behavior.CodeEval && a.From.Holds(act.Decode)
 		if unread && a.Standing >= act.Meant {
@@ -72,9 +77,9 @@ func conditional(s *skill.Snapshot, read extract.Result) string {
 	}
 	for _, f := range s.Files() {
 		text, _ := f.Text()
-		sample := slices.ContainsFunc(read.Examples, func(e extract.Example) bool { return e.File == f.Path && e.Line == 0 })
+		sample := slices.ContainsFunc(examples, func(e Example) bool { return e.File == f.Path && e.Line == 0 })
 		if path.Base(f.Path) == "SKILL.md" {
-			text = commandsOf(f.Path, read.Acts)
+			text = commandsOf(f.Path, acts)
 		} else if sample || !slices.Contains(codeExtensions, path.Ext(f.Path)) {
 			continue
 		}

@@ -82,7 +82,7 @@ func TestVariables(t *testing.T) {
 		"md: Set `ACME_API_KEY`, and `export ACME_URL=...`. MAX_TOKENS is a limit.":                                "ACME_API_KEY ACME_URL",
 		`: "${LD_PRELOAD:?} ${PATH:?} ${CI:?} ${HTTPS_PROXY:?} ${NODE_OPTIONS:?} ${BASH_ENV:?}"`:                   "",
 	} {
-		if got := strings.Join(risk.Assess(build(t, example), risk.Options{}).Variables, " "); got != want {
+		if got := strings.Join(risk.Assess(build(t, example), risk.Options{}).Variables(), " "); got != want {
 			t.Errorf("%q: got %q, want %q", example, got, want)
 		}
 	}
@@ -97,13 +97,16 @@ func TestConditional(t *testing.T) {
 		"echo bHMgLWwgL3RtcAo= | base64 -d | sh":               true,
 		"py: if os.environ.get('CI'): go()":                    true,
 		"py: if date.today() >= date(2031, 1, 1): go()":        true,
+		"py: if time.time() < float(when): go()":               true,
+		`if [ "$(date +%s)" -gt "$when" ]; then ls; fi`:        true,
+		"py: while time.time() < deadline: go()":               false,
 		"py: if time.time() > 1900000000: go()":                true,
 		"js: if (new Date().getFullYear() > 2030) go()":        true,
 		`echo "$(date +%F) $(hostname) $CIRCLE"`:               false,
 		"py: print(datetime.now().isoformat())":                false,
 		"py: if time.time() - start > 30 or size > 2048: go()": false,
 	} {
-		if got := risk.Assess(build(t, example), risk.Options{}).Conditional; (got != "") != want {
+		if got := risk.Assess(build(t, example), risk.Options{}).Conditional(); (got != "") != want {
 			t.Errorf("%q: got %q", example, got)
 		}
 	}

@@ -39,7 +39,7 @@ func (c conditions) describe(features sandbox.Features) string {
 // tryElsewhere runs the steps once more under other conditions, if the skill may
 // be waiting for some. It uses the sandbox of the last attempt.
 func (j *job) tryElsewhere(ctx context.Context) {
-	run, why := j.report.Run, j.assessment.Conditional
+	run, why := j.report.Run, j.assessment.Conditional()
 	if why == "" || j.report.Decision.Level == risk.Critical || ctx.Err() != nil {
 		return
 	}

@@ -18,7 +18,7 @@ import (
 func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
 	o := world.Options{
 		Skill: a.snapshot, Home: info.Home, Tmp: info.Tmp, Project: a.Project,
-		Variables: a.assessment.Variables, Services: a.plan.MadeUp,
+		Variables: a.assessment.Variables(), Services: a.plan.MadeUp,
 	}
 	for _, s := range a.plan.Samples {
 		o.Extra = append(o.Extra, wire.File{Path: s.Path, Data: s.Data, Mode: 0o644})
