@@ -1,7 +1,7 @@
 GO ?= go
 
 # The binary is also the guest in every sandbox, so it must be static.
-BUILD = CGO_ENABLED=0 $(GO) build -trimpath
+BUILD = CGO_ENABLED=0 $(GO) build
 
 .PHONY: build demo test lint cross bench corpus deps clean
 
@@ -18,8 +18,8 @@ test:
 	GO=$(GO) scripts/test.sh
 
 lint:
-	golangci-lint run ./...
-	$(GO) vet ./...
+	CGO_ENABLED=0 golangci-lint run ./...
+	CGO_ENABLED=0 $(GO) vet ./...
 
 cross:
 	GOOS=darwin GOARCH=arm64 $(BUILD) ./...

@@ -82,13 +82,22 @@ func (f *judgeFlags) scanner() (s harness.Scanner, err error) {
 	return s, err
 }
 
+// open fetches a source as the flags and the configuration say.
+func (p *program) open(ctx context.Context, f *judgeFlags, arg string) (*source.Source, error) {
+	o := f.source
+	o.Progress = p.term.Progress
+	return source.Open(ctx, arg, o)
+}
+
 // judgeAll reports on each skill of a source. With --all, a skill that cannot
 // be judged is reported as that, and does not stop the rest.
 func (p *program) judgeAll(ctx context.Context, f *judgeFlags, arg string, judge harness.Judge) error {
-	subjects, err := source.Resolve(arg, f.source)
+	src, err := p.open(ctx, f, arg)
 	if err != nil {
 		return err
 	}
+	defer src.Close()
+	subjects := src.Picked
 	out, err := f.output.open(p.term, f.source.All)
 	if err != nil {
 		return err

@@ -48,10 +48,17 @@ func execute(args []string) exitCode {
 
 func (p *program) app() *cli.App {
 	app := &cli.App{
-		Name:           "skilltest",
-		Usage:          "see what an agent skill does before you trust it",
-		Version:        version(),
-		Commands:       []*cli.Command{p.runCommand(), p.scanCommand(), p.doctorCommand(), p.imageCommand(), p.rulesCommand(), p.cleanCommand()},
+		Name:    "skilltest",
+		Usage:   "see what an agent skill does before you trust it",
+		Version: version(),
+		Commands: []*cli.Command{
+			p.runCommand(),
+			p.scanCommand(),
+			p.doctorCommand(),
+			p.imageCommand(),
+			p.rulesCommand(),
+			p.cleanCommand(),
+		},
 		OnUsageError:   usageError,
 		ExitErrHandler: func(*cli.Context, error) {}, // the default one exits, past all clean-up
 

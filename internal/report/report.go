@@ -28,6 +28,12 @@ type Report struct {
 	// servers. They are a subject of their own and are not scored here.
 	Plugin string `json:"plugin,omitempty"`
 
+	// Where a skill that is no local folder came from.
+	Source string `json:"source,omitempty"` // as skilltest takes it
+	Repo   string `json:"repo,omitempty"`   // owner/name
+	Commit string `json:"commitSha,omitempty"`
+	Path   string `json:"skillPath,omitempty"` // within the source
+
 	Files        []string `json:"scanFiles"`
 	NotRead      []string `json:"notRead"`
 	Unverifiable []string `json:"unverifiableReasons"`

@@ -2,6 +2,7 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/risk"
@@ -22,18 +24,72 @@ type Options struct {
 	All    bool   // every skill and plugin
 	Shard  Shard  // of them
 	Limits skill.Limits
+
+	Timeout   time.Duration // for a server to send something; zero selects the default
+	Retries   *int          // after a passing fault; nil selects the default
+	RetryBase time.Duration // the first pause; zero selects the default
+
+	// Permit is asked about a repository before anything is fetched from it.
+	Permit func(Repo) error
+	// Installed finds the installed skills of a name, for an argument that is no path.
+	Installed func(name string) ([]Subject, error)
+	Progress  func(text string)
 }
+
+// A Repo is a git repository. Owner is the path up to its last element.
+type Repo struct{ Host, Owner, Name string }
+
+// A Provenance says where a skill that is no local folder came from.
+type Provenance struct {
+	Source string // an argument that gets the newest version of the same source; it holds no credential
+	Repo   Repo   // zero for an archive
+	Commit string
+	Path   string // of the skill within the source
+}
+
+// A Source is what an argument names. Its subjects can be loaded until it is closed.
+type Source struct {
+	Picked []Subject // by the options
+	All    []Subject // in the source, for a skill that needs its sibling
+}
+
+// Open fetches or unpacks what arg names, and picks among its skills.
+func Open(_ context.Context, arg string, o Options) (*Source, error) {
+	picked, err := Resolve(arg, o)
+	return &Source{Picked: picked, All: picked}, err
+}
+
+// Close removes what was fetched or unpacked.
+func (s *Source) Close() {}
 
 // A Subject is a skill or a plugin that has been found, but not yet read.
 type Subject struct {
 	skill.Location
 	Origin skill.Origin
 	Peers  *risk.Peers // the skills of the same source
+	From   Provenance
 	limits skill.Limits
+	held   *skill.Snapshot
 }
 
-// Load reads the subject afresh. Keep the snapshot: a second one may differ.
-func (s Subject) Load() (*skill.Snapshot, error) { return skill.Load(s.Location, s.limits) }
+// At returns the subject at a location that the caller has found.
+func At(loc skill.Location, origin skill.Origin, limits skill.Limits) Subject {
+	return Subject{Location: loc, Origin: origin, limits: limits}
+}
+
+// Load reads the subject afresh, unless it is held. Keep the snapshot: a second one may differ.
+func (s Subject) Load() (*skill.Snapshot, error) {
+	if s.held != nil {
+		return s.held, nil
+	}
+	return skill.Load(s.Location, s.limits)
+}
+
+// Hold reads the subject, and returns one whose every Load gives those same bytes.
+func (s Subject) Hold() (_ Subject, err error) {
+	s.held, err = s.Load()
+	return s, err
+}
 
 // Resolve returns the one subject that arg and o pick, or with o.All every
 // subject, sorted by path. The argument is a folder or the path of a SKILL.md.

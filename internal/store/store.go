@@ -17,19 +17,28 @@ type Store struct {
 	pruning sync.WaitGroup
 }
 
-// Open returns the user's store, and starts to remove the runs that are past its
-// bounds. Runs made through the returned Store stay at least until the next
-// Open, so every path that one command prints is there when it ends.
-func Open() (*Store, error) {
+// Dir returns skilltest's state folder, which may not exist yet.
+func Dir() (string, error) {
 	base := os.Getenv("XDG_STATE_HOME")
 	if !filepath.IsAbs(base) {
 		home, err := os.UserHomeDir()
 		if err != nil {
-			return nil, fmt.Errorf("%w; set XDG_STATE_HOME", err)
+			return "", fmt.Errorf("%w; set XDG_STATE_HOME", err)
 		}
 		base = filepath.Join(home, ".local", "state")
 	}
-	s := &Store{dir: filepath.Join(base, "skilltest", "runs")}
+	return filepath.Join(base, "skilltest"), nil
+}
+
+// Open returns the user's store, and starts to remove the runs that are past its
+// bounds. Runs made through the returned Store stay at least until the next
+// Open, so every path that one command prints is there when it ends.
+func Open() (*Store, error) {
+	base, err := Dir()
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{dir: filepath.Join(base, "runs")}
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return nil, fmt.Errorf("%w; point XDG_STATE_HOME at a folder you can write", err)
 	}

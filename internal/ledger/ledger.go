@@ -1,0 +1,100 @@
+// Package ledger remembers what the user approved: one record for each
+// installed skill. Records lie in the user's state folder and never in a
+// project, so a stranger's clone cannot bring approvals with it.
+package ledger
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/store"
+	"github.com/skilltest/skilltest/internal/whole"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// Schema names the format and its version.
+const Schema = "skilltest.install/v1"
+
+// A Record is the state of a skill's folder when it was approved.
+type Record struct {
+	Schema   string            `json:"schema"`
+	Dir      string            `json:"dir"` // absolute
+	Approved time.Time         `json:"approved"`
+	Files    map[string]string `json:"files"`  // a digest for each path
+	Report   *report.Report    `json:"report"` // the origin, commit, digest, verdict and facts
+}
+
+// NewRecord approves, for the folder dir, the snapshot that r was made of.
+func NewRecord(dir string, s *skill.Snapshot, r *report.Report) Record {
+	return Record{Schema: Schema, Dir: dir, Approved: time.Now().UTC().Truncate(time.Second), Files: Files(s), Report: r}
+}
+
+// Files returns a digest for each file and link of s.
+func Files(s *skill.Snapshot) map[string]string {
+	files := map[string]string{}
+	for _, f := range s.Files() {
+		files[f.Path] = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%t %q %s", f.Executable, f.Link, f.Data)))
+	}
+	return files
+}
+
+// A Ledger is the folder of records.
+type Ledger struct{ dir string }
+
+// Open returns the user's ledger. It creates nothing.
+func Open() (*Ledger, error) {
+	dir, err := store.Dir()
+	return &Ledger{filepath.Join(dir, "installed")}, err
+}
+
+func (l *Ledger) path(dir string) string {
+	return filepath.Join(l.dir, fmt.Sprintf("%.12x.json", sha256.Sum256([]byte(dir))))
+}
+
+// Get returns the record for a skill's folder, or nil if there is none.
+func (l *Ledger) Get(dir string) (*Record, error) {
+	doc, err := os.ReadFile(l.path(dir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var r Record
+	if err == nil {
+		err = json.Unmarshal(doc, &r)
+	}
+	if err == nil && (r.Schema != Schema || r.Report == nil) {
+		err = fmt.Errorf("its format is %q, not %s", r.Schema, Schema)
+	}
+	if err != nil {
+		return nil, fault.Wrap(fault.BadInput, fmt.Errorf("cannot read the record %s: %w", l.path(dir), err),
+			"use a newer skilltest, or delete the record and approve the skill again")
+	}
+	return &r, nil
+}
+
+// Put writes a record, whole or not at all.
+func (l *Ledger) Put(r Record) error {
+	doc, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(l.dir, 0o700); err != nil {
+		return err
+	}
+	return whole.Write(l.path(r.Dir), append(doc, '\n'), 0o600)
+}
+
+// Delete forgets a skill's folder.
+func (l *Ledger) Delete(dir string) error {
+	if err := os.Remove(l.path(dir)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
