@@ -40,7 +40,7 @@ func flatten(text string) string {
 }
 
 // JSON encodes a document, indented or on one line, with a final newline.
-func JSON[D *Report | *Failure](doc D, oneLine bool) []byte {
+func JSON[D *Report | *Diff | *Failure](doc D, oneLine bool) []byte {
 	var b bytes.Buffer
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)
@@ -48,7 +48,7 @@ func JSON[D *Report | *Failure](doc D, oneLine bool) []byte {
 		enc.SetIndent("", "  ")
 	}
 	if err := enc.Encode(doc); err != nil {
-		panic(err) // both types hold only strings, numbers and lists of them
+		panic(err) // these types hold only strings, numbers and lists of them
 	}
 	return printable.JSON(b.Bytes())
 }

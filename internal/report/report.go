@@ -44,6 +44,10 @@ type Report struct {
 	Isolation risk.Isolation  `json:"isolation"`
 	Predicted []behavior.Fact `json:"predicted"`
 
+	Dependencies []risk.Dependency `json:"dependencies,omitempty"`
+
+	Installed *Installed `json:"installed,omitempty"`
+
 	Run *Run `json:"run,omitempty"`
 
 	Views risk.Views `json:"views"`

@@ -1,0 +1,142 @@
+// Package inventory finds the skills that a user's agents can load, whoever
+// installed them, and says where each came from and whether it has changed
+// since it was approved.
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/ledger"
+	"github.com/skilltest/skilltest/internal/source"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// Options say where to look. The zero value is this project and the user's home.
+type Options struct {
+	Roots  []string // in place of those: homes, projects or plain folders of skills
+	Limits skill.Limits
+}
+
+// A Skill is one path at which an agent finds a skill, or a plugin's hooks and
+// servers. A folder that links lead to is a Skill at each of them as well.
+type Skill struct {
+	source.Subject
+	Path     string   // as the agent sees it: absolute, and perhaps a link
+	Agents   []string // that look there, as --agent names them
+	InPlugin bool     // it came with a plugin, which its agent updates and removes
+
+	// Record is the approval of Path or, failing that, of the folder that it
+	// leads to. It is nil if there is none, or if Damaged says why it is unreadable.
+	Record  *ledger.Record
+	Damaged error
+
+	folder  string // Path without links
+	claimed string // the source that another installer's lock names
+}
+
+// Find returns every installed skill, the project's first. A skill inside
+// another is a part of that one, and is not listed by itself.
+func Find(o Options) ([]Skill, error) {
+	places, err := placesFor(o.Roots)
+	if err != nil {
+		return nil, err
+	}
+	records, err := ledger.Open()
+	if err != nil {
+		return nil, err
+	}
+	var skills []Skill
+	seen, foreign := map[string]bool{}, map[string]bool{}
+	for _, p := range places {
+		for _, loc := range p.discover() {
+			s := Skill{Subject: source.At(loc, skill.Local, o.Limits), Path: loc.Dir, Agents: p.agents, InPlugin: p.plugin}
+			s.folder = resolved(s.Path)
+			s.recall(records)
+			var locked bool
+			s.claimed, locked = p.lock.source(loc)
+			if locked || p.plugin || s.Damaged != nil || s.Record != nil && !s.Record.Report.Trusted {
+				foreign[s.folder] = true
+			}
+			if key := s.key(s.Path); !seen[key] {
+				seen[key], s.Rel = true, filepath.ToSlash(s.Path)
+				skills = append(skills, s)
+			}
+		}
+	}
+	for i, s := range skills {
+		if s.Origin == skill.Local && foreign[s.folder] { // by whichever path it is reached
+			skills[i].Origin = skill.Remote
+		}
+	}
+	return skills, nil
+}
+
+// recall looks the skill up in the ledger. It leaves From.Repo zero: what lies
+// in the folder today may not be that owner's, so it must not earn their trust.
+func (s *Skill) recall(records *ledger.Ledger) {
+	s.Record, s.Damaged = records.Get(s.key(s.Path))
+	if s.Record == nil && s.Damaged == nil {
+		s.Record, s.Damaged = records.Get(s.key(s.folder))
+	}
+	if s.Record != nil {
+		r := s.Record.Report
+		s.Origin, s.From = r.Origin, source.Provenance{Source: r.Source, Commit: r.Commit, Path: r.Path}
+	}
+}
+
+// key names a record. One folder can be both a skill and a plugin.
+func (s Skill) key(dir string) string {
+	if s.Kind == skill.KindPlugin {
+		return filepath.Join(dir, ".claude-plugin")
+	}
+	return dir
+}
+
+func resolved(path string) string {
+	folder, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(folder, path)
+}
+
+// Named returns the skills of this name in the project and the home. Finding
+// none is an error.
+func Named(name string) ([]Skill, error) { return Options{}.Named(name) }
+
+// Named returns the skills that have this name, or a folder of this name.
+// Finding none is an error.
+func (o Options) Named(name string) ([]Skill, error) {
+	skills, err := o.matching(name)
+	if err == nil && len(skills) == 0 {
+		err = fault.New(fault.SkillNotFound, fmt.Sprintf("no installed skill is called %q", name), "list them with: skilltest installed --verbose")
+	}
+	return skills, err
+}
+
+// Subjects serves as [source.Options.Installed]. It gives each folder once, and
+// strangers' first, as the first of identical copies stands for them all.
+func (o Options) Subjects(name string) ([]source.Subject, error) {
+	skills, err := o.matching(name)
+	var foreign, own []source.Subject
+	seen := map[string]bool{}
+	for _, s := range skills {
+		switch key := s.key(s.folder); {
+		case seen[key]:
+		case s.Origin == skill.Local:
+			seen[key], own = true, append(own, s.Subject)
+		default:
+			seen[key], foreign = true, append(foreign, s.Subject)
+		}
+	}
+	return append(foreign, own...), err
+}
+
+func (o Options) matching(name string) ([]Skill, error) {
+	skills, err := Find(o)
+	return slices.DeleteFunc(skills, func(s Skill) bool {
+		return !strings.EqualFold(s.Name, name) && !strings.EqualFold(filepath.Base(s.Path), name)
+	}), err
+}

@@ -1,0 +1,140 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/risk"
+)
+
+// DiffSchema names the format of a Diff and its version.
+const DiffSchema = "skilltest.diff/v1"
+
+// A Diff is what one version of a skill can do that another could not.
+type Diff struct {
+	Schema string  `json:"schema"`
+	Old    Version `json:"old"`
+	New    Version `json:"new"`
+
+	Capabilities Delta[behavior.Fact] `json:"capabilities"`
+	Hosts        Delta[string]        `json:"hosts"`
+	Dependencies Delta[string]        `json:"dependencies"`
+	Findings     Delta[risk.Finding]  `json:"findings"`
+}
+
+// A Version is one side of a Diff.
+type Version struct {
+	Skill        string     `json:"skill"`
+	Digest       string     `json:"digest"`
+	Commit       string     `json:"commitSha,omitempty"`
+	Level        risk.Level `json:"level"`
+	RiskScore    *int       `json:"riskScore"`
+	Isolation    risk.Tier  `json:"isolation"`
+	Recommended  string     `json:"recommended"`
+	Trusted      bool       `json:"trusted"`
+	Strict       bool       `json:"strict"`
+	Depth        Depth      `json:"depth"`
+	Ran          bool       `json:"ran"`
+	Unverifiable []string   `json:"unverifiableReasons,omitempty"`
+}
+
+// A Delta is what only the new version has, and what only the old one had.
+type Delta[T string | behavior.Fact | risk.Finding] struct {
+	Added []T `json:"added"`
+	Gone  []T `json:"gone"`
+}
+
+func (d Delta[T]) size() int { return len(d.Added) + len(d.Gone) }
+
+// Compare says what changed from one report to the next. Where a thing stands
+// in the skill is no part of it, so code that only moved is no change. What was
+// observed counts only if both versions were run.
+func Compare(old, next *Report) *Diff {
+	ran := old.Run != nil && next.Run != nil
+	was, is := facts(old, ran), facts(next, ran)
+	return &Diff{
+		Schema: DiffSchema, Old: versionOf(old), New: versionOf(next),
+		Capabilities: delta(was, is, factKey),
+		Hosts:        delta(hosts(was), hosts(is), strings.ToLower),
+		Dependencies: delta(packages(old, was), packages(next, is), strings.Clone),
+		Findings:     delta(findingsOf(old, ran), findingsOf(next, ran), findingKey),
+	}
+}
+
+// Empty reports whether both versions can do the same, and are judged alike.
+// Their bytes may still differ.
+func (d *Diff) Empty() bool {
+	return d.Old.Level == d.New.Level && d.Old.Isolation == d.New.Isolation &&
+		d.Capabilities.size()+d.Hosts.size()+d.Dependencies.size()+d.Findings.size() == 0
+}
+
+func versionOf(r *Report) Version {
+	return Version{
+		Skill: r.Skill, Digest: r.Digest, Commit: r.Commit,
+		Level: r.Decision.Level, RiskScore: r.Decision.RiskScore,
+		Isolation: r.Isolation.Level, Recommended: r.Isolation.Recommended,
+		Trusted: r.Trusted, Strict: r.Strict, Depth: r.Depth, Ran: r.Run != nil, Unverifiable: r.Unverifiable,
+	}
+}
+
+func delta[T string | behavior.Fact | risk.Finding](old, next []T, key func(T) string) Delta[T] {
+	without := func(these, those []T) []T {
+		seen, rest := map[string]bool{}, []T{}
+		for _, t := range those {
+			seen[key(t)] = true
+		}
+		for _, t := range these {
+			if k := key(t); !seen[k] {
+				seen[k], rest = true, append(rest, t)
+			}
+		}
+		return rest
+	}
+	return Delta[T]{Added: without(next, old), Gone: without(old, next)}
+}
+
+func facts(r *Report, ran bool) []behavior.Fact {
+	all := slices.Clone(r.Predicted)
+	if ran {
+		for _, b := range r.Run.Behaviors {
+			all = append(all, b.Fact)
+		}
+	}
+	return all
+}
+
+func factKey(f behavior.Fact) string { return string(f.Capability) + " " + f.Target }
+
+func hosts(facts []behavior.Fact) (names []string) {
+	reaching := []behavior.Capability{behavior.NetDNS, behavior.NetConnect, behavior.NetSend, behavior.NetDownload, behavior.Database}
+	for _, f := range facts {
+		if slices.Contains(reaching, f.Capability) && f.Target != behavior.Any {
+			names = append(names, f.Target)
+		}
+	}
+	return names
+}
+
+// packages lists a language's packages with their versions, and the system's.
+func packages(r *Report, facts []behavior.Fact) (names []string) {
+	for _, d := range r.Dependencies {
+		if !d.Mentioned {
+			names = append(names, strings.TrimSpace(d.Ecosystem+" "+d.Name+" "+d.Version))
+		}
+	}
+	for _, f := range facts {
+		if f.Capability == behavior.PackageSystem && f.Target != behavior.Any {
+			names = append(names, "system "+f.Target)
+		}
+	}
+	return names
+}
+
+func findingsOf(r *Report, ran bool) []risk.Finding {
+	return slices.DeleteFunc(slices.Clone(r.Decision.Findings), func(f risk.Finding) bool { return f.Origin == risk.Runtime && !ran })
+}
+
+func findingKey(f risk.Finding) string {
+	return strings.Join([]string{f.Rule, string(f.Severity), string(f.Confidence), f.Message}, "\x00")
+}
