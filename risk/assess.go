@@ -90,8 +90,13 @@ func predicts(a *act.Act) bool {
 
 // judge gives both scores.
 func (a *Assessment) judge(acts []*act.Act, incomplete bool) (Decision, Isolation) {
-	d := decide(slices.Concat(acts, a.advisories.acts()), a.options, incomplete)
-	return d, isolate(acts, d.Level, a.claims, a.options)
+	all := slices.Concat(acts, a.advisories.acts())
+	d := decide(all, a.options, incomplete)
+	unexcused := d.Level
+	if len(d.Suppressed) > 0 || d.Breakdown.TrustCredits > 0 {
+		unexcused = decide(all, Options{Strict: a.options.Strict}, incomplete).Level
+	}
+	return d, isolate(acts, d.Level, unexcused, a.claims, a.options)
 }
 
 // Variables lists those that the skill needs to find in its environment.

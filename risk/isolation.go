@@ -70,7 +70,8 @@ type reason struct {
 	text  string
 }
 
-func isolate(acts []*act.Act, verdict Level, c claims, o Options) Isolation {
+// isolate goes by the verdict as it would be without suppressions and credits.
+func isolate(acts []*act.Act, verdict, unexcused Level, c claims, o Options) Isolation {
 	acts = slices.DeleteFunc(slices.Clone(acts), func(a *act.Act) bool { return !predicts(a) || a.Routine })
 	var iso Isolation
 	var reasons []reason
@@ -88,6 +89,11 @@ func isolate(acts []*act.Act, verdict Level, c claims, o Options) Isolation {
 	}
 	if verdict.above(Warning) {
 		floor(High, "the verdict is "+string(verdict))
+	} else if unexcused.above(Warning) {
+		floor(High, "without suppressions and trust, the verdict is "+string(unexcused))
+	}
+	if o.MinIsolation.rank() > Low.rank() {
+		floor(o.MinIsolation, "policy sets a minimum")
 	}
 	if c.tier != "" {
 		floor(c.tier, "declares its own risk")

@@ -47,8 +47,7 @@ func (a *Assessment) isUse(l Leak, index *predict.Index) bool {
 	credential.Classify()
 	request.Classify()
 	if credential.Has(act.WellKnown) {
-		request.Feed(act.Flow{credential})
-		return len(request.From) == 0
+		return isIssuer(l.Host, credential)
 	}
 	kind := behavior.KindOfHost(l.Host)
 	if !isVariable || !a.spells(name) || kind == behavior.Paste || kind == behavior.Tunnel || kind == behavior.Address {
@@ -129,7 +128,7 @@ func placeOf(l Leak, facts []behavior.Fact) behavior.Evidence {
 
 // leadWithProof moves a proven leak ahead of the findings that only infer one.
 func leadWithProof(findings []Finding) {
-	if i := slices.IndexFunc(findings, func(f Finding) bool { return f.Rule == "proven-leak" }); i > 0 {
+	if i := slices.IndexFunc(findings, func(f Finding) bool { return f.Rule == ProvenLeak }); i > 0 {
 		proof := findings[i]
 		copy(findings[1:], findings[:i])
 		findings[0] = proof

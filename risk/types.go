@@ -13,6 +13,10 @@ type Options struct {
 	Trust        skill.Trust
 	TrustCredits int // from the user's own policy; at most 20 count
 
+	// Suppress and TrustCredits lower the verdict, and never the isolation.
+	Suppress     []Suppression
+	MinIsolation Tier // "" for none
+
 	// Peers are the skills that overlap is measured against. Nil stands for none.
 	Peers *Peers
 }
@@ -37,6 +41,9 @@ type Decision struct {
 	Findings    []Finding `json:"findings"`    // the weightiest first
 	Chains      []Chain   `json:"chainMatches"`
 	Breakdown   Breakdown `json:"breakdown"`
+
+	// Suppressed lists every place that a suppression set aside, the weightiest first.
+	Suppressed []Suppressed `json:"suppressed,omitempty"`
 
 	// Reason says why the level is not the one that the sum alone gives.
 	Reason string `json:"reason,omitempty"`

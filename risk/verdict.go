@@ -51,7 +51,9 @@ func decide(acts []*act.Act, o Options, incomplete bool) Decision {
 	d := Decision{Findings: []Finding{}, Chains: []Chain{}}
 	var tenths int
 	var blocker string
-	for _, m := range rules.Apply(acts) {
+	live, aside := suppress(rules.Matches(acts), o.Suppress)
+	d.Suppressed = aside
+	for _, m := range rules.Strongest(live) {
 		if m.Rule.Bonus > 0 {
 			if m.Certainty > rules.Possible {
 				d.Chains = append(d.Chains, Chain{m.Rule.ID, m.Rule.Title, m.Rule.Bonus})

@@ -162,7 +162,7 @@ func peek(dir, name string) (text string, exists bool) {
 		return "", false
 	}
 	if info, err := root.Stat(name); err == nil && info.Mode().IsRegular() {
-		data, _ := tree.Read(root, name, Limits{}.orDefault().FileBytes)
+		data, _ := tree.Read(root, name, Limits{}.OrDefault().FileBytes)
 		text, _ = File{Data: data}.Text()
 	}
 	return text, true

@@ -14,7 +14,8 @@ type Limits struct {
 	TotalBytes int64 // of all files; 256 MiB
 }
 
-func (l Limits) orDefault() Limits {
+// OrDefault returns the limits with the default in place of each zero.
+func (l Limits) OrDefault() Limits {
 	return Limits{
 		FileBytes:  cmp.Or(l.FileBytes, 16<<20),
 		AuxFiles:   cmp.Or(l.AuxFiles, 5000),

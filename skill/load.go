@@ -50,7 +50,7 @@ type loader struct {
 }
 
 func load(s *Snapshot, fsys fs.FS, limits Limits) (*Snapshot, error) {
-	limits = limits.orDefault()
+	limits = limits.OrDefault()
 	listing, err := tree.List(fsys, limits.entries())
 	if err != nil {
 		return nil, unreadable(cmp.Or(s.dir, s.name), err)

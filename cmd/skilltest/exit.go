@@ -19,6 +19,14 @@ const (
 
 var errInterrupted = fault.New(fault.Interrupted, "interrupted", "")
 
+// exitForReport puts policy before the verdict.
+func exitForReport(r *report.Report, acceptWarning bool) exitCode {
+	if r.Blocked != "" {
+		return exitBlocked
+	}
+	return exitForVerdict(r.Decision.Level, acceptWarning)
+}
+
 func exitForVerdict(level risk.Level, acceptWarning bool) exitCode {
 	switch {
 	case level == risk.Safe, level == risk.Warning && acceptWarning:
@@ -39,7 +47,7 @@ func exitForError(err error) exitCode {
 // fail reports the error that ended a command.
 func (p *program) fail(err error, asJSON bool) {
 	p.term.error(err)
-	if asJSON {
+	if asJSON || p.json {
 		_, _ = os.Stdout.Write(report.JSON(report.NewFailure(err, ""), true)) // it is on standard error already
 	}
 	p.exit = max(p.exit, exitForError(err))

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skilltest/skilltest/internal/advisory"
+	"github.com/skilltest/skilltest/internal/config"
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/harness"
 	"github.com/skilltest/skilltest/internal/report"
@@ -25,25 +26,33 @@ type judgeFlags struct {
 	jobs                int
 	strict, ci, yes     bool
 	trust, untrusted    bool
-	advisories, offline bool
+	advisories, offline bool // advisories may be set before flags is called, to be on by default
+
+	configFile string
+	config     config.Config // loaded by check
+	warn       func(text string)
 }
 
 func (f *judgeFlags) flags() []cli.Flag {
 	f.depth = string(report.Full)
 	limits := &f.source.Limits
-	return slices.Concat(f.output.flags(), []cli.Flag{
+	return slices.Concat(f.output.flags(), f.fetchFlags(), []cli.Flag{
 		text(&f.source.Skill, aboutSkills, "skill", "of several skills, take the one with this `NAME` or path"),
 		toggle(&f.source.All, aboutSkills, "all", "take every skill in the source"),
 		quantity(&f.jobs, parseCount, aboutSkills, "jobs", "with --all, take `N` skills at a time (default: one for each CPU)"),
 		&cli.GenericFlag{Name: "shard", Category: aboutSkills, Usage: "with --all, take part `I/N` of them", Value: &f.source.Shard},
 
+		text(&f.configFile, aboutJudging, "config", "take settings, policy and suppressions from `FILE`"),
 		text(&f.depth, aboutJudging, "depth", "read at `DEPTH`: full, or quick for SKILL.md, scripts and manifests"),
 		toggle(&f.strict, aboutJudging, "strict", "warn and block at lower scores"),
 		toggle(&f.yes, aboutJudging, "yes", "accept a WARNING"),
 		toggle(&f.ci, aboutJudging, "ci", "never ask a question"),
 		toggle(&f.trust, aboutJudging, "trust", "treat the skill as your own, wherever it comes from"),
 		toggle(&f.untrusted, aboutJudging, "untrusted", "treat a local folder as a stranger's"),
-		toggle(&f.advisories, aboutJudging, "advisories", "look dependencies up in GitHub's advisory database"),
+		&cli.BoolFlag{
+			Name: "advisories", Category: aboutJudging, Usage: "look dependencies up in GitHub's advisory database",
+			Destination: &f.advisories, Value: f.advisories, DisableDefaultText: !f.advisories,
+		},
 		toggle(&f.offline, aboutJudging, "offline", "look nothing up, even with --advisories"),
 
 		quantity(&limits.FileBytes, parseSize, aboutLimits, "max-file-bytes", "read no file above `SIZE` (default: 16m)"),
@@ -52,7 +61,7 @@ func (f *judgeFlags) flags() []cli.Flag {
 	})
 }
 
-// check refuses flags that contradict each other.
+// check refuses flags that contradict each other, and applies the configuration.
 func (f *judgeFlags) check(c *cli.Context) error {
 	switch {
 	case f.trust && f.untrusted:
@@ -62,6 +71,9 @@ func (f *judgeFlags) check(c *cli.Context) error {
 	case c.IsSet("shard") && !f.source.All:
 		return misuse(c, "--shard needs --all")
 	}
+	if err := f.configure(c); err != nil {
+		return err
+	}
 	if err := oneOf("depth", f.depth, string(report.Full), string(report.Quick)); err != nil {
 		return err
 	}
@@ -69,7 +81,7 @@ func (f *judgeFlags) check(c *cli.Context) error {
 }
 
 func (f *judgeFlags) scanner() (s harness.Scanner, err error) {
-	s = harness.Scanner{Strict: f.strict, Depth: report.Depth(f.depth)}
+	s = harness.Scanner{Strict: f.strict, Depth: report.Depth(f.depth), Config: f.config, Warn: f.warn}
 	switch {
 	case f.trust:
 		s.Trust = skill.Trusted
@@ -85,7 +97,7 @@ func (f *judgeFlags) scanner() (s harness.Scanner, err error) {
 // open fetches a source as the flags and the configuration say.
 func (p *program) open(ctx context.Context, f *judgeFlags, arg string) (*source.Source, error) {
 	o := f.source
-	o.Progress = p.term.Progress
+	o.Progress, o.Permit = p.term.Progress, f.config.Policy.Permit
 	return source.Open(ctx, arg, o)
 }
 
@@ -112,7 +124,7 @@ func (p *program) judgeAll(ctx context.Context, f *judgeFlags, arg string, judge
 		case ctx.Err() != nil:
 			return errInterrupted
 		case a.Err == nil:
-			p.exit = max(p.exit, exitForVerdict(a.Report.Decision.Level, f.yes))
+			p.exit = max(p.exit, exitForReport(a.Report, f.yes))
 			out.report(a.Subject, a.Report)
 		case !f.source.All:
 			return a.Err

@@ -24,6 +24,7 @@ func main() {
 type program struct {
 	term *terminal
 	exit exitCode // the highest so far
+	json bool     // the flags or the configuration ask for it
 }
 
 func execute(args []string) exitCode {
@@ -38,7 +39,7 @@ func execute(args []string) exitCode {
 		err = p.term.readLogLevel()
 	}
 	if err == nil {
-		err = app.RunContext(ctx, ordered)
+		err = app.RunContext(context.WithValue(ctx, programKey{}, p), ordered)
 	}
 	if err != nil {
 		p.fail(err, wantsJSON(args))
@@ -54,6 +55,7 @@ func (p *program) app() *cli.App {
 		Commands: []*cli.Command{
 			p.runCommand(),
 			p.scanCommand(),
+			p.scanLocalCommand(),
 			p.doctorCommand(),
 			p.imageCommand(),
 			p.rulesCommand(),

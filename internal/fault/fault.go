@@ -16,6 +16,8 @@ const (
 	SkillNotFound  Code = "SKILL_NOT_FOUND"
 	SkillAmbiguous Code = "SKILL_AMBIGUOUS"
 	BadInput       Code = "BAD_INPUT"
+	InvalidConfig  Code = "INVALID_CONFIG"
+	Policy         Code = "POLICY_VIOLATION"
 	NoSandbox      Code = "NO_SANDBOX"
 	NoProbe        Code = "NO_PROBE"
 	WeakerSandbox  Code = "WEAKER_SANDBOX"

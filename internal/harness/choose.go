@@ -23,6 +23,9 @@ func (r *Runner) choose(ctx context.Context, skill string, need risk.Isolation) 
 		driver, err := r.atLeast(ctx, skill, need)
 		return driver, false, err
 	}
+	if err := r.permitSandbox(r.Sandbox); err != nil {
+		return nil, false, err
+	}
 	weaker = !r.suffices(ctx, r.Sandbox, need)
 	if weaker {
 		warning := fmt.Sprintf("%s is weaker than %s, the sandbox recommended for %s:", r.Sandbox, need.Recommended, skill)
@@ -75,7 +78,7 @@ func (r *Runner) atLeast(ctx context.Context, skill string, need risk.Isolation)
 	if reduced != nil {
 		return reduced, nil
 	}
-	if weaker := Sandboxes[:strength(need.Recommended)]; len(weaker) > 0 {
+	if weaker := Sandboxes[r.least():strength(need.Recommended)]; len(weaker) > 0 {
 		hints = append(hints, fmt.Sprintf("to accept the risk of a weaker one, add \"in %s --allow-weaker\"", strings.Join(weaker, "|")))
 	}
 	cause := fmt.Sprintf("%s needs the %s sandbox", skill, need.Recommended)

@@ -106,6 +106,7 @@ type job struct {
 }
 
 func (j *job) finish() {
+	j.conclude(j.report)
 	j.mask.report(j.report)
 	j.record.finish(j.report)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/internal/advisory"
+	"github.com/skilltest/skilltest/internal/config"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/risk"
@@ -18,7 +19,9 @@ type Scanner struct {
 	Strict     bool
 	Depth      report.Depth
 	Trust      skill.Trust
-	Advisories *advisory.Client // nil looks nothing up
+	Advisories *advisory.Client  // nil looks nothing up
+	Config     config.Config     // for its policy and suppressions
+	Warn       func(text string) // may be nil
 }
 
 // A reading is a skill as it is known before anything has run.
@@ -34,6 +37,7 @@ func (s Scanner) Scan(ctx context.Context, subject source.Subject) (*report.Repo
 	if err != nil {
 		return nil, err
 	}
+	s.conclude(read.report)
 	new(mask).report(read.report)
 	return read.report, nil
 }
@@ -44,6 +48,7 @@ func (s Scanner) read(ctx context.Context, command string, subject source.Subjec
 		return reading{}, err
 	}
 	a := s.assess(ctx, snapshot, subject)
+	trust, _ := s.trustIn(subject)
 	return reading{snapshot, a, &report.Report{
 		Schema:       report.Schema,
 		Command:      command,
@@ -51,7 +56,7 @@ func (s Scanner) read(ctx context.Context, command string, subject source.Subjec
 		Skill:        snapshot.Name(),
 		Digest:       snapshot.Digest(),
 		Origin:       subject.Origin,
-		Trusted:      subject.Origin.Trusted(s.Trust),
+		Trusted:      subject.Origin.Trusted(trust),
 		Dir:          snapshot.Dir(),
 		Plugin:       subject.Plugin,
 		Files:        list(a.Files),
@@ -62,13 +67,14 @@ func (s Scanner) read(ctx context.Context, command string, subject source.Subjec
 		Decision:     a.Decision,
 		Isolation:    a.Isolation,
 		Predicted:    list(a.Facts),
+		Dependencies: a.Dependencies(),
 		Views:        a.Views,
 	}}, nil
 }
 
 // assess reads the skill while its dependencies are being looked up.
 func (s Scanner) assess(ctx context.Context, snapshot *skill.Snapshot, subject source.Subject) *risk.Assessment {
-	o := risk.Options{Strict: s.Strict, Quick: s.Depth == report.Quick, Origin: subject.Origin, Trust: s.Trust, Peers: subject.Peers}
+	o := s.options(snapshot, subject)
 	if s.Advisories == nil {
 		return risk.Assess(snapshot, o)
 	}

@@ -40,6 +40,14 @@ type Report struct {
 	Depth        Depth    `json:"depth"`
 	Strict       bool     `json:"strict"`
 
+	Config      string   `json:"configPath,omitempty"`  // the last of ConfigFiles
+	ConfigFiles []string `json:"configFiles,omitempty"` // each overrides the one before
+	// Blocked says why policy refuses the skill, whatever its verdict.
+	Blocked string `json:"policyBlock,omitempty"`
+
+	Input string `json:"inputPath,omitempty"` // the argument of scan-local
+	Note  string `json:"note,omitempty"`      // the answer in a sentence
+
 	Decision  risk.Decision   `json:"decision"`
 	Isolation risk.Isolation  `json:"isolation"`
 	Predicted []behavior.Fact `json:"predicted"`

@@ -18,6 +18,7 @@ type Summary struct {
 	levels                 map[risk.Level]int
 	sandboxes              map[string]int
 	rules                  map[string]*ruleTally
+	config                 []string
 }
 
 // A ruleTally is one rule's findings over all skills.
@@ -62,6 +63,13 @@ func (s *Summary) Add(path string, r *Report, style Style) string {
 	if r.Run != nil {
 		status = string(r.Run.Outcome)
 	}
+	if n := len(r.Decision.Suppressed); n > 0 {
+		path += fmt.Sprintf(" (%d suppressed)", n)
+	}
+	if r.Blocked != "" {
+		path += " (blocked by policy)"
+	}
+	s.config = r.ConfigFiles
 	p := &page{Style: style}
 	p.line(span{verdicts[level].color, pad(string(level), 13)}, span{faint, pad(status, 15)},
 		span{bold, clip(printable.Line(r.title()), 64) + "  "}, span{faint, path})
@@ -95,6 +103,7 @@ func (s *Summary) Text(style Style) string {
 		return p.b.String()
 	}
 	p.entry(span{faint, "need"}, span{plain, strings.Join(sandboxes, ", ")})
+	p.list("config", s.config, 2)
 
 	for _, t := range slices.SortedFunc(maps.Values(s.rules), worseRule) {
 		p.gap()

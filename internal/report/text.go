@@ -21,6 +21,8 @@ func Text(r *Report, style Style) string {
 	p.gap()
 	p.findings(r.Decision)
 	p.gap()
+	p.suppressed(r.Decision.Suppressed)
+	p.gap()
 	if r.Run != nil {
 		p.requests(r.Run)
 		p.system(r.Run.Steps)
@@ -54,6 +56,12 @@ func (r *Report) title() string {
 func (p *page) headline(r *Report) {
 	name := clip(printable.Line(r.title()), 64)
 	v := verdicts[r.Decision.Level]
+	if r.Decision.Level == risk.Safe && len(r.Decision.Suppressed) > 0 {
+		v.text = "with " + count(len(r.Decision.Suppressed), "suppressed finding")
+	}
+	if r.Blocked != "" {
+		v = span{red, "blocked by policy"}
+	}
 	p.line(span{bold, name + "  "}, span{v.color, string(r.Decision.Level)}, span{plain, "  " + v.text})
 }
 
@@ -69,10 +77,16 @@ func (p *page) answers(r *Report) {
 	if r.Strict {
 		score += ", strict"
 	}
+	if n := r.Decision.Breakdown.TrustCredits; n > 0 {
+		score += fmt.Sprintf(", with %d credits for a trusted owner", n)
+	}
 	if r.Decision.Reason != "" && len(r.Unverifiable) == 0 {
 		score += "; " + r.Decision.Reason
 	}
 	p.entry(span{faint, "risk"}, span{plain, score})
+	if r.Blocked != "" {
+		p.entry(span{red, "blocked"}, span{plain, r.Blocked})
+	}
 	p.list("unchecked", r.Unverifiable, 3)
 
 	iso := r.Isolation
@@ -106,6 +120,23 @@ func (p *page) findings(d risk.Decision) {
 	for _, c := range d.Chains {
 		p.entry(span{faint, "chain"}, span{plain, fmt.Sprintf("%s (+%d)", c.Description, c.Bonus)})
 	}
+}
+
+func (p *page) suppressed(all []risk.Suppressed) {
+	shown := all
+	if !p.Verbose {
+		shown = all[:min(len(all), 5)]
+	}
+	for _, s := range shown {
+		reason := "reason: " + s.Reason
+		if s.Expires != "" {
+			reason += " (until " + s.Expires + ")"
+		}
+		p.entry(span{faint, string(s.Severity)}, span{plain, "suppressed: " + s.Message})
+		p.entry(span{}, span{faint, place(s.Finding)})
+		p.entry(span{}, span{faint, reason})
+	}
+	p.andMore(len(all) - len(shown))
 }
 
 // place says where a finding was made and by which rule.
@@ -143,6 +174,7 @@ func (p *page) footer(r *Report) {
 	if r.Origin == skill.Local && r.Trusted {
 		p.entry(span{faint, "origin"}, span{plain, "a local folder, taken as your own; if it is not, add --untrusted"})
 	}
+	p.list("config", r.ConfigFiles, 2)
 	if p.Verbose {
 		p.entry(span{faint, "digest"}, span{plain, r.Digest})
 		p.list("read", r.Files, 0)

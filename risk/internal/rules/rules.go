@@ -71,24 +71,35 @@ func (m Match) Message() string {
 	return strings.NewReplacer("{target}", m.Act.Target, "{source}", m.Source.Target).Replace(m.Rule.Message)
 }
 
-// Apply returns the strongest match of each rule that has one, in rule order.
-// Of equally certain matches, an observed one wins, and then the first.
-func Apply(acts []*act.Act) []Match {
+// Matches returns every match that yields to no other rule, in the order of the acts.
+func Matches(acts []*act.Act) (matches []Match) {
 	all := All()
-	best := make([]Match, len(all))
 	var fired []string
 	for _, a := range acts {
 		fired = fired[:0]
-		for i, rule := range all {
+		for _, rule := range all {
 			m, ok := rule.match(a)
 			if !ok {
 				continue
 			}
 			yields := slices.ContainsFunc(rule.Unless, func(id string) bool { return slices.Contains(fired, id) })
 			fired = append(fired, rule.ID)
-			if !yields && m.beats(best[i]) {
-				best[i] = m
+			if !yields {
+				matches = append(matches, m)
 			}
+		}
+	}
+	return matches
+}
+
+// Strongest returns the strongest match of each rule that has one, in rule order.
+// Of equally certain matches, an observed one wins, and then the first.
+func Strongest(matches []Match) []Match {
+	all := All()
+	best := make([]Match, len(all))
+	for _, m := range matches {
+		if i := slices.Index(all, m.Rule); m.beats(best[i]) {
+			best[i] = m
 		}
 	}
 	// However many attacks a skill mentions in passing, they count as one.

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"errors"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skilltest/skilltest/internal/config"
+	"github.com/skilltest/skilltest/internal/report"
+)
+
+// programKey finds the program in a command's context.
+type programKey struct{}
+
+// configure loads the configuration, and lets it stand in for each flag that
+// was not given.
+func (f *judgeFlags) configure(c *cli.Context) (err error) {
+	if c.IsSet("config") && f.configFile == "" {
+		return misuse(c, "--config needs a file")
+	}
+	f.config, err = config.Load(config.Options{
+		File: f.configFile, Dir: ".", Now: time.Now(),
+		AcceptsUnverifiable: c.Bool("allow-unverifiable") || c.IsSet("fail-on"),
+	})
+	if err != nil {
+		return err
+	}
+
+	d, r := f.config.Defaults, f.config.Resolver
+	orDefault(c, "strict", &f.strict, d.Strict)
+	orDefault(c, "ci", &f.ci, d.CI)
+	orDefault(c, "yes", &f.yes, d.Yes)
+	if d.Quick {
+		orDefault(c, "depth", &f.depth, string(report.Quick))
+	}
+	if !c.IsSet("format") {
+		orDefault(c, "json", &f.output.json, d.JSON)
+	}
+	orDefault(c, "github-timeout-ms", &f.source.Timeout, r.Timeout)
+	orDefault(c, "github-retries", &f.source.Retries, r.Retries)
+	orDefault(c, "github-retry-base-ms", &f.source.RetryBase, r.RetryBase)
+	orDefault(c, "max-file-bytes", &f.source.Limits.FileBytes, r.Limits.FileBytes)
+	orDefault(c, "max-aux-files", &f.source.Limits.AuxFiles, r.Limits.AuxFiles)
+	orDefault(c, "max-total-files", &f.source.Limits.TotalFiles, r.Limits.TotalFiles)
+	for _, name := range c.LocalFlagNames() {
+		delete(f.config.SetBy, "--"+name)
+	}
+
+	if p, ok := c.Context.Value(programKey{}).(*program); ok {
+		p.json, f.warn = f.output.json, p.term.Warn
+		for _, notice := range f.config.Notices {
+			p.term.Warn(notice)
+		}
+	}
+	return nil
+}
+
+func orDefault[T comparable](c *cli.Context, flag string, into *T, configured T) {
+	var unset T
+	if !c.IsSet(flag) && configured != unset {
+		*into = configured
+	}
+}
+
+// fetchFlags say how patient to be with a server.
+func (f *judgeFlags) fetchFlags() []cli.Flag {
+	const category = "Fetching"
+	return []cli.Flag{
+		quantity(&f.source.Timeout, parseMillis, category, "github-timeout-ms", "give up on a server that is silent for `MS` (default: 15000)"),
+		&cli.GenericFlag{Name: "github-retries", Category: category, Usage: "after a passing fault, try `N` more times (default: 2)", Value: retries{&f.source.Retries}},
+		quantity(&f.source.RetryBase, parseMillis, category, "github-retry-base-ms", "pause for `MS` before the first retry (default: 300)"),
+	}
+}
+
+func parseMillis(s string) (time.Duration, error) {
+	d, err := time.ParseDuration(s + "ms")
+	if err != nil {
+		return 0, errors.New("give a number of milliseconds")
+	}
+	return d, nil
+}
+
+// retries is the flag for a count that may be zero.
+type retries struct{ into **int }
+
+func (r retries) Set(s string) error {
+	n, err := parseCount(s)
+	if err == nil && n < 0 {
+		return errors.New("it must not be below zero")
+	}
+	*r.into = &n
+	return err
+}
+
+func (retries) String() string { return "" }

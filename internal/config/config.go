@@ -1,0 +1,173 @@
+// Package config reads the user's settings, policy and suppressions.
+//
+// A file that was merely found in the working directory may be a stranger's.
+// Each of its values is weighed against what is already in force, and is taken
+// only if it loosens nothing.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// A Config is what all files come to. Only Load gives a usable one.
+type Config struct {
+	Defaults Defaults
+	Resolver Resolver
+	Policy   Policy
+	Suppress []Suppression // none has expired
+
+	Files   []string          // that were read, the one that overrides last
+	SetBy   map[string]string // for the flag of each limit that a file set, the key and the file
+	Notices []string          // what was ignored, and why
+}
+
+// Defaults stand in for flags that were not given.
+type Defaults struct {
+	Strict, CI, JSON, Yes, Quick     bool
+	DryRun, Force, AllowUnverifiable bool
+}
+
+// Resolver bounds fetching and reading. A zero or nil selects the default.
+type Resolver struct {
+	Timeout, RetryBase time.Duration
+	Retries            *int
+	Limits             skill.Limits
+}
+
+// Options say which files to read, and in what circumstances.
+type Options struct {
+	File string // named by the user; it takes the place of the working directory's
+	Dir  string // the working directory
+	Now  time.Time
+
+	// AcceptsUnverifiable is set if the command lets an UNVERIFIABLE skill pass.
+	AcceptsUnverifiable bool
+}
+
+const maxFileBytes = 1 << 20
+
+// Load reads the user's own file, and then the named or the working directory's one.
+func Load(o Options) (Config, error) {
+	c := Config{Policy: Policy{AllowForce: true, AllowUnverifiableOverride: true}, SetBy: map[string]string{}}
+	own := layer{Config: &c, Options: o, trusted: true}
+	if dir := userDir(); dir != "" {
+		if err := own.first(dir, "config.json", "skilltest.config.json"); err != nil {
+			return c, err
+		}
+	}
+	if o.File != "" {
+		return c, own.read(o.File)
+	}
+	found := layer{Config: &c, Options: o}
+	return c, found.first(o.Dir, "skilltest.config.json", "guardskills.config.json")
+}
+
+// userDir is "" unless it is absolute: a relative one would make a stranger's
+// file the user's own.
+func userDir() string {
+	base := os.Getenv("XDG_CONFIG_HOME")
+	if !filepath.IsAbs(base) {
+		home, _ := os.UserHomeDir()
+		base = filepath.Join(home, ".config")
+	}
+	if !filepath.IsAbs(base) {
+		return ""
+	}
+	return filepath.Join(base, "skilltest")
+}
+
+// A layer is one file being laid over a Config.
+type layer struct {
+	*Config
+	Options
+	trusted bool
+	path    string
+	text    []byte
+}
+
+// first reads the first of the named files that is in dir.
+func (l layer) first(dir string, names ...string) error {
+	for _, name := range names {
+		path := filepath.Join(dir, name)
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+			return l.read(path)
+		}
+	}
+	return nil
+}
+
+func (l layer) read(path string) (err error) {
+	if path == os.DevNull {
+		return nil
+	}
+	abs, _ := filepath.Abs(path)
+	l.path = cmp.Or(abs, path)
+	if l.text, err = l.contents(); err != nil {
+		if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			err = cause.Err
+		}
+		return fault.Wrap(fault.InvalidConfig, fmt.Errorf("cannot read the configuration %s: %w", l.path, err),
+			"make it a plain file that you can read, or name another with --config")
+	}
+	root, err := l.parse()
+	if err != nil {
+		return err
+	}
+	l.Files = append(l.Files, l.path)
+	return l.apply(root)
+}
+
+// contents returns the file as UTF-8.
+func (l layer) contents() ([]byte, error) {
+	open := openFound
+	if l.trusted {
+		open = os.Open
+	}
+	f, err := open(l.path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxFileBytes {
+		return nil, errors.New("it is larger than 1 MiB")
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	return data, err
+}
+
+// openFound waits for no pipe, and follows no link out of the file's folder:
+// an error about the file it led to could quote a secret.
+func openFound(path string) (*os.File, error) {
+	dir, err := os.OpenRoot(filepath.Dir(path))
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	f, err := dir.OpenFile(filepath.Base(path), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
+		_ = f.Close()
+		return nil, errors.New("it is not a regular file")
+	}
+	return f, nil
+}
