@@ -25,6 +25,20 @@ const (
 	Internal       Code = "INTERNAL"
 )
 
+// The codes of a source that cannot be had. Those that name GitHub are
+// guardskills' own, and serve for every git server.
+const (
+	BadRepo        Code = "INVALID_REPO_INPUT"
+	RepoNotFound   Code = "GITHUB_NOT_FOUND"
+	RepoAuth       Code = "GITHUB_AUTH"
+	RepoRateLimit  Code = "GITHUB_RATE_LIMIT"
+	RepoTimeout    Code = "GITHUB_TIMEOUT"
+	RepoTransient  Code = "GITHUB_TRANSIENT"
+	RepoUnknown    Code = "GITHUB_UNKNOWN"
+	SourceTooLarge Code = "SOURCE_TOO_LARGE"
+	SourceRefused  Code = "SOURCE_REFUSED"
+)
+
 // An Error is a failure with a code and a next step.
 type Error struct {
 	Code  Code
