@@ -38,7 +38,7 @@ func exitForVerdict(level risk.Level, acceptWarning bool) exitCode {
 }
 
 func exitForError(err error) exitCode {
-	if fault.From(err).Code == fault.WeakerSandbox {
+	if code := fault.From(err).Code; code == fault.WeakerSandbox || code == fault.NotConfirmed {
 		return exitWarning
 	}
 	return exitError

@@ -55,7 +55,13 @@ func (p *program) app() *cli.App {
 		Commands: []*cli.Command{
 			p.runCommand(),
 			p.scanCommand(),
+			p.addCommand(),
+			p.updateCommand(),
+			p.removeCommand(),
 			p.scanLocalCommand(),
+			p.installedCommand(),
+			p.diffCommand(),
+			p.openclawCommand(),
 			p.doctorCommand(),
 			p.imageCommand(),
 			p.rulesCommand(),

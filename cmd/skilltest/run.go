@@ -80,6 +80,10 @@ func (f *runFlags) check(c *cli.Context) error {
 	if err := checkArgs(c, most); err != nil {
 		return err
 	}
+	return f.checkFlags(c)
+}
+
+func (f *runFlags) checkFlags(c *cli.Context) error {
 	if c.IsSet("exec") && strings.TrimSpace(f.runner.Exec) == "" {
 		return misuse(c, "--exec needs a command")
 	}

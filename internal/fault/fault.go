@@ -21,6 +21,8 @@ const (
 	NoSandbox      Code = "NO_SANDBOX"
 	NoProbe        Code = "NO_PROBE"
 	WeakerSandbox  Code = "WEAKER_SANDBOX"
+	NotConfirmed   Code = "NOT_CONFIRMED"
+	InstallFailed  Code = "INSTALL_FAILED"
 	Interrupted    Code = "INTERRUPTED"
 	Internal       Code = "INTERNAL"
 )

@@ -55,13 +55,24 @@ func Open() (*Ledger, error) {
 	return &Ledger{filepath.Join(dir, "installed")}, err
 }
 
+// path is the same for every way to the folder that holds dir.
 func (l *Ledger) path(dir string) string {
+	if parent, err := filepath.EvalSymlinks(filepath.Dir(dir)); err == nil {
+		dir = filepath.Join(parent, filepath.Base(dir))
+	}
 	return filepath.Join(l.dir, fmt.Sprintf("%.12x.json", sha256.Sum256([]byte(dir))))
 }
 
 // Get returns the record for a skill's folder, or nil if there is none.
 func (l *Ledger) Get(dir string) (*Record, error) {
-	doc, err := os.ReadFile(l.path(dir))
+	if r := l.fulfilled(dir); r != nil {
+		return r, nil
+	}
+	return read(l.path(dir))
+}
+
+func read(path string) (*Record, error) {
+	doc, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -73,14 +84,16 @@ func (l *Ledger) Get(dir string) (*Record, error) {
 		err = fmt.Errorf("its format is %q, not %s", r.Schema, Schema)
 	}
 	if err != nil {
-		return nil, fault.Wrap(fault.BadInput, fmt.Errorf("cannot read the record %s: %w", l.path(dir), err),
+		return nil, fault.Wrap(fault.BadInput, fmt.Errorf("cannot read the record %s: %w", path, err),
 			"use a newer skilltest, or delete the record and approve the skill again")
 	}
 	return &r, nil
 }
 
 // Put writes a record, whole or not at all.
-func (l *Ledger) Put(r Record) error {
+func (l *Ledger) Put(r Record) error { return l.write(l.path(r.Dir), r) }
+
+func (l *Ledger) write(path string, r Record) error {
 	doc, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {
 		return err
@@ -88,7 +101,7 @@ func (l *Ledger) Put(r Record) error {
 	if err := os.MkdirAll(l.dir, 0o700); err != nil {
 		return err
 	}
-	return whole.Write(l.path(r.Dir), append(doc, '\n'), 0o600)
+	return whole.Write(path, append(doc, '\n'), 0o600)
 }
 
 // Delete forgets a skill's folder.

@@ -56,6 +56,11 @@ type Report struct {
 
 	Installed *Installed `json:"installed,omitempty"`
 
+	// Only add and update set these.
+	CI      *bool    `json:"ci,omitempty"`
+	DryRun  *bool    `json:"dryRun,omitempty"`
+	Install *Install `json:"install,omitempty"`
+
 	Run *Run `json:"run,omitempty"`
 
 	Views risk.Views `json:"views"`

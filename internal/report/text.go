@@ -34,6 +34,8 @@ func Text(r *Report, style Style) string {
 	p.views(r.Views, p.Views)
 	p.gap()
 	p.footer(r)
+	p.changes(r.Install)
+	p.install(r.Install)
 	return strings.TrimRight(p.b.String(), "\n") + "\n"
 }
 

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+
+	"golang.org/x/term"
+
+	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/source"
+)
+
+// A gateUser is the person, or the script, that an installer works for.
+type gateUser struct {
+	*program
+	out          *output
+	ci, updating bool
+
+	shown    *report.Report // on the terminal, ahead of a question
+	answered bool           // something has been written about a skill
+	err      error          // why the only skill has no report
+}
+
+func (u *gateUser) Present() bool {
+	return !u.ci && term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd()))
+}
+
+// Show writes where the question will stand, wherever the report itself goes.
+func (u *gateUser) Show(r *report.Report, changes *report.Diff) {
+	if u.shown == r {
+		return
+	}
+	u.shown = r
+	style := u.out.style
+	style.Color = wantsColor(os.Stderr)
+	u.term.settle()
+	fmt.Fprintln(os.Stderr, report.Text(r, style))
+	if changes != nil {
+		fmt.Fprintln(os.Stderr, report.DiffText(changes, style))
+	}
+}
+
+func (u *gateUser) Confirm(ctx context.Context, question string) bool {
+	return u.term.confirm(ctx, printable.Line(question))
+}
+
+func (u *gateUser) Warn(text string) { u.term.say("warning: "+text, nil) }
+
+func (u *gateUser) Done(s source.Subject, r *report.Report, err error) {
+	only := !u.out.several && !u.updating && !u.answered
+	u.answered = true
+	switch {
+	case err != nil && only:
+		u.err = err
+	case err != nil:
+		u.exit = max(u.exit, exitForError(err))
+		u.out.failure(s, err)
+	default:
+		u.exit = max(u.exit, exitForInstall(r.Install.Outcome))
+		u.write(s, r)
+	}
+}
+
+func (u *gateUser) write(s source.Subject, r *report.Report) {
+	result := []byte(report.InstallText(r.Install, u.out.style))
+	switch {
+	case u.out.format != "text":
+		u.out.report(s, r)
+	case u.updating && r.Install.Outcome == report.UpToDate:
+		u.out.write(fmt.Appendf(nil, "%s  %s  up to date\n", printable.Line(r.Skill), r.Decision.Level))
+	case u.out.several:
+		if u.out.report(s, r); !u.out.verbose && len(u.out.style.Views) == 0 {
+			u.out.write(append(result[1:], '\n'))
+		}
+	case u.shown == r && u.out.file == "" && term.IsTerminal(int(os.Stdout.Fd())):
+		u.out.write(result)
+	default:
+		u.out.report(s, r)
+	}
+}
+
+func (u *gateUser) finish(err error) error {
+	if err = cmp.Or(err, u.err); err != nil {
+		return err
+	}
+	return u.out.close()
+}
+
+func exitForInstall(outcome report.InstallOutcome) exitCode {
+	switch outcome {
+	case report.Added, report.UpToDate, report.Accepted:
+		return exitOK
+	case report.Declined:
+		return exitWarning
+	}
+	return exitBlocked
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skilltest/skilltest/internal/install"
+)
+
+func (p *program) updateCommand() *cli.Command {
+	var f gateFlags
+	choosesSkills := func(flag cli.Flag) bool {
+		about, ok := flag.(cli.CategorizableFlag)
+		return ok && about.GetCategory() == aboutSkills
+	}
+	return &cli.Command{
+		Name:      "update",
+		Usage:     "get installed skills again, show what changed, and gate it",
+		UsageText: "skilltest update [name] [flags]",
+		Flags:     slices.DeleteFunc(f.flags("all"), choosesSkills),
+		Action: func(c *cli.Context) error {
+			check := f.check
+			if c.NArg() == 0 {
+				check = f.checkFlags
+			}
+			if err := check(c); err != nil {
+				return err
+			}
+			if err := f.settle(c); err != nil {
+				return err
+			}
+			return p.update(c, &f)
+		},
+	}
+}
+
+func (p *program) update(c *cli.Context, f *gateFlags) error {
+	user := &gateUser{program: p, ci: f.ci, updating: true}
+	o, err := f.options(p, user)
+	if err != nil {
+		return err
+	}
+	if o.Scope, err = f.where.scope(false); err != nil {
+		return err
+	}
+	if user.out, err = f.output.open(p.term, c.NArg() == 0 && f.output.format != "text"); err != nil {
+		return err
+	}
+	defer user.out.abandon()
+	installer, err := install.New(c.Context, o)
+	if err != nil {
+		return err
+	}
+	found, err := installer.Update(c.Context, c.Args().First())
+	if found == 0 && err == nil {
+		p.term.say("no installed skill has a recorded source", nil)
+	}
+	return user.finish(err)
+}

@@ -1,0 +1,115 @@
+package install
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/gate"
+	"github.com/skilltest/skilltest/internal/ledger"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// decide asks the gate, and then the user what is theirs to say. An outcome of
+// Added means that the skill is now to be installed.
+func (in *Installer) decide(ctx context.Context, j *job) report.Install {
+	result := j.describe()
+	end := func(outcome report.InstallOutcome, reason string, needs ...string) report.Install {
+		result.Outcome, result.Reason, result.Needs = outcome, reason, needs
+		return result
+	}
+	if j.updating && !slices.ContainsFunc(j.occupants, func(o occupant) bool { return !o.approves(j.snapshot) }) {
+		return end(report.UpToDate, "")
+	}
+	if why := unfit(j.snapshot); why != "" {
+		return end(report.Refused, why+"; no flag accepts that")
+	}
+
+	d := gate.Decide(j.report, in.Flags)
+	if j.snapshot.Kind() == skill.KindPlugin {
+		d.Withheld = "a plugin's hooks and servers are for its agent to install"
+	}
+	files := ledger.Files(j.snapshot)
+	current := len(j.occupants) > 0 && !slices.ContainsFunc(j.occupants, func(o occupant) bool {
+		return !o.holds(files) || !o.approves(j.snapshot) || !o.ours() || o.record.Report.Install.From != result.From
+	})
+	ask := func(question string) bool {
+		if d.Withheld != "" || !in.User.Present() {
+			return false
+		}
+		in.User.Show(j.report, result.Changes)
+		return in.User.Confirm(ctx, question)
+	}
+	if d.Ruling != gate.Refuse && !current && in.offersRun(ctx, j) && ask("It was read, not run. Run it in a sandbox first?") {
+		ran, err := in.Run(ctx, j.subject)
+		if err == nil {
+			j.report = ran
+			result, d = j.describe(), gate.Decide(ran, in.Flags)
+		} else if in.User.Warn("it could not be run: " + err.Error()); !ask("Go on without a run?") {
+			return end(report.Declined, "it could not be run")
+		}
+	}
+
+	result.AcceptedBy = d.AcceptedBy
+	switch {
+	case d.Ruling == gate.Refuse:
+		return end(report.Refused, d.Reason, d.Needs...)
+	case d.Ruling == gate.Ask && !ask("Install "+folderFor(j.snapshot.Name())+" despite the WARNING?"):
+		return end(report.Declined, d.Reason, d.Needs...)
+	case d.Ruling == gate.Ask:
+		result.AcceptedBy = append(result.AcceptedBy, "answer")
+	}
+	losses := strings.Join(j.losses(files), "; ")
+	switch {
+	case d.Withheld != "" && losses != "" && !in.Overwrite:
+		return end(report.Accepted, d.Withheld+"; "+losses, "--overwrite")
+	case d.Withheld != "":
+		return end(report.Accepted, d.Withheld)
+	case current:
+		return end(report.UpToDate, "")
+	case losses != "" && !in.Overwrite && !ask(losses+". Replace it?"):
+		return end(report.Declined, losses, "--overwrite")
+	}
+	return end(report.Added, "")
+}
+
+// offersRun takes --yes as the wish not to be asked.
+func (in *Installer) offersRun(ctx context.Context, j *job) bool {
+	return in.Run != nil && !in.Flags.Yes && in.User.Present() && in.HasSteps(ctx, j.subject)
+}
+
+// describe says all about an install that does not depend on the decision.
+func (j *job) describe() report.Install {
+	result := report.Install{From: origin(j.subject)}
+	for _, o := range j.occupants {
+		result.Targets = append(result.Targets, report.Target{Dir: o.dir, Agents: o.agentNames()})
+		if result.Changes == nil && o.record != nil && !o.approves(j.snapshot) {
+			result.Changes = report.Compare(o.record.Report, j.report)
+		}
+	}
+	for _, u := range j.snapshot.Unread() {
+		if _, held := j.snapshot.File(u.Path); !held && u.Path != ".git" {
+			result.LeftOut = append(result.LeftOut, u.Path+": not read, so not installed")
+		}
+	}
+	return result
+}
+
+func (o occupant) approves(s *skill.Snapshot) bool {
+	return o.record != nil && o.record.Report.Digest == s.Digest()
+}
+
+// losses says what of the user's would go if these files were installed.
+func (j *job) losses(files map[string]string) (losses []string) {
+	for _, o := range j.occupants {
+		switch loss := o.loss(); {
+		case o.holds(files) && !o.ours(): // nothing is written
+		case loss != "" && !o.holds(files):
+			losses = append(losses, loss)
+		case o.ours() && !j.updating && o.record.Report.Install.From != origin(j.subject):
+			losses = append(losses, o.dir+" is from another source, "+o.record.Report.Install.From)
+		}
+	}
+	return losses
+}

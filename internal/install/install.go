@@ -1,0 +1,240 @@
+// Package install puts skills where agents load them, and takes them away.
+//
+// A skill is read once, and the bytes that were judged are the ones that are
+// written. Whatever stops the program, a skill's folder is the old one or the
+// new one, whole, and its record says which. Nothing that the user made is
+// replaced or removed without their word.
+package install
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/gate"
+	"github.com/skilltest/skilltest/internal/ledger"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/source"
+	"github.com/skilltest/skilltest/internal/store"
+	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/skill"
+)
+
+var errInterrupted = fault.New(fault.Interrupted, "interrupted", "")
+
+// Options say where and on what terms skills are installed.
+type Options struct {
+	Scope     Scope
+	Flags     gate.Flags
+	Overwrite bool        // the user's own files may be lost
+	SkillsCLI string      // the program that is to do the installing, if any
+	Peers     *risk.Peers // what overlap is measured against
+
+	Judge Judge
+	// Run is offered to the user for a skill that HasSteps. Nil offers nothing.
+	Run      Judge
+	HasSteps func(context.Context, source.Subject) bool
+	Open     func(ctx context.Context, arg string, pick string) (*source.Source, error)
+	User     User
+}
+
+// A Judge answers for one subject.
+type Judge func(context.Context, source.Subject) (*report.Report, error)
+
+// A User is shown the evidence, asked, and told the result.
+type User interface {
+	// Present reports whether there is a person to ask.
+	Present() bool
+	// Show puts a report before that person, ahead of questions about it.
+	Show(r *report.Report, changes *report.Diff)
+	Confirm(ctx context.Context, question string) bool
+	Warn(text string)
+	// Done is called once for each skill, with its report or why there is none.
+	Done(s source.Subject, r *report.Report, err error)
+}
+
+// An Installer adds, updates and removes skills, one at a time.
+type Installer struct {
+	Options
+	state  string
+	ledger *ledger.Ledger
+	tried  map[string]bool // the folders of the subjects so far, as siblings may need each other
+
+	exchange   func(a, b string) error
+	checkpoint func() // is passed between any two changes to the disk
+}
+
+// New returns an Installer. Unless it may change nothing, it first ends any
+// change that was killed.
+func New(ctx context.Context, o Options) (_ *Installer, err error) {
+	in := &Installer{Options: o, tried: map[string]bool{}, exchange: exchange, checkpoint: func() {}}
+	if in.state, err = store.Dir(); err != nil {
+		return nil, err
+	}
+	if in.ledger, err = ledger.Open(); err != nil || o.Flags.DryRun || o.Flags.CI {
+		return in, err
+	}
+	return in, in.heal(ctx)
+}
+
+// A job is one skill on its way to some places.
+type job struct {
+	subject  source.Subject
+	places   []place
+	updating bool
+
+	snapshot  *skill.Snapshot
+	report    *report.Report
+	occupants []occupant
+}
+
+// Add takes the skills that were picked from a source through the gate. Only
+// an interruption is an error: the User is told of the rest, skill by skill.
+func (in *Installer) Add(ctx context.Context, src *source.Source) error {
+	for _, s := range src.Picked {
+		if !in.tried[identity(s)] {
+			in.add(ctx, src, s, s.Name)
+		}
+		if ctx.Err() != nil {
+			return errInterrupted
+		}
+	}
+	return nil
+}
+
+func identity(s source.Subject) string { return string(s.Kind) + " " + s.Dir }
+
+func (in *Installer) add(ctx context.Context, src *source.Source, s source.Subject, name string) {
+	folders, err := in.folders()
+	if err != nil {
+		in.User.Done(s, nil, err)
+		return
+	}
+	j := &job{subject: s}
+	for _, p := range folders {
+		j.places = append(j.places, p.join(folderFor(name)))
+	}
+	in.take(ctx, src, j)
+}
+
+// take sees a job to its end, and then offers the siblings that it lacks.
+func (in *Installer) take(ctx context.Context, src *source.Source, j *job) {
+	in.tried[identity(j.subject)] = true
+	result, err := in.pass(ctx, j)
+	if ctx.Err() != nil && result.Outcome != report.Added {
+		return
+	}
+	if err != nil {
+		in.User.Done(j.subject, nil, err)
+		return
+	}
+	var missing []sibling
+	if result.Outcome != report.Refused && result.Outcome != report.Declined {
+		missing = in.siblings(src, j)
+	}
+	for _, s := range missing {
+		result.Siblings = append(result.Siblings, s.Sibling)
+	}
+	j.report.Install = &result
+	in.User.Done(j.subject, j.report, nil)
+	if result.Outcome == report.Added {
+		in.offer(ctx, src, j, missing)
+	}
+}
+
+// pass is the whole way from a subject to its places.
+func (in *Installer) pass(ctx context.Context, j *job) (result report.Install, err error) {
+	j.subject.Peers = cmp.Or(in.Peers, j.subject.Peers)
+	if j.subject, err = j.subject.Hold(); err != nil {
+		return result, err
+	}
+	if j.snapshot, err = j.subject.Load(); err != nil {
+		return result, err
+	}
+	if j.report, err = in.Judge(ctx, j.subject); err != nil {
+		return result, err
+	}
+	if j.report.Digest != j.snapshot.Digest() {
+		return result, fault.New(fault.Internal, "the report is of other bytes than would be installed", "")
+	}
+	if err := in.survey(ctx, j); err != nil {
+		return result, err
+	}
+	result = in.decide(ctx, j)
+	in.label(j)
+	if result.Outcome != report.Added {
+		return result, nil
+	}
+	j.report.Install = &result
+	return result, in.locked(ctx, func() error { return in.put(ctx, j) })
+}
+
+// survey looks at what is in the job's places.
+func (in *Installer) survey(ctx context.Context, j *job) error {
+	if j.snapshot.Kind() == skill.KindPlugin {
+		return nil
+	}
+	look := func() error {
+		for _, p := range j.places {
+			o, err := in.inspect(p)
+			if err != nil {
+				return err
+			}
+			j.occupants = append(j.occupants, o)
+		}
+		return nil
+	}
+	if gate.Decide(j.report, in.Flags).Withheld != "" {
+		return look()
+	}
+	return in.locked(ctx, look) // or another's swap could look like the user's edit
+}
+
+func (in *Installer) label(j *job) {
+	j.report.Command = "add"
+	if j.updating {
+		j.report.Command = "update"
+	}
+	j.report.CI, j.report.DryRun = &in.Flags.CI, &in.Flags.DryRun
+}
+
+// put installs an accepted skill. A folder that holds it already is not touched.
+func (in *Installer) put(ctx context.Context, j *job) error {
+	if err := in.unchanged(j.occupants); err != nil {
+		return err
+	}
+	if in.SkillsCLI != "" {
+		return in.handOver(ctx, j)
+	}
+	files := ledger.Files(j.snapshot)
+	stale := slices.DeleteFunc(slices.Clone(j.occupants), func(o occupant) bool { return o.holds(files) })
+	if len(stale) > 0 {
+		if err := in.replace(stale, j.snapshot, j.report); err != nil {
+			return err
+		}
+	}
+	for _, o := range j.occupants {
+		if o.holds(files) {
+			if err := in.ledger.Put(ledger.NewRecord(o.dir, j.snapshot, j.report)); err != nil {
+				return cannotWrite(o.dir, err)
+			}
+		}
+	}
+	return nil
+}
+
+// origin names a subject's source without its ref, so that another version of
+// a skill can be told from another skill of the same name.
+func origin(s source.Subject) string {
+	switch from := s.From; {
+	case from.Source == "":
+		return s.Dir
+	case from.Repo == source.Repo{}:
+		return path.Join(from.Source, from.Path)
+	default:
+		return path.Join(strings.ToLower(path.Join(from.Repo.Host, from.Repo.Owner, from.Repo.Name)), from.Path)
+	}
+}

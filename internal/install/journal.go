@@ -1,0 +1,190 @@
+package install
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/ledger"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/whole"
+	"github.com/skilltest/skilltest/skill"
+)
+
+const journalSchema = "skilltest.journal/v1"
+
+// A journal names the folders that are being changed. It is written before the
+// first change, and [Installer.settle] ends every change from it, whether that
+// succeeded, failed or was killed. It lies in the state folder, so nothing that
+// a clone brings along is taken for work to finish.
+type journal struct {
+	Schema   string `json:"schema"`
+	Removing bool   `json:"removing"`
+	Moves    []move `json:"moves"`
+}
+
+type move struct {
+	Dir   string `json:"dir"`
+	Stage string `json:"stage"`
+}
+
+func (m move) fresh() string { return filepath.Join(m.Stage, "new") }
+func (m move) aside() string { return filepath.Join(m.Stage, "old") }
+
+func (in *Installer) journalPath() string { return filepath.Join(in.state, "installing.json") }
+
+// locked calls f while no other skilltest of this user changes a skill, and
+// with nothing left over from one that died. No question is asked under it.
+func (in *Installer) locked(ctx context.Context, f func() error) error {
+	if err := os.MkdirAll(in.state, 0o700); err != nil {
+		return cannotWrite(in.state, err)
+	}
+	lock := flock.New(filepath.Join(in.state, "installing.lock"))
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); ctx.Err() != nil {
+		_ = lock.Close()
+		return errInterrupted
+	} else if err != nil {
+		return cannotWrite(in.state, err)
+	}
+	defer lock.Close()
+	if err := in.settle(); err != nil {
+		return err
+	}
+	return f()
+}
+
+// heal ends a change that was killed, if there is one.
+func (in *Installer) heal(ctx context.Context) error {
+	if !exists(in.journalPath()) {
+		return nil
+	}
+	return in.locked(ctx, func() error { return nil })
+}
+
+// change does work on the occupants' places, each with an empty staging folder.
+func (in *Installer) change(occupants []occupant, removing bool, work func([]move) error) error {
+	j := journal{Schema: journalSchema, Removing: removing}
+	for _, o := range occupants {
+		j.Moves = append(j.Moves, move{o.dir, filepath.Join(in.Scope.stagingParent(o.dir), ".skilltest-"+rand.Text()[:10])})
+	}
+	doc, err := json.Marshal(j)
+	if err == nil {
+		err = whole.Write(in.journalPath(), doc, 0o600)
+	}
+	if err != nil {
+		return cannotWrite(occupants[0].dir, err)
+	}
+	syncFolder(in.state)
+	for _, m := range j.Moves {
+		in.checkpoint()
+		if err := errors.Join(os.MkdirAll(filepath.Dir(m.Dir), 0o755), os.Mkdir(m.Stage, 0o700)); err != nil {
+			return errors.Join(cannotWrite(m.Dir, err), in.settle())
+		}
+	}
+	return errors.Join(work(j.Moves), in.settle())
+}
+
+// replace puts a snapshot in the occupants' places. All that takes space is
+// written, for all of them, before the first is touched.
+func (in *Installer) replace(occupants []occupant, s *skill.Snapshot, r *report.Report) error {
+	return in.change(occupants, false, func(moves []move) error {
+		for _, m := range moves {
+			if err := in.write(m.fresh(), s); err != nil {
+				return cannotWrite(m.Dir, err)
+			}
+		}
+		if err := in.unchanged(occupants); err != nil {
+			return err
+		}
+		for _, m := range moves {
+			if err := in.ledger.Propose(ledger.NewRecord(m.Dir, s, r)); err != nil {
+				return cannotWrite(m.Dir, err)
+			}
+			in.checkpoint()
+		}
+		for _, m := range moves {
+			if err := in.swap(m); err != nil {
+				return cannotWrite(m.Dir, err)
+			}
+			syncFolder(filepath.Dir(m.Dir))
+			in.checkpoint()
+		}
+		return nil
+	})
+}
+
+// swap takes two steps only where the system cannot do it in one. Between them
+// the old skill is aside, and settle puts it back.
+func (in *Installer) swap(m move) error {
+	if exists(m.Dir) {
+		if err := in.exchange(m.fresh(), m.Dir); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+		if err := os.Rename(m.Dir, m.aside()); err != nil {
+			return err
+		}
+		in.checkpoint()
+	}
+	return os.Rename(m.fresh(), m.Dir)
+}
+
+// settle makes the records agree with the folders that the journal names, and
+// clears away the rest. It can itself be killed and repeated.
+func (in *Installer) settle() error {
+	doc, err := os.ReadFile(in.journalPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var j journal
+	if err == nil {
+		err = json.Unmarshal(doc, &j)
+	}
+	if err == nil && j.Schema != journalSchema {
+		err = fmt.Errorf("its format is %q, not %s", j.Schema, journalSchema)
+	}
+	for _, m := range j.Moves {
+		if err == nil {
+			err = in.settleMove(m, j.Removing)
+		}
+	}
+	if err != nil {
+		return fault.Wrap(fault.InstallFailed, fmt.Errorf("cannot finish the change in %s: %w", in.journalPath(), err),
+			"mend the cause, or check the folders that this file names and delete it")
+	}
+	return os.Remove(in.journalPath())
+}
+
+func (in *Installer) settleMove(m move, removing bool) (err error) {
+	switch {
+	case exists(m.Dir):
+	case removing:
+		err = in.ledger.Delete(m.Dir)
+	case exists(m.aside()):
+		err = os.Rename(m.aside(), m.Dir)
+	}
+	if err != nil {
+		return err
+	}
+	if err := in.ledger.Settle(m.Dir); err != nil {
+		return err
+	}
+	in.checkpoint()
+	if exists(m.Stage) {
+		return removeAll(m.Stage)
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

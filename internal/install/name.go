@@ -1,0 +1,73 @@
+package install
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/skill"
+)
+
+const longestName = 64 // as in the Agent Skills specification
+
+// folderFor returns the folder for a skill of this name. Whatever the name, it
+// is one visible element of a path that means the same on every file system.
+func folderFor(name string) string {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '.' && r != '_'
+	})
+	folder := strings.Trim(strings.Join(words, "-"), ".-")
+	switch {
+	case folder == "":
+		return fmt.Sprintf("skill-%.4x", sha256.Sum256([]byte(name)))
+	case isDevice(folder):
+		folder = "skill-" + folder
+	}
+	return strings.TrimRight(folder[:min(len(folder), longestName)], ".-")
+}
+
+// isDevice reports whether Windows takes a lower-case name for a device.
+func isDevice(name string) bool {
+	stem, _, _ := strings.Cut(name, ".")
+	if len(stem) == 4 && stem[3] >= '0' && stem[3] <= '9' {
+		return stem[:3] == "com" || stem[:3] == "lpt"
+	}
+	return slices.Contains([]string{"con", "prn", "aux", "nul"}, stem)
+}
+
+// unfit says why no flag can install a snapshot, or returns "".
+func unfit(s *skill.Snapshot) string {
+	for _, f := range s.Files() {
+		if f.Link != "" && !staysInside(f.Path, f.Link) {
+			return fmt.Sprintf("the link %s can lead out of the skill, to %s", f.Path, f.Link)
+		}
+	}
+	if _, ok := s.Main(); !ok && s.Kind() == skill.KindSkill {
+		return "its SKILL.md was not read, and only what was read is installed"
+	}
+	return ""
+}
+
+// staysInside reports whether a link climbs no higher than the skill's folder,
+// and then only descends. If all links do, no chain of them leaves the folder,
+// however a file system folds names. A ".." after a name could follow a link.
+func staysInside(link, target string) bool {
+	if path.IsAbs(target) || strings.ContainsAny(target, `\:`) {
+		return false
+	}
+	depth := strings.Count(link, "/")
+	for element := range strings.SplitSeq(target, "/") {
+		switch element {
+		case "", ".":
+		case "..":
+			if depth--; depth < 0 {
+				return false
+			}
+		default:
+			depth = 0
+		}
+	}
+	return true
+}

@@ -1,0 +1,121 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/ledger"
+)
+
+// An occupant is what is in a skill's place now.
+type occupant struct {
+	place
+	exists bool
+	link   string            // its target, if it is a link
+	files  map[string]string // as in a record, with no digest for what is unread; nil if it is no skill
+	record *ledger.Record
+}
+
+func (in *Installer) inspect(p place) (occupant, error) {
+	o := occupant{place: p}
+	entries, _ := os.ReadDir(filepath.Dir(p.dir)) // a folder that cannot be listed fails below
+	if name := filepath.Base(p.dir); !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name }) {
+		for _, e := range entries {
+			if strings.EqualFold(e.Name(), name) {
+				return o, fault.New(fault.BadInput, fmt.Sprintf("%s differs only in capitals from %s, which is there already", p.dir, e.Name()),
+					"remove or rename that one first")
+			}
+		}
+	}
+	info, err := os.Lstat(p.dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return o, nil
+	}
+	if err != nil {
+		return o, cannotWrite(p.dir, err)
+	}
+	o.exists = true
+	if !info.IsDir() {
+		o.link, _ = os.Readlink(p.dir) // it may be a plain file
+		return o, nil
+	}
+	if s, err := ledger.Load(p.dir); err == nil {
+		o.files = ledger.Files(s)
+		for _, u := range s.Unread() {
+			if _, held := o.files[u.Path]; !held {
+				o.files[u.Path] = ""
+			}
+		}
+	}
+	o.record, err = in.ledger.Get(p.dir)
+	return o, err
+}
+
+func (o occupant) holds(files map[string]string) bool {
+	return o.files != nil && maps.Equal(o.files, files)
+}
+
+func (o occupant) same(p occupant) bool {
+	return o.exists == p.exists && o.link == p.link && maps.Equal(o.files, p.files)
+}
+
+// ours reports whether skilltest put the folder there. One that the user
+// merely approved may hold the only copy of their work.
+func (o occupant) ours() bool { return o.record != nil && o.record.Report.Install != nil }
+
+// loss says what would be lost with the occupant that skilltest cannot get
+// again, or returns "".
+func (o occupant) loss() string {
+	switch {
+	case !o.exists:
+		return ""
+	case o.link != "":
+		return o.dir + " is a link to " + o.link
+	case !o.ours():
+		return o.dir + " was not installed by skilltest"
+	case o.files == nil:
+		return o.dir + " is no longer a skill"
+	}
+	var edits []string
+	for name, digest := range o.files {
+		if o.record.Files[name] != digest || digest == "" {
+			edits = append(edits, name)
+		}
+	}
+	if edits = slices.DeleteFunc(edits, isLitter); len(edits) == 0 {
+		return ""
+	}
+	slices.Sort(edits)
+	const shown = 5
+	if more := len(edits) - shown; more > 0 {
+		edits = append(edits[:shown], fmt.Sprintf("and %d more", more))
+	}
+	return o.dir + " has files that were edited or added: " + strings.Join(edits, ", ")
+}
+
+// isLitter reports whether a file appears by merely using a skill.
+func isLitter(name string) bool {
+	return path.Base(name) == ".DS_Store" || path.Base(path.Dir(name)) == "__pycache__" && path.Ext(name) == ".pyc"
+}
+
+// unchanged makes sure that what the user was asked about is what is there.
+func (in *Installer) unchanged(occupants []occupant) error {
+	for _, was := range occupants {
+		now, err := in.inspect(was.place)
+		if err != nil {
+			return err
+		}
+		if !now.same(was) {
+			return fault.New(fault.BadInput, was.dir+" changed meanwhile, and was left as it is", "run the command again")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package install
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/report"
+)
+
+// Remove uninstalls the skill of this name from the scope, and returns where it
+// was. Of a linked folder it takes the link, and leaves what that leads to.
+func (in *Installer) Remove(ctx context.Context, name string) (removed []report.Target, _ error) {
+	var occupants []occupant
+	var losses []string
+	for _, p := range in.Scope.find(name) {
+		o, err := in.inspect(p)
+		if err != nil {
+			return nil, err
+		}
+		if loss := o.loss(); loss != "" {
+			losses = append(losses, loss)
+		}
+		occupants = append(occupants, o)
+		removed = append(removed, report.Target{Dir: p.dir, Agents: p.agentNames()})
+	}
+	if len(occupants) == 0 {
+		return nil, in.notInstalled(name)
+	}
+	if in.Flags.DryRun {
+		return removed, nil
+	}
+	loss := strings.Join(losses, "; ")
+	if loss != "" && !in.Overwrite && (!in.User.Present() || !in.User.Confirm(ctx, loss+". Remove it?")) {
+		return nil, fault.New(fault.NotConfirmed, "nothing was removed: "+loss, "to remove it all the same, add --discard")
+	}
+	return removed, in.locked(ctx, func() error {
+		if err := in.unchanged(occupants); err != nil {
+			return err
+		}
+		return in.takeAway(occupants)
+	})
+}
+
+// takeAway moves folders out of the agents' sight before it deletes them, so
+// that no agent finds half a skill.
+func (in *Installer) takeAway(occupants []occupant) error {
+	return in.change(occupants, true, func(moves []move) error {
+		for _, m := range moves {
+			if err := os.Rename(m.Dir, m.aside()); err != nil {
+				return cannotWrite(m.Dir, err)
+			}
+			syncFolder(filepath.Dir(m.Dir))
+			in.checkpoint()
+		}
+		return nil
+	})
+}
+
+func (in *Installer) notInstalled(name string) error {
+	other := in.Scope
+	other.Global = !other.Global
+	where, hint := "in this project", "see skilltest installed"
+	if in.Scope.Global {
+		where = "in your home folder"
+	}
+	switch {
+	case len(other.find(name)) == 0:
+	case other.Global:
+		hint = "there is one in your home folder: add --global"
+	default:
+		hint = "there is one in this project: leave out --global"
+	}
+	return fault.New(fault.SkillNotFound, fmt.Sprintf("no skill %q is installed %s", name, where), hint)
+}
