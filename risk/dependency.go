@@ -1,6 +1,8 @@
 package risk
 
 import (
+	"slices"
+
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/risk/internal/act"
 	"github.com/skilltest/skilltest/risk/internal/depend"
@@ -38,6 +40,10 @@ const (
 func Dependencies(s *skill.Snapshot) []Dependency {
 	return dependencies(s, func(depend.Package) bool { return true })
 }
+
+// Dependencies lists the same packages as the function does, and marks those
+// that are merely mentioned.
+func (a *Assessment) Dependencies() []Dependency { return slices.Clone(a.dependencies) }
 
 // dependencies lists each version of a package once, at its first place that is meant.
 func dependencies(s *skill.Snapshot, meant func(depend.Package) bool) []Dependency {

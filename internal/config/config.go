@@ -51,7 +51,7 @@ type Resolver struct {
 // Options say which files to read, and in what circumstances.
 type Options struct {
 	File string // named by the user; it takes the place of the working directory's
-	Dir  string // the working directory
+	Dir  string // the working directory; "" reads no file there
 	Now  time.Time
 
 	// AcceptsUnverifiable is set if the command lets an UNVERIFIABLE skill pass.
@@ -71,6 +71,9 @@ func Load(o Options) (Config, error) {
 	}
 	if o.File != "" {
 		return c, own.read(o.File)
+	}
+	if o.Dir == "" {
+		return c, nil
 	}
 	found := layer{Config: &c, Options: o}
 	return c, found.first(o.Dir, "skilltest.config.json", "guardskills.config.json")

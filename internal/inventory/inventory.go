@@ -30,10 +30,9 @@ type Skill struct {
 	Agents   []string // that look there, as --agent names them
 	InPlugin bool     // it came with a plugin, which its agent updates and removes
 
-	// Record is the approval of Path or, failing that, of the folder that it
-	// leads to. It is nil if there is none, or if Damaged says why it is unreadable.
+	// Record is the latest approval of Path or of the folder that it leads to, or nil.
 	Record  *ledger.Record
-	Damaged error
+	Damaged error // why a record could not be read
 
 	folder  string // Path without links
 	claimed string // the source that another installer's lock names
@@ -79,15 +78,22 @@ func Find(o Options) ([]Skill, error) {
 // recall looks the skill up in the ledger. It leaves From.Repo zero: what lies
 // in the folder today may not be that owner's, so it must not earn their trust.
 func (s *Skill) recall(records *ledger.Ledger) {
-	s.Record, s.Damaged = records.Get(s.key(s.Path))
-	if s.Record == nil && s.Damaged == nil {
-		s.Record, s.Damaged = records.Get(s.key(s.folder))
+	for _, key := range s.keys() {
+		r, err := records.Get(key)
+		s.Damaged = cmp.Or(s.Damaged, err)
+		if r != nil && (s.Record == nil || r.Approved.After(s.Record.Approved)) {
+			s.Record = r
+		}
 	}
 	if s.Record != nil {
 		r := s.Record.Report
 		s.Origin, s.From = r.Origin, source.Provenance{Source: r.Source, Commit: r.Commit, Path: r.Path}
 	}
 }
+
+// keys name the skill's records. A link has one beside its folder's, so that
+// pointing it elsewhere is a change.
+func (s Skill) keys() []string { return slices.Compact([]string{s.key(s.folder), s.key(s.Path)}) }
 
 // key names a record. One folder can be both a skill and a plugin.
 func (s Skill) key(dir string) string {

@@ -1,13 +1,22 @@
 package report
 
-import "time"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skilltest/skilltest/risk"
+)
 
 // Installed says where a skill is installed, and how it stands to its approval.
 type Installed struct {
-	Paths    []string  `json:"paths"` // of identical copies, and of links to them
-	Agents   []string  `json:"agents"`
-	State    State     `json:"state"`
-	Approved time.Time `json:"approved,omitzero"`
+	Paths    []string   `json:"paths"` // of identical copies, and of links to them
+	Agents   []string   `json:"agents"`
+	State    State      `json:"state"`
+	Approved time.Time  `json:"approved,omitzero"`
+	Accepted risk.Level `json:"approvedLevel,omitempty"` // the verdict then
 	// Claimed is the source that another installer's lock names. Nothing vouches for it.
 	Claimed string `json:"claimedSource,omitempty"`
 
@@ -30,3 +39,51 @@ type FileChange struct {
 	Path string `json:"path"`
 	Kind string `json:"kind"` // added, modified, deleted or unread
 }
+
+// Fold returns the reports on installed skills with identical copies as one,
+// the worst first. Copies stay apart if they differ in origin or approval, and
+// what could not be read whole is a copy of nothing.
+func Fold(reports []*Report) (folded []*Report) {
+	first := map[string]*Installed{}
+	for _, r := range reports {
+		in := *r.Installed
+		key := fmt.Sprintf("%s %q %s %s %q %s %s %q", r.Kind, r.Skill, r.Digest, r.Origin, r.Source, in.State, in.Accepted, in.Changed)
+		if same := first[key]; same != nil && len(r.Unverifiable) == 0 {
+			same.Paths = slices.Concat(same.Paths, in.Paths)
+			same.Agents = slices.Compact(slices.Sorted(slices.Values(slices.Concat(same.Agents, in.Agents))))
+			same.Claimed = cmp.Or(same.Claimed, in.Claimed)
+			continue
+		}
+		if len(r.Unverifiable) == 0 {
+			first[key] = &in
+		}
+		own := *r
+		own.Installed = &in
+		folded = append(folded, &own)
+	}
+	slices.SortFunc(folded, func(a, b *Report) int {
+		return cmp.Or(a.urgency()-b.urgency(), b.riskScore()-a.riskScore(),
+			strings.Compare(a.Skill, b.Skill), strings.Compare(a.Dir, b.Dir), cmp.Compare(a.Kind, b.Kind))
+	})
+	return folded
+}
+
+// urgency is lowest for the worst. A change ranks below CRITICAL alone, as it
+// is what nobody has looked at.
+func (r *Report) urgency() int {
+	rank := slices.Index(levelOrder, r.Decision.Level)
+	if rank > 0 && r.Installed.State != Changed {
+		rank += len(levelOrder)
+	}
+	return rank
+}
+
+func (r *Report) riskScore() int {
+	if r.Decision.RiskScore == nil {
+		return 0
+	}
+	return *r.Decision.RiskScore
+}
+
+// WarningAccepted reports whether these very bytes were approved in spite of a warning, or worse.
+func (in *Installed) WarningAccepted() bool { return in.State == Approved && in.Accepted != risk.Safe }
