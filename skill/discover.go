@@ -22,6 +22,7 @@ type Location struct {
 	Dir         string   // absolute
 	Rel         string   // from the folder that was searched, with slashes; "." for that folder
 	Plugin      string   // the Dir of the plugin with hooks or servers that holds this skill, or ""
+	Absent      []Unread // what its source has and Dir lacks, such as a submodule; set by whoever filled Dir
 }
 
 // Discover finds the skills at and below dir, nested and hidden ones too, and
@@ -32,7 +33,14 @@ type Location struct {
 // skill or to a "skills" folder. The search does not go on below such a skill,
 // so a link can neither loop nor lead it over the rest of the machine. A folder
 // that has several paths is found once, by its own if that is below dir.
-func Discover(dir string) ([]Location, error) {
+func Discover(dir string) ([]Location, error) { return discover(dir, false) }
+
+// DiscoverWithin is [Discover] for a folder that a stranger laid out. It looks
+// at nothing above dir and follows no link: what one leads to within dir is
+// found by its own path.
+func DiscoverWithin(dir string) ([]Location, error) { return discover(dir, true) }
+
+func discover(dir string, confined bool) ([]Location, error) {
 	abs, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, unreadable(dir, err)
@@ -41,9 +49,13 @@ func Discover(dir string) ([]Location, error) {
 		return nil, unreadable(dir, err)
 	}
 	d := discovery{top: abs, seen: map[string]bool{}}
-	d.walk(".", enclosingPlugin(abs), false)
-	for _, l := range d.links {
-		d.follow(l)
+	if confined {
+		d.walk(".", "", false)
+	} else {
+		d.walk(".", enclosingPlugin(abs), false)
+		for _, l := range d.links {
+			d.follow(l)
+		}
 	}
 	slices.SortStableFunc(d.found, func(a, b Location) int {
 		return slices.Compare(elements(a.Rel), elements(b.Rel))

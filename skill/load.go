@@ -26,13 +26,13 @@ func Load(loc Location, limits Limits) (*Snapshot, error) {
 	}
 	defer root.Close()
 	s := &Snapshot{name: cmp.Or(loc.Name, filepath.Base(loc.Dir)), dir: loc.Dir, kind: cmp.Or(loc.Kind, KindSkill)}
-	return load(s, root, limits)
+	return load(s, root, limits, loc.Absent)
 }
 
 // FromFS reads the skill at the top of fsys, as [Load] does. The name is for a
 // skill that gives itself none. Links need fsys to be an [fs.ReadLinkFS].
 func FromFS(name string, fsys fs.FS, limits Limits) (*Snapshot, error) {
-	return load(&Snapshot{name: name, kind: KindSkill}, fsys, limits)
+	return load(&Snapshot{name: name, kind: KindSkill}, fsys, limits, nil)
 }
 
 func unreadable(dir string, err error) error {
@@ -49,7 +49,7 @@ type loader struct {
 	data    map[string]string // of the regular files read so far
 }
 
-func load(s *Snapshot, fsys fs.FS, limits Limits) (*Snapshot, error) {
+func load(s *Snapshot, fsys fs.FS, limits Limits, absent []Unread) (*Snapshot, error) {
 	limits = limits.OrDefault()
 	listing, err := tree.List(fsys, limits.entries())
 	if err != nil {
@@ -62,6 +62,8 @@ func load(s *Snapshot, fsys fs.FS, limits Limits) (*Snapshot, error) {
 		return nil, err
 	}
 	l.checkGit()
+	l.checkPointers()
+	l.checkAbsent(absent)
 	if listing.Cut {
 		l.skip(".", fmt.Sprintf("more than %d files and folders, so not all were listed (--max-total-files)", limits.entries()))
 	}

@@ -50,13 +50,13 @@ func named(subjects []Subject, want, arg string) ([]Subject, error) {
 }
 
 // pick returns the one subject that is meant, or an error that lists them.
-func pick(subjects []Subject, arg, want string) ([]Subject, error) {
+func pick(subjects []Subject, top, arg, want string) ([]Subject, error) {
 	// A plugin is meant only if it is asked for, or there is nothing else.
 	candidates := keep(subjects, func(s Subject) bool { return s.Kind == skill.KindSkill })
 	if len(candidates) == 0 {
 		candidates = subjects
 	}
-	if want == "" && candidates[0].Rel == "." || identical(candidates) {
+	if want == "" && candidates[0].Rel == top || identical(candidates) {
 		return candidates[:1], nil
 	}
 	cause := fmt.Sprintf("%s holds %d %ss", arg, len(candidates), candidates[0].Kind)

@@ -2,18 +2,10 @@
 package source
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-	"syscall"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/fetch"
+	"github.com/skilltest/skilltest/internal/staging"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -37,7 +29,7 @@ type Options struct {
 }
 
 // A Repo is a git repository. Owner is the path up to its last element.
-type Repo struct{ Host, Owner, Name string }
+type Repo = fetch.Repo
 
 // A Provenance says where a skill that is no local folder came from.
 type Provenance struct {
@@ -51,16 +43,15 @@ type Provenance struct {
 type Source struct {
 	Picked []Subject // by the options
 	All    []Subject // in the source, for a skill that needs its sibling
-}
-
-// Open fetches or unpacks what arg names, and picks among its skills.
-func Open(_ context.Context, arg string, o Options) (*Source, error) {
-	picked, err := Resolve(arg, o)
-	return &Source{Picked: picked, All: picked}, err
+	area   *staging.Area
 }
 
 // Close removes what was fetched or unpacked.
-func (s *Source) Close() {}
+func (s *Source) Close() {
+	if s != nil && s.area != nil {
+		s.area.Remove()
+	}
+}
 
 // A Subject is a skill or a plugin that has been found, but not yet read.
 type Subject struct {
@@ -70,6 +61,7 @@ type Subject struct {
 	From   Provenance
 	limits skill.Limits
 	held   *skill.Snapshot
+	staged string // the folder that its source was fetched or unpacked into, or ""
 }
 
 // At returns the subject at a location that the caller has found.
@@ -89,94 +81,4 @@ func (s Subject) Load() (*skill.Snapshot, error) {
 func (s Subject) Hold() (_ Subject, err error) {
 	s.held, err = s.Load()
 	return s, err
-}
-
-// Resolve returns the one subject that arg and o pick, or with o.All every
-// subject, sorted by path. The argument is a folder or the path of a SKILL.md.
-func Resolve(arg string, o Options) ([]Subject, error) {
-	if o.All && o.Skill != "" {
-		return nil, fault.New(fault.Usage, "--skill and --all exclude each other", "give one of them")
-	}
-	dir, err := folder(arg)
-	if err != nil {
-		return nil, err
-	}
-	found, err := skill.Discover(dir)
-	if err != nil {
-		return nil, err
-	}
-	peers := peersOf(found)
-	var subjects []Subject
-	for _, loc := range found {
-		if dir == arg || loc.Rel == "." && loc.Kind == skill.KindSkill { // a SKILL.md names one skill
-			subjects = append(subjects, Subject{Location: loc, Origin: skill.Local, Peers: peers, limits: o.Limits})
-		}
-	}
-	switch {
-	case len(subjects) == 0:
-		return nil, fault.New(fault.SkillNotFound, fmt.Sprintf("no SKILL.md in %s or below it", arg),
-			"give the folder that holds a skill's SKILL.md, or one above it")
-	case o.All:
-		return o.Shard.of(subjects), nil
-	case o.Skill != "":
-		if subjects, err = named(subjects, o.Skill, arg); err != nil {
-			return nil, err
-		}
-	}
-	return pick(subjects, arg, o.Skill)
-}
-
-func peersOf(found []skill.Location) *risk.Peers {
-	var peers []risk.Peer
-	for _, loc := range found {
-		if loc.Kind == skill.KindSkill {
-			peers = append(peers, risk.Peer{Name: loc.Name, Description: loc.Description, Tools: loc.Tools})
-		}
-	}
-	return risk.NewPeers(peers)
-}
-
-// folder returns the folder to search for an argument.
-func folder(arg string) (string, error) {
-	info, err := os.Stat(arg)
-	if link, linkErr := os.Lstat(arg); linkErr == nil && skill.IsMain(link.Name()) && (err != nil || !info.IsDir()) {
-		return filepath.Dir(arg), nil
-	}
-	switch {
-	case arg == "":
-		return "", fault.New(fault.Usage, "the source is empty", "give a skill's folder, such as . for this one")
-	case err == nil && info.IsDir():
-		return arg, nil
-	case err == nil && isArchive(arg):
-		return "", fault.New(fault.BadInput, arg+" is an archive, and only folders can be read",
-			"unpack it, and give the folder with --untrusted")
-	case err == nil:
-		return "", fault.New(fault.BadInput, arg+" is neither a folder nor a SKILL.md", "give the folder that holds the skill's SKILL.md")
-	case isURL(arg):
-		return "", fault.New(fault.BadInput, arg+" is a remote source, and only local folders can be read", cloneHint)
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
-		return "", missing(arg)
-	}
-	return "", fault.Wrap(fault.BadInput, fmt.Errorf("cannot read %s: %w", arg, errors.Unwrap(err)), "check the path and its permissions")
-}
-
-const cloneHint = "clone it, and give the folder with --untrusted"
-
-func missing(arg string) error {
-	hint := "check the path"
-	first, _, _ := strings.Cut(arg, "/")
-	if near := nearPaths(arg); len(near) > 0 {
-		hint = didYouMean(near)
-	} else if _, err := os.Lstat(first); err != nil && first != arg && first != "" && !strings.ContainsAny(first, ".~:") {
-		hint += "; if it is a repository, " + cloneHint
-	}
-	return fault.New(fault.SkillNotFound, arg+" does not exist", hint)
-}
-
-func isURL(arg string) bool {
-	return strings.Contains(arg, "://") || strings.HasPrefix(arg, "git@") || strings.HasPrefix(arg, "github.com/")
-}
-
-func isArchive(name string) bool {
-	return slices.Contains([]string{".zip", ".skill", ".tar", ".gz", ".tgz"}, strings.ToLower(filepath.Ext(name)))
 }

@@ -40,7 +40,7 @@ func enter(t *testing.T) {
 	}
 }
 
-func TestResolve(t *testing.T) {
+func TestFolders(t *testing.T) {
 	enter(t)
 	for _, tt := range []struct {
 		arg  string
@@ -64,21 +64,24 @@ func TestResolve(t *testing.T) {
 		{"plugin", Options{All: true}, "plugin ., skill skills/s"},
 		{"hooks-only", Options{}, "plugin ."},
 	} {
-		subjects, err := Resolve(tt.arg, tt.o)
+		src, err := Open(t.Context(), tt.arg, tt.o)
+		if err != nil {
+			t.Fatalf("%s %+v: %v", tt.arg, tt.o, err)
+		}
 		var got []string
-		for _, s := range subjects {
+		for _, s := range src.Picked {
 			got = append(got, string(s.Kind)+" "+s.Rel)
 			if snapshot, err := s.Load(); err != nil || snapshot.Name() != s.Name || s.Origin != skill.Local {
 				t.Errorf("loading %+v: %v", s, err)
 			}
 		}
-		if err != nil || strings.Join(got, ", ") != tt.want {
+		if strings.Join(got, ", ") != tt.want {
 			t.Errorf("%s %+v: got %q, %v; want %q", tt.arg, tt.o, got, err, tt.want)
 		}
 	}
 }
 
-func TestResolveErrors(t *testing.T) {
+func TestFolderErrors(t *testing.T) {
 	enter(t)
 	for _, tt := range []struct {
 		arg  string
@@ -90,8 +93,8 @@ func TestResolveErrors(t *testing.T) {
 		{"two", Options{Skill: "alpha", All: true}, fault.Usage, "--skill and --all"},
 		{"empty", Options{All: true}, fault.SkillNotFound, "no SKILL.md in empty"},
 		{"nets", Options{}, fault.SkillNotFound, "did you mean nest?"},
-		{"on/deap/notes", Options{}, fault.SkillNotFound, "did you mean " + filepath.FromSlash("one/deep/notes?")},
-		{"somebody/repository", Options{}, fault.SkillNotFound, "if it is a repository, clone it"},
+		{"one/deap/notes", Options{}, fault.SkillNotFound, "did you mean " + filepath.FromSlash("one/deep/notes?")},
+		{"./on/deap/notes", Options{}, fault.SkillNotFound, "did you mean"},
 		{"two", Options{Skill: "alpah"}, fault.SkillNotFound, "did you mean alpha?"},
 		{"two", Options{Skill: "unheard-of"}, fault.SkillNotFound, "\n  alpha"},
 		{"two", Options{}, fault.SkillAmbiguous, `"be\x1bta"  b`},
@@ -100,10 +103,9 @@ func TestResolveErrors(t *testing.T) {
 		{"posing", Options{Skill: "real"}, fault.SkillAmbiguous, "they differ"},
 		{"forks", Options{Limits: skill.Limits{FileBytes: 1}}, fault.SkillAmbiguous, "holds 2 skills"},
 		{"empty/README.md", Options{}, fault.BadInput, "neither a folder nor a SKILL.md"},
-		{"a.zip", Options{}, fault.BadInput, "unpack it"},
-		{"https://git.test/a/b", Options{}, fault.BadInput, "remote source"},
+		{"a.zip", Options{}, fault.BadInput, "cannot unpack a.zip"},
 	} {
-		if _, err := Resolve(tt.arg, tt.o); err == nil || fault.From(err).Code != tt.code || !strings.Contains(err.Error(), tt.says) {
+		if _, err := Open(t.Context(), tt.arg, tt.o); err == nil || fault.From(err).Code != tt.code || !strings.Contains(err.Error(), tt.says) {
 			t.Errorf("%s %+v: got %v; want %s with %q", tt.arg, tt.o, err, tt.code, tt.says)
 		}
 	}

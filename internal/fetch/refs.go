@@ -1,0 +1,56 @@
+package fetch
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/skilltest/skilltest/internal/fault"
+)
+
+// A target is what a ref turned out to mean.
+type target struct {
+	ref, path string
+	id        plumbing.Hash // of a commit or a tag; zero if ref is the start of a commit's ID
+}
+
+// choose finds the address's ref among the repository's. In a tree URL the
+// longest ref that exists ends where the path begins.
+func (f *fetcher) choose(refs map[string]plumbing.Hash) (target, error) {
+	text := f.addr.Ref
+	first, rest := text, ""
+	if f.addr.refHasPath {
+		first, rest, _ = strings.Cut(text, "/")
+	}
+	if plumbing.IsHash(first) { // before any name, so that a branch cannot pose as a pinned commit
+		return target{first, rest, plumbing.NewHash(first)}, nil
+	}
+	for end := len(text); end >= len(first); end = strings.LastIndex(text[:end], "/") {
+		ref := text[:end]
+		for _, name := range []string{cmp.Or(ref, "HEAD"), "refs/heads/" + ref, "refs/tags/" + ref} {
+			if id, ok := refs[name]; ok {
+				return target{ref, strings.TrimPrefix(text[end:], "/"), id}, nil
+			}
+		}
+	}
+	const shortestID = 7
+	switch {
+	case len(refs) == 0:
+		return target{}, f.empty()
+	case text == "":
+		return target{}, f.fail(fault.RepoNotFound, "it has no default branch", "name one after a #")
+	case len(first) >= shortestID && strings.Trim(strings.ToLower(first), "0123456789abcdef") == "":
+		return target{ref: strings.ToLower(first), path: rest}, nil
+	}
+	return target{}, f.noRef(first)
+}
+
+func (f *fetcher) noRef(ref string) error {
+	return f.fail(fault.RepoNotFound, fmt.Sprintf("it has no branch, tag or commit %q", ref), "check the ref, or leave it out for the default branch")
+}
+
+func (f *fetcher) empty() error {
+	return f.fail(fault.RepoNotFound, "it has no commits", "check the address")
+}

@@ -1,0 +1,136 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/fetch"
+	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// Open fetches or unpacks what arg names, and picks the one subject that arg and
+// o mean, or with o.All every subject, sorted by path.
+func Open(ctx context.Context, arg string, o Options) (*Source, error) {
+	s := &Source{}
+	if err := s.open(ctx, arg, o); err != nil {
+		s.Close()
+		if ctx.Err() != nil {
+			return nil, fault.New(fault.Interrupted, "interrupted", "")
+		}
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Source) open(ctx context.Context, arg string, o Options) error {
+	switch {
+	case o.All && o.Skill != "":
+		return fault.New(fault.Usage, "--skill and --all exclude each other", "give one of them")
+	case arg == "":
+		return fault.New(fault.Usage, "the source is empty", "give a skill's folder, such as . for this one")
+	case strings.Contains(arg, "://"): // never a path, or a folder called "https:" could pose as the repository
+		return s.openRepo(ctx, arg, o)
+	}
+	info, err := os.Stat(arg)
+	if link, linkErr := os.Lstat(arg); linkErr == nil && skill.IsMain(link.Name()) && (err != nil || !info.IsDir()) {
+		return s.openFolder(filepath.Dir(arg), arg, o)
+	}
+	switch name, isArchive := archiveName(arg); {
+	case err == nil && info.IsDir():
+		return s.openFolder(arg, arg, o)
+	case err == nil && isArchive && info.Mode().IsRegular():
+		return s.openArchive(ctx, arg, name, o)
+	case err == nil:
+		return fault.New(fault.BadInput, arg+" is neither a folder nor a SKILL.md nor an archive",
+			"give the folder that holds the skill's SKILL.md, or a .zip, .skill or .tar.gz file")
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), fetch.IsAddress(arg) && !errors.Is(err, fs.ErrPermission):
+		return s.openName(ctx, arg, o)
+	}
+	return fault.Wrap(fault.BadInput, fmt.Errorf("cannot read %s: %w", arg, errors.Unwrap(err)), "check the path and its permissions")
+}
+
+func (s *Source) openFolder(dir, arg string, o Options) error {
+	found, err := skill.Discover(dir)
+	if err != nil {
+		return err
+	}
+	peers := peersOf(found)
+	for _, loc := range found {
+		s.All = append(s.All, Subject{Location: loc, Origin: skill.Local, Peers: peers, limits: o.Limits})
+	}
+	return s.choose(keep(s.All, func(s Subject) bool {
+		return dir == arg || s.Rel == "." && s.Kind == skill.KindSkill // a SKILL.md names one skill
+	}), ".", arg, o)
+}
+
+// openName opens what is no path: an installed skill, or a repository.
+func (s *Source) openName(ctx context.Context, arg string, o Options) (err error) {
+	if o.Installed != nil && !strings.ContainsAny(arg, `/\@`) {
+		if s.All, err = o.Installed(arg); err != nil {
+			return err
+		}
+		if len(s.All) > 0 {
+			return s.choose(s.All, "", arg, o)
+		}
+	}
+	near := nearPaths(arg)
+	first, _, _ := strings.Cut(arg, "/")
+	_, err = os.Lstat(first)
+	// A slip in a path into a folder that is here is not sent to a server.
+	if slip := err == nil && len(near) > 0; slip || !fetch.IsAddress(arg) {
+		return missing(arg, near)
+	}
+	err = s.openRepo(ctx, arg, o)
+	if err != nil && len(near) > 0 {
+		e := fault.From(err)
+		return fault.Wrap(e.Code, e.Cause, e.Hint+"\nif it is a path, "+didYouMean(near))
+	}
+	return err
+}
+
+func missing(arg string, near []string) error {
+	hint := "check the path"
+	if len(near) > 0 {
+		hint = didYouMean(near)
+	}
+	if first, _, _ := strings.Cut(arg, "/"); first != arg && strings.Contains(first, "@") { // a login, in a URL with no scheme
+		arg, hint = "***"+arg[strings.LastIndex(first, "@"):], "if it is a URL, start it with https://"
+	}
+	return fault.New(fault.SkillNotFound, arg+" does not exist", hint)
+}
+
+// choose picks among the subjects at and below the folder top. Errors call them by label.
+func (s *Source) choose(subjects []Subject, top, label string, o Options) (err error) {
+	switch {
+	case len(subjects) == 0:
+		return fault.New(fault.SkillNotFound, fmt.Sprintf("no SKILL.md in %s or below it", label),
+			"give the folder that holds a skill's SKILL.md, or one above it")
+	case o.All:
+		s.Picked = o.Shard.of(subjects)
+		return nil
+	case o.Skill != "":
+		if subjects, err = named(subjects, o.Skill, label); err != nil {
+			return err
+		}
+	}
+	s.Picked, err = pick(subjects, top, label, o.Skill)
+	return err
+}
+
+func peersOf(found []skill.Location) *risk.Peers {
+	var peers []risk.Peer
+	for _, loc := range found {
+		if loc.Kind == skill.KindSkill {
+			peers = append(peers, risk.Peer{Name: loc.Name, Description: loc.Description, Tools: loc.Tools})
+		}
+	}
+	return risk.NewPeers(peers)
+}
