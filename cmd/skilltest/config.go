@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -62,35 +61,3 @@ func orDefault[T comparable](c *cli.Context, flag string, into *T, configured T)
 		*into = configured
 	}
 }
-
-// fetchFlags say how patient to be with a server.
-func (f *judgeFlags) fetchFlags() []cli.Flag {
-	const category = "Fetching"
-	return []cli.Flag{
-		quantity(&f.source.Timeout, parseMillis, category, "github-timeout-ms", "give up on a server that is silent for `MS` (default: 15000)"),
-		&cli.GenericFlag{Name: "github-retries", Category: category, Usage: "after a passing fault, try `N` more times (default: 2)", Value: retries{&f.source.Retries}},
-		quantity(&f.source.RetryBase, parseMillis, category, "github-retry-base-ms", "pause for `MS` before the first retry (default: 300)"),
-	}
-}
-
-func parseMillis(s string) (time.Duration, error) {
-	d, err := time.ParseDuration(s + "ms")
-	if err != nil {
-		return 0, errors.New("give a number of milliseconds")
-	}
-	return d, nil
-}
-
-// retries is the flag for a count that may be zero.
-type retries struct{ into **int }
-
-func (r retries) Set(s string) error {
-	n, err := parseCount(s)
-	if err == nil && n < 0 {
-		return errors.New("it must not be below zero")
-	}
-	*r.into = &n
-	return err
-}
-
-func (retries) String() string { return "" }

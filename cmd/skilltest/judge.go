@@ -13,6 +13,7 @@ import (
 	"github.com/skilltest/skilltest/internal/config"
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/harness"
+	"github.com/skilltest/skilltest/internal/inventory"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/skill"
@@ -36,7 +37,7 @@ type judgeFlags struct {
 func (f *judgeFlags) flags() []cli.Flag {
 	f.depth = string(report.Full)
 	limits := &f.source.Limits
-	return slices.Concat(f.output.flags(), f.fetchFlags(), []cli.Flag{
+	return slices.Concat(f.output.flags(), fetchFlags(&f.source), []cli.Flag{
 		text(&f.source.Skill, aboutSkills, "skill", "of several skills, take the one with this `NAME` or path"),
 		toggle(&f.source.All, aboutSkills, "all", "take every skill in the source"),
 		quantity(&f.jobs, parseCount, aboutSkills, "jobs", "with --all, take `N` skills at a time (default: one for each CPU)"),
@@ -98,6 +99,7 @@ func (f *judgeFlags) scanner() (s harness.Scanner, err error) {
 func (p *program) open(ctx context.Context, f *judgeFlags, arg string) (*source.Source, error) {
 	o := f.source
 	o.Progress, o.Permit = p.term.Progress, f.config.Policy.Permit
+	o.Installed = inventory.Options{Limits: o.Limits}.Subjects
 	return source.Open(ctx, arg, o)
 }
 

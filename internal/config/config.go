@@ -75,6 +75,9 @@ func Load(o Options) (Config, error) {
 	if o.Dir == "" {
 		return c, nil
 	}
+	if o.Dir == "" {
+		return c, nil
+	}
 	found := layer{Config: &c, Options: o}
 	return c, found.first(o.Dir, "skilltest.config.json", "guardskills.config.json")
 }

@@ -136,6 +136,15 @@ func TestARelativeFolderIsNotTheUsersOwn(t *testing.T) {
 	}
 }
 
+func TestNoWorkingDirectory(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	write(t, "skilltest.config.json", "{}")
+	if c, err := config.Load(config.Options{}); err != nil || len(c.Files) > 0 {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}
+
 func TestErrors(t *testing.T) {
 	entry := func(more string) string { return `{"suppress": [{"skill": "a", "reason": "r", ` + more + `}]}` }
 	for text, want := range map[string]string{

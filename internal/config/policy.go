@@ -1,12 +1,15 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/fetch"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/risk"
 )
@@ -30,7 +33,16 @@ type entry struct {
 	file              string
 }
 
-const gitHub = "github.com"
+// thisMachine is the host of a repository that has none.
+const thisMachine = "file://"
+
+// gitHub returns the host that "owner/name" is fetched from.
+func gitHub() string {
+	if short, err := fetch.Parse("owner/name"); err == nil {
+		return short.Repo().Host
+	}
+	return "github.com"
+}
 
 // Permit refuses a repository that is blocked, or is not on a list of those allowed.
 func (p Policy) Permit(repo source.Repo) error {
@@ -52,7 +64,7 @@ func (p Policy) Permit(repo source.Repo) error {
 // the commits of forks and pull requests under the parent's name, so a source
 // that asks for a commit or a pull request may be anybody's.
 func (p Policy) Trusts(from source.Provenance) bool {
-	asked := strings.ToLower(from.Source)
+	_, asked, _ := strings.Cut(strings.ToLower(from.Source), "#")
 	if from.Commit == "" || strings.Contains(asked, fmt.Sprintf("%.7s", from.Commit)) ||
 		strings.Contains(asked, "pull/") || strings.Contains(asked, "merge-requests/") {
 		return false
@@ -62,31 +74,32 @@ func (p Policy) Trusts(from source.Provenance) bool {
 
 func entryFor(r source.Repo) entry {
 	owner, name := path.Split(path.Join("/", strings.ToLower(r.Owner), strings.ToLower(r.Name)))
-	return entry{host: hostName(r.Host), owner: strings.Trim(owner, "/"), name: strings.TrimSuffix(name, ".git")}
+	return entry{host: cmp.Or(hostName(r.Host), thisMachine), owner: strings.Trim(owner, "/"), name: strings.TrimSuffix(name, ".git")}
 }
 
 func hostName(host string) string {
-	host = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(host), ":443"), ".")
-	if host == "www."+gitHub {
-		return gitHub
+	host = strings.TrimRight(strings.ToLower(host), ".")
+	if host == "www.github.com" {
+		return "github.com"
 	}
 	return host
 }
 
-func (r entry) String() string { return path.Join(r.host, r.owner, r.name) }
+func (r entry) String() string { return r.host + path.Join("/", r.owner, r.name) }
 
 // is reports whether r is surely what e names. A short entry is on GitHub.
 func (r entry) is(e entry) bool {
-	onHost := r.host == e.host && r.host != "" || r.host == gitHub && e.host == ""
-	return onHost && r.owner == e.owner && (e.name == "" || r.name == e.name)
+	return r.host == cmp.Or(e.host, gitHub()) && r.owner == e.owner && (e.name == "" || r.name == e.name)
 }
 
-// mayBe is the wider test for a block: a short entry holds on every host, a
-// host on every port, and an owner for its subgroups.
+// mayBe is the wider test for a block: a short entry holds on every host
+// and for a mirror on this machine, and an owner for its subgroups.
 func (r entry) mayBe(e entry) bool {
-	machine, _, _ := strings.Cut(r.host, ":")
-	if e.host != "" && e.host != r.host && e.host != strings.TrimSuffix(machine, ".") {
+	if e.host != "" && e.host != r.host {
 		return false
+	}
+	if e.host == "" && r.host == thisMachine {
+		r.owner = path.Base(r.owner)
 	}
 	if e.name == "" {
 		return strings.HasPrefix(r.owner+"/", e.owner+"/")
@@ -125,11 +138,18 @@ func (l layer) entries(v value, k kind) (list []entry, err error) {
 // parse refuses what could never match, as a block that is mistyped blocks nothing.
 func (k kind) parse(s string) (e entry, ok bool) {
 	s, isURL := strings.CutPrefix(strings.ToLower(s), "https://")
+	s, isLocal := strings.CutPrefix(s, thisMachine+"/")
 	parts := strings.Split(strings.TrimSuffix(s, "/"), "/")
-	if isURL || len(parts) > 1 && (strings.ContainsAny(parts[0], ".:") || parts[0] == "localhost") {
-		e.host, parts = hostName(parts[0]), parts[1:]
+	if isLocal {
+		e.host = thisMachine
+	} else if isURL || len(parts) > 1 && (strings.ContainsAny(parts[0], ".:") || parts[0] == "localhost") {
+		site, err := url.Parse("//" + parts[0])
+		if err != nil || site.Hostname() == "" {
+			return e, false
+		}
+		e.host, parts = hostName(site.Hostname()), parts[1:]
 	}
-	flat := e.host == "" || e.host == gitHub
+	flat := e.host == "" || e.host == "github.com"
 	if len(parts) < k.elements || flat && len(parts) > k.elements || slices.Contains(parts, "") || strings.ContainsAny(s, "*?@#,\\ \t") {
 		return e, false
 	}
@@ -170,9 +190,7 @@ func (l layer) allow(k kind) func(value) error {
 func (p Policy) widenedBy(e entry) bool { return len(p.allowed) > 0 && !e.within(p.allowed) }
 
 func (r entry) within(list []entry) bool {
-	if r.host == "" {
-		r.host = gitHub
-	}
+	r.host = cmp.Or(r.host, gitHub())
 	return slices.ContainsFunc(list, r.is)
 }
 

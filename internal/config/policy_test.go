@@ -16,6 +16,7 @@ func repo(s string) source.Repo {
 }
 
 func TestPermit(t *testing.T) {
+	t.Setenv("GITHUB_API_URL", "")
 	policy := func(s string) string { return `{"policy": {` + s + `}}` }
 	acme := policy(`"allowedOwners": ["Acme"]`)
 	for _, c := range []struct {
@@ -25,10 +26,11 @@ func TestPermit(t *testing.T) {
 	}{
 		{files{own: acme}, "github.com/acme/x www.github.com/ACME/x", "evil.test/acme/x github.com/acme2/x github.com/acme/../evil/x /acme/x", 0},
 		{files{own: policy(`"allowedOwners": ["git.test/acme"], "allowedRepos": ["https://github.com/b/x.git"]`)},
-			"git.test/acme/x github.com/b/x", "git.test:8080/acme/x git.test/acme/sub/x github.com/acme/x github.com/b/y", 0},
+			"git.test/acme/x github.com/b/x", "git.test/acme/sub/x github.com/acme/x github.com/b/y", 0},
 		{files{own: policy(`"allowedOwners": ["acme"], "blockedRepos": ["acme/Bad"]`)}, "github.com/acme/x", "github.com/acme/bad github.com/ACME/bad.git", 0},
-		{files{own: policy(`"blockedOwners": ["evil", "git.test/bad"]`)}, "github.com/evil2/x github.com/bad/x",
-			"github.com/Evil/x mirror.test/evil/x git.test:8080/bad/x git.test./bad/sub/x github.com/a/../evil/x", 0},
+		{files{own: policy(`"blockedOwners": ["evil", "git.test:8080/bad"]`)}, "github.com/evil2/x github.com/bad/x",
+			"github.com/Evil/x mirror.test/evil/x /srv/evil/x git.test./bad/sub/x github.com/a/../evil/x", 0},
+		{files{own: policy(`"allowedOwners": ["file:///srv/git"]`)}, "/srv/git/x", "/tmp/srv/git/x github.com/srv/git", 0},
 
 		{files{own: acme, found: policy(`"allowedOwners": ["acme", "evil"]`)}, "github.com/acme/x", "github.com/evil/x", 1},
 		{files{own: acme, found: policy(`"allowedRepos": ["acme/x"]`)}, "github.com/acme/x", "github.com/acme/y", 0},
@@ -54,7 +56,16 @@ func TestPermit(t *testing.T) {
 	}
 }
 
+func TestAShortEntryIsOnTheUsersGitHub(t *testing.T) {
+	t.Setenv("GITHUB_API_URL", "https://git.test/api/v3")
+	p := files{own: `{"policy": {"allowedOwners": ["acme"]}}`}.must(t).Policy
+	if own, public := p.Permit(repo("git.test/acme/x")), p.Permit(repo("github.com/acme/x")); own != nil || public == nil {
+		t.Errorf("got %v and %v", own, public)
+	}
+}
+
 func TestTrusts(t *testing.T) {
+	t.Setenv("GITHUB_API_URL", "")
 	const commit = "0123456789abcdef0123456789abcdef01234567"
 	p := files{own: `{"policy": {"trustedOwners": ["acme"], "blockedRepos": ["acme/bad"]}}`}.must(t).Policy
 	for arg, want := range map[string]bool{

@@ -13,6 +13,7 @@ import (
 
 func TestTrustedOwners(t *testing.T) {
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	t.Setenv("GITHUB_API_URL", "")
 	file := filepath.Join(t.TempDir(), "config.json")
 	if err := os.WriteFile(file, []byte(`{"policy": {"trustedOwners": ["acme"]}}`), 0o600); err != nil {
 		t.Fatal(err)
