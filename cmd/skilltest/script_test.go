@@ -140,7 +140,7 @@ func cmdSkilltest(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("exit code %d, want %d", got, want)
 	}
 
-	if out := ts.ReadFile("stdout"); strings.HasPrefix(out, "{\n  \"schema\"") {
+	if out := ts.ReadFile("stdout"); strings.HasPrefix(out, "{\n  \"schema\": \"skilltest.report/") {
 		schema, err := reportSchema()
 		ts.Check(err)
 		doc, err := jsonschema.UnmarshalJSON(strings.NewReader(out))
