@@ -15,6 +15,8 @@ const (
 	maxRequests = 10_000           // on a connection; what follows is recorded as bytes
 	// A client that has sent bytes and then waited this long is told that no answer is coming.
 	patience = 2 * time.Second
+	// A client that has said nothing for this long is taken to be waiting for a greeting.
+	shyness = 5 * time.Second
 )
 
 // A client is one connection from the sandbox. Errors in writing to it are
@@ -45,8 +47,10 @@ func (in *Internet) ServeConn(step int, to netip.AddrPort, conn net.Conn) {
 func (c *client) serve() {
 	dialect, greets := dialects[c.base.Port]
 	switch {
-	case greets && c.awaitsGreeting(dialect.greeting):
+	case greets && c.awaitsGreeting(dialect.greeting, headStart):
 		c.converse(dialect)
+	case !greets && c.mayAwaitGreeting() && c.awaitsGreeting(ftp.greeting, shyness):
+		c.converse(&ftp)
 	case !c.secure() && c.startsWith(tlsHandshake):
 		if c.startTLS() {
 			c.serve()
@@ -61,6 +65,12 @@ func (c *client) serve() {
 	default:
 		c.serveRaw(nil)
 	}
+}
+
+// mayAwaitGreeting rules out the connections that HTTP clients open ahead of need.
+func (c *client) mayAwaitGreeting() bool {
+	_, allowed := c.in.opts.Allow.route(c.base.Host, c.base.Port)
+	return !allowed && !c.secure() && c.base.Port != 80 && c.base.Port != 443
 }
 
 // startsWith waits for no more bytes than it needs to tell.

@@ -61,9 +61,9 @@ var (
 )
 
 // awaitsGreeting greets a client that has not spoken first, and reports whether it did.
-func (c *client) awaitsGreeting(greeting string) bool {
+func (c *client) awaitsGreeting(greeting string, wait time.Duration) bool {
 	greeted := make(chan struct{})
-	timer := time.AfterFunc(headStart, func() {
+	timer := time.AfterFunc(wait, func() {
 		c.say(greeting)
 		close(greeted)
 	})

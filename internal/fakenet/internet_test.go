@@ -262,6 +262,17 @@ func TestTheHostIsTheOneLookedUp(t *testing.T) {
 	}
 }
 
+func TestASilentClientIsGreetedOnAnyPort(t *testing.T) {
+	t.Parallel()
+	conn := newBench(t).dial("files.test:8021")
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(time.Minute))
+	got := make([]byte, len(ftp.greeting))
+	if _, err := io.ReadFull(conn, got); err != nil || string(got) != ftp.greeting {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestMail(t *testing.T) {
 	b := newBench(t)
 	c, err := mail.NewClient(b.dial("mail.test:587"), "mail.test")
