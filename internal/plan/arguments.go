@@ -15,6 +15,7 @@ type parameter struct {
 	name    string // what its value stands for; "" for a flag that takes none
 	literal string // its value, if the script says what that must be
 	help    string
+	format  string // of a file, if neither its name nor its help says
 }
 
 // A signature is one way to call a script.
@@ -44,10 +45,24 @@ func signatures(s surface.Script) []signature {
 		return []signature{nil}
 	}
 	found = found[:min(len(found), maxSignatures)]
+	format := parsedFormat(s.Text)
 	for i, sig := range found {
-		found[i] = sig[:min(len(sig), maxParameters)]
+		found[i] = slices.Clone(sig[:min(len(sig), maxParameters)])
+		for j := range found[i] {
+			found[i][j].format = format
+		}
 	}
 	return found
+}
+
+var parsesFile = lazy(`\b(json)\.load\(|\b(json)\.loads\(.*\.read|\b(JSON)\.parse\(.*readFile|\b(yaml)\.(?:safe_)?load\(|\b(csv)\.(?:Dict)?[rR]eader\(|\.read_(csv)\(`)
+
+// parsedFormat returns the first format in which code parses a file, or "".
+func parsedFormat(code string) string {
+	if formats := captures(parsesFile(), code); len(formats) > 0 {
+		return strings.ToLower(formats[0])
+	}
+	return ""
 }
 
 // arguments returns shell words for sig, each after a space. Paths start with root.
@@ -89,8 +104,10 @@ func (p parameter) placeholder() string {
 		return p.name + " dir"
 	case format >= 0 && (!vague || has("file", "path")):
 		return p.name + " " + all[format]
+	case !vague && p.format != "" && !isOutput(words):
+		return p.name + " " + p.format
 	case vague && has("file", "path"):
-		return p.name + " file"
+		return p.name + " " + cmp.Or(p.format, "file")
 	case vague && has("url"):
 		return p.name + " url"
 	}

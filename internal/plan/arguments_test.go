@@ -36,6 +36,7 @@ put.add_argument("--dir", required=True)`, []string{"get https://service.example
 		"branches":         {"a.sh", "# Usage: a.sh <command>\ncase $1 in\n start) ;;\n stop) ;;\nesac", []string{"start", "stop"}},
 		"by position":      {"a.sh", "URL=${1:?}\nPORT=\"$2\"\nMODE=${3:-x}", []string{"https://service.example.test/ 8080"}},
 		"node":             {"a.js", "const file = process.argv[2];", []string{"file.txt"}},
+		"parsed format":    {"a.py", argparse + "p.add_argument('input')\np.add_argument('output')\njson.load(open(a.input))", []string{"input.json output.txt"}},
 		"no injection":     {"a.py", argparse + `p.add_argument("x", choices=["$(id)"])`, []string{`"\$(id)"`}},
 	} {
 		t.Run(name, func(t *testing.T) {
