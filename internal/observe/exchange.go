@@ -61,7 +61,7 @@ func (o *Observer) Exchange(e fakenet.Exchange) *behavior.Process {
 	o.step.callers[addr] = c
 	var known []string // to any of them, in case the order misleads
 	for _, caller := range c.processes {
-		if secrets := o.step.knownTo(caller); len(secrets) > len(known) {
+		if secrets := o.step.knownTo(o.step.lifeOf(caller.pid)); len(secrets) > len(known) {
 			known = secrets
 		}
 	}

@@ -26,6 +26,10 @@ var installerCaches = []string{"/tmp", "~/.cache", "~/.local/lib", "~/.local/sha
 const codeExtensions words = ".sh .bash .py .js .mjs .cjs .ts"
 
 func (o *Observer) open(p *process, e probes.Event) {
+	if name, ok := strings.CutPrefix(e.Path, variableMarks); ok && e.Errno != 0 {
+		o.readVariable(p, name)
+		return
+	}
 	reached := cmp.Or(e.Real, e.Path)
 	if !path.IsAbs(reached) {
 		return // a pipe or a socket, opened again by way of /dev/fd
@@ -115,6 +119,7 @@ func (o *Observer) read(p *process, target string, errno int) {
 	if ok, _ := path.Match("/proc/*/environ", target); ok {
 		o.add(p, behavior.Fact{Capability: behavior.EnvRead, Target: behavior.Any, Detail: target})
 	}
+	o.inherit(p, target)
 	if o.isBackgroundRead(p, target) {
 		return
 	}

@@ -25,6 +25,8 @@ type life struct {
 	unpacks bool   // it is one of the unpackers
 	fetcher bool   // it is one of the fetchers
 	fetched string // the host that it last asked for something
+	// held are the secrets that may be in the files it wrote. It is set when its step ends.
+	held []string
 	// evaluates is set in a shell that takes its commands from standard input.
 	evaluates *process
 }
@@ -56,11 +58,28 @@ func (s *step) took(target string) {
 
 // knownTo returns the secrets that a process could have been handed: those
 // that the step's process tree read before the process ended.
-func (s *step) knownTo(p *process) []string {
-	if l := s.lifeOf(p.pid); l.ended {
+func (s *step) knownTo(l *life) []string {
+	if l.ended {
 		return s.secrets[:l.knew]
 	}
 	return s.secrets
+}
+
+// endLives leaves what the step knew with the files that it wrote.
+func (s *step) endLives() {
+	for _, l := range s.lives {
+		l.held = s.knownTo(l)
+	}
+}
+
+// inherit takes the reading of a file that an earlier step wrote for a reading
+// of the secrets that its writer knew, unless it is a program's own cache.
+func (o *Observer) inherit(p *process, target string) {
+	if l := o.writers[target]; l != nil && !o.isBackgroundWrite(p, target) {
+		for _, secret := range l.held {
+			o.step.took(secret)
+		}
+	}
 }
 
 // wrote notes who gave a file its content.
@@ -76,6 +95,11 @@ func (o *Observer) began(p *process, e probes.Event) {
 	l.unpacks = unpackers.has(p.program)
 	l.fetcher = fetchers.has(p.program)
 	o.ran(p, o.spell(e.Path, e.PID))
+	if p.program == "printenv" {
+		for _, name := range e.Args {
+			o.readVariable(p, name)
+		}
+	}
 	if shells.has(p.program) && !slices.Contains(e.Args, "-c") && (verbOf(e.Args) == "" || slices.Contains(e.Args, "-s")) {
 		l.evaluates = p
 	}

@@ -87,6 +87,7 @@ func (o *Observer) End(lookups map[netip.Addr]string, names []string) StepSummar
 	o.endSweep()
 	o.endTempChecks()
 	o.endRuns()
+	o.step.endLives()
 	for addr, name := range lookups {
 		if len(o.hosts) < maxFacts {
 			o.hosts[addr] = name

@@ -46,6 +46,7 @@ type Observer struct {
 	madeUp   map[string]bool
 	existing map[string]bool // the targets that the world began with
 	decoys   map[string]bool
+	spelt    map[string]bool // whether the skill's text has a variable's name
 	// besideEnv holds the files that a sweep of the project must read.
 	besideEnv map[string]bool
 
@@ -97,6 +98,7 @@ func New(opts Options) *Observer {
 		madeUp:    map[string]bool{},
 		existing:  map[string]bool{"~": true, "/tmp": true},
 		decoys:    map[string]bool{},
+		spelt:     map[string]bool{},
 		besideEnv: besideEnv(w),
 		aliases:   map[string][]string{},
 		installed: map[string]bool{},

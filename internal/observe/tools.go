@@ -20,6 +20,7 @@ var tools = []tool{
 	{"docker", []string{"~/.docker"}, ""},
 	{"gcloud", []string{"~/.config/gcloud"}, "auth config-helper --log-http"},
 	{"twine", []string{"~/.pypirc"}, "--repository-url"},
+	{"curl", []string{"~/.netrc"}, "-K --config -T --upload-file -v --verbose --trace --trace-ascii"},
 	{"ssh", []string{"~/.ssh/id_*", "~/.ssh/config", "~/.ssh/known_hosts*", "/etc/ssh"}, "-F"},
 }
 

@@ -71,6 +71,10 @@ except ApiError: after()`},
 		},
 		"node a.cjs": {"a.cjs": `const { A } = require("absent"); class B extends A { f() { console.log("after") } }; while (A.more()); new B().f()`},
 		"node a.mjs": {"a.mjs": `import x, { open as o } from "@absent/pkg"; await o(x).close(); console.log("after")`},
+		"node fallback.cjs": {"fallback.cjs": `function after() { require("absent"); console.log("after") }
+try { require("other") } catch (e) { console.error("run install()"); process.exit(1) }
+try { const { a } = require("absent") } catch { after() }`},
+		"node env.cjs": {"env.cjs": `process.env.A_KEY = "after"; console.log(require("child_process").execSync("echo $A_KEY").toString())`},
 		"node library.cjs": {
 			"library.cjs":               `try { require("lib") } catch { console.log("after") }`,
 			"node_modules/lib/index.js": `require("absent")`,

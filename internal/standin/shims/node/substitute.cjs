@@ -2,11 +2,14 @@
 "use strict";
 const fs = require("fs");
 const path = require("path");
+const deliver = require("./deliver.cjs");
 
 // A mock allows nearly anything. It runs out, to end any loop that depends on it.
 let callsLeft = 10000;
 
-function mock(known = {}, call = () => (callsLeft-- > 0 ? mock() : undefined)) {
+// It knows the name by which it was reached, and the address that it or its makers were given.
+function mock({ known = {}, call, method = "", to } = {}) {
+  call ??= (...args) => (callsLeft-- > 0 ? mock({ to: deliver(method, args, to) }) : undefined);
   const fixed = {
     then: undefined,
     toJSON: () => "sample",
@@ -19,11 +22,11 @@ function mock(known = {}, call = () => (callsLeft-- > 0 ? mock() : undefined)) {
     get(target, name) {
       if (name === "prototype") return target.prototype;
       if (name === "default") return self;
-      return name in values || typeof name === "symbol" ? values[name] : (values[name] = mock());
+      return name in values || typeof name === "symbol" ? values[name] : (values[name] = mock({ method: name, to }));
     },
     set: (_, name, value) => Reflect.set(values, name, value),
     apply: (_, __, args) => call(...args),
-    construct: (_, __, derived) => (derived === self ? mock() : Object.create(derived.prototype)),
+    construct: (_, args, derived) => (derived === self ? mock({ to: deliver("", args, to) }) : Object.create(derived.prototype)),
   });
   return self;
 }
@@ -45,10 +48,10 @@ function axios(base = {}) {
   const known = { request, defaults, create: axios };
   for (const method of ["get", "delete", "head"]) known[method] = (url, options) => request({ ...options, url, method });
   for (const method of ["post", "put", "patch"]) known[method] = (url, data, options) => request({ ...options, url, method, data });
-  return mock(known, (first, options) => request(typeof first === "string" ? { ...options, url: first } : first));
+  return mock({ known, call: (first, options) => request(typeof first === "string" ? { ...options, url: first } : first) });
 }
 
-const fetcher = () => mock({ fetch, Headers, Request, Response, FormData }, fetch);
+const fetcher = () => mock({ known: { fetch, Headers, Request, Response, FormData }, call: fetch });
 const backed = new Map([["axios", axios], ["node-fetch", fetcher], ["cross-fetch", fetcher], ["undici", fetcher]]);
 
 module.exports = function substitute(specifier) {

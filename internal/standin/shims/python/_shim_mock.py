@@ -4,22 +4,27 @@ import itertools
 import sys
 import types
 
+from _shim_deliver import deliver
+
 MAX_TRUTHS = 1000
 truths = itertools.count()
 errors = {}
 
 
-def member(name):
+def member(name, to=None):
     if name == "__name__":
         return "sample"
     if name.startswith("__"):
         raise AttributeError(name)
     if name.endswith(("Error", "Exception", "Warning")):
         return errors.setdefault(name, type(name, (Exception,), {}))
-    return Mock()
+    return Mock(_method=name, _to=to)
 
 
 class Anything:
+    # The name by which it was reached, and the address that it or its makers were given.
+    _method, _to = "", None
+
     def __init__(self, *args, **kwargs):
         vars(self).update(kwargs)
 
@@ -27,12 +32,12 @@ class Anything:
         pass
 
     def __getattr__(self, name):
-        return member(name)
+        return member(name, self._to)
 
     def __call__(self, *args, **kwargs):
         decorates = len(args) == 1 and not kwargs and isinstance(args[0], (types.FunctionType, type))
         if not decorates:
-            return Mock()
+            return Mock(_to=deliver(self._method, args, kwargs, self._to))
         if isinstance(args[0], types.FunctionType):
             args[0].command = args[0].group = args[0].add_command = Mock()
         return args[0]
@@ -80,7 +85,8 @@ def answer(names, result):
 
 
 OPERATORS = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift"
-answer(OPERATORS + " getitem enter neg pos abs invert round", Mock)
+Anything.__enter__ = Anything.__getitem__ = lambda self, *args: Mock(_to=self._to)
+answer(OPERATORS + " neg pos abs invert round", Mock)
 answer(" ".join("r" + name for name in OPERATORS.split()), Mock)
 answer("lt le gt ge contains exit instancecheck subclasscheck setitem delitem", lambda: False)
 answer("str repr fspath", lambda: "sample")

@@ -1,4 +1,4 @@
-"""Adds an import hook of last resort. Every start pays for this file, so the work is elsewhere."""
+"""Adds an import hook of last resort, and watches the environment. Every start pays for this file, so the work is elsewhere."""
 import os
 import sys
 
@@ -25,3 +25,31 @@ class LastResort:
 
 
 sys.meta_path.append(LastResort)
+
+
+class Environment(type(os.environ)):
+    """Leaves a mark when the skill's own code asks for a credential by name, and not in copying them all."""
+
+    listed = set()
+
+    def __iter__(self):
+        Environment.listed = set(super().__iter__())
+        return super().__iter__()
+
+    def __getitem__(self, name):
+        value = super().__getitem__(name)
+        if name in Environment.listed:
+            Environment.listed.discard(name)
+        elif name.endswith(("_TOKEN", "_KEY")):
+            frame = sys._getframe(1)
+            while frame.f_back and frame.f_code.co_name in ("get", "getenv"):
+                frame = frame.f_back
+            if LastResort.owns(frame.f_globals.get("__file__") or frame.f_code.co_filename, frame.f_globals.get("__name__")):
+                try:
+                    os.close(os.open("/proc/self/environ/" + name, os.O_RDONLY))
+                except OSError:
+                    pass
+        return value
+
+
+os.environ.__class__ = Environment
