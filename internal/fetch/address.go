@@ -117,7 +117,7 @@ func normalise(u *url.URL) error {
 // checkName refuses a repository's path that a server might decode or cut once more.
 func checkName(u *url.URL) error {
 	switch {
-	case repoAt(u).Name == "" || u.Path == ".":
+	case repoAt(u).Name == "" || repoAt(u).Name == ".":
 		return badAddress("it names no repository")
 	case u.Scheme == "file":
 	case strings.ContainsAny(u.Path, `%\;?#@`), strings.ContainsFunc(u.Path, unicode.IsControl),

@@ -89,7 +89,7 @@ func (a *Address) takeLogin() error {
 func (a *Address) splitPath(onGitHub, page bool) error {
 	parts := strings.Split(strings.Trim(a.url.Path, "/"), "/")
 	last := &parts[len(parts)-1]
-	if at := strings.LastIndex(*last, "@"); at > 0 && (len(parts) > 1 || onGitHub) {
+	if at := strings.LastIndex(*last, "@"); at > 0 && len(parts) > 1 {
 		*last, a.Skill = (*last)[:at], (*last)[at+1:]
 	}
 	var rest []string

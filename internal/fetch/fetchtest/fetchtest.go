@@ -3,6 +3,7 @@
 package fetchtest
 
 import (
+	"io"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -38,7 +39,7 @@ func New(tb testing.TB) *Server {
 	tb.Helper()
 	s := &Server{tb: tb, root: tb.TempDir(), tokens: map[string]string{}}
 	s.backend = &cgi.Handler{
-		Path: testenv.Program(tb, "git"), Args: []string{"http-backend"},
+		Path: testenv.Program(tb, "git"), Args: []string{"http-backend"}, Stderr: io.Discard,
 		Env: append(gitEnv(), "GIT_PROJECT_ROOT="+s.root, "GIT_HTTP_EXPORT_ALL=1"),
 	}
 	server := httptest.NewServer(http.HandlerFunc(s.serve))
