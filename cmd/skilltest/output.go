@@ -120,7 +120,8 @@ func (o *output) failure(subject source.Subject, err error) {
 	cause := fault.From(err)
 	o.term.error(fault.Wrap(cause.Code, fmt.Errorf("%s: %w", subject.Rel, cause.Cause), cause.Hint))
 	if o.format == "json" {
-		o.write(report.JSON(report.NewFailure(err, subject.Dir), true))
+		dir, _ := subject.Shown()
+		o.write(report.JSON(report.NewFailure(err, dir), true))
 	}
 }
 

@@ -49,6 +49,7 @@ func (s Scanner) read(ctx context.Context, command string, subject source.Subjec
 	}
 	a := s.assess(ctx, snapshot, subject)
 	trust, _ := s.trustIn(subject)
+	dir, plugin := subject.Shown()
 	return reading{snapshot, a, &report.Report{
 		Schema:       report.Schema,
 		Command:      command,
@@ -57,8 +58,12 @@ func (s Scanner) read(ctx context.Context, command string, subject source.Subjec
 		Digest:       snapshot.Digest(),
 		Origin:       subject.Origin,
 		Trusted:      subject.Origin.Trusted(trust),
-		Dir:          snapshot.Dir(),
-		Plugin:       subject.Plugin,
+		Dir:          dir,
+		Plugin:       plugin,
+		Source:       subject.From.Source,
+		Repo:         subject.From.Repo.String(),
+		Commit:       subject.From.Commit,
+		Path:         subject.From.Path,
 		Files:        list(a.Files),
 		NotRead:      list(a.NotRead),
 		Unverifiable: list(a.Unverifiable),

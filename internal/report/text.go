@@ -171,7 +171,7 @@ func (p *page) footer(r *Report) {
 	p.list("not read", r.NotRead, 2)
 	if r.Plugin != "" {
 		p.entry(span{faint, "plugin"}, span{plain, "its hooks and servers are judged apart:"})
-		p.command("skilltest " + r.Command + " --all " + r.Plugin)
+		p.command("skilltest " + r.Command + " --all " + r.pluginArg())
 	}
 	if r.Origin == skill.Local && r.Trusted {
 		p.entry(span{faint, "origin"}, span{plain, "a local folder, taken as your own; if it is not, add --untrusted"})
@@ -183,7 +183,7 @@ func (p *page) footer(r *Report) {
 	}
 	if r.Run == nil {
 		p.entry(span{faint, "next"}, span{plain, "read, not run; to see what it does:"})
-		p.command("skilltest run " + r.Dir)
+		p.command("skilltest run " + r.skillArgs())
 		return
 	}
 	p.list("note", r.Run.Notices, 4)
