@@ -57,8 +57,7 @@ func (c *Checker) Check(ctx context.Context, s Skill) (*report.Report, error) {
 	r := *shared
 	r.Command, r.Dir, r.Plugin = "installed", s.Path, s.Plugin
 	if s.Record != nil {
-		was := s.Record.Report
-		r.Source, r.Repo, r.Commit, r.Path = was.Source, was.Repo, was.Commit, was.Path
+		keepOrigin(&r, s.Record.Report)
 	}
 	in := s.standing(snapshot, &r)
 	settled := in.State == report.Approved && in.Accepted == r.Decision.Level && s.Damaged == nil
@@ -70,6 +69,18 @@ func (c *Checker) Check(ctx context.Context, s Skill) (*report.Report, error) {
 	}
 	r.Installed = in
 	return &r, nil
+}
+
+// keepOrigin says in r where the skill came from. Bytes that have changed are
+// no longer the recorded commit.
+func keepOrigin(r, was *report.Report) {
+	r.Source, r.Repo, r.Path = was.Source, was.Repo, was.Path
+	if r.Source == "" && was.Install != nil {
+		r.Source = was.Install.From
+	}
+	if r.Digest == was.Digest {
+		r.Commit = was.Commit
+	}
 }
 
 func (c *Checker) once(key content, scan func() (*report.Report, error)) (*report.Report, error) {
@@ -90,7 +101,11 @@ func (s *Skill) approve(snapshot *skill.Snapshot, r *report.Report) error {
 	if err != nil {
 		return err
 	}
-	record := ledger.NewRecord("", snapshot, r)
+	approved := *r
+	if s.Record != nil && s.Record.Report.Digest == r.Digest {
+		approved.Install = s.Record.Report.Install // with the user's edits, an update must ask first
+	}
+	record := ledger.NewRecord("", snapshot, &approved)
 	for _, record.Dir = range s.keys() {
 		if err := records.Put(record); err != nil {
 			return err
@@ -111,7 +126,6 @@ func (s *Skill) standing(snapshot *skill.Snapshot, now *report.Report) *report.I
 	in.State, in.Approved, in.Accepted = report.Approved, s.Record.Approved, was.Decision.Level
 	if in.Changed = changes(s.Record, snapshot); len(in.Changed) > 0 {
 		in.State, in.Diff = report.Changed, report.Compare(was, now)
-		in.Diff.New.Commit = "" // it is that commit no longer
 	}
 	return in
 }

@@ -75,8 +75,8 @@ func Find(o Options) ([]Skill, error) {
 	return skills, nil
 }
 
-// recall looks the skill up in the ledger. It leaves From.Repo zero: what lies
-// in the folder today may not be that owner's, so it must not earn their trust.
+// recall looks the skill up in the ledger. It names no repository or commit in
+// From: what lies in the folder today may be neither, and must earn no owner's trust.
 func (s *Skill) recall(records *ledger.Ledger) {
 	for _, key := range s.keys() {
 		r, err := records.Get(key)
@@ -87,7 +87,7 @@ func (s *Skill) recall(records *ledger.Ledger) {
 	}
 	if s.Record != nil {
 		r := s.Record.Report
-		s.Origin, s.From = r.Origin, source.Provenance{Source: r.Source, Commit: r.Commit, Path: r.Path}
+		s.Origin, s.From = r.Origin, source.Provenance{Source: r.Source, Path: r.Path}
 	}
 }
 

@@ -117,7 +117,7 @@ func TestRecords(t *testing.T) {
 	must(t, err)
 	must(t, records.Put(ledger.Record{
 		Schema: ledger.Schema, Dir: filepath.Join(top, "project/.claude/skills/a"), Files: map[string]string{"SKILL.md": "old", "gone": "old"},
-		Report: &report.Report{Origin: skill.Archive, Source: "x/y", Repo: "x/y", Commit: "abc"},
+		Report: &report.Report{Origin: skill.Archive, Source: "x/y", Repo: "x/y", Commit: "abc", Digest: "old"},
 	}))
 	check := func(approve bool) (Skill, *report.Report) {
 		skills, err := Named("A")
@@ -134,7 +134,7 @@ func TestRecords(t *testing.T) {
 	}
 	check(true)
 	s, r := check(false)
-	if was := s.Record.Report; r.Installed.State != report.Approved || was.Origin != skill.Archive || was.Source != "x/y" || was.Commit != "abc" {
+	if was := s.Record.Report; r.Installed.State != report.Approved || was.Origin != skill.Archive || was.Source != "x/y" || was.Commit != "" {
 		t.Errorf("approval is %s, and kept %+v", r.Installed.State, was)
 	}
 

@@ -176,6 +176,9 @@ func (v Inventory) Details(style Style) string {
 		case Approved:
 			p.entry(span{faint, "state"}, span{plain, "as it was approved on " + day})
 		case Changed:
+			top := &page{Style: style}
+			top.line(span{bold, clip(printable.Line(r.title()), 64) + "  "}, span{red, "CHANGED"}, span{plain, "  now " + string(r.Decision.Level)})
+			headline = strings.TrimSuffix(top.b.String(), "\n")
 			p.entry(span{faint, "state"}, span{red, "changed since it was approved on " + day})
 		case Unrecorded:
 			p.entry(span{faint, "state"}, span{plain, "not recorded, so a change would go unnoticed (--approve)"})
