@@ -169,7 +169,8 @@ func (in *Installer) pass(ctx context.Context, j *job) (result report.Install, e
 		return result, nil
 	}
 	j.report.Install = &result
-	return result, in.locked(ctx, func() error { return in.put(ctx, j) })
+	err = in.locked(ctx, func() error { return in.put(ctx, j) })
+	return result, err
 }
 
 // survey looks at what is in the job's places.

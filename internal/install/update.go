@@ -56,7 +56,7 @@ func upstreamOf(record *ledger.Record) (_ upstream, ok bool) {
 	case r.Source != "":
 		u.pick = r.Skill
 	case r.Install != nil:
-		u.arg = r.Install.From
+		u.arg, u.pick = r.Install.From, "."
 	}
 	return u, u.arg != ""
 }
