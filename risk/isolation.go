@@ -90,7 +90,7 @@ func isolate(acts []*act.Act, verdict, unexcused Level, c claims, o Options) Iso
 	if verdict.above(Warning) {
 		floor(High, "the verdict is "+string(verdict))
 	} else if unexcused.above(Warning) {
-		floor(High, "without suppressions and trust, the verdict is "+string(unexcused))
+		floor(High, "is "+string(unexcused)+" before suppressions and credits")
 	}
 	if o.MinIsolation.rank() > Low.rank() {
 		floor(o.MinIsolation, "policy sets a minimum")

@@ -69,7 +69,6 @@ func (p *program) scanLocalCommand() *cli.Command {
 				r, err := scanner.Scan(ctx, s)
 				if err == nil {
 					r.Command, r.Input = c.Command.Name, c.Args().First()
-					r.Note = "Read, not run. The verdict is " + string(r.Decision.Level) + "."
 				}
 				return r, err
 			})

@@ -69,17 +69,13 @@ func Load(o Options) (Config, error) {
 			return c, err
 		}
 	}
+	var err error
 	if o.File != "" {
-		return c, own.read(o.File)
+		err = own.read(o.File)
+	} else if o.Dir != "" {
+		err = layer{Config: &c, Options: o}.first(o.Dir, "skilltest.config.json", "guardskills.config.json")
 	}
-	if o.Dir == "" {
-		return c, nil
-	}
-	if o.Dir == "" {
-		return c, nil
-	}
-	found := layer{Config: &c, Options: o}
-	return c, found.first(o.Dir, "skilltest.config.json", "guardskills.config.json")
+	return c, err
 }
 
 // userDir is "" unless it is absolute: a relative one would make a stranger's

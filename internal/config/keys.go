@@ -71,7 +71,7 @@ func (l layer) sectionOf(key string) string {
 
 func (l layer) version(v value) error {
 	if string(v.raw) != "1" {
-		return l.invalid(v, "version must be 1", "if the file is for a newer skilltest, upgrade")
+		return l.invalid(v, "version must be 1", "write it without quotes or a point; if the file is for a newer skilltest, upgrade")
 	}
 	return nil
 }

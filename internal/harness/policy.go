@@ -42,13 +42,15 @@ func (s Scanner) options(snapshot *skill.Snapshot, subject source.Subject) risk.
 	return o
 }
 
-// conclude adds what the configuration has to say about a finished report.
+// conclude adds to a finished report its note, and what the configuration has to say.
 func (s Scanner) conclude(r *report.Report) {
 	if files := s.Config.Files; len(files) > 0 {
 		r.Config, r.ConfigFiles = files[len(files)-1], slices.Clone(files)
 	}
+	r.Note = fmt.Sprintf("The verdict is %s.", r.Decision.Level)
 	if radar := r.Views.Radar; s.Config.Policy.BlockHighRisk && radar.Level == "high" {
 		r.Blocked = fmt.Sprintf("the radar is High (%d of 100), and policy.blockHighRisk is set", radar.Total)
+		r.Note += " Policy blocks it."
 	}
 	r.Unverifiable = slices.Clone(r.Unverifiable)
 	for flag, key := range s.Config.SetBy {
