@@ -84,7 +84,7 @@ func checkCommand(path []string, commands []*cli.Command, args []string) error {
 	case isFlag(args[0]), args[0] == "help":
 		return nil
 	}
-	return usage(path, fmt.Sprintf("unknown command %q%s", args[0], suggest(args[0], names)))
+	return usage(path, fmt.Sprintf("unknown command %q%s", withoutLogin(args[0]), suggest(args[0], names)))
 }
 
 func lookUpFlag(path []string, command *cli.Command, arg string) (takesValue bool, _ error) {
@@ -122,7 +122,7 @@ func noArgs(c *cli.Context) error { return atMost(c, 0) }
 
 func atMost(c *cli.Context, most int) error {
 	if c.NArg() > most {
-		return misuse(c, fmt.Sprintf("unexpected argument %q", c.Args().Get(most)))
+		return misuse(c, fmt.Sprintf("unexpected argument %q", withoutLogin(c.Args().Get(most))))
 	}
 	return nil
 }
@@ -132,7 +132,7 @@ func oneOf(what, value string, choices ...string) error {
 	if slices.Contains(choices, value) {
 		return nil
 	}
-	return fault.New(fault.Usage, fmt.Sprintf("unknown %s %q%s", what, value, suggest(value, choices)),
+	return fault.New(fault.Usage, fmt.Sprintf("unknown %s %q%s", what, withoutLogin(value), suggest(value, choices)),
 		"choose from: "+strings.Join(choices, ", "))
 }
 

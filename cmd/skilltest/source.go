@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -19,6 +20,15 @@ func fetchFlags(o *source.Options) []cli.Flag {
 		&cli.GenericFlag{Name: "github-retries", Category: aboutFetching, Usage: "after a passing fault, try `N` more times (default: 2)", Value: retries{o}},
 		quantity(&o.RetryBase, parseMilliseconds, aboutFetching, "github-retry-base-ms", "pause for `MS` before the first retry (default: 300)"),
 	}
+}
+
+// withoutLogin hides the credentials of a URL that is quoted back as a misplaced word.
+func withoutLogin(word string) string {
+	scheme, rest, isURL := strings.Cut(word, "://")
+	if at := strings.LastIndex(rest, "@"); isURL && at >= 0 {
+		return scheme + "://***" + rest[at:]
+	}
+	return word
 }
 
 func parseMilliseconds(s string) (time.Duration, error) {

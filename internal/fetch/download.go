@@ -54,6 +54,8 @@ func (f *fetcher) download(ctx context.Context) (*filesystem.Storage, target, er
 		err = f.unreachable(w.broken)
 	case strings.Contains(err.Error(), "not our ref"):
 		err = f.noRef(want.ref)
+	case strings.Contains(err.Error(), "repository not exported"): // git daemon's word for one that is missing
+		err = f.fail(fault.RepoNotFound, "there is no such repository", "check the address")
 	default:
 		err = f.fail(fault.RepoUnknown, "the server answered: "+f.excerpt(err.Error()), "check that git can clone it")
 	}

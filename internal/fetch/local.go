@@ -14,6 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/staging"
 )
 
 // openLocal reads the repository of a file URL in place. Serving it with git
@@ -49,7 +50,10 @@ func (f *fetcher) openLocal() (*filesystem.Storage, target, error) {
 }
 
 func openStore(files billy.Filesystem) *filesystem.Storage {
-	return filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(32*cache.MiByte), filesystem.Options{KeepDescriptors: true})
+	return filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(32*cache.MiByte), filesystem.Options{
+		KeepDescriptors:      true,
+		LargeObjectThreshold: staging.MaxFile, // what will not be written is not loaded either
+	})
 }
 
 // gitFolder finds git's data for a checkout, a linked worktree or a bare repository.

@@ -1,0 +1,26 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/skilltest/skilltest/internal/fetch/fetchtest"
+)
+
+// TestSources holds the scripts that fetch, with a server that stands for GitHub.
+func TestSources(t *testing.T) {
+	const token = "decoy-token-0123456789"
+	const notes = "---\nname: notes\ndescription: Keeps notes.\n---\nKeep notes in a file.\n"
+	server, busy := fetchtest.New(t), fetchtest.New(t)
+	kit := server.Repo("acme/kit")
+	commit := kit.Commit(fetchtest.Files{
+		"skills/notes/SKILL.md": notes, "skills/it's/SKILL.md": "Say hello.\n",
+		"skills/vendored/SKILL.md": "Use lib.\n", "skills/vendored/lib": fetchtest.Submodule,
+	})
+	server.Repo("acme/private").Commit(fetchtest.Files{"SKILL.md": notes})
+	server.Private("acme/private", token)
+	busy.Repo("a/b").Commit(fetchtest.Files{"SKILL.md": notes})
+	busy.Next(fetchtest.Status(503), fetchtest.Status(503), fetchtest.Status(429), fetchtest.Stall)
+	runScripts(t, "sources", "GITHUB_API_URL="+server.URL, "KIT="+kit.URL, "KIT_FILE="+kit.FileURL, "COMMIT="+commit, "TOKEN="+token,
+		"BUSY="+busy.URL, "WITH_LOGIN="+strings.Replace(server.URL, "://", "://me:"+token+"@", 1))
+}
