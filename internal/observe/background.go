@@ -122,6 +122,8 @@ func isBackgroundOpen(p *process, target string, access probes.Access) bool {
 	switch p.program {
 	case "python": // with no script it looks for modules here, and pip looks for the release's name
 		return lists && (p.inline && target == "." || p.manager == "pip" && target == "/etc")
+	case "node": // before it opens its script, it asks which package the working directory is in
+		return access == probes.Reads && len(p.seeking) > 0 && target == "./package.json"
 	case "git": // most subcommands compare the project with the index
 		return access&^probes.Lists == probes.Reads && behavior.Within(target, ".")
 	case "find": // it keeps a way back to the working directory
