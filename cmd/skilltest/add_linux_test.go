@@ -124,7 +124,7 @@ func TestTheRunThatAddOffersDecides(t *testing.T) {
 	screens := converse(t, binary, add, exitWarning, "y", "n")
 	wantOnScreen(t, screens[0], "notes-helper  SAFE")
 	wantOnScreen(t, screens[1], "notes-helper  WARNING", "despite the WARNING?")
-	wantOnScreen(t, converse(t, binary, add+" in worktree --run --ci", exitWarning)[0], "ran in worktree")
+	wantOnScreen(t, converse(t, binary, add+" in worktree --run --ci", exitWarning)[0], "escalated", "not installed")
 	if _, err := os.Stat(".claude"); err == nil {
 		t.Error("it was installed")
 	}

@@ -31,9 +31,7 @@ func (in *Installer) decide(ctx context.Context, j *job) report.Install {
 		d.Withheld = "a plugin's hooks and servers are for its agent to install"
 	}
 	files := ledger.Files(j.snapshot)
-	current := len(j.occupants) > 0 && !slices.ContainsFunc(j.occupants, func(o occupant) bool {
-		return !o.holds(files) || !o.approves(j.snapshot) || !o.ours() || o.record.Report.Install.From != result.From
-	})
+	current := len(j.occupants) > 0 && !slices.ContainsFunc(j.occupants, func(o occupant) bool { return !o.holds(files) || !o.installedAs(j.snapshot) })
 	ask := func(question string) bool {
 		if d.Withheld != "" || !in.User.Present() {
 			return false
@@ -100,12 +98,14 @@ func (o occupant) approves(s *skill.Snapshot) bool {
 	return o.record != nil && o.record.Report.Digest == s.Digest()
 }
 
+func (o occupant) installedAs(s *skill.Snapshot) bool { return o.ours() && o.approves(s) }
+
 // losses says what of the user's would go if these files were installed.
 func (j *job) losses(files map[string]string) (losses []string) {
 	for _, o := range j.occupants {
 		switch loss := o.loss(); {
-		case o.holds(files) && !o.ours(): // nothing is written
-		case loss != "" && !o.holds(files):
+		case o.holds(files): // it is not touched
+		case loss != "":
 			losses = append(losses, loss)
 		case o.ours() && !j.updating && o.record.Report.Install.From != origin(j.subject):
 			losses = append(losses, o.dir+" is from another source, "+o.record.Report.Install.From)

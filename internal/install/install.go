@@ -218,7 +218,7 @@ func (in *Installer) put(ctx context.Context, j *job) error {
 		}
 	}
 	for _, o := range j.occupants {
-		if o.holds(files) {
+		if o.holds(files) && !o.installedAs(j.snapshot) { // a copy from elsewhere does not change its source
 			if err := in.ledger.Put(ledger.NewRecord(o.dir, j.snapshot, j.report)); err != nil {
 				return cannotWrite(o.dir, err)
 			}
