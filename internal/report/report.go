@@ -63,6 +63,8 @@ type Report struct {
 
 	Run *Run `json:"run,omitempty"`
 
+	Verification *Verification `json:"verification,omitempty"`
+
 	Views risk.Views `json:"views"`
 }
 
