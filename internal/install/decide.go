@@ -19,7 +19,7 @@ func (in *Installer) decide(ctx context.Context, j *job) report.Install {
 		result.Outcome, result.Reason, result.Needs = outcome, reason, needs
 		return result
 	}
-	if j.updating && !slices.ContainsFunc(j.occupants, func(o occupant) bool { return !o.approves(j.snapshot) }) {
+	if j.updating && j.everywhere(func(o occupant) bool { return o.approves(j.snapshot) }) {
 		return end(report.UpToDate, "")
 	}
 	if why := unfit(j.snapshot); why != "" {
@@ -31,7 +31,7 @@ func (in *Installer) decide(ctx context.Context, j *job) report.Install {
 		d.Withheld = "a plugin's hooks and servers are for its agent to install"
 	}
 	files := ledger.Files(j.snapshot)
-	current := len(j.occupants) > 0 && !slices.ContainsFunc(j.occupants, func(o occupant) bool { return !o.holds(files) || !o.installedAs(j.snapshot) })
+	current := j.everywhere(func(o occupant) bool { return o.holds(files) && o.installedAs(j.snapshot) })
 	ask := func(question string) bool {
 		if d.Withheld != "" || !in.User.Present() {
 			return false
@@ -58,18 +58,26 @@ func (in *Installer) decide(ctx context.Context, j *job) report.Install {
 	case d.Ruling == gate.Ask:
 		result.AcceptedBy = append(result.AcceptedBy, "answer")
 	}
-	losses := strings.Join(j.losses(files), "; ")
+	var losses string
+	if !in.Overwrite {
+		losses = strings.Join(j.losses(files), "; ")
+	}
 	switch {
-	case d.Withheld != "" && losses != "" && !in.Overwrite:
+	case d.Withheld != "" && losses != "":
 		return end(report.Accepted, d.Withheld+"; "+losses, "--overwrite")
 	case d.Withheld != "":
 		return end(report.Accepted, d.Withheld)
 	case current:
 		return end(report.UpToDate, "")
-	case losses != "" && !in.Overwrite && !ask(losses+". Replace it?"):
+	case losses != "" && !ask(losses+". Replace it?"):
 		return end(report.Declined, losses, "--overwrite")
 	}
 	return end(report.Added, "")
+}
+
+// everywhere reports whether the job has places, and holds is true of each.
+func (j *job) everywhere(holds func(occupant) bool) bool {
+	return len(j.occupants) > 0 && !slices.ContainsFunc(j.occupants, func(o occupant) bool { return !holds(o) })
 }
 
 // offersRun takes --yes as the wish not to be asked.
