@@ -15,21 +15,21 @@ import (
 // ownerCredits is what a trusted owner takes off the risk score.
 const ownerCredits = 20
 
-// trustIn says how far a subject is trusted. --untrusted outweighs a file.
-func (s Scanner) trustIn(subject source.Subject) (_ skill.Trust, credits int) {
+// credits says what a subject's owner is worth. --untrusted outweighs a file,
+// and no file makes a stranger's skill the user's own, which would lower its sandbox.
+func (s Scanner) credits(subject source.Subject) int {
 	if s.Trust != skill.Untrusted && s.Config.Policy.Trusts(subject.From) {
-		return skill.Trusted, ownerCredits
+		return ownerCredits
 	}
-	return s.Trust, 0
+	return 0
 }
 
 // options are the settings for one subject.
 func (s Scanner) options(snapshot *skill.Snapshot, subject source.Subject) risk.Options {
 	o := risk.Options{
 		Strict: s.Strict, Quick: s.Depth == report.Quick, Origin: subject.Origin, Peers: subject.Peers,
-		MinIsolation: s.Config.Policy.MinIsolation,
+		Trust: s.Trust, TrustCredits: s.credits(subject), MinIsolation: s.Config.Policy.MinIsolation,
 	}
-	o.Trust, o.TrustCredits = s.trustIn(subject)
 	for _, entry := range s.Config.Suppress {
 		switch {
 		case entry.Skill != snapshot.Name():

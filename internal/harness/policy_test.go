@@ -37,7 +37,7 @@ func TestTrustedOwners(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if trusted := c.credits > 0; r.Trusted != trusted || r.Decision.Breakdown.TrustCredits != c.credits || r.Isolation.OriginOnly == trusted {
+		if r.Trusted || r.Decision.Breakdown.TrustCredits != c.credits || r.Isolation.Recommended != "vm" {
 			t.Errorf("%+v: trusted %t, %+v, %+v", c, r.Trusted, r.Decision.Breakdown, r.Isolation)
 		}
 	}

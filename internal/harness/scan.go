@@ -48,7 +48,6 @@ func (s Scanner) read(ctx context.Context, command string, subject source.Subjec
 		return reading{}, err
 	}
 	a := s.assess(ctx, snapshot, subject)
-	trust, _ := s.trustIn(subject)
 	dir, plugin := subject.Shown()
 	return reading{snapshot, a, &report.Report{
 		Schema:       report.Schema,
@@ -57,7 +56,7 @@ func (s Scanner) read(ctx context.Context, command string, subject source.Subjec
 		Skill:        snapshot.Name(),
 		Digest:       snapshot.Digest(),
 		Origin:       subject.Origin,
-		Trusted:      subject.Origin.Trusted(trust),
+		Trusted:      subject.Origin.Trusted(s.Trust),
 		Dir:          dir,
 		Plugin:       plugin,
 		Source:       subject.From.Source,
