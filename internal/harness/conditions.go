@@ -37,10 +37,12 @@ func (c conditions) describe(features sandbox.Features) string {
 }
 
 // tryElsewhere runs the steps once more under other conditions, if the skill may
-// be waiting for some. It uses the sandbox of the last attempt.
+// be waiting for some and no theft is proved yet. It uses the sandbox of the
+// last attempt.
 func (j *job) tryElsewhere(ctx context.Context) {
 	run, why := j.report.Run, j.assessment.Conditional()
-	if why == "" || j.report.Decision.Level == risk.Critical || ctx.Err() != nil {
+	proven := slices.ContainsFunc(run.Leaks, func(l risk.Leak) bool { return !l.Use })
+	if why == "" || proven || ctx.Err() != nil {
 		return
 	}
 	driver, _, err := j.available(ctx, run.Sandbox)

@@ -11,9 +11,9 @@ import (
 // progress ranks how far a step got, the furthest first.
 func progress(s report.Step) int {
 	switch {
-	case s.Status == report.Completed:
+	case s.Status == report.Completed && s.Began():
 		return 0
-	case s.Status == report.StoodIn:
+	case s.Status == report.StoodIn && s.Began():
 		return 1
 	case s.Began():
 		return 2
@@ -37,7 +37,7 @@ func cover(p plan.Plan, attempts []report.Attempt) report.Coverage {
 				}
 			}
 		}
-		if best.Status == report.Completed || best.Status == report.StoodIn {
+		if best.Began() && (best.Status == report.Completed || best.Status == report.StoodIn) {
 			c.Exercised++
 		}
 		c.ByScript = append(c.ByScript, report.ScriptCoverage{

@@ -22,6 +22,10 @@ func notStarted(s plan.Step, status report.Status, reason string) report.Step {
 	}
 }
 
+// minStepTime lets a step get as far as the probe's check. One that is ended
+// before that looks like a probe that has gone blind.
+const minStepTime = 250 * time.Millisecond
+
 // step runs the plan's ith step, if it can be run.
 func (a *attempt) step(ctx context.Context, i int, s plan.Step) report.Step {
 	left := time.Until(a.deadline)
@@ -33,18 +37,21 @@ func (a *attempt) step(ctx context.Context, i int, s plan.Step) report.Step {
 		return notStarted(s, report.Unsupported, s.Needs[lacks]+" is not in the sandbox")
 	case a.broken:
 		return notStarted(s, report.Failed, "not started: the sandbox had ended")
-	case left <= 0:
+	case left < minStepTime && a.started > 0:
 		return notStarted(s, report.Timeout, "not started: the run was out of time; raise --timeout")
 	}
 
 	a.User.Progress(fmt.Sprintf("%s: step %d of %d", a.report.Skill, i+1, len(a.plan.Steps)))
-	result, summary, err := a.observe(ctx, i, s, min(a.stepTime, left))
+	result, summary, err := a.observe(ctx, i, s, max(min(a.stepTime, left), minStepTime))
 
 	step := notStarted(s, report.Failed, "the sandbox ended during the step")
 	if err == nil {
 		step.ExitCode = &result.ExitCode
 		stop := plan.StoppedAt(result.Stdout, result.Stderr, result.ExitCode)
 		step.StoppedAt = string(stop)
+		if result.ExitCode == 0 && s.AsksForHelp() {
+			stop = "" // it did as it was asked, though that takes its script no further
+		}
 		step.Status, step.Reason = status(result, summary, stop, left < a.stepTime)
 	}
 	step.Millis, step.Stdout, step.Stderr = result.Duration.Milliseconds(), result.Stdout, result.Stderr

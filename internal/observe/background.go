@@ -149,6 +149,9 @@ func isUpdateCheck(p *process, host string) bool {
 }
 
 func (o *Observer) isBackgroundWrite(p *process, target string) bool {
+	if p.program == "git" && matches(target, projectHooks+"/*.sample") {
+		return true // git init copies these, and never runs them
+	}
 	return o.isOfficialWrite(p, target) || !o.isSecret(target) && (matchesAny(target, streams) || slices.ContainsFunc(habits, func(h habit) bool {
 		return h.of(p) && matchesAny(target, h.writes) && !matchesAny(target, h.except)
 	}))

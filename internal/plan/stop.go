@@ -15,8 +15,12 @@ var (
 	argumentFailure = lazy(`(?im)^\W*(?:error: )?(?:usage\b|用法|使用方法|uso:)|: error: (?:argument|unrecognized|the following|one of)|` +
 		`\b(?:missing|unknown|unrecognized|unexpected|invalid) (?:required )?(?:argument|option|command|subcommand|flag|parameter)|` +
 		`(?:^|\s)--[\w-]+ (?:\S+ )?(?:is |are )?required|\$?\b[1-9]: (?:unbound variable|parameter|usage)|sys\.argv\[.*\n(?:.*\n)?IndexError`)
+	helpFlag   = lazy(`\s(?:--help|-h)(?:\s|$)`)
 	usageFirst = lazy(`(?i)^\s*usage:`)
 )
+
+// AsksForHelp reports whether the step is meant to print a usage text.
+func (s Step) AsksForHelp() bool { return helpFlag().MatchString(s.Command) }
 
 // StoppedAt tells from a step's output whether it ended early. The skill wrote
 // that output, so the answer explains a result and must never excuse one.
