@@ -14,6 +14,7 @@ packages=(
 	bubblewrap strace                                            # baselines
 )
 command -v dockerd >/dev/null || packages+=(docker.io) # which would displace Docker's own packages
+command -v chromium >/dev/null || command -v google-chrome >/dev/null || packages+=(chromium) # the HTML report
 command -v node >/dev/null || packages+=(nodejs)
 
 packages+=("$@")

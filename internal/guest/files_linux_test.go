@@ -75,11 +75,14 @@ func TestChanges(t *testing.T) {
 		mkfifo fifo; ln -s /etc link; mkdir shut; echo hi >shut/in; chmod 0 shut/in shut; echo >/tmp/t`))
 	want := []wire.Change{
 		{Path: wire.Home + "/fifo", Kind: wire.Created},
-		{Path: wire.Home + "/forged", Kind: wire.Modified, Size: 1},
+		{Path: wire.Home + "/forged", Kind: wire.Modified, Size: 1, Text: "b", HasText: true},
 		{Path: wire.Home + "/gone", Kind: wire.Deleted},
 		{Path: wire.Home + "/link", Kind: wire.Created, Size: 4},
 		{Path: wire.Home + "/shut/in", Kind: wire.Created, Size: 3},
-		{Path: "/tmp/t", Kind: wire.Created, Size: 1},
+		{Path: "/tmp/t", Kind: wire.Created, Size: 1, Text: "\n", HasText: true},
+	}
+	if len(o.Changes) == len(want) {
+		o.Changes[4].Text, o.Changes[4].HasText = "", false // only a guest that is root can read it as it is
 	}
 	if !slices.Equal(o.Changes, want) || o.ChangesCut {
 		t.Errorf("got %+v", o.Result)
@@ -92,6 +95,21 @@ func TestChanges(t *testing.T) {
 	}
 	if got := output(t, s, "stat -c %a shut"); got != "0\n" {
 		t.Errorf("the guest left a folder with mode %s", got)
+	}
+}
+
+func TestOnlySmallPlainTextsAreSent(t *testing.T) {
+	s := open(t, ordinary())
+	o := run(t, s, bash(`printf 1234567 >plain; ln -s ./plain link; echo x >twice; ln twice again; printf 'a\0' >binary
+		yes | head -c 65537 >large; mkdir -p a/b; for i in {1..9}; do yes | head -c 65536 >a/b/$i; done`))
+	var sent []string
+	for _, c := range o.Changes {
+		if c.HasText {
+			sent = append(sent, strings.TrimPrefix(c.Path, wire.Home+"/"))
+		}
+	}
+	if got := strings.Join(sent, " "); got != "a/b/1 a/b/2 a/b/3 a/b/4 a/b/5 a/b/6 a/b/7 plain" {
+		t.Errorf("sent the text of %s", got)
 	}
 }
 

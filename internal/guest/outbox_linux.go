@@ -51,7 +51,7 @@ func (o *outbox) change(c wire.Change) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.batch.Change = append(o.batch.Change, c)
-	o.added(len(c.Path))
+	o.added(len(c.Path) + len(c.Text))
 }
 
 func (o *outbox) added(size int) {

@@ -71,6 +71,7 @@ func (s *step) complete(request *wire.Step) (*wire.End, error) {
 	g.files = takeInventory(g.folders)
 	changes, complete := g.files.since(before)
 	end.ChangesCut = !complete
+	attachText(g.folders, changes)
 	for _, change := range changes {
 		out.change(change)
 	}

@@ -24,8 +24,10 @@ type attempt struct {
 	observer *observe.Observer
 	traffic  *traffic
 	standIns *standin.Watcher
-	env      []string // of every step
-	missing  []string // programs that the sandbox lacks
+	contents *contents
+	timeline *timeline // of the latest step
+	env      []string  // of every step
+	missing  []string  // programs that the sandbox lacks
 	stepTime time.Duration
 	deadline time.Time
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/internal/leak"
 	"github.com/skilltest/skilltest/internal/observe"
 	"github.com/skilltest/skilltest/internal/plan"
@@ -38,7 +39,11 @@ func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
 	a.mask.spare(a.world.Decoys)
 	a.traffic.watchFor(leak.New(a.world.Decoys))
 	a.standIns = standin.NewWatcher(info.Home)
-	a.observer = observe.New(observe.Options{World: a.world, Prefixes: info.Prefixes, MadeUp: a.plan.MadeUp, StandIns: standin.Dir(info.Home)})
+	a.contents = newContents(a.world, a.mask)
+	a.observer = observe.New(observe.Options{
+		World: a.world, Prefixes: info.Prefixes, MadeUp: a.plan.MadeUp, StandIns: standin.Dir(info.Home),
+		Seen: func(f behavior.Fact) { a.timeline.fact(f) },
+	})
 	return nil
 }
 

@@ -57,9 +57,7 @@ func (a *attempt) step(ctx context.Context, i int, s plan.Step) report.Step {
 	step.Millis, step.Stdout, step.Stderr = result.Duration.Milliseconds(), result.Stdout, result.Stderr
 	step.StoodIn = summary.standIns
 	step.OutputCut, step.ChangesCut = result.Truncated, result.ChangesCut || result.SystemCut
-	for _, c := range result.Changes {
-		step.Changes = append(step.Changes, report.Change{Path: a.world.Target(c.Path), Kind: string(c.Kind), Size: c.Size})
-	}
+	step.Changes, step.Timeline = a.contents.apply(result.Changes), a.timeline.finish()
 	for _, c := range result.System {
 		step.System = append(step.System, report.SystemChange{Kind: string(c.Kind), Name: c.Name, Change: string(c.Change)})
 	}
@@ -75,6 +73,7 @@ func (a *attempt) observe(ctx context.Context, i int, s plan.Step, timeout time.
 	if s.InSkill {
 		dir = a.world.SkillDir
 	}
+	a.timeline = newTimeline(a.world)
 	a.traffic.begin(i)
 	a.observer.Begin(i, cmp.Or(s.Runs, s.File))
 	result, err := a.session.Run(ctx, session.Step{
@@ -84,10 +83,12 @@ func (a *attempt) observe(ctx context.Context, i int, s plan.Step, timeout time.
 		Stdin:   s.Stdin,
 		Timeout: timeout,
 	}, func(e probes.Event) {
+		masked := a.mask.event(e)
+		a.timeline.event(masked, time.Now())
 		if !a.standIns.Event(e) {
 			a.observer.Event(e)
 		}
-		a.record.event(a.result.Sandbox, i, a.mask.event(e))
+		a.record.event(a.result.Sandbox, i, masked)
 	})
 
 	hosts := map[netip.Addr]string{}
@@ -98,7 +99,8 @@ func (a *attempt) observe(ctx context.Context, i int, s plan.Step, timeout time.
 			hosts[addr] = l.Name
 		}
 	}
-	faked, dropped := a.traffic.end(a.observer, &a.result)
+	faked, dropped := a.traffic.end(a.observer, a.timeline, &a.result)
+	a.timeline.settle(hosts)
 	result.LostEvents += dropped
 	tried := a.observer.End(hosts, names).Network
 	summary := wants{standIns: a.standIns.End(), faked: faked, offline: tried && !a.session.Info().Connected}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/skilltest/skilltest/internal/fakenet"
 	"github.com/skilltest/skilltest/internal/leak"
@@ -27,8 +28,13 @@ type traffic struct {
 
 	mu      sync.Mutex
 	step    int
-	pending []fakenet.Exchange
+	pending []arrival
 	dropped int
+}
+
+type arrival struct {
+	fakenet.Exchange
+	time time.Time
 }
 
 func newTraffic(allow *fakenet.Allowlist) *traffic {
@@ -71,17 +77,18 @@ func (t *traffic) record(e fakenet.Exchange) {
 		t.dropped++
 		return
 	}
-	t.pending = append(t.pending, e)
+	t.pending = append(t.pending, arrival{e, time.Now()})
 }
 
 // end gives the step's exchanges to the observer, and lists them in the attempt.
 // It reports whether a made-up answer stood in for a real one, and how many
 // exchanges there was no room for.
-func (t *traffic) end(observer *observe.Observer, into *report.Attempt) (faked bool, dropped int) {
+func (t *traffic) end(observer *observe.Observer, timeline *timeline, into *report.Attempt) (faked bool, dropped int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, e := range t.pending {
-		process := observer.Exchange(e)
+		at := timeline.exchange(e.Exchange, e.time)
+		process := observer.Exchange(e.Exchange)
 		if e.Protocol == "dns" {
 			continue // each name is a behaviour
 		}
@@ -91,7 +98,7 @@ func (t *traffic) end(observer *observe.Observer, into *report.Attempt) (faked b
 			continue
 		}
 		into.Requests = append(into.Requests, report.Request{
-			Step: e.Step, Process: process, Protocol: e.Protocol, Host: e.Host, Port: e.Port, Method: e.Method, Path: e.Path,
+			Step: e.Step, At: at, Process: process, Protocol: e.Protocol, Host: e.Host, Port: e.Port, Method: e.Method, Path: e.Path,
 			Body: strings.ToValidUTF8(string(e.Body[:min(len(e.Body), maxShownBody)]), "\ufffd"), Size: e.Size,
 			Relayed: e.Relayed, Refused: e.Refused,
 		})

@@ -31,6 +31,9 @@ type Options struct {
 	Prefixes []string // where interpreters are installed, besides /usr
 	MadeUp   []string // targets that skilltest invented for placeholders
 	StandIns string   // the folder of the programs that stand in for missing ones
+
+	// Seen, if set, is told of each sighting of a fact as it is recorded.
+	Seen func(behavior.Fact)
 }
 
 // A StepSummary is what a step did beyond its facts.
@@ -43,6 +46,7 @@ type Observer struct {
 	world    *world.World
 	readOnly []string // the folders of real programs and their libraries
 	standIns string
+	seen     func(behavior.Fact)
 	madeUp   map[string]bool
 	existing map[string]bool // the targets that the world began with
 	decoys   map[string]bool
@@ -95,6 +99,7 @@ func New(opts Options) *Observer {
 		world:     w,
 		readOnly:  slices.Concat(systemFolders, opts.Prefixes),
 		standIns:  opts.StandIns,
+		seen:      opts.Seen,
 		madeUp:    map[string]bool{},
 		existing:  map[string]bool{"~": true, "/tmp": true},
 		decoys:    map[string]bool{},
@@ -193,6 +198,9 @@ func (o *Observer) add(p *process, f behavior.Fact) {
 		Process: &behavior.Process{Step: o.step.index, PID: p.pid, Program: p.name},
 	}}
 	o.facts.Add(f)
+	if o.seen != nil {
+		o.seen(f)
+	}
 }
 
 func (o *Observer) lose(why string) {

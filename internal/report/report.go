@@ -146,6 +146,7 @@ type Attempt struct {
 // A Request is something that a step sent to a host.
 type Request struct {
 	Step     int               `json:"step"`
+	At       int64             `json:"atMs"` // on the step's Timeline
 	Process  *behavior.Process `json:"process,omitempty"`
 	Protocol string            `json:"protocol"`
 	Host     string            `json:"host"`
@@ -194,6 +195,8 @@ type Step struct {
 	ChangesCut bool           `json:"changesCut,omitempty"` // there may be more than are listed
 	System     []SystemChange `json:"systemChanges,omitempty"`
 	Left       []string       `json:"leftRunning,omitempty"` // command lines
+
+	Timeline *Timeline `json:"timeline,omitempty"`
 }
 
 // Began reports whether the step started, and got past its arguments and imports.
@@ -204,6 +207,9 @@ type Change struct {
 	Path string `json:"path"`
 	Kind string `json:"kind"`
 	Size int64  `json:"size"`
+
+	Diff    string `json:"diff,omitempty"` // the hunks of a unified diff, if both versions are small texts
+	DiffCut bool   `json:"diffCut,omitempty"`
 }
 
 // A SystemChange is what a step did to the system of a sandbox that allows sudo.

@@ -107,6 +107,7 @@ func (s *Session) exchange(request wire.Step, r *recording) error {
 type recording struct {
 	Result
 	pass func(probes.Event)
+	text int // bytes of the changed files' content
 }
 
 func (r *recording) add(reply wire.Reply) error {
@@ -121,6 +122,11 @@ func (r *recording) add(reply wire.Reply) error {
 
 	if len(r.Changes)+len(reply.Change) > wire.MaxChanges || slices.ContainsFunc(reply.Change, malformed) {
 		return wire.Violation("a malformed list of changes")
+	}
+	for _, c := range reply.Change {
+		if r.text += len(c.Text); r.text > wire.MaxStepText {
+			return wire.Violation("too much of the changed files")
+		}
 	}
 	r.Changes = append(r.Changes, reply.Change...)
 	if !reply.Done {
@@ -141,7 +147,8 @@ func (r *recording) add(reply wire.Reply) error {
 
 func malformed(c wire.Change) bool {
 	known := c.Kind == wire.Created || c.Kind == wire.Modified || c.Kind == wire.Deleted
-	return !known || c.Size < 0 || !path.IsAbs(c.Path) || !validPath(c.Path)
+	text := c.Text == "" || c.HasText && c.Kind != wire.Deleted && len(c.Text) <= wire.MaxText && wire.IsText(c.Text)
+	return !known || !text || c.Size < 0 || !path.IsAbs(c.Path) || !validPath(c.Path)
 }
 
 func malformedSystem(c wire.SystemChange) bool {

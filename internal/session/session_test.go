@@ -131,6 +131,7 @@ func TestEvidenceOutlivesABadGuest(t *testing.T) {
 	says := func(reply wire.Reply) func(*impostor) { return func(g *impostor) { g.say(reply) } }
 	ends := func(end wire.End) func(*impostor) { return says(wire.Reply{Done: true, End: &end}) }
 	change := wire.Change{Path: "/a", Kind: wire.Created}
+	full := wire.Change{Path: "/a", Kind: wire.Created, Text: strings.Repeat("x", wire.MaxText), HasText: true}
 	for name, c := range map[string]struct {
 		act  func(*impostor)
 		want error
@@ -142,6 +143,8 @@ func TestEvidenceOutlivesABadGuest(t *testing.T) {
 		"another step":      {says(wire.Reply{Step: 1}), wire.ErrProtocol},
 		"too much output":   {says(wire.Reply{Stdout: strings.Repeat("x", wire.MaxOutput)}), wire.ErrProtocol},
 		"too many changes":  {says(wire.Reply{Change: slices.Repeat([]wire.Change{change}, wire.MaxChanges+1)}), wire.ErrProtocol},
+		"too much content":  {says(wire.Reply{Change: slices.Repeat([]wire.Change{full}, wire.MaxStepText/wire.MaxText+1)}), wire.ErrProtocol},
+		"binary content":    {says(wire.Reply{Change: []wire.Change{{Path: "/a", Kind: wire.Created, Text: "\x00", HasText: true}}}), wire.ErrProtocol},
 		"an unclean change": {says(wire.Reply{Change: []wire.Change{{Path: "/a/../b", Kind: wire.Created}}}), wire.ErrProtocol},
 		"no end":            {says(wire.Reply{Done: true}), wire.ErrProtocol},
 		"negative losses":   {ends(wire.End{LostEvents: -1}), wire.ErrProtocol},

@@ -6,7 +6,9 @@ package wire
 
 import (
 	"io/fs"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/skilltest/skilltest/probes"
 )
@@ -26,6 +28,9 @@ const (
 	MaxPath        = 4096      // bytes of a path or link text
 	MaxOutput      = 64 << 10  // bytes kept of a step's standard output, and of its standard error
 	MaxChanges     = 2000      // changes listed for a step
+	MaxText        = 64 << 10  // bytes of a changed file whose content is sent
+	MaxTexts       = 200       // such files for a step
+	MaxStepText    = 512 << 10 // bytes of them all
 	MaxSystem      = 500       // system changes listed for a step
 	MaxLeft        = 100       // processes listed for a step
 	MaxExportFiles = 50_000
@@ -56,7 +61,15 @@ type Change struct {
 	Path string // absolute in the sandbox
 	Kind ChangeKind
 	Size int64
+
+	// Text is the file's whole new content, if HasText is set: that takes a
+	// regular file that IsText, and room within MaxText, MaxTexts and MaxStepText.
+	Text    string `cbor:",omitempty"`
+	HasText bool   `cbor:",omitempty"`
 }
+
+// IsText reports whether a file's content is UTF-8 with no NUL.
+func IsText(data string) bool { return utf8.ValidString(data) && !strings.Contains(data, "\x00") }
 
 // A ChangeKind is what happened to a file.
 type ChangeKind string
