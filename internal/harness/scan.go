@@ -68,6 +68,7 @@ func (s Scanner) read(ctx context.Context, command string, subject source.Subjec
 		Unverifiable: list(a.Unverifiable),
 		Depth:        s.Depth,
 		Strict:       s.Strict,
+		RulesVersion: risk.RulesVersion(),
 		Decision:     a.Decision,
 		Isolation:    a.Isolation,
 		Predicted:    list(a.Facts),

@@ -48,6 +48,9 @@ type Report struct {
 	Input string `json:"inputPath,omitempty"` // the argument of scan-local
 	Note  string `json:"note,omitempty"`      // the answer in a sentence
 
+	// RulesVersion identifies the rule data and the build that judged.
+	RulesVersion string `json:"rulesVersion,omitempty"`
+
 	Decision  risk.Decision   `json:"decision"`
 	Isolation risk.Isolation  `json:"isolation"`
 	Predicted []behavior.Fact `json:"predicted"`
@@ -60,6 +63,9 @@ type Report struct {
 	CI      *bool    `json:"ci,omitempty"`
 	DryRun  *bool    `json:"dryRun,omitempty"`
 	Install *Install `json:"install,omitempty"`
+
+	// Compared is set by diff, whose JSON form is the Diff alone.
+	Compared *Diff `json:"-"`
 
 	Run *Run `json:"run,omitempty"`
 
