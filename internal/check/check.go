@@ -5,10 +5,14 @@ package check
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skilltest/skilltest/internal/redact"
 	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/surface"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -18,11 +22,34 @@ const mainFile = "SKILL.md"
 // Static returns the problems that reading shows. Only a breach of the Agent
 // Skills specification fails; the rest are warnings.
 func Static(s *skill.Snapshot, r *report.Report) []report.Problem {
-	problems := specification(s)
-	for i := range problems {
-		problems[i].Message = redact.Text(problems[i].Message)
-	}
-	return problems
+	found := surface.Of(s)
+	return slices.Concat(specification(s), links(s, found), personalPaths(found), undeclared(s, r), unusedTools(s, r, found))
+}
+
+// isSample reports whether a file is there to be copied or to test the skill,
+// so that what it names need not be the skill's own.
+func isSample(file string) bool {
+	return slices.ContainsFunc(strings.Split(strings.ToLower(file), "/"), func(part string) bool {
+		return containsAny(part, "template", "example", "sample", "fixture", ".test.", ".spec.") || strings.HasPrefix(part, "test_") ||
+			slices.Contains([]string{"assets", "test", "tests", "__tests__", "evals", "node_modules", "vendor"}, part)
+	})
+}
+
+var illustrates = lazy(`(?i)\be\.g\.|\b(?:for example|examples?:|such as|bad|wrong|avoid|never|don't|do not|instead of|would be|hard-?cod\w+)|❌`)
+
+// isIllustration reports whether the words round a path show it and do not mean it.
+func isIllustration(context ...string) bool {
+	return slices.ContainsFunc(context, illustrates().MatchString)
+}
+
+// containsAny ignores the case of text.
+func containsAny(text string, parts ...string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // some names the first few items and counts the rest.
