@@ -11,6 +11,7 @@ import (
 	"github.com/skilltest/skilltest/internal/printable"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
+	"github.com/skilltest/skilltest/risk"
 )
 
 // A gateUser is the person, or the script, that an installer works for.
@@ -59,7 +60,7 @@ func (u *gateUser) Done(s source.Subject, r *report.Report, err error) {
 		u.exit = max(u.exit, exitForError(err))
 		u.out.failure(s, err)
 	default:
-		u.exit = max(u.exit, exitForInstall(r.Install.Outcome))
+		u.exit = max(u.exit, exitForGate(r))
 		u.write(s, r)
 	}
 }
@@ -89,8 +90,11 @@ func (u *gateUser) finish(err error) error {
 	return u.out.close()
 }
 
-func exitForInstall(outcome report.InstallOutcome) exitCode {
-	switch outcome {
+func exitForGate(r *report.Report) exitCode {
+	if r.Decision.Level == risk.Critical || r.Blocked != "" {
+		return exitBlocked // even if it is up to date: rules, advisories and policy change too
+	}
+	switch r.Install.Outcome {
 	case report.Added, report.UpToDate, report.Accepted:
 		return exitOK
 	case report.Declined:

@@ -46,6 +46,14 @@ func (p *program) imageCommand() *cli.Command {
 				}
 				return printImages(all, asJSON)
 			},
+		}, {
+			Name:   "id",
+			Usage:  "print the digest of its recipe, to key a cache by",
+			Before: noArgs,
+			Action: func(*cli.Context) error {
+				_, err := fmt.Println(images.ID())
+				return err
+			},
 		}},
 	}
 }

@@ -32,6 +32,8 @@ type judgeFlags struct {
 	configFile string
 	config     config.Config // loaded by check
 	warn       func(text string)
+
+	keep func([]source.Subject) []source.Subject // narrows what was picked; may be nil
 }
 
 func (f *judgeFlags) flags() []cli.Flag {
@@ -112,11 +114,15 @@ func (p *program) judgeAll(ctx context.Context, f *judgeFlags, arg string, judge
 	}
 	defer src.Close()
 	subjects := src.Picked
+	if f.keep != nil {
+		subjects = f.keep(subjects)
+	}
 	out, err := f.output.open(p.term, f.source.All)
 	if err != nil {
 		return err
 	}
 	defer out.abandon()
+	out.exitFor = func(r *report.Report) exitCode { return exitForReport(r, f.yes) }
 
 	done := 0
 	for a := range harness.Each(ctx, subjects, cmp.Or(f.jobs, runtime.GOMAXPROCS(0)), judge) {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -30,15 +31,18 @@ type outputFlags struct {
 func (f *outputFlags) flags() []cli.Flag {
 	f.format = "text"
 	return []cli.Flag{
-		text(&f.format, aboutOutput, "format", "write the report as `FORMAT`: text or json"),
+		text(&f.format, aboutOutput, "format", "write the report as `FORMAT`: "+strings.Join(formats, ", ")),
 		toggle(&f.json, aboutOutput, "json", "the same as --format json"),
-		text(&f.file, aboutOutput, "output", "write the report to `FILE`"),
+		text(&f.file, aboutOutput, "output", "write the report to `FILE`, in the format that its name ends with"),
 		&cli.StringSliceFlag{Name: "view", Category: aboutOutput, Usage: "in text, add `VIEW`: radar, scorecard, vetting or all", Destination: &f.views},
 		toggle(&f.verbose, aboutOutput, "verbose", "leave nothing out of a text report"),
 	}
 }
 
 func (f *outputFlags) check(c *cli.Context) error {
+	if named := formatOfFile(f.file); named != "" && !c.IsSet("format") && !c.IsSet("json") {
+		f.format, f.json = named, false // the configuration's default gives way
+	}
 	if f.json {
 		if c.IsSet("format") && f.format != "json" {
 			return misuse(c, "--json and --format "+f.format+" contradict each other")
@@ -50,7 +54,7 @@ func (f *outputFlags) check(c *cli.Context) error {
 			return err
 		}
 	}
-	return oneOf("format", f.format, "text", "json")
+	return oneOf("format", f.format, formats...)
 }
 
 var allViews = []string{"radar", "scorecard", "vetting"}
@@ -72,12 +76,15 @@ type output struct {
 	draft   *os.File // becomes the file on close, so a failed command leaves an older report whole
 	style   report.Style
 	summary report.Summary
+	doc     report.Document               // for the formats that are written whole, on close
+	exitFor func(*report.Report) exitCode // so that a document agrees with the command on what passed
 	err     error
 }
 
 // open makes sure, before any work is done, that the report can be written.
 func (f *outputFlags) open(term *terminal, several bool) (*output, error) {
 	o := &output{outputFlags: f, term: term, several: several, w: os.Stdout}
+	o.doc, o.exitFor = newDocument(f.format), func(r *report.Report) exitCode { return exitForSaved(r, false) }
 	o.style = report.Style{Verbose: f.verbose, Views: f.viewNames()}
 	if f.file == "" || f.file == "-" {
 		o.style.Color = wantsColor(os.Stdout)
@@ -101,6 +108,8 @@ func (f *outputFlags) open(term *terminal, several bool) (*output, error) {
 // asked for, and a summary follows.
 func (o *output) report(subject source.Subject, r *report.Report) {
 	switch {
+	case o.doc != nil:
+		o.doc.Add(r, o.exitFor(r) == exitOK)
 	case o.format == "json":
 		o.write(report.JSON(r, o.several))
 	case !o.several:
@@ -119,8 +128,10 @@ func (o *output) failure(subject source.Subject, err error) {
 	o.summary.AddFailure()
 	cause := fault.From(err)
 	o.term.error(fault.Wrap(cause.Code, fmt.Errorf("%s: %w", subject.Rel, cause.Cause), cause.Hint))
-	if o.format == "json" {
-		dir, _ := subject.Shown()
+	switch dir, _ := subject.Shown(); {
+	case o.doc != nil:
+		o.doc.AddFailure(report.NewFailure(err, dir))
+	case o.format == "json":
 		o.write(report.JSON(report.NewFailure(err, dir), true))
 	}
 }
@@ -137,6 +148,9 @@ func (o *output) close() error {
 		o.write([]byte(o.summary.Text(o.style)))
 	}
 	o.term.settle()
+	if o.doc != nil && o.err == nil {
+		o.err = o.doc.Render(o.w)
+	}
 	if o.draft != nil && o.err == nil {
 		o.err = o.draft.Close()
 	}

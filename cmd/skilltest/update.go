@@ -48,6 +48,7 @@ func (p *program) update(c *cli.Context, f *gateFlags) error {
 		return err
 	}
 	defer user.out.abandon()
+	user.out.exitFor = exitForGate
 	installer, err := install.New(c.Context, o)
 	if err != nil {
 		return err

@@ -13,6 +13,10 @@ import (
 // evidence, then the next step.
 func Text(r *Report, style Style) string {
 	p := &page{Style: style}
+	if r.Verification != nil {
+		p.verified(r)
+		return strings.TrimRight(p.b.String(), "\n") + "\n"
+	}
 	p.headline(r)
 	p.gap()
 	p.answers(r)
@@ -191,6 +195,6 @@ func (p *page) footer(r *Report) {
 		p.entry(span{faint, "files"}, span{plain, r.Run.Kept})
 	}
 	if r.Run.Saved != "" {
-		p.entry(span{faint, "saved"}, span{plain, r.Run.Saved})
+		p.line(span{faint, "  " + pad("details", labelWidth)}, span{plain, "skilltest report " + shellWord(r.Run.Saved) + " --format html"})
 	}
 }

@@ -67,7 +67,7 @@ func TestTextOfARun(t *testing.T) {
 
   not read  logo.png
   origin    a local folder, taken as your own; if it is not, add --untrusted
-  saved     /state/report.json
+  details   skilltest report /state/report.json --format html
 `
 	if got := Text(caught(""), Style{}); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)

@@ -1,0 +1,119 @@
+package markdown
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/skilltest/skilltest/internal/printable"
+)
+
+// A markup is Markdown that is safe to write. Text becomes one only through
+// the functions of this file, and a constant by being one.
+type markup string
+
+// longest bounds one piece of a skill's text, in characters.
+const longest = 300
+
+// visible makes text one short line that a fence of four backticks can hold.
+// A fence cannot simply grow, as GitHub's parser knows none of more than 80.
+func visible(text string) string {
+	text = printable.Line(text)
+	if r := []rune(text); len(r) > longest {
+		text = string(r[:longest]) + "…"
+	}
+	return strings.ReplaceAll(text, "````", `\x60\x60\x60\x60`)
+}
+
+// code puts text in a code span, where nothing is markup, a link or a mention.
+func code(text string) markup { return span(visible(text)) }
+
+func span(text string) markup {
+	if text = strings.TrimSpace(text); text == "" {
+		return ""
+	}
+	fence := "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	if fence != "`" {
+		text = " " + text + " "
+	}
+	return markup(fence + text + fence)
+}
+
+// prose leaves ordinary words as they are, and puts all else in code spans.
+// Backslashes would not do: GitHub finds mentions, references and addresses in
+// text after it has undone them.
+func prose(text string) markup {
+	var parts []markup
+	var odd []string
+	flush := func() {
+		if len(odd) > 0 {
+			words := strings.Join(odd, " ")
+			inner := strings.TrimRight(words, ",;")
+			parts, odd = append(parts, span(inner)+markup(words[len(inner):])), nil
+		}
+	}
+	for i, word := range strings.Fields(visible(text)) {
+		if ordinary(word) && (i > 0 || !numbersAList(word)) {
+			flush()
+			parts = append(parts, markup(word))
+		} else {
+			odd = append(odd, word)
+		}
+	}
+	flush()
+	return join(parts, " ")
+}
+
+// ordinary reports whether a word is of letters, or is a short number, with at
+// most the punctuation of a sentence. Mixed, they could name a commit or a ticket.
+func ordinary(word string) bool {
+	word = strings.TrimRight(strings.TrimPrefix(word, "("), ").,;:")
+	switch {
+	case word == "→":
+		return true
+	case word == "", word[0] == '-', word == "www":
+		return false
+	case strings.Trim(word, "0123456789") == "", strings.Trim(word, "abcdef") == "":
+		return len(word) < 7
+	}
+	return !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && r != '-' && r != '\'' })
+}
+
+func numbersAList(word string) bool {
+	rest := strings.TrimLeft(word, "0123456789")
+	return rest == "." || rest == ")"
+}
+
+// block puts the last lines of text in a fenced block.
+func block(text string, most int) markup {
+	lines := printable.Lines(strings.TrimSpace(text))
+	if len(lines) > most {
+		lines = append([]string{"…"}, lines[len(lines)-most:]...)
+	}
+	for i, line := range lines {
+		lines[i] = visible(line)
+	}
+	return markup("````text\n" + strings.Join(lines, "\n") + "\n````\n\n")
+}
+
+// row makes a line of a table. A bar ends a cell even inside a code span.
+func row(cells ...markup) markup {
+	line := "|"
+	for _, cell := range cells {
+		line += " " + strings.ReplaceAll(string(cell), "|", `\|`) + " |"
+	}
+	return markup(line + "\n")
+}
+
+func join(parts []markup, between string) markup {
+	var b strings.Builder
+	for _, part := range parts {
+		if part != "" && b.Len() > 0 {
+			b.WriteString(between)
+		}
+		b.WriteString(string(part))
+	}
+	return markup(b.String())
+}

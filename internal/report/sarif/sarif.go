@@ -1,0 +1,177 @@
+// Package sarif renders reports as one SARIF 2.1.0 run, for code scanning.
+package sarif
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/risk"
+)
+
+// The files of verify, where its results are shown.
+const (
+	planFile = "skilltest.plan.yaml"
+	lockFile = "skilltest.lock.json"
+)
+
+// fingerprintKey carries the version of the way in which fingerprints are made.
+const fingerprintKey = "skilltest/v1"
+
+// A Document is a [report.Document].
+type Document struct {
+	Version string // of skilltest
+	WorkDir string
+
+	known    []risk.Rule
+	rules    []rule
+	indexes  map[string]int // into rules
+	results  []result
+	subjects []subject
+	failures []notification
+}
+
+// A skillWriter adds the results of one report.
+type skillWriter struct {
+	*Document
+	report *report.Report
+	dir    string
+	seen   map[string]int // how often each identity has come up
+}
+
+// Add implements [report.Document].
+func (d *Document) Add(r *report.Report, passed bool) {
+	w := skillWriter{d, r, d.folder(r.Dir), map[string]int{}}
+	s := subject{Skill: r.Skill, URI: uri(w.dir), Digest: r.Digest, Level: r.Decision.Level, RiskScore: r.Decision.RiskScore, Passed: passed}
+	for _, f := range r.Decision.Findings {
+		w.finding(f)
+	}
+	for _, f := range r.Decision.Suppressed {
+		w.finding(f.Finding).Suppressions = []suppression{{"external", "accepted", printable.Line(f.Reason)}}
+	}
+	for _, reason := range r.Unverifiable {
+		w.add(unverifiableRule(), "", 0, reason, reason)
+	}
+	if r.Blocked != "" {
+		w.add(policyRule(), "", 0, r.Blocked, r.Blocked)
+	}
+	if r.Installed != nil {
+		for _, c := range r.Installed.Changed {
+			w.add(changedRule(), c.Path, 0, c.Path+" was "+c.Kind+" since the skill was approved", c.Kind)
+		}
+	}
+	if v := r.Verification; v != nil {
+		w.verification(v)
+		s.Cases, s.Baseline, s.Grade = v.Cases, new(v.Baseline), new(v.Grade)
+	}
+	if r.Run != nil {
+		s.Outcome = r.Run.Outcome
+	}
+	if r.Install != nil {
+		s.Install = string(r.Install.Outcome)
+	}
+	if diff := r.Difference(); diff != nil {
+		s.New, s.Gone = diff.Listed()
+	}
+	d.subjects = append(d.subjects, s)
+}
+
+func (w skillWriter) finding(f risk.Finding) *result {
+	// What was read is known by its text. A command line may differ from run to run.
+	identity := f.Message
+	if f.Origin == risk.Static && f.Evidence != "" {
+		identity = f.Evidence
+	}
+	res := w.add(w.findingRule(f), f.File, f.Line, f.Message, identity)
+	res.Level, _ = weigh(f.Severity)
+	res.Properties = properties{w.report.Skill, f.Severity, f.Confidence, f.Origin, f.Evidence}
+	if diff := w.report.Difference(); diff != nil {
+		if res.Baseline = "unchanged"; diff.Brings(f) {
+			res.Baseline = "new"
+		}
+	}
+	return res
+}
+
+func (w skillWriter) verification(v *report.Verification) {
+	for _, c := range v.Cases {
+		if c.Unmet() {
+			w.add(caseRule(), planFile, c.Line, "case "+c.Name+": "+strings.Join(c.Failures, "; "), c.Name)
+		}
+	}
+	for _, p := range v.Problems {
+		if res := w.add(problemRule(p), p.File, p.Line, p.Message+"; fix: "+p.Fix, p.Message); p.Fails {
+			res.Level = levelError
+		}
+	}
+	if v.Baseline.State != "differs" {
+		return
+	}
+	for _, what := range v.Baseline.New {
+		w.add(baselineRule(), lockFile, 0, "not in the baseline: "+what, "+"+what).Level = levelError
+	}
+	for _, what := range v.Baseline.Gone {
+		w.add(baselineRule(), lockFile, 0, "in the baseline, and no longer seen: "+what, "-"+what)
+	}
+}
+
+// add appends a result, and returns it to be filled in before the next. Its
+// fingerprint takes in neither the line nor where the skill is.
+func (w skillWriter) add(r rule, file string, line int, text, identity string) *result {
+	index, listed := w.indexes[r.ID]
+	if !listed {
+		if w.indexes == nil {
+			w.indexes = map[string]int{}
+		}
+		index, w.indexes[r.ID], w.rules = len(w.rules), len(w.rules), append(w.rules, r)
+	}
+	if file == "." || !filepath.IsLocal(file) {
+		file, line = mainFile(w.report), 0
+	}
+	var at location
+	at.Physical.Artifact.URI = uri(path.Join(w.dir, file))
+	at.Physical.Region.StartLine = max(line, 1)
+
+	identity = fmt.Sprintf("%q", []string{w.report.Heading(), r.ID, file, strings.Join(strings.Fields(identity), " ")})
+	w.seen[identity]++
+	sum := sha256.Sum256([]byte(identity))
+	w.results = append(w.results, result{
+		RuleID: r.ID, RuleIndex: index, Level: r.Defaults.Level,
+		Message:      message(w.report.Heading() + ": " + text),
+		Locations:    []location{at},
+		Fingerprints: map[string]string{fingerprintKey: fmt.Sprintf("%x:%d", sum[:16], w.seen[identity])},
+		Suppressions: []suppression{},
+		Properties:   properties{Skill: w.report.Skill},
+	})
+	return &w.results[len(w.results)-1]
+}
+
+// AddFailure implements [report.Document].
+func (d *Document) AddFailure(f *report.Failure) {
+	cause := strings.Join(append([]string{f.Error.Message}, f.Error.Details...), "; ")
+	n := notification{Level: levelError, Message: message(cmp.Or(d.folder(f.Dir), "skilltest") + ": " + cause)}
+	n.Descriptor.ID = string(f.Error.Code)
+	d.failures = append(d.failures, n)
+}
+
+// Render implements [report.Document].
+func (d *Document) Render(w io.Writer) error {
+	r := run{
+		Invocations: []invocation{{Successful: len(d.failures) == 0, Notifications: d.failures}},
+		Results:     append([]result{}, d.results...),
+	}
+	r.Tool.Driver = driver{Name: "skilltest", Version: d.Version, Rules: append([]rule{}, d.rules...)}
+	r.Properties.Skills = append([]subject{}, d.subjects...)
+	doc, err := json.MarshalIndent(log{schemaURI, "2.1.0", []run{r}}, "", "  ")
+	if err == nil {
+		_, err = w.Write(printable.JSON(append(doc, '\n')))
+	}
+	return err
+}
