@@ -98,9 +98,10 @@ func (f *gateFlags) flags(agentsOtherwise string) []cli.Flag {
 // settle applies the configuration to flags that have been checked.
 func (f *gateFlags) settle(c *cli.Context) error {
 	f.run = f.run || c.Args().Get(1) == "in"
+	given := c.LocalFlagNames()
 	for _, flag := range c.Command.Flags {
 		about, ok := flag.(cli.CategorizableFlag)
-		if name := flag.Names()[0]; ok && about.GetCategory() == aboutRunning && name != "run" && c.IsSet(name) && !f.run {
+		if name := flag.Names()[0]; ok && about.GetCategory() == aboutRunning && slices.Contains(given, name) && name != "run" && !f.run {
 			return misuse(c, "--"+name+" needs --run")
 		}
 	}
@@ -190,11 +191,8 @@ func (p *program) add(ctx context.Context, f *gateFlags, arg string, viaSkills b
 	if o.Scope, err = f.where.scope(true); err != nil {
 		return err
 	}
-	if !f.ci && !f.gate.DryRun && f.depth == string(report.Full) {
-		if err = o.Scope.Check(); err == nil && viaSkills {
-			o.SkillsCLI, err = install.FindSkillsCLI()
-		}
-		if err != nil {
+	if viaSkills && !f.ci && !f.gate.DryRun && f.depth == string(report.Full) {
+		if o.SkillsCLI, err = install.FindSkillsCLI(); err != nil {
 			return err
 		}
 	}
@@ -202,6 +200,7 @@ func (p *program) add(ctx context.Context, f *gateFlags, arg string, viaSkills b
 		return err
 	}
 	defer user.out.abandon()
+	user.out.exitFor = exitForGate
 	installer, err := install.New(ctx, o)
 	if err != nil {
 		return err

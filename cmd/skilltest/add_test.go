@@ -125,6 +125,15 @@ func TestEveryVerdictWithEveryFlag(t *testing.T) {
 	}
 }
 
+func TestAnUnchangedSkillThatIsNowCriticalFailsAnUpdate(t *testing.T) {
+	inScratchProject(t)
+	writeSkillFile(t, "src/SKILL.md", skillThatRuns(unsafeCommands))
+	gated(t, "add", "src", "--force")
+	if code, r := gated(t, "update", "--strict"); code != exitBlocked || r.Install.Outcome != report.UpToDate {
+		t.Errorf("exit code %d, %+v", code, r.Install)
+	}
+}
+
 func TestAnUpdateFromARepositoryIsGatedAgain(t *testing.T) {
 	server := fetchtest.New(t)
 	repo := server.Repo("acme/skills")

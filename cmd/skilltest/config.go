@@ -57,7 +57,7 @@ func (f *judgeFlags) configure(c *cli.Context) (err error) {
 
 func orDefault[T comparable](c *cli.Context, flag string, into *T, configured T) {
 	var unset T
-	if !c.IsSet(flag) && configured != unset {
+	if configured != unset && !c.IsSet(flag) {
 		*into = configured
 	}
 }

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/ledger"
 	"github.com/skilltest/skilltest/internal/report"
 )
 
@@ -35,9 +34,6 @@ func (p *program) diffCommand() *cli.Command {
 			if err := f.check(c); err != nil {
 				return err
 			}
-			if err := oneOf("format", f.output.format, "text", "json"); err != nil {
-				return err
-			}
 			return p.diff(c.Context, &f, c.Args().Get(0), c.Args().Get(1))
 		},
 	}
@@ -49,11 +45,11 @@ func (p *program) diff(ctx context.Context, f *judgeFlags, oldArg, newArg string
 		return err
 	}
 	defer out.abandon()
-	old, err := p.reportOn(ctx, f, oldArg)
+	old, oldFiles, err := p.reportOn(ctx, f, oldArg)
 	if err != nil {
 		return err
 	}
-	next, err := p.reportOn(ctx, f, newArg)
+	next, nextFiles, err := p.reportOn(ctx, f, newArg)
 	if err != nil {
 		return err
 	}
@@ -64,43 +60,52 @@ func (p *program) diff(ctx context.Context, f *judgeFlags, oldArg, newArg string
 	if next.Blocked != "" {
 		p.term.Warn("the new version is blocked: " + next.Blocked)
 	}
-	if d := report.Compare(old, next); out.format == "json" {
+	d := report.Compare(old, next)
+	d.Files = report.CompareFiles(oldFiles, nextFiles)
+	switch {
+	case out.doc != nil:
+		next.Compared, next.Install, next.Installed, next.Verification = d, nil, nil, nil // a saved report's own business is past
+		out.doc.Add(next, p.exit == exitOK)
+	case out.format == "json":
 		out.write(report.JSON(d, false))
-	} else {
+	default:
 		out.write([]byte(report.DiffText(d, out.style)))
 	}
 	return out.close()
 }
 
-// reportOn reads a saved report, or assesses the skill that arg names.
-func (p *program) reportOn(ctx context.Context, f *judgeFlags, arg string) (*report.Report, error) {
-	if info, err := os.Stat(arg); err == nil && !info.IsDir() && strings.EqualFold(filepath.Ext(arg), ".json") {
-		return savedReport(arg)
+// reportOn reads a saved report, or assesses the skill that arg names and gives
+// a digest for each of its files.
+func (p *program) reportOn(ctx context.Context, f *judgeFlags, arg string) (r *report.Report, files map[string]string, err error) {
+	if info, statErr := os.Stat(arg); statErr == nil && !info.IsDir() && strings.EqualFold(filepath.Ext(arg), ".json") {
+		r, err = savedReport(arg)
+		return r, nil, err
 	}
 	scanner, err := f.scanner()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	src, err := p.open(ctx, f, arg)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer src.Close()
-	return scanner.Scan(ctx, src.Picked[0])
+	held, snapshot, err := src.Picked[0].Hold()
+	if err != nil {
+		return nil, nil, err
+	}
+	r, err = scanner.Scan(ctx, held)
+	return r, ledger.Files(snapshot), err
 }
 
 func savedReport(path string) (*report.Report, error) {
-	var r report.Report
-	doc, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(doc, &r)
-	}
-	if err == nil && (r.Schema != report.Schema || r.Decision.Level == "") {
-		err = errors.New("it is no " + report.Schema)
-	}
+	saved, err := readSaved(path)
 	if err != nil {
-		return nil, fault.Wrap(fault.BadInput, fmt.Errorf("cannot read the report %s: %w", path, err),
+		return nil, err
+	}
+	if len(saved) != 1 || saved[0].Report == nil {
+		return nil, fault.Wrap(fault.BadInput, fmt.Errorf("cannot read the report %s: it is not about one skill", path),
 			"give the report on one skill, as skilltest scan --json writes it")
 	}
-	return &r, nil
+	return saved[0].Report, nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -43,6 +44,9 @@ func (p *program) installedCommand() *cli.Command {
 				return err
 			}
 			o := inventory.Options{Roots: f.roots.Value(), Limits: f.source.Limits}
+			if err := p.noteDeleted(o, c.Args().First(), f.approve); err != nil {
+				return err
+			}
 			find := func() ([]inventory.Skill, error) { return inventory.Find(o) }
 			if c.Args().Present() {
 				find = func() ([]inventory.Skill, error) { return o.Named(c.Args().First()) }
@@ -54,6 +58,22 @@ func (p *program) installedCommand() *cli.Command {
 			return p.checkInstalled(c.Context, &f, skills, c.Args().Present())
 		},
 	}
+}
+
+// noteDeleted warns of the recorded skills that are gone, or as a part of
+// approving the present state forgets them.
+func (p *program) noteDeleted(o inventory.Options, name string, forget bool) error {
+	deleted, err := inventory.Deleted(o)
+	for _, s := range deleted {
+		switch {
+		case name != "" && !s.Is(name):
+		case forget:
+			err = errors.Join(err, s.Forget())
+		default:
+			p.term.Warn(fmt.Sprintf("%s was approved, and is gone from %s; --approve forgets it", s.Name, s.Path))
+		}
+	}
+	return err
 }
 
 // readingFlags name the flags that bear on any assessment, wherever the skill is.
@@ -83,7 +103,7 @@ func (f *installedFlags) checkInstalled(c *cli.Context) error {
 			return err
 		}
 	}
-	return oneOf("format", f.output.format, "text", "json")
+	return nil
 }
 
 // checkInstalled reports on the skills, in full if they were asked for by name.
@@ -97,6 +117,7 @@ func (p *program) checkInstalled(ctx context.Context, f *installedFlags, skills 
 		return err
 	}
 	defer out.abandon()
+	out.exitFor = f.exitFor
 
 	type key struct {
 		kind skill.Kind
@@ -125,6 +146,9 @@ func (p *program) checkInstalled(ctx context.Context, f *installedFlags, skills 
 		if damaged := found[key{a.Kind, a.Dir}].Damaged; damaged != nil && !f.approve {
 			p.exit = max(p.exit, exitForError(damaged)) // whether it has changed cannot be told
 			p.term.error(fmt.Errorf("%s: %w", a.Dir, damaged))
+			if out.doc != nil {
+				out.doc.AddFailure(report.NewFailure(damaged, a.Dir))
+			}
 		}
 		p.exit = max(p.exit, f.exitFor(a.Report))
 		all.Reports = append(all.Reports, a.Report)
@@ -141,10 +165,12 @@ func (p *program) checkInstalled(ctx context.Context, f *installedFlags, skills 
 		}
 		if out.format == "json" {
 			out.write(report.JSON(r, true))
+		} else if out.doc != nil {
+			out.report(source.Subject{}, r)
 		}
 	}
 	switch {
-	case out.format == "json":
+	case out.format != "text":
 	case byName || len(out.style.Views) > 0:
 		out.write([]byte(all.Details(out.style)))
 	default:

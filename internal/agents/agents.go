@@ -2,6 +2,7 @@
 package agents
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 )
@@ -40,3 +41,24 @@ func (a Agent) InProject(project string) string {
 
 // InHome returns the folder for the skills of all a user's projects.
 func (a Agent) InHome(home string) string { return filepath.Join(home, filepath.FromSlash(a.global)) }
+
+// Moved returns the skills folder in the folder of settings that the agent's
+// own variable names, or "" if that is not set.
+func (a Agent) Moved() string {
+	variables := map[string]string{"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "openclaw": "OPENCLAW_STATE_DIR"}
+	dir := os.Getenv(variables[a.Name])
+	if dir == "" {
+		return ""
+	}
+	dir, _ = filepath.Abs(filepath.Join(dir, "skills")) // "" if there is no working directory
+	return dir
+}
+
+// Global returns the folder in which the agent, as this user runs it, finds the
+// skills of all projects. Codex's is not among its settings, and never moves.
+func (a Agent) Global(home string) string {
+	if moved := a.Moved(); moved != "" && a.Name != "codex" {
+		return moved
+	}
+	return a.InHome(home)
+}

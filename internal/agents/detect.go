@@ -29,7 +29,8 @@ func Parse(name string) (Agent, bool) {
 	return Agent{}, false
 }
 
-// Detect returns the agents that keep their settings in any of these folders.
+// Detect returns the agents that keep their settings in any of these folders,
+// or have been told to keep them elsewhere.
 func Detect(folders ...string) []Agent {
 	has := func(name string) bool {
 		return slices.ContainsFunc(folders, func(dir string) bool {
@@ -38,6 +39,6 @@ func Detect(folders ...string) []Agent {
 		})
 	}
 	return slices.DeleteFunc(slices.Clone(All), func(a Agent) bool {
-		return !has("."+a.Name) && (a.Name != "codex" || !has(".agents"))
+		return a.Moved() == "" && !has("."+a.Name) && (a.Name != "codex" || !has(".agents"))
 	})
 }

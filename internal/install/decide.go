@@ -19,7 +19,7 @@ func (in *Installer) decide(ctx context.Context, j *job) report.Install {
 		result.Outcome, result.Reason, result.Needs = outcome, reason, needs
 		return result
 	}
-	if j.updating && j.everywhere(func(o occupant) bool { return o.approves(j.snapshot) }) {
+	if j.updating && j.everywhere(func(o occupant) bool { return o.installedAs(j.snapshot) }) {
 		return end(report.UpToDate, "")
 	}
 	if why := unfit(j.snapshot); why != "" {
@@ -87,11 +87,12 @@ func (in *Installer) offersRun(ctx context.Context, j *job) bool {
 
 // describe says all about an install that does not depend on the decision.
 func (j *job) describe() report.Install {
-	result := report.Install{From: origin(j.subject)}
+	result := report.Install{From: origin(j.subject), Host: j.subject.From.Repo.Host}
 	for _, o := range j.occupants {
 		result.Targets = append(result.Targets, report.Target{Dir: o.dir, Agents: o.agentNames()})
-		if result.Changes == nil && o.record != nil && !o.approves(j.snapshot) {
-			result.Changes = report.Compare(o.record.Report, j.report)
+		if result.Changes == nil && o.installed != nil && !o.installedAs(j.snapshot) {
+			result.Changes = report.Compare(o.installed.Report, j.report)
+			result.Changes.Files = report.CompareFiles(o.installed.Files, ledger.Files(j.snapshot))
 		}
 	}
 	for _, u := range j.snapshot.Unread() {
@@ -102,11 +103,9 @@ func (j *job) describe() report.Install {
 	return result
 }
 
-func (o occupant) approves(s *skill.Snapshot) bool {
-	return o.record != nil && o.record.Report.Digest == s.Digest()
+func (o occupant) installedAs(s *skill.Snapshot) bool {
+	return o.installed != nil && o.installed.Report.Digest == s.Digest()
 }
-
-func (o occupant) installedAs(s *skill.Snapshot) bool { return o.ours() && o.approves(s) }
 
 // losses says what of the user's would go if these files were installed.
 func (j *job) losses(files map[string]string) (losses []string) {
@@ -115,8 +114,8 @@ func (j *job) losses(files map[string]string) (losses []string) {
 		case o.holds(files): // it is not touched
 		case loss != "":
 			losses = append(losses, loss)
-		case o.ours() && !j.updating && o.record.Report.Install.From != origin(j.subject):
-			losses = append(losses, o.dir+" is from another source, "+o.record.Report.Install.From)
+		case o.installed != nil && !j.updating && o.installed.Report.Install.From != origin(j.subject):
+			losses = append(losses, o.dir+" is from another source, "+o.installed.Report.Install.From)
 		}
 	}
 	return losses

@@ -9,6 +9,7 @@ package install
 import (
 	"cmp"
 	"context"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -148,10 +149,7 @@ func (in *Installer) take(ctx context.Context, src *source.Source, j *job) {
 // pass is the whole way from a subject to its places.
 func (in *Installer) pass(ctx context.Context, j *job) (result report.Install, err error) {
 	j.subject.Peers = cmp.Or(in.Peers, j.subject.Peers)
-	if j.subject, err = j.subject.Hold(); err != nil {
-		return result, err
-	}
-	if j.snapshot, err = j.subject.Load(); err != nil {
+	if j.subject, j.snapshot, err = j.subject.Hold(); err != nil {
 		return result, err
 	}
 	if j.report, err = in.Judge(ctx, j.subject); err != nil {
@@ -159,6 +157,9 @@ func (in *Installer) pass(ctx context.Context, j *job) (result report.Install, e
 	}
 	if j.report.Digest != j.snapshot.Digest() {
 		return result, fault.New(fault.Internal, "the report is of other bytes than would be installed", "")
+	}
+	if len(j.places) == 0 && in.needsPlace(j) {
+		return result, noAgent()
 	}
 	if err := in.survey(ctx, j); err != nil {
 		return result, err
@@ -171,6 +172,14 @@ func (in *Installer) pass(ctx context.Context, j *job) (result report.Install, e
 	j.report.Install = &result
 	err = in.locked(ctx, func() error { return in.put(ctx, j) })
 	return result, err
+}
+
+// needsPlace reports whether the job may end in an install. Any other answer,
+// above all a refusal, is given even where there is no agent.
+func (in *Installer) needsPlace(j *job) bool {
+	d := gate.Decide(j.report, in.Flags)
+	passes := d.Ruling == gate.Accept || d.Ruling == gate.Ask && in.User.Present()
+	return passes && d.Withheld == "" && j.snapshot.Kind() == skill.KindSkill && unfit(j.snapshot) == ""
 }
 
 // survey looks at what is in the job's places.
@@ -219,12 +228,28 @@ func (in *Installer) put(ctx context.Context, j *job) error {
 	}
 	for _, o := range j.occupants {
 		if o.holds(files) && !o.installedAs(j.snapshot) { // a copy from elsewhere does not change its source
-			if err := in.ledger.Put(ledger.NewRecord(o.dir, j.snapshot, j.report)); err != nil {
+			if err := in.adopt(o, j); err != nil {
 				return cannotWrite(o.dir, err)
 			}
 		}
 	}
 	return nil
+}
+
+// adopt records a folder that holds the skill already. One that is its own
+// source is only approved, since nothing could bring it back.
+func (in *Installer) adopt(o occupant, j *job) error {
+	if j.isSource(o) {
+		_, err := in.ledger.Approve(o.dir, j.snapshot, *j.report)
+		return err
+	}
+	return in.ledger.Put(ledger.NewRecord(o.dir, j.snapshot, j.report))
+}
+
+func (j *job) isSource(o occupant) bool {
+	from, err := os.Stat(j.subject.Dir)
+	to, toErr := os.Stat(o.dir)
+	return err == nil && toErr == nil && os.SameFile(from, to)
 }
 
 // origin names a subject's source without its ref, so that another version of

@@ -197,6 +197,7 @@ func TestNoFlagInstallsALinkThatLeaves(t *testing.T) {
 		{"scripts/up": "..", "l": "scripts/up/../beside"},
 		{"scripts/up": "..", "l": "SCRIPTS/UP/../beside"},
 		{"l": "missing/../../beside"},
+		{"l": "scripts/../../beside"},
 		{"l": `..\beside`},
 		{"l": "C:beside"},
 	} {
@@ -214,6 +215,15 @@ func TestNoFlagInstallsALinkThatLeaves(t *testing.T) {
 	}
 }
 
+func TestALinkMayClimbOutOfAFolderOfTheSkill(t *testing.T) {
+	w := newWorld(t)
+	publish(t, w.path("src"), "one")
+	must(t, os.Symlink("scripts/../one.md", w.path("src/l")))
+	_, err := w.add(t.Context(), w.path("src"), nil)
+	must(t, err)
+	w.wantWhole(t, digestOf(w.path("src")))
+}
+
 func TestAProjectsLinksStayInIt(t *testing.T) {
 	for target, allowed := range map[string]bool{"../.agents/skills": true, "../../home": false, "../.git": false, "..": false, "../../gone": false} {
 		w := newWorld(t)
@@ -221,6 +231,7 @@ func TestAProjectsLinksStayInIt(t *testing.T) {
 		for _, dir := range []string{"home/other", "project/.git", "project/.claude", "project/.agents/skills"} {
 			must(t, os.MkdirAll(w.path(dir), 0o755))
 		}
+		must(t, os.WriteFile(w.path("home/other/SKILL.md"), nil, 0o644))
 		must(t, os.Symlink(target, w.path("project/.claude/skills")))
 		r, err := w.add(t.Context(), w.path("src"), nil)
 		if allowed != (err == nil) || allowed != exists(w.targets()[0]) || allowed && len(r.Install.Targets) != 1 {

@@ -39,8 +39,9 @@ func isDevice(name string) bool {
 
 // unfit says why no flag can install a snapshot, or returns "".
 func unfit(s *skill.Snapshot) string {
+	folders := foldersOf(s)
 	for _, f := range s.Files() {
-		if f.Link != "" && !staysInside(f.Path, f.Link) {
+		if f.Link != "" && !staysInside(f.Path, f.Link, folders) {
 			return fmt.Sprintf("the link %s can lead out of the skill, to %s", f.Path, f.Link)
 		}
 	}
@@ -50,24 +51,30 @@ func unfit(s *skill.Snapshot) string {
 	return ""
 }
 
-// staysInside reports whether a link climbs no higher than the skill's folder,
-// and then only descends. If all links do, no chain of them leaves the folder,
-// however a file system folds names. A ".." after a name could follow a link.
-func staysInside(link, target string) bool {
+// foldersOf returns the folders that an install makes.
+func foldersOf(s *skill.Snapshot) map[string]bool {
+	folders := map[string]bool{".": true}
+	for _, f := range s.Files() {
+		for p := path.Dir(f.Path); !folders[p]; p = path.Dir(p) {
+			folders[p] = true
+		}
+	}
+	return folders
+}
+
+// staysInside reports whether a link climbs only out of folders, spelt exactly,
+// that lie within the skill. If all links do, no chain of them leaves it, however
+// a file system folds names: any other name before a ".." could be a link.
+func staysInside(link, target string, folders map[string]bool) bool {
 	if path.IsAbs(target) || strings.ContainsAny(target, `\:`) {
 		return false
 	}
-	depth := strings.Count(link, "/")
+	at := path.Dir(link)
 	for element := range strings.SplitSeq(target, "/") {
-		switch element {
-		case "", ".":
-		case "..":
-			if depth--; depth < 0 {
-				return false
-			}
-		default:
-			depth = 0
+		if element == ".." && (at == "." || !folders[at]) {
+			return false
 		}
+		at = path.Join(at, element)
 	}
 	return true
 }

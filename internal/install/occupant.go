@@ -21,7 +21,9 @@ type occupant struct {
 	exists bool
 	link   string            // its target, if it is a link
 	files  map[string]string // as in a record, with no digest for what is unread; nil if it is no skill
-	record *ledger.Record
+	// installed is what skilltest put there, if anything. What the user has
+	// merely approved may hold the only copy of their work.
+	installed *ledger.Record
 }
 
 func (in *Installer) inspect(p place) (occupant, error) {
@@ -55,7 +57,8 @@ func (in *Installer) inspect(p place) (occupant, error) {
 			}
 		}
 	}
-	o.record, err = in.ledger.Get(p.dir)
+	record, err := in.ledger.Get(p.dir)
+	o.installed = record.Installed()
 	return o, err
 }
 
@@ -67,10 +70,6 @@ func (o occupant) same(p occupant) bool {
 	return o.exists == p.exists && o.link == p.link && maps.Equal(o.files, p.files)
 }
 
-// ours reports whether skilltest put the folder there. One that the user
-// merely approved may hold the only copy of their work.
-func (o occupant) ours() bool { return o.record != nil && o.record.Report.Install != nil }
-
 // loss says what would be lost with the occupant that skilltest cannot get
 // again, or returns "".
 func (o occupant) loss() string {
@@ -79,14 +78,14 @@ func (o occupant) loss() string {
 		return ""
 	case o.link != "":
 		return o.dir + " is a link to " + o.link
-	case !o.ours():
+	case o.installed == nil:
 		return o.dir + " was not installed by skilltest"
 	case o.files == nil:
 		return o.dir + " is no longer a skill"
 	}
 	var edits []string
 	for name, digest := range o.files {
-		if o.record.Files[name] != digest || digest == "" {
+		if o.installed.Files[name] != digest || digest == "" {
 			edits = append(edits, name)
 		}
 	}

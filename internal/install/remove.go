@@ -5,18 +5,25 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/inventory"
 	"github.com/skilltest/skilltest/internal/report"
 )
 
 // Remove uninstalls the skill of this name from the scope, and returns where it
 // was. Of a linked folder it takes the link, and leaves what that leads to.
+// Of a skill that was deleted it takes the record.
 func (in *Installer) Remove(ctx context.Context, name string) (removed []report.Target, _ error) {
+	places, err := in.Scope.find(installedOrDeleted, name)
+	if err != nil {
+		return nil, err
+	}
 	var occupants []occupant
 	var losses []string
-	for _, p := range in.Scope.find(name) {
+	for _, p := range places {
 		o, err := in.inspect(p)
 		if err != nil {
 			return nil, err
@@ -41,8 +48,27 @@ func (in *Installer) Remove(ctx context.Context, name string) (removed []report.
 		if err := in.unchanged(occupants); err != nil {
 			return err
 		}
+		for _, o := range occupants {
+			if !o.exists {
+				if err := in.ledger.Delete(o.dir); err != nil {
+					return cannotWrite(o.dir, err)
+				}
+			}
+		}
+		if occupants = slices.DeleteFunc(occupants, func(o occupant) bool { return !o.exists }); len(occupants) == 0 {
+			return nil
+		}
 		return in.takeAway(occupants)
 	})
+}
+
+func installedOrDeleted(o inventory.Options) ([]inventory.Skill, error) {
+	installed, err := inventory.Find(o)
+	if err != nil {
+		return nil, err
+	}
+	deleted, err := inventory.Deleted(o)
+	return append(installed, deleted...), err
 }
 
 // takeAway moves folders out of the agents' sight before it deletes them, so
@@ -67,8 +93,8 @@ func (in *Installer) notInstalled(name string) error {
 	if in.Scope.Global {
 		where = "in your home folder"
 	}
-	switch {
-	case len(other.find(name)) == 0:
+	switch elsewhere, _ := other.find(installedOrDeleted, name); {
+	case len(elsewhere) == 0:
 	case other.Global:
 		hint = "there is one in your home folder: add --global"
 	default:

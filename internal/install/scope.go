@@ -35,49 +35,53 @@ func (p place) agentNames() (names []string) {
 	return names
 }
 
-// Check refuses a scope that nothing can be installed in.
-func (s Scope) Check() error {
-	if len(s.Agents) == 0 {
-		var names []string
-		for _, a := range agents.All {
-			names = append(names, a.Name)
-		}
-		return fault.New(fault.Usage, "found no agent's settings in this folder or in your home folder",
-			"name one with --agent: "+strings.Join(names, ", "))
-	}
-	_, err := s.folders()
-	return err
+func noAgent() error {
+	return fault.New(fault.Usage, "found no agent's settings in this folder or in your home folder",
+		"name one with --agent: "+strings.Join(place{agents: agents.All}.agentNames(), ", "))
 }
 
-// folders returns the scope's skills folders, each once. Those that cannot be
-// used are left out, and the first of them is the error.
-func (s Scope) folders() (places []place, first error) {
+// folders returns the scope's skills folders, each once.
+func (s Scope) folders() (places []place, _ error) {
 	for _, a := range s.Agents {
 		dir, err := s.folder(a)
-		switch i := slices.IndexFunc(places, func(p place) bool { return p.dir == dir }); {
-		case err != nil && first == nil:
-			first = err
-		case err != nil:
-		case i < 0:
-			places = append(places, place{dir, []agents.Agent{a}})
-		case !slices.Contains(places[i].agents, a):
+		if err != nil {
+			return nil, err
+		}
+		places = serve(places, dir, a)
+	}
+	return places, nil
+}
+
+// serve notes that agents read a folder, which may be among the places already.
+func serve(places []place, dir string, readers ...agents.Agent) []place {
+	i := slices.IndexFunc(places, func(p place) bool { return p.dir == dir })
+	if i < 0 {
+		i, places = len(places), append(places, place{dir: dir})
+	}
+	for _, a := range readers {
+		if !slices.Contains(places[i].agents, a) {
 			places[i].agents = append(places[i].agents, a)
 		}
 	}
-	return places, first
+	return places
 }
 
-// folder follows the links in a home folder, which are the user's own. A
-// project may be a stranger's clone, so its links must stay within it.
 func (s Scope) folder(a agents.Agent) (string, error) {
 	if s.Global {
-		return resolve(a.InHome(s.Home))
+		return resolve(a.Global(s.Home))
 	}
-	project, err := resolve(s.Project)
+	return s.inProject(s.Project, a.InProject(s.Project))
+}
+
+// inProject follows the links to a project's skills folder. Those in a home are
+// the user's own, but a project may be a stranger's clone, and they must stay within it.
+func (s Scope) inProject(project, folder string) (string, error) {
+	name, _ := filepath.Rel(project, folder)
+	project, err := resolve(project)
 	if err != nil {
 		return "", err
 	}
-	dir, err := resolve(a.InProject(project))
+	dir, err := resolve(folder)
 	if err != nil {
 		return "", err
 	}
@@ -85,7 +89,7 @@ func (s Scope) folder(a agents.Agent) (string, error) {
 	rel, err := filepath.Rel(project, dir)
 	inGit := slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(rel)), "/"), ".git")
 	if project != home && (err != nil || rel == "." || !filepath.IsLocal(rel) || inGit) {
-		return "", fault.New(fault.BadInput, fmt.Sprintf("%s leads through a link to %s, which is no place for this project's skills", a.InProject("."), dir),
+		return "", fault.New(fault.BadInput, fmt.Sprintf("%s leads through a link to %s, which is no place for this project's skills", name, dir),
 			"remove the link, or choose another --agent, or use --global")
 	}
 	return dir, nil
@@ -109,7 +113,7 @@ func resolve(dir string) (string, error) {
 func (s Scope) stagingParent(dir string) string {
 	parent := filepath.Dir(filepath.Dir(dir))
 	for _, a := range agents.All {
-		for _, folder := range []string{a.InProject(s.Project), a.InHome(s.Home)} {
+		for _, folder := range []string{a.InProject(s.Project), a.Global(s.Home)} {
 			if folder, err := resolve(folder); err == nil && within(folder, parent) {
 				parent = filepath.Dir(folder)
 			}

@@ -26,13 +26,9 @@ func (in *Installer) write(dir string, s *skill.Snapshot) error {
 		return err
 	}
 	defer root.Close()
-	folders := map[string]bool{".": true}
 	for _, f := range s.Files() {
 		if err := root.MkdirAll(path.Dir(f.Path), 0o755); err != nil {
 			return err
-		}
-		for p := path.Dir(f.Path); !folders[p]; p = path.Dir(p) {
-			folders[p] = true
 		}
 		if f.Link == "" {
 			if err := writeFile(root, f); err != nil {
@@ -48,7 +44,7 @@ func (in *Installer) write(dir string, s *skill.Snapshot) error {
 			}
 		}
 	}
-	for folder := range folders {
+	for folder := range foldersOf(s) {
 		syncFolder(filepath.Join(dir, folder))
 	}
 	written, err := ledger.Load(dir)

@@ -4,36 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/ledger"
+	"github.com/skilltest/skilltest/internal/inventory"
+	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/skill"
 )
-
-// find returns the places in a scope of the skills with this name or folder,
-// or of all. The name is only ever compared, and never becomes part of a path.
-func (s Scope) find(name string) (found []place) {
-	folders, _ := s.folders() // what lies behind a link out of the project is not the project's
-	for _, folder := range folders {
-		entries, _ := os.ReadDir(folder.dir)
-		for _, e := range entries {
-			p := folder.join(e.Name())
-			if name == "" || e.Name() == name || isCalled(p.dir, name) {
-				found = append(found, p)
-			}
-		}
-	}
-	return found
-}
-
-func isCalled(dir, name string) bool {
-	found, _ := skill.Discover(dir)
-	return len(found) > 0 && found[0].Rel == "." && found[0].Name == name
-}
 
 // An upstream is one skill of a source, and where it is installed.
 type upstream struct {
@@ -43,29 +22,22 @@ type upstream struct {
 	places          []place
 }
 
-// upstreamOf returns where a recorded skill came from, if that is known.
-func upstreamOf(record *ledger.Record) (_ upstream, ok bool) {
-	if record == nil {
-		return upstream{}, false
+// upstreamOf returns where an installed skill came from.
+func upstreamOf(r *report.Report) upstream {
+	if r.Source == "" {
+		return upstream{name: r.Skill, arg: r.Install.From, pick: ".", untrusted: !r.Trusted}
 	}
-	r := record.Report
-	u := upstream{name: r.Skill, arg: r.Source, untrusted: !r.Trusted}
-	switch {
-	case r.Source != "" && r.Path != "":
-		u.pick = "./" + r.Path
-	case r.Source != "":
-		u.pick = r.Skill
-	case r.Install != nil:
-		u.arg, u.pick = r.Install.From, "."
-	}
-	return u, u.arg != ""
+	return upstream{name: r.Skill, arg: r.Source, pick: "./" + r.Path, untrusted: !r.Trusted}
 }
 
 // Update gets each skill of this name, or every skill, from its recorded source
 // again, and takes what has changed through the gate. Nothing that the user
 // accepted before counts now. It returns how many skills it found.
 func (in *Installer) Update(ctx context.Context, name string) (int, error) {
-	upstreams := in.upstreams(name)
+	upstreams, err := in.upstreams(name)
+	if err != nil {
+		return 0, err
+	}
 	if len(upstreams) == 0 && name != "" {
 		return 0, fault.New(fault.SkillNotFound, fmt.Sprintf("no installed skill %q has a recorded source", name),
 			"see skilltest installed; a skill that skilltest add installed can be updated")
@@ -82,12 +54,16 @@ func (in *Installer) Update(ctx context.Context, name string) (int, error) {
 	return len(upstreams), nil
 }
 
-func (in *Installer) upstreams(name string) (all []upstream) {
+func (in *Installer) upstreams(name string) (all []upstream, _ error) {
 	seen := map[string]bool{}
 	for _, global := range slices.Compact([]bool{in.Scope.Global, true}) {
 		scope := in.Scope
 		scope.Global = global
-		for _, p := range scope.find(name) {
+		places, err := scope.find(inventory.Find, name)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range places {
 			if seen[p.dir] {
 				continue
 			}
@@ -96,10 +72,10 @@ func (in *Installer) upstreams(name string) (all []upstream) {
 			if err != nil {
 				in.User.Done(source.At(skill.Location{Rel: filepath.Base(p.dir), Dir: p.dir}, skill.Local, skill.Limits{}), nil, err)
 			}
-			u, ok := upstreamOf(record)
-			if !ok {
+			if record = record.Installed(); record == nil {
 				continue
 			}
+			u := upstreamOf(record.Report)
 			i := slices.IndexFunc(all, func(v upstream) bool { return v.arg == u.arg && v.pick == u.pick })
 			if u.global = global; i < 0 {
 				i, all = len(all), append(all, u)
@@ -108,7 +84,7 @@ func (in *Installer) upstreams(name string) (all []upstream) {
 			all[i].untrusted = all[i].untrusted || u.untrusted
 		}
 	}
-	return all
+	return all, nil
 }
 
 func (in *Installer) update(ctx context.Context, u upstream) error {

@@ -97,6 +97,9 @@ func (in *Installer) recordLanded(j *job, was occupant, handed string) error {
 			result.LeftOut = append(result.LeftOut, note)
 		}
 	}
+	if j.isSource(was) {
+		return in.adopt(was, j)
+	}
 	return in.ledger.Put(ledger.NewRecord(was.dir, landed, j.report))
 }
 

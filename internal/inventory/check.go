@@ -1,9 +1,9 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -38,15 +38,11 @@ type content struct {
 // Check returns the report on s, with Installed set. It reads s once, so what
 // it assesses, compares and approves are the same bytes.
 func (c *Checker) Check(ctx context.Context, s Skill) (*report.Report, error) {
-	held, err := s.Hold()
+	held, snapshot, err := s.hold()
 	if err != nil {
 		return nil, err
 	}
-	snapshot, err := held.Load()
-	if err != nil {
-		return nil, err
-	}
-	key := content{kind: s.Kind, name: snapshot.Name(), digest: snapshot.Digest(), origin: s.Origin, from: s.From}
+	key := content{kind: s.Kind, name: snapshot.Name(), digest: snapshot.Digest(), origin: s.Origin, from: held.From}
 	if len(snapshot.Unread()) > 0 {
 		key.folder = s.folder
 	}
@@ -56,8 +52,8 @@ func (c *Checker) Check(ctx context.Context, s Skill) (*report.Report, error) {
 	}
 	r := *shared
 	r.Command, r.Dir, r.Plugin = "installed", s.Path, s.Plugin
-	if s.Record != nil {
-		keepOrigin(&r, s.Record.Report)
+	if was := s.Record.Installed(); was != nil { // even if it is no longer that commit
+		r.Source, r.Repo, r.Path = cmp.Or(was.Report.Source, was.Report.Install.From), was.Report.Repo, was.Report.Path
 	}
 	in := s.standing(snapshot, &r)
 	settled := in.State == report.Approved && in.Accepted == r.Decision.Level && s.Damaged == nil
@@ -69,18 +65,6 @@ func (c *Checker) Check(ctx context.Context, s Skill) (*report.Report, error) {
 	}
 	r.Installed = in
 	return &r, nil
-}
-
-// keepOrigin says in r where the skill came from. Bytes that have changed are
-// no longer the recorded commit.
-func keepOrigin(r, was *report.Report) {
-	r.Source, r.Repo, r.Path = was.Source, was.Repo, was.Path
-	if r.Source == "" && was.Install != nil {
-		r.Source = was.Install.From
-	}
-	if r.Digest == was.Digest {
-		r.Commit = was.Commit
-	}
 }
 
 func (c *Checker) once(key content, scan func() (*report.Report, error)) (*report.Report, error) {
@@ -101,23 +85,17 @@ func (s *Skill) approve(snapshot *skill.Snapshot, r *report.Report) error {
 	if err != nil {
 		return err
 	}
-	approved := *r
-	if s.Record != nil && s.Record.Report.Digest == r.Digest {
-		approved.Install = s.Record.Report.Install // with the user's edits, an update must ask first
-	}
-	record := ledger.NewRecord("", snapshot, &approved)
-	for _, record.Dir = range s.keys() {
-		if err := records.Put(record); err != nil {
+	for _, key := range s.keys() {
+		if s.Record, err = records.Approve(key, snapshot, *r); err != nil {
 			return err
 		}
 	}
-	s.Record = &record
 	return nil
 }
 
 // standing holds the skill as it is now against its record.
 func (s *Skill) standing(snapshot *skill.Snapshot, now *report.Report) *report.Installed {
-	in := &report.Installed{Paths: []string{s.Path}, Agents: append([]string{}, s.Agents...), State: report.Unrecorded, Claimed: s.claimed}
+	in := &report.Installed{Paths: []string{s.Path}, Agents: append([]string{}, s.Shelf.Agents...), State: report.Unrecorded, Claimed: s.claimed}
 	slices.Sort(in.Agents)
 	if s.Record == nil {
 		return in
@@ -126,34 +104,22 @@ func (s *Skill) standing(snapshot *skill.Snapshot, now *report.Report) *report.I
 	in.State, in.Approved, in.Accepted = report.Approved, s.Record.Approved, was.Decision.Level
 	if in.Changed = changes(s.Record, snapshot); len(in.Changed) > 0 {
 		in.State, in.Diff = report.Changed, report.Compare(was, now)
+		in.Diff.Files = in.Changed
 	}
 	return in
 }
 
 // changes lists the files that are not as they were. One that has newly become
 // unreadable is in no digest, and could hold anything.
-func changes(record *ledger.Record, snapshot *skill.Snapshot) (list []report.FileChange) {
-	kinds, files := map[string]string{}, ledger.Files(snapshot)
-	for path, digest := range files {
-		if was, ok := record.Files[path]; !ok {
-			kinds[path] = "added"
-		} else if was != digest {
-			kinds[path] = "modified"
-		}
-	}
-	for path := range record.Files {
-		if _, ok := files[path]; !ok {
-			kinds[path] = "deleted"
-		}
-	}
+func changes(record *ledger.Record, snapshot *skill.Snapshot) []report.FileChange {
+	list := report.CompareFiles(record.Files, ledger.Files(snapshot))
 	for _, u := range snapshot.Unread() {
 		known := slices.ContainsFunc(record.Report.Unverifiable, func(reason string) bool { return strings.HasPrefix(reason, u.Path+": ") })
 		if u.Blocking && !known {
-			kinds[u.Path] = "unread"
+			list = slices.DeleteFunc(list, func(c report.FileChange) bool { return c.Path == u.Path })
+			list = append(list, report.FileChange{Path: u.Path, Kind: "unread"})
 		}
 	}
-	for _, path := range slices.Sorted(maps.Keys(kinds)) {
-		list = append(list, report.FileChange{Path: path, Kind: kinds[path]})
-	}
+	slices.SortFunc(list, func(a, b report.FileChange) int { return strings.Compare(a.Path, b.Path) })
 	return list
 }

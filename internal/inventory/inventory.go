@@ -6,6 +6,7 @@ package inventory
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,17 +19,17 @@ import (
 
 // Options say where to look. The zero value is this project and the user's home.
 type Options struct {
-	Roots  []string // in place of those: homes, projects or plain folders of skills
-	Limits skill.Limits
+	Project, Home string
+	Roots         []string // in place of those: homes, projects or plain folders of skills
+	Limits        skill.Limits
 }
 
 // A Skill is one path at which an agent finds a skill, or a plugin's hooks and
 // servers. A folder that links lead to is a Skill at each of them as well.
 type Skill struct {
 	source.Subject
-	Path     string   // as the agent sees it: absolute, and perhaps a link
-	Agents   []string // that look there, as --agent names them
-	InPlugin bool     // it came with a plugin, which its agent updates and removes
+	Path  string // as the agent sees it: absolute, and perhaps a link
+	Shelf Shelf
 
 	// Record is the latest approval of Path or of the folder that it leads to, or nil.
 	Record  *ledger.Record
@@ -41,7 +42,7 @@ type Skill struct {
 // Find returns every installed skill, the project's first. A skill inside
 // another is a part of that one, and is not listed by itself.
 func Find(o Options) ([]Skill, error) {
-	places, err := placesFor(o.Roots)
+	places, err := o.places()
 	if err != nil {
 		return nil, err
 	}
@@ -53,12 +54,12 @@ func Find(o Options) ([]Skill, error) {
 	seen, foreign := map[string]bool{}, map[string]bool{}
 	for _, p := range places {
 		for _, loc := range p.discover() {
-			s := Skill{Subject: source.At(loc, skill.Local, o.Limits), Path: loc.Dir, Agents: p.agents, InPlugin: p.plugin}
+			s := Skill{Subject: source.At(loc, skill.Local, o.Limits), Path: loc.Dir, Shelf: p.Shelf}
 			s.folder = resolved(s.Path)
 			s.recall(records)
 			var locked bool
 			s.claimed, locked = p.lock.source(loc)
-			if locked || p.plugin || s.Damaged != nil || s.Record != nil && !s.Record.Report.Trusted {
+			if locked || p.Plugin || s.Damaged != nil || s.Record != nil && !s.Record.Report.Trusted {
 				foreign[s.folder] = true
 			}
 			if key := s.key(s.Path); !seen[key] {
@@ -75,8 +76,25 @@ func Find(o Options) ([]Skill, error) {
 	return skills, nil
 }
 
-// recall looks the skill up in the ledger. It names no repository or commit in
-// From: what lies in the folder today may be neither, and must earn no owner's trust.
+// Is reports whether the skill has this name, or a folder of this name.
+func (s Skill) Is(name string) bool {
+	return strings.EqualFold(s.Name, name) || strings.EqualFold(filepath.Base(s.Path), name)
+}
+
+// hold reads the skill. Only if these are the very bytes that were installed do
+// they have that source and commit, and with them any trust in their owner.
+func (s Skill) hold() (source.Subject, *skill.Snapshot, error) {
+	held, snapshot, err := s.Hold()
+	if was := s.Record.Installed(); err == nil && was != nil && was.Report.Digest == snapshot.Digest() {
+		r := was.Report
+		owner, name := path.Split(r.Repo)
+		repo := source.Repo{Host: r.Install.Host, Owner: strings.TrimSuffix(owner, "/"), Name: name}
+		held.From = source.Provenance{Source: r.Source, Repo: repo, Commit: r.Commit, Path: r.Path}
+	}
+	return held, snapshot, err
+}
+
+// recall looks the skill up in the ledger.
 func (s *Skill) recall(records *ledger.Ledger) {
 	for _, key := range s.keys() {
 		r, err := records.Get(key)
@@ -86,8 +104,7 @@ func (s *Skill) recall(records *ledger.Ledger) {
 		}
 	}
 	if s.Record != nil {
-		r := s.Record.Report
-		s.Origin, s.From = r.Origin, source.Provenance{Source: r.Source, Path: r.Path}
+		s.Origin = s.Record.Report.Origin
 	}
 }
 
@@ -108,10 +125,6 @@ func resolved(path string) string {
 	return cmp.Or(folder, path)
 }
 
-// Named returns the skills of this name in the project and the home. Finding
-// none is an error.
-func Named(name string) ([]Skill, error) { return Options{}.Named(name) }
-
 // Named returns the skills that have this name, or a folder of this name.
 // Finding none is an error.
 func (o Options) Named(name string) ([]Skill, error) {
@@ -129,12 +142,16 @@ func (o Options) Subjects(name string) ([]source.Subject, error) {
 	var foreign, own []source.Subject
 	seen := map[string]bool{}
 	for _, s := range skills {
-		switch key := s.key(s.folder); {
-		case seen[key]:
-		case s.Origin == skill.Local:
-			seen[key], own = true, append(own, s.Subject)
-		default:
-			seen[key], foreign = true, append(foreign, s.Subject)
+		key := s.key(s.folder)
+		if seen[key] {
+			continue
+		}
+		seen[key] = true
+		subject, _, _ := s.hold() // if it cannot be read, whoever loads it is told why
+		if s.Origin == skill.Local {
+			own = append(own, subject)
+		} else {
+			foreign = append(foreign, subject)
 		}
 	}
 	return append(foreign, own...), err
@@ -142,7 +159,5 @@ func (o Options) Subjects(name string) ([]source.Subject, error) {
 
 func (o Options) matching(name string) ([]Skill, error) {
 	skills, err := Find(o)
-	return slices.DeleteFunc(skills, func(s Skill) bool {
-		return !strings.EqualFold(s.Name, name) && !strings.EqualFold(filepath.Base(s.Path), name)
-	}), err
+	return slices.DeleteFunc(skills, func(s Skill) bool { return !s.Is(name) }), err
 }

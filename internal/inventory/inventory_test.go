@@ -34,7 +34,7 @@ func machine(t *testing.T, files map[string]string) string {
 	}
 	t.Setenv("HOME", filepath.Join(top, "home"))
 	t.Setenv("XDG_STATE_HOME", filepath.Join(top, "state"))
-	for _, name := range movedBy {
+	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "OPENCLAW_STATE_DIR"} {
 		t.Setenv(name, "")
 	}
 	t.Chdir(filepath.Join(top, "project"))
@@ -54,7 +54,7 @@ func wantFound(t *testing.T, top string, o Options, want ...string) {
 	must(t, err)
 	var got []string
 	for _, s := range skills {
-		got = append(got, fmt.Sprintf("%s %v %s", strings.TrimPrefix(s.Path, top+"/"), s.Agents, s.Origin))
+		got = append(got, fmt.Sprintf("%s %v %s", strings.TrimPrefix(s.Path, top+"/"), s.Shelf.Agents, s.Origin))
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got:\n%s\nwant:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
@@ -117,10 +117,10 @@ func TestRecords(t *testing.T) {
 	must(t, err)
 	must(t, records.Put(ledger.Record{
 		Schema: ledger.Schema, Dir: filepath.Join(top, "project/.claude/skills/a"), Files: map[string]string{"SKILL.md": "old", "gone": "old"},
-		Report: &report.Report{Origin: skill.Archive, Source: "x/y", Repo: "x/y", Commit: "abc", Digest: "old"},
+		Report: &report.Report{Origin: skill.Archive, Source: "x/y", Repo: "x/y", Commit: "abc", Digest: "old", Install: &report.Install{}},
 	}))
 	check := func(approve bool) (Skill, *report.Report) {
-		skills, err := Named("A")
+		skills, err := Options{}.Named("A")
 		must(t, err)
 		c := Checker{Approve: approve, Scan: func(_ context.Context, s source.Subject) (*report.Report, error) {
 			return &report.Report{Origin: s.Origin, Decision: risk.Decision{Level: risk.Safe}}, nil

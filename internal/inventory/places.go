@@ -18,12 +18,18 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
-// A place is a folder in which agents look for skills.
+// A Shelf is a folder in which agents look for skills. It need not exist.
+type Shelf struct {
+	Dir     string
+	Agents  []string // as --agent names them
+	Project string   // that it belongs to, if any
+	Global  bool     // it serves all the user's projects
+	Plugin  bool     // it holds plugins, which their agent updates and removes
+}
+
 type place struct {
-	dir    string
-	agents []string
-	plugin bool // it holds plugins from a marketplace
-	lock   lock
+	Shelf
+	lock lock
 }
 
 // Folders that agents read besides those that skilltest installs into.
@@ -40,34 +46,28 @@ var (
 	}
 )
 
-// The variables that move an agent's own folder, which has "skills" in it.
-var movedBy = map[string]string{"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "openclaw": "OPENCLAW_STATE_DIR"}
-
 type places []place
 
-// add notes that an agent looks in dir, if that exists.
-func (ps *places) add(dir, agent string, l lock) {
-	dir, err := filepath.Abs(dir)
-	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
-		return
-	}
-	i := slices.IndexFunc(*ps, func(p place) bool { return p.dir == dir })
+// add notes that an agent looks in dir, which is a project's or else the home's.
+func (ps *places) add(dir, project, agent string, l lock) {
+	i := slices.IndexFunc(*ps, func(p place) bool { return p.Dir == dir })
 	if i < 0 {
-		i, *ps = len(*ps), append(*ps, place{dir: dir})
+		i, *ps = len(*ps), append(*ps, place{Shelf: Shelf{Dir: dir}})
 	}
 	p := &(*ps)[i]
-	if !slices.Contains(p.agents, agent) {
-		p.agents = append(p.agents, agent)
+	p.Project, p.Global = cmp.Or(p.Project, project), p.Global || project == ""
+	if !slices.Contains(p.Agents, agent) {
+		p.Agents = append(p.Agents, agent)
 	}
 	p.lock = p.lock.with(l)
 }
 
-func placesFor(roots []string) (places, error) {
-	if len(roots) == 0 {
-		return usualPlaces()
+func (o Options) places() (places, error) {
+	if len(o.Roots) == 0 {
+		return o.usualPlaces()
 	}
 	var all places
-	for _, root := range roots {
+	for _, root := range o.Roots {
 		dir, err := filepath.Abs(root)
 		if err == nil {
 			_, err = os.ReadDir(dir)
@@ -83,25 +83,30 @@ func placesFor(roots []string) (places, error) {
 		ps.addProject(dir)
 		ps.addHome(dir, readLock(filepath.Join(dir, homeLock)))
 		ps.addPlugins(filepath.Join(dir, ".claude", "plugins", "cache"))
-		if len(ps) == 0 || holdsSkill(dir) {
-			ps = append(ps, place{dir: dir, lock: locksAbove(dir)})
+		if !slices.ContainsFunc(ps, func(p place) bool { return isFolder(p.Dir) }) || holdsSkill(dir) {
+			ps = append(ps, place{Shelf: Shelf{Dir: dir}, lock: locksAbove(dir)})
 		}
 		all = append(all, ps...)
 	}
 	return all, nil
 }
 
-func usualPlaces() (places, error) {
-	here, err := os.Getwd()
-	if err != nil {
-		return nil, fault.Wrap(fault.BadInput, fmt.Errorf("cannot tell the working directory: %w", err), "change to a folder that exists")
+func (o Options) usualPlaces() (ps places, err error) {
+	if o.Project == "" {
+		if o.Project, err = os.Getwd(); err != nil {
+			return nil, fault.Wrap(fault.BadInput, fmt.Errorf("cannot tell the working directory: %w", err), "change to a folder that exists")
+		}
 	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return nil, fault.Wrap(fault.BadInput, fmt.Errorf("cannot tell the home folder: %w", err), "set HOME")
+	if o.Home == "" {
+		if o.Home, err = os.UserHomeDir(); err != nil {
+			return nil, fault.Wrap(fault.BadInput, fmt.Errorf("cannot tell the home folder: %w", err), "set HOME")
+		}
 	}
-	var ps places
-	for _, dir := range upToRepository(here) {
+	home, err := filepath.Abs(o.Home)
+	if err != nil {
+		return nil, err
+	}
+	for _, dir := range upToRepository(o.Project) {
 		ps.addProject(dir)
 	}
 	l := readLock(filepath.Join(home, homeLock))
@@ -110,12 +115,12 @@ func usualPlaces() (places, error) {
 	}
 	ps.addHome(home, l)
 	for _, a := range agents.All {
-		if dir := os.Getenv(movedBy[a.Name]); dir != "" {
-			ps.add(filepath.Join(dir, "skills"), a.Name, l)
+		if dir := a.Moved(); dir != "" {
+			ps.add(dir, "", a.Name, l)
 		}
 	}
-	claude := cmp.Or(os.Getenv(movedBy["claude"]), filepath.Join(home, ".claude"))
-	ps.addPlugins(pluginFolders(filepath.Join(claude, "plugins"))...)
+	claude, _ := agents.Named("claude")
+	ps.addPlugins(pluginFolders(filepath.Join(claude.Global(home), "..", "plugins"))...)
 	return ps, nil
 }
 
@@ -137,26 +142,26 @@ func upToRepository(dir string) []string {
 func (ps *places) addProject(project string) {
 	l := readLock(filepath.Join(project, projectLock))
 	for _, a := range agents.All {
-		ps.add(a.InProject(project), a.Name, l)
+		ps.add(a.InProject(project), project, a.Name, l)
 		for _, rel := range alsoInProject[a.Name] {
-			ps.add(filepath.Join(project, rel), a.Name, l)
+			ps.add(filepath.Join(project, rel), project, a.Name, l)
 		}
 	}
 }
 
 func (ps *places) addHome(home string, l lock) {
 	for _, a := range agents.All {
-		ps.add(a.InHome(home), a.Name, l)
+		ps.add(a.InHome(home), "", a.Name, l)
 		for _, rel := range alsoInHome[a.Name] {
-			ps.add(filepath.Join(home, rel), a.Name, l)
+			ps.add(filepath.Join(home, rel), "", a.Name, l)
 		}
 	}
 }
 
 func (ps *places) addPlugins(dirs ...string) {
 	for _, dir := range dirs {
-		if info, err := os.Stat(dir); err == nil && info.IsDir() {
-			*ps = append(*ps, place{dir: dir, agents: []string{"claude"}, plugin: true})
+		if isFolder(dir) {
+			*ps = append(*ps, place{Shelf: Shelf{Dir: dir, Agents: []string{"claude"}, Plugin: true}})
 		}
 	}
 }
@@ -184,13 +189,13 @@ func pluginFolders(dir string) (folders []string) {
 // searches each entry by itself, so that a SKILL.md dropped beside them, or a
 // link from one to another, hides none. What cannot be listed, no agent can load.
 func (p place) discover() []skill.Location {
-	if p.plugin || len(p.agents) == 0 && isSkill(p.dir) {
-		return outermost(p.dir, ".")
+	if p.Plugin || len(p.Agents) == 0 && isSkill(p.Dir) {
+		return outermost(p.Dir, ".")
 	}
 	var found []skill.Location
-	entries, _ := os.ReadDir(p.dir)
+	entries, _ := os.ReadDir(p.Dir)
 	for _, e := range entries {
-		dir := filepath.Join(p.dir, e.Name())
+		dir := filepath.Join(p.Dir, e.Name())
 		if e.Name() != ".git" && e.IsDir() || isSkill(dir) {
 			found = append(found, outermost(dir, e.Name())...)
 			continue
@@ -220,6 +225,11 @@ func outermost(dir, rel string) (found []skill.Location) {
 		found = append(found, loc)
 	}
 	return found
+}
+
+func isFolder(dir string) bool {
+	info, err := os.Stat(dir)
+	return err == nil && info.IsDir()
 }
 
 func isSkill(dir string) bool {

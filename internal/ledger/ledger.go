@@ -30,6 +30,22 @@ type Record struct {
 	Approved time.Time         `json:"approved"`
 	Files    map[string]string `json:"files"`  // a digest for each path
 	Report   *report.Report    `json:"report"` // the origin, commit, digest, verdict and facts
+
+	// Base is the install that this approval came after. It keeps the source,
+	// and tells the user's edits from what can be fetched again.
+	Base *Record `json:"base,omitempty"`
+}
+
+// Installed returns the record of what skilltest last put in the folder, or nil
+// if it put nothing there. r may be nil.
+func (r *Record) Installed() *Record {
+	if r == nil || r.Report == nil {
+		return nil
+	}
+	if r.Report.Install != nil {
+		return r
+	}
+	return r.Base.Installed()
 }
 
 // NewRecord approves, for the folder dir, the snapshot that r was made of.
@@ -71,6 +87,20 @@ func (l *Ledger) Get(dir string) (*Record, error) {
 	return read(l.path(dir))
 }
 
+// All returns the records that can be read.
+func (l *Ledger) All() (records []*Record) {
+	entries, _ := os.ReadDir(l.dir) // there may be none yet
+	for _, e := range entries {
+		if filepath.Ext(e.Name()) != ".json" {
+			continue
+		}
+		if r, _ := read(filepath.Join(l.dir, e.Name())); r != nil {
+			records = append(records, r)
+		}
+	}
+	return records
+}
+
 func read(path string) (*Record, error) {
 	doc, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -80,7 +110,7 @@ func read(path string) (*Record, error) {
 	if err == nil {
 		err = json.Unmarshal(doc, &r)
 	}
-	if err == nil && (r.Schema != Schema || r.Report == nil) {
+	if err == nil && (r.Schema != Schema || r.Report == nil || r.Files == nil) {
 		err = fmt.Errorf("its format is %q, not %s", r.Schema, Schema)
 	}
 	if err != nil {
@@ -92,6 +122,16 @@ func read(path string) (*Record, error) {
 
 // Put writes a record, whole or not at all.
 func (l *Ledger) Put(r Record) error { return l.write(l.path(r.Dir), r) }
+
+// Approve records a folder as the user has it, and keeps what skilltest had
+// installed there as its base.
+func (l *Ledger) Approve(dir string, s *skill.Snapshot, r report.Report) (*Record, error) {
+	r.Install = nil
+	record := NewRecord(dir, s, &r)
+	was, _ := l.Get(dir) // an approval replaces a damaged record
+	record.Base = was.Installed()
+	return &record, l.Put(record)
+}
 
 func (l *Ledger) write(path string, r Record) error {
 	doc, err := json.MarshalIndent(r, "", "  ")

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,6 +22,37 @@ type Diff struct {
 	Hosts        Delta[string]        `json:"hosts"`
 	Dependencies Delta[string]        `json:"dependencies"`
 	Findings     Delta[risk.Finding]  `json:"findings"`
+
+	// Files is nil if those of one version are not known, as a report holds no digest of each.
+	Files []FileChange `json:"changedFiles,omitzero"`
+}
+
+// A FileChange is a file that is not as it was.
+type FileChange struct {
+	Path string `json:"path"`
+	Kind string `json:"kind"` // added, modified, deleted or unread
+}
+
+// CompareFiles lists, in order, the paths that differ between two sets of
+// digests. It returns nil only if one of them is nil.
+func CompareFiles(old, next map[string]string) []FileChange {
+	if old == nil || next == nil {
+		return nil
+	}
+	both, changes := maps.Clone(old), []FileChange{}
+	maps.Copy(both, next)
+	for _, path := range slices.Sorted(maps.Keys(both)) {
+		was, had := old[path]
+		switch is, has := next[path]; {
+		case !had:
+			changes = append(changes, FileChange{path, "added"})
+		case !has:
+			changes = append(changes, FileChange{path, "deleted"})
+		case is != was:
+			changes = append(changes, FileChange{path, "modified"})
+		}
+	}
+	return changes
 }
 
 // A Version is one side of a Diff.

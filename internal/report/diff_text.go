@@ -26,12 +26,21 @@ func DiffText(d *Diff, style Style) string {
 	p.entry(span{faint, "version"}, span{plain, fromTo(d.Old.id(), d.New.id())})
 	p.entry(span{faint, "risk"}, span{plain, fromTo(d.Old.score(), d.New.score())})
 	p.entry(span{faint, "needs"}, span{plain, fromTo(d.Old.Recommended, d.New.Recommended)})
+	p.changedFiles(d.Files, 6)
 	p.list("unchecked", d.New.Unverifiable, 3)
 	p.gap()
 	p.differences(d, true)
 	p.gap()
 	p.list("note", d.caveats(), 4)
 	return strings.TrimRight(p.b.String(), "\n") + "\n"
+}
+
+func (p *page) changedFiles(changes []FileChange, limit int) {
+	var files []string
+	for _, c := range changes {
+		files = append(files, c.Path+" ("+c.Kind+")")
+	}
+	p.list("changed", files, limit)
 }
 
 func (d *Diff) gist() string {
@@ -50,6 +59,9 @@ func (d *Diff) gist() string {
 
 // caveats name what, besides the skill, may have made the two sides differ.
 func (d *Diff) caveats() (notes []string) {
+	if d.Files == nil && d.Old.Digest != d.New.Digest {
+		notes = append(notes, "a saved report cannot tell which files changed")
+	}
 	if d.Old.Ran != d.New.Ran {
 		notes = append(notes, "only one was run: that counts in its verdict, and not in the lists")
 	}

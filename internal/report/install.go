@@ -23,6 +23,7 @@ type Install struct {
 
 	// From tells one source from another, whatever its ref or spelling.
 	From     string    `json:"from"`
+	Host     string    `json:"host,omitempty"` // of the repository
 	Via      string    `json:"via,omitempty"`
 	Targets  []Target  `json:"targets,omitempty"`
 	LeftOut  []string  `json:"leftOut,omitempty"` // parts of the source's folder

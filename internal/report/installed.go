@@ -34,12 +34,6 @@ const (
 	Unrecorded State = "unrecorded"
 )
 
-// A FileChange is a file that is not as it was approved.
-type FileChange struct {
-	Path string `json:"path"`
-	Kind string `json:"kind"` // added, modified, deleted or unread
-}
-
 // Fold returns the reports on installed skills with identical copies as one,
 // the worst first. Copies stay apart if they differ in origin or approval, and
 // what could not be read whole is a copy of nothing.

@@ -134,7 +134,7 @@ func (v Inventory) brief(p *page, r *Report) {
 // standing writes where a skill is, and what has changed since its approval.
 func (v Inventory) standing(p *page, r *Report) {
 	in := r.Installed
-	var paths, files []string
+	var paths []string
 	for _, path := range in.Paths {
 		paths = append(paths, v.short(path))
 	}
@@ -142,10 +142,7 @@ func (v Inventory) standing(p *page, r *Report) {
 	if in.State != Changed {
 		return
 	}
-	for _, c := range in.Changed {
-		files = append(files, c.Path+" ("+c.Kind+")")
-	}
-	p.list("changed", files, 3)
+	p.changedFiles(in.Changed, 3)
 	if in.Accepted != r.Decision.Level {
 		p.entry(span{faint, "verdict"}, span{plain, fromTo(string(in.Accepted), string(r.Decision.Level))})
 	}

@@ -78,7 +78,7 @@ func (s Subject) Load() (*skill.Snapshot, error) {
 }
 
 // Hold reads the subject, and returns one whose every Load gives those same bytes.
-func (s Subject) Hold() (_ Subject, err error) {
+func (s Subject) Hold() (_ Subject, _ *skill.Snapshot, err error) {
 	s.held, err = s.Load()
-	return s, err
+	return s, s.held, err
 }
