@@ -175,22 +175,44 @@ func TestOnlyPassingFaultsAreRetried(t *testing.T) {
 		"5xx always":       {faults{status(500), status(503)}, fault.RepoTransient, 2},
 		"cut once":         {faults{pass, fetchtest.Cut}, "", 4},
 		"cut always":       {faults{fetchtest.Cut, pass, fetchtest.Cut}, fault.RepoTransient, 3},
-		"stalled once":     {faults{pass, fetchtest.Stall}, "", 4},
-		"stalled always":   {faults{fetchtest.Stall, func(_ http.ResponseWriter, r *http.Request, _ http.Handler) { <-r.Context().Done() }}, fault.RepoTimeout, 2},
 		"401":              {faults{status(401)}, fault.RepoAuth, 1},
 		"403":              {faults{status(403)}, fault.RepoAuth, 1},
 		"404":              {faults{status(404)}, fault.RepoNotFound, 1},
 		"400":              {faults{status(400)}, fault.RepoUnknown, 1},
 		"a web page":       {faults{status(200, "Content-Type", "text/html")}, fault.RepoNotFound, 1},
 	} {
-		o := Options{Retries: &once}
-		if strings.HasPrefix(name, "stalled") {
-			o.Timeout = 1500 * time.Millisecond // long enough for git to answer on a busy machine
-		}
 		server.Next(tt.faults...)
-		_, _, err := only(t, "acme/kit", o)
+		_, _, err := only(t, "acme/kit", Options{Retries: &once})
 		if got := len(server.Requests()); code(err) != tt.want || got != tt.requests {
 			t.Errorf("%s: got %q (%v) after %d requests; want %q after %d", name, code(err), err, got, tt.want, tt.requests)
+		}
+	}
+}
+
+// A busy machine can make any answer late, so a stall is never told by how many
+// requests there were, and the patience grows until an honest answer fits in it.
+func TestAStalledServer(t *testing.T) {
+	server, _, _ := gitHub(t)
+	retries := 0
+	o := Options{Timeout: 100 * time.Millisecond, Retries: new(1), Progress: func(text string) {
+		if strings.HasPrefix(text, "trying again") && strings.Contains(text, "sent nothing") {
+			retries++
+		}
+	}}
+	silent := func(_ http.ResponseWriter, r *http.Request, _ http.Handler) { <-r.Context().Done() }
+	server.Next(fetchtest.Stall, silent)
+	if _, _, err := only(t, "acme/kit", o); code(err) != fault.RepoTimeout || retries != 1 {
+		t.Errorf("always stalled: got %v after %d retries", err, retries)
+	}
+	for ; ; o.Timeout *= 2 {
+		retries = 0
+		server.Next(fetchtest.Pass, fetchtest.Stall)
+		_, _, err := only(t, "acme/kit", o)
+		if err == nil && retries == 1 {
+			return
+		}
+		if code(err) != fault.RepoTimeout || o.Timeout > time.Minute {
+			t.Fatalf("stalled once, in the pack: got %v after %d retries", err, retries)
 		}
 	}
 }
