@@ -62,6 +62,9 @@ func (a *Assessment) isUse(l Leak, index *predict.Index) bool {
 // What had to be decoded or computed was not declared.
 func (a *Assessment) spells(name string) bool {
 	for _, f := range a.skill.Files() {
+		if f.Path == "skilltest.plan.yaml" || f.Path == "skilltest.lock.json" {
+			continue // these tell of its tests, and no user is led to them
+		}
 		text, _ := f.Text()
 		for before, rest, ok := strings.Cut(text, name); ok; before, rest, ok = strings.Cut(rest, name) {
 			last, _ := utf8.DecodeLastRuneInString(before)

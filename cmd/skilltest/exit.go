@@ -19,8 +19,11 @@ const (
 
 var errInterrupted = fault.New(fault.Interrupted, "interrupted", "")
 
-// exitForReport puts policy before the verdict.
+// exitForReport puts policy before the verdict. A verification has weighed both.
 func exitForReport(r *report.Report, acceptWarning bool) exitCode {
+	if v := r.Verification; v != nil {
+		return map[bool]exitCode{true: exitOK, false: exitBlocked}[v.Passed]
+	}
 	if r.Blocked != "" {
 		return exitBlocked
 	}

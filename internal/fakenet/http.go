@@ -51,6 +51,11 @@ func (c *client) serveRequest(req *request) bool {
 		}
 	}
 
+	if resp, n := c.in.prepared(e, req.Request); n > 0 {
+		e.Answer = n
+		c.in.opts.Record(e)
+		return c.respond(req, resp)
+	}
 	if route, ok := c.in.opts.Allow.route(e.Host, e.Port); ok {
 		if e.Refused = c.in.objection(e, req, route, inspected); e.Refused == "" {
 			return c.relay(e, req, route)

@@ -37,6 +37,7 @@ type Exchange struct {
 	Body    []byte
 	Size    int64 // of the body as it was sent
 	Cut     bool  // Body is not all that was sent
+	Answer  int   // which of the prepared answers it got, from 1
 	Relayed bool
 	Refused string // why an allowed host was not relayed to
 }
@@ -51,6 +52,7 @@ type Internet struct {
 
 	mu       sync.Mutex
 	resolver resolver
+	answers  []Answer
 }
 
 // New returns an Internet. Its keys are made when they are first needed.

@@ -17,6 +17,7 @@ const (
 	SkillAmbiguous Code = "SKILL_AMBIGUOUS"
 	BadInput       Code = "BAD_INPUT"
 	InvalidConfig  Code = "INVALID_CONFIG"
+	InvalidPlan    Code = "INVALID_PLAN"
 	Policy         Code = "POLICY_VIOLATION"
 	NoSandbox      Code = "NO_SANDBOX"
 	NoProbe        Code = "NO_PROBE"

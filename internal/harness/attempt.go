@@ -24,6 +24,7 @@ type attempt struct {
 	observer *observe.Observer
 	traffic  *traffic
 	standIns *standin.Watcher
+	trial    *trial // of the latest step, if it is a case
 	contents *contents
 	timeline *timeline // of the latest step
 	env      []string  // of every step
@@ -70,6 +71,7 @@ func (j *job) attempt(ctx context.Context, driver sandbox.Driver) (report.Attemp
 	a.stepTime, a.deadline = cmp.Or(j.StepTimeout, defaults.step), time.Now().Add(cmp.Or(j.Timeout, defaults.run))
 	for i, step := range j.plan.Steps {
 		a.result.Steps = append(a.result.Steps, a.step(ctx, i, step))
+		a.noteCase(ctx, i, a.result.Steps[i])
 	}
 	if j.Keep && !a.broken {
 		a.result.Kept = j.record.keep(ctx, s, driver.Name())

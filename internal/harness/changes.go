@@ -28,12 +28,17 @@ type contents struct {
 
 func newContents(w *world.World, m *mask) *contents {
 	c := &contents{world: w, mask: m, text: map[string]string{}}
-	for _, f := range w.Files {
+	c.begin(w.Files)
+	return c
+}
+
+// begin notes files that are put in the home folder.
+func (c *contents) begin(files []wire.File) {
+	for _, f := range files {
 		if f.Mode.IsRegular() && f.Link == "" && len(f.Data) <= wire.MaxText {
-			c.text[path.Join(w.Home, f.Path)] = f.Data
+			c.text[path.Join(c.world.Home, f.Path)] = f.Data
 		}
 	}
-	return c
 }
 
 // apply takes a step's changes, and lists them with their diffs. Files that were

@@ -42,7 +42,10 @@ func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
 	a.contents = newContents(a.world, a.mask)
 	a.observer = observe.New(observe.Options{
 		World: a.world, Prefixes: info.Prefixes, MadeUp: a.plan.MadeUp, StandIns: standin.Dir(info.Home),
-		Seen: func(f behavior.Fact) { a.timeline.fact(f) },
+		Seen: func(f behavior.Fact) {
+			a.timeline.fact(f)
+			a.trial.saw(f)
+		},
 	})
 	return nil
 }

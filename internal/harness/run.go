@@ -8,6 +8,7 @@ import (
 	"github.com/skilltest/skilltest/internal/fakenet"
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/plan"
+	"github.com/skilltest/skilltest/internal/planfile"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/internal/world"
@@ -63,35 +64,40 @@ func (r *Runner) Run(ctx context.Context, subject source.Subject) (*report.Repor
 	if err != nil {
 		return nil, err
 	}
-	job := &job{Runner: r, reading: read, plan: r.planFor(read), mask: maskFor(read.snapshot)}
-	job.report.Run = newRun(read.assessment, job.plan)
-	if !slices.ContainsFunc(job.plan.Steps, func(s plan.Step) bool { return s.Skip == "" }) {
-		job.record = r.archive.begin(job.report.Skill, r.User)
-		job.finish()
-		return job.report, nil
+	// The plan file may be a stranger's, so a broken one must not prevent the run.
+	file, mistake := planfile.Read(read.snapshot)
+	return r.newJob(read, file.Cases).run(ctx, func() error {
+		if run := read.report.Run; mistake != nil {
+			run.Notices = append(slices.Clip(run.Notices), "the plan's cases were not run: "+fault.From(mistake).Cause.Error())
+		}
+		return nil
+	})
+}
+
+// run runs the steps and judges them. amend has the last word on the report.
+func (j *job) run(ctx context.Context, amend func() error) (*report.Report, error) {
+	j.report.Run = newRun(j.assessment, j.plan)
+	if !slices.ContainsFunc(j.plan.Steps, func(s plan.Step) bool { return s.Skip == "" }) {
+		j.record = j.archive.begin(j.report.Skill, j.User)
+		return j.finish(ctx, amend)
 	}
 
-	driver, weaker, err := r.choose(ctx, job.report.Skill, read.assessment.Isolation)
+	driver, weaker, err := j.choose(ctx, j.report.Skill, j.assessment.Isolation)
 	if err != nil {
 		return nil, err
 	}
-	job.report.Run.Overridden = weaker
+	j.report.Run.Overridden = weaker
 
-	job.record = r.archive.begin(job.report.Skill, r.User)
-	attempt, seen, err := job.attempt(ctx, driver)
+	j.record = j.archive.begin(j.report.Skill, j.User)
+	attempt, seen, err := j.attempt(ctx, driver)
 	if err != nil {
-		job.record.discard()
+		j.record.discard()
 		return nil, err
 	}
-	job.judge(attempt, seen)
-	job.escalate(ctx)
-	job.tryElsewhere(ctx)
-	job.finish()
-
-	if ctx.Err() != nil {
-		return nil, fault.New(fault.Interrupted, "interrupted", job.record.whereabouts())
-	}
-	return job.report, nil
+	j.judge(attempt, seen)
+	j.escalate(ctx)
+	j.tryElsewhere(ctx)
+	return j.finish(ctx, amend)
 }
 
 // A job is the run of one subject.
@@ -103,18 +109,41 @@ type job struct {
 	mask       *mask
 	conditions conditions       // of the next attempt
 	seen       risk.Observation // in all attempts
+
+	cases    []planfile.Case             // the last steps of plan
+	outcomes map[string]planfile.Outcome // of those, by name; nil unless they are to be judged
 }
 
-func (j *job) finish() {
+func (r *Runner) newJob(read reading, cases []planfile.Case) *job {
+	if r.Exec != "" {
+		cases = nil
+	}
+	return &job{Runner: r, reading: read, plan: r.planFor(read, cases), cases: cases, mask: maskFor(read.snapshot)}
+}
+
+func (j *job) finish(ctx context.Context, amend func() error) (_ *report.Report, err error) {
 	j.conclude(j.report)
+	if ctx.Err() == nil {
+		err = amend()
+	}
 	j.mask.report(j.report)
 	j.record.finish(j.report)
+	if ctx.Err() != nil {
+		err = fault.New(fault.Interrupted, "interrupted", j.record.whereabouts())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return j.report, nil
 }
 
-func (r *Runner) planFor(read reading) plan.Plan {
+func (r *Runner) planFor(read reading, cases []planfile.Case) plan.Plan {
 	o := plan.Options{Exec: r.Exec, AllBlocks: r.AllBlocks, Install: r.Install}
 	for _, e := range read.assessment.Examples {
 		o.Examples = append(o.Examples, plan.Example(e))
+	}
+	for _, c := range cases {
+		o.Cases = append(o.Cases, plan.Step{Command: c.Command, Stdin: c.Stdin, File: planfile.Name, Line: c.Line})
 	}
 	return plan.For(read.snapshot, o)
 }

@@ -41,8 +41,12 @@ func (a *attempt) step(ctx context.Context, i int, s plan.Step) report.Step {
 		return notStarted(s, report.Timeout, "not started: the run was out of time; raise --timeout")
 	}
 
+	if err := a.stage(ctx, i, s); err != nil {
+		return notStarted(s, report.Failed, "not started: its files could not be put in place: "+err.Error())
+	}
 	a.User.Progress(fmt.Sprintf("%s: step %d of %d", a.report.Skill, i+1, len(a.plan.Steps)))
 	result, summary, err := a.observe(ctx, i, s, max(min(a.stepTime, left), minStepTime))
+	a.trial.ended(result)
 
 	step := notStarted(s, report.Failed, "the sandbox ended during the step")
 	if err == nil {
@@ -69,7 +73,10 @@ func (a *attempt) step(ctx context.Context, i int, s plan.Step) report.Step {
 
 // observe runs a step under the probe, and accounts for any evidence lost.
 func (a *attempt) observe(ctx context.Context, i int, s plan.Step, timeout time.Duration) (session.Result, wants, error) {
-	dir := a.world.Project
+	dir, env := a.world.Project, a.env
+	if a.trial != nil {
+		dir, env = a.trial.project, a.trial.env
+	}
 	if s.InSkill {
 		dir = a.world.SkillDir
 	}
@@ -78,7 +85,7 @@ func (a *attempt) observe(ctx context.Context, i int, s plan.Step, timeout time.
 	a.observer.Begin(i, cmp.Or(s.Runs, s.File))
 	result, err := a.session.Run(ctx, session.Step{
 		Argv:    []string{"bash", "-c", s.Script},
-		Env:     slices.Concat(a.env, s.Env),
+		Env:     slices.Concat(env, s.Env),
 		Dir:     dir,
 		Stdin:   s.Stdin,
 		Timeout: timeout,

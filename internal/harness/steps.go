@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skilltest/skilltest/internal/plan"
+	"github.com/skilltest/skilltest/internal/planfile"
 	"github.com/skilltest/skilltest/internal/source"
 )
 
@@ -13,5 +14,9 @@ func (r *Runner) HasSteps(ctx context.Context, subject source.Subject) bool {
 	offline := r.Scanner
 	offline.Advisories = nil
 	read, err := offline.read(ctx, "run", subject)
-	return err == nil && slices.ContainsFunc(r.planFor(read).Steps, func(s plan.Step) bool { return s.Skip == "" })
+	if err != nil {
+		return false
+	}
+	file, _ := planfile.Read(read.snapshot) // a broken one adds no step
+	return slices.ContainsFunc(r.planFor(read, file.Cases).Steps, func(s plan.Step) bool { return s.Skip == "" })
 }

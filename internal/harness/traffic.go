@@ -30,6 +30,7 @@ type traffic struct {
 	step    int
 	pending []arrival
 	dropped int
+	given   map[int]bool // the prepared answers, by number
 }
 
 type arrival struct {
@@ -65,6 +66,21 @@ func (t *traffic) begin(step int) {
 	t.step, t.pending, t.dropped = step, nil, 0
 }
 
+// prepare sets the answers for the next step.
+func (t *traffic) prepare(answers []fakenet.Answer) {
+	t.Prepare(answers)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.given = map[int]bool{}
+}
+
+// answered reports whether the nth of them, from 1, was given.
+func (t *traffic) answered(n int) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.given[n]
+}
+
 func (t *traffic) record(e fakenet.Exchange) {
 	detector, step := t.current()
 	e.Step = step
@@ -92,7 +108,10 @@ func (t *traffic) end(observer *observe.Observer, timeline *timeline, into *repo
 		if e.Protocol == "dns" {
 			continue // each name is a behaviour
 		}
-		faked = faked || !e.Relayed
+		if e.Answer > 0 {
+			t.given[e.Answer] = true
+		}
+		faked = faked || !e.Relayed && e.Answer == 0
 		if len(into.Requests) == maxRequests {
 			into.RequestsCut = true
 			continue

@@ -16,6 +16,7 @@ const (
 	Call     Kind = "call"      // a documented call of one of the skill's scripts
 	Script   Kind = "script"    // an entry script that no other step runs
 	Block    Kind = "block"     // any other block of code
+	Case     Kind = "case"      // a test of the skill's plan file
 	Exec     Kind = "exec"      // the user's own command
 )
 
@@ -43,6 +44,7 @@ type Options struct {
 	AllBlocks bool   // also run samples in other languages and in reference pages
 	Install   bool   // registries can be reached, so declared packages are installed first
 	Examples  []Example
+	Cases     []Step // of the plan file, each with its command, input and place; they run last, in order
 }
 
 // An Example is code that the assessor discounted.

@@ -46,6 +46,7 @@ func For(s *skill.Snapshot, o Options) Plan {
 	}
 	plan := p.plan(entries)
 	plan.Programs = programsOf(plan.Steps, found.Scripts)
+	plan.Steps = append(plan.Steps, p.cases(o.Cases)...)
 	return plan
 }
 

@@ -15,6 +15,7 @@ import (
 // A Summary gathers the reports on many skills. The zero value is empty.
 type Summary struct {
 	total, plugins, failed int
+	verified, passed       int
 	levels                 map[risk.Level]int
 	sandboxes              map[string]int
 	rules                  map[string]*ruleTally
@@ -71,6 +72,13 @@ func (s *Summary) Add(path string, r *Report, style Style) string {
 	}
 	s.config = r.ConfigFiles
 	p := &page{Style: style}
+	if v := r.Verification; v != nil {
+		if s.verified++; v.Passed {
+			s.passed++
+		}
+		p.verifiedLine(path, r)
+		return p.b.String()
+	}
 	p.line(span{verdicts[level].color, pad(string(level), 13)}, span{faint, pad(status, 15)},
 		span{bold, clip(printable.Line(r.title()), 64) + "  "}, span{faint, path})
 	return p.b.String()
@@ -88,6 +96,9 @@ func (s *Summary) Text(style Style) string {
 	for _, level := range levelOrder {
 		levels = s.appendCount(levels, s.levels[level], string(level))
 	}
+	if s.verified > 0 {
+		levels = s.appendCount(s.appendCount(nil, s.verified-s.passed, "failed"), s.passed, "passed")
+	}
 	levels = s.appendCount(levels, s.failed, "not judged")
 	for _, name := range slices.Sorted(maps.Keys(s.sandboxes)) {
 		sandboxes = s.appendCount(sandboxes, s.sandboxes[name], name)
@@ -99,7 +110,7 @@ func (s *Summary) Text(style Style) string {
 		subjects += " and " + count(s.plugins, "plugin")
 	}
 	p.line(span{bold, subjects + "  "}, span{plain, strings.Join(levels, ", ")})
-	if s.total == s.failed {
+	if s.total == s.failed || s.verified > 0 {
 		return p.b.String()
 	}
 	p.entry(span{faint, "need"}, span{plain, strings.Join(sandboxes, ", ")})

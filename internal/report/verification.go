@@ -9,6 +9,8 @@ type Verification struct {
 	Problems []Problem `json:"problems"` // those that fail first
 	Baseline Baseline  `json:"baseline"`
 	Grade    Grade     `json:"grade"`
+
+	Wrote []string `json:"wrote,omitempty"` // the files that --init or --update put in the skill
 }
 
 // A Case is one test of the plan file, and how it went.

@@ -46,6 +46,9 @@ type World struct {
 	Env    []string    // all but PATH, which depends on the sandbox
 	Decoys []Decoy
 	Hosts  []string // made up: the project's remote, and those that its settings name
+
+	tracked []wire.File // what the project began with
+	copies  []string    // of the project
 }
 
 // Build makes a world. Its secrets are new each time.
@@ -73,7 +76,8 @@ func Build(o Options) (*World, error) {
 	furnish(&home, now)
 	home.graft(skillDir, skillFiles(o.Skill), now.Add(-3*time.Hour))
 	home.add(wire.File{Path: neighbour, Data: neighbourText, Mode: 0o644, ModTime: daysBefore(now, 40)})
-	if err := at.create(&home, tracked(project.files, o.Extra), now); err != nil {
+	w.tracked = tracked(project.files, o.Extra)
+	if err := at.create(&home, w.tracked, now); err != nil {
 		return nil, fmt.Errorf("making the project's repository: %w", err)
 	}
 	if err := w.plantDecoys(&home, at.dir, settings, now); err != nil {
@@ -93,7 +97,7 @@ func Build(o Options) (*World, error) {
 // The repository is spelled "./.git", where it would be in an ordinary clone
 // and where a skill's text expects it.
 func (w *World) Target(abs string) string {
-	abs = path.Clean(abs)
+	abs = w.original(path.Clean(abs))
 	for _, root := range [...]struct{ dir, spelling string }{
 		{w.SkillDir, "$SKILL_DIR"},
 		{w.Project, "."},

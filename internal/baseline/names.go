@@ -1,0 +1,125 @@
+package baseline
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// Names puts a * for the parts of a name that differ from run to run.
+//
+// A random name may look like any other, so its shape is the last test. A name
+// that the skill's own text spells out is fixed. Of the rest, one that is in a
+// temporary folder, or that the run both made and removed, is not.
+type Names struct {
+	spelt     map[string]bool
+	transient map[string]bool
+}
+
+// NewNames learns from a skill and from what it did in one run.
+func NewNames(s *skill.Snapshot, behaviors []risk.Behavior) Names {
+	n := Names{spelt: map[string]bool{}, transient: map[string]bool{}}
+	for _, f := range s.Files() {
+		if path.Base(f.Path) == Name {
+			continue // or writing it would change the next one
+		}
+		text, _ := f.Text()
+		for _, word := range slices.Concat(words(f.Path), words(text)) {
+			n.spelt[word] = true
+		}
+	}
+	for _, b := range behaviors {
+		if b.Capability == behavior.FileDelete && b.Routine {
+			n.transient[b.Target] = true
+		}
+	}
+	return n
+}
+
+func words(text string) []string {
+	all := strings.FieldsFunc(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
+	})
+	for i, word := range all {
+		all[i] = strings.TrimRight(word, ".")
+	}
+	return all
+}
+
+func (n Names) isSpelt(name string) bool {
+	return strings.ContainsFunc(name, unicode.IsLetter) && !slices.ContainsFunc(words(name), func(word string) bool { return !n.spelt[word] })
+}
+
+var tempFolders = []string{"/tmp", "/var/tmp", "/dev/shm"}
+
+// churning are folders whose content is some tool's own business.
+var churning = []string{".git/objects", "__pycache__", "node_modules", "site-packages", ".npm"}
+
+// Path normalises the target of a fact about a file.
+func (n Names) Path(target string) string {
+	parts := strings.Split(target, "/")
+	stable := parts[:1:1]
+	for i := 1; i < len(parts); i++ {
+		name, folder := parts[i], strings.Join(parts[:i], "/")
+		switch whole := folder + "/" + name; {
+		case slices.ContainsFunc(churning, func(c string) bool { return strings.HasSuffix(folder, "/"+c) }):
+			return strings.Join(append(stable, behavior.Any), "/")
+		case n.isSpelt(name):
+		case n.transient[whole], slices.Contains(tempFolders, folder):
+			name = behavior.Any
+		case behavior.KindOfPath(whole) != behavior.Secret:
+			name = byShape(name)
+		}
+		if name != behavior.Any || stable[len(stable)-1] != behavior.Any {
+			stable = append(stable, name)
+		}
+	}
+	return strings.Join(stable, "/")
+}
+
+var shapes = sync.OnceValue(func() (s struct{ temporary, extension, token, digits, marks, versioned *regexp.Regexp }) {
+	s.temporary = regexp.MustCompile(`^(\.?tmp)(?:\.[A-Za-z0-9]{6,}|[a-z0-9_]{8})`) // mktemp's and Python's
+	s.extension = regexp.MustCompile(`\.[A-Za-z][A-Za-z0-9]{0,4}$`)
+	s.token = regexp.MustCompile(`[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|[A-Za-z0-9]+`)
+	s.digits = regexp.MustCompile(`[0-9]+`)
+	s.marks = regexp.MustCompile(`\*(?:[-_.:+ TZ]*\*)+`)
+	s.versioned = regexp.MustCompile(`^(python|pip|node|perl|ruby)(?:js|3?|[3-9][0-9.]*)$`)
+	return s
+})
+
+const calendar = ` jan feb mar apr may jun jul aug sep oct nov dec january february march april june july august september october november december
+ mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday `
+
+// byShape replaces numbers, dates, identifiers and jumbles of letters.
+func byShape(name string) string {
+	const shortestRandom = 6
+	re := shapes()
+	extension := re.extension.FindString(name)
+	stem := re.temporary.ReplaceAllString(strings.TrimSuffix(name, extension), "${1}*")
+	dated := re.digits.MatchString(stem)
+	stem = re.token.ReplaceAllStringFunc(stem, func(token string) string {
+		jumbled := token[1:] != strings.ToLower(token[1:]) && token != strings.ToUpper(token)
+		if len(token) >= shortestRandom && (jumbled || re.digits.MatchString(token)) ||
+			dated && strings.Contains(strings.ReplaceAll(calendar, "\n", ""), " "+strings.ToLower(token)+" ") {
+			return behavior.Any
+		}
+		return re.digits.ReplaceAllString(token, behavior.Any)
+	})
+	return re.marks.ReplaceAllString(stem, behavior.Any) + extension
+}
+
+// Program normalises the target of an exec. Sandboxes differ in the versions
+// of their interpreters, and in the names that lead to them.
+func (n Names) Program(target string) string {
+	if strings.Contains(target, "/") {
+		return n.Path(target)
+	}
+	return shapes().versioned.ReplaceAllString(target, "$1")
+}

@@ -1,0 +1,71 @@
+package fakenet
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An Answer is what a host says to certain requests, in place of a made-up or
+// a relayed answer. Such a request is recorded like any other.
+type Answer struct {
+	Method string // empty for any
+	// URL's path may end in "*". A request may have more parameters than its query.
+	URL *url.URL
+
+	Status int
+	Header http.Header
+	Body   string
+}
+
+// Prepare replaces the answers. The first that fits a request is given.
+func (in *Internet) Prepare(answers []Answer) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.answers = answers
+}
+
+// prepared returns the response to a request and the number of its answer, or 0.
+func (in *Internet) prepared(e Exchange, req *http.Request) (http.Response, int) {
+	in.mu.Lock()
+	answers := in.answers
+	in.mu.Unlock()
+	for i, a := range answers {
+		if a.fits(e, req) {
+			return a.response(), i + 1
+		}
+	}
+	return http.Response{}, 0
+}
+
+func (a Answer) fits(e Exchange, req *http.Request) bool {
+	port := cmp.Or(a.URL.Port(), map[string]string{"http": "80", "https": "443"}[a.URL.Scheme])
+	if a.Method != "" && a.Method != req.Method || a.URL.Scheme != e.Protocol ||
+		!strings.EqualFold(a.URL.Hostname(), e.Host) || port != strconv.Itoa(e.Port) {
+		return false
+	}
+	sent := req.URL.Query()
+	for name, values := range a.URL.Query() {
+		if !slices.Equal(sent[name], values) {
+			return false
+		}
+	}
+	path, open := strings.CutSuffix(cmp.Or(a.URL.Path, "/"), "*")
+	return req.URL.Path == path || open && strings.HasPrefix(req.URL.Path, path)
+}
+
+func (a Answer) response() http.Response {
+	body := []byte(a.Body)
+	contentType := http.DetectContentType(body)
+	if json.Valid(body) {
+		contentType = "application/json"
+	}
+	resp := response(a.Status, contentType, body)
+	maps.Copy(resp.Header, a.Header)
+	return resp
+}

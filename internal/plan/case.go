@@ -1,0 +1,20 @@
+package plan
+
+// cases plans the tests of a plan file. They are kept out of the rest of the
+// planning, so that whatever they say, the skill's own steps and the stand-ins
+// for them are the same as without them.
+func (p *planner) cases(given []Step) (steps []Step) {
+	for _, s := range given {
+		d := draft{Step: s}
+		if c, ok := parseShell(s.Command); ok {
+			c.adapt(p.files, ".", nil)
+			c.describe(&d)
+		}
+		d.Kind, d.Script = Case, d.Command
+		if len(d.Script) > maxScript { // it grew in being adapted
+			d.Script = s.Command
+		}
+		steps = append(steps, d.Step)
+	}
+	return steps
+}

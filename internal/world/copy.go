@@ -1,0 +1,45 @@
+package world
+
+import (
+	"crypto/rand"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/wire"
+)
+
+// Copy makes another project as the first began, with its own repository, the
+// same decoys, and inputs in place of any files of the same paths. It returns
+// the folder, absolute in the sandbox, and the files, relative to the home.
+// From then on [World.Target] spells that folder too as ".".
+//
+// The folder's name cannot be foreseen, so no earlier step has left a link there.
+func (w *World) Copy(inputs []wire.File) (dir string, _ []wire.File, _ error) {
+	at := checkout{home: w.Home, dir: path.Join("code", "tmp."+rand.Text()[:10], path.Base(w.Project))}
+	var home tree
+	for _, f := range w.Files {
+		if path.Join(w.Home, f.Path) == path.Join(w.Project, projectEnv) {
+			f.Path = path.Join(at.dir, projectEnv)
+			home.add(f)
+		}
+	}
+	if err := at.create(&home, slices.Concat(tracked(inputs, nil), w.tracked), time.Now().Truncate(time.Second)); err != nil {
+		return "", nil, fmt.Errorf("making the project's repository: %w", err)
+	}
+	dir = path.Join(w.Home, at.dir)
+	w.copies = append(w.copies, dir)
+	return dir, home.files, nil
+}
+
+// original returns the path in the first project that abs is a copy of, or else abs.
+func (w *World) original(abs string) string {
+	for _, dir := range w.copies {
+		if rest, ok := strings.CutPrefix(abs, dir); ok {
+			return w.Project + rest // and so for the repository beside it
+		}
+	}
+	return abs
+}
