@@ -59,7 +59,7 @@ func Find(o Options) ([]Skill, error) {
 			s.recall(records)
 			var locked bool
 			s.claimed, locked = p.lock.source(loc)
-			if locked || p.Plugin || s.Damaged != nil || s.Record != nil && !s.Record.Report.Trusted {
+			if locked || p.Plugin || s.Damaged != nil || distrusts(s.Record) || distrusts(s.Record.Installed()) {
 				foreign[s.folder] = true
 			}
 			if key := s.key(s.Path); !seen[key] {
@@ -93,6 +93,8 @@ func (s Skill) hold() (source.Subject, *skill.Snapshot, error) {
 	}
 	return held, snapshot, err
 }
+
+func distrusts(r *ledger.Record) bool { return r != nil && !r.Report.Trusted }
 
 // recall looks the skill up in the ledger.
 func (s *Skill) recall(records *ledger.Ledger) {
