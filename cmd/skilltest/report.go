@@ -132,7 +132,7 @@ func (o *output) savedFailure(f *report.Failure) {
 // failed verification, a changed skill, or a warning that was accepted.
 func exitForSaved(r *report.Report, acceptWarning bool) exitCode {
 	switch {
-	case r.Verification != nil && !r.Verification.Passed,
+	case r.Blocked != "", r.Verification != nil && !r.Verification.Passed,
 		r.Installed != nil && r.Installed.State == report.Changed,
 		r.Install != nil && exitForGate(r) == exitBlocked:
 		return exitBlocked
@@ -141,5 +141,5 @@ func exitForSaved(r *report.Report, acceptWarning bool) exitCode {
 		r.Install != nil && exitForGate(r) == exitOK:
 		acceptWarning = true
 	}
-	return exitForReport(r, acceptWarning)
+	return exitForVerdict(r.Decision.Level, acceptWarning)
 }

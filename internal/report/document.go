@@ -54,6 +54,17 @@ func (r *Report) Difference() *Diff {
 	return r.Compared
 }
 
+// ChangedFiles returns the files that differ from the earlier version, if they are known.
+func (r *Report) ChangedFiles() []FileChange {
+	if r.Installed != nil {
+		return r.Installed.Changed
+	}
+	if d := r.Difference(); d != nil {
+		return d.Files
+	}
+	return nil
+}
+
 // A Particular is one labelled line about a report.
 type Particular struct{ Label, Text string }
 
@@ -74,6 +85,7 @@ func (r *Report) Particulars() (all []Particular) {
 	if v := r.Verification; v != nil {
 		add("grade", v.Grade.inWords())
 		add("baseline", v.Baseline.State)
+		add("wrote", v.Wrote...)
 	}
 	if i := r.Install; i != nil {
 		add("install", strings.TrimSuffix(string(i.Outcome)+": "+i.Reason, ": "))

@@ -185,10 +185,8 @@ func verdict(r *report.Report, passed bool) testCase {
 	for _, about := range r.Particulars() {
 		line(about.Label, about.Text)
 	}
-	if r.Installed != nil {
-		for _, c := range r.Installed.Changed {
-			line(c.Kind, c.Path)
-		}
+	for _, c := range r.ChangedFiles() {
+		line(c.Kind, c.Path)
 	}
 	if d := r.Difference(); d != nil {
 		added, gone := d.Listed()

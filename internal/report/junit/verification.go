@@ -32,6 +32,9 @@ func verification(v *report.Verification, steps []report.Step, passed bool) (all
 		all = append(all, c)
 	}
 	for _, p := range v.Problems {
+		if p.Check == "case-failed" { // it has its test above
+			continue
+		}
 		c := testCase{Name: text(strings.TrimSuffix(p.Check+": "+p.File, ": "))}
 		body := marked("", []string{report.Locate(p.File, p.Line) + ": " + p.Message, "fix: " + p.Fix})
 		amiss(&c, p.Fails, &outcome{Message: text(p.Message), Type: text(p.Check), Body: lines(body)})
@@ -42,7 +45,7 @@ func verification(v *report.Verification, steps []report.Step, passed bool) (all
 	changes := lines(marked("new: ", v.Baseline.New) + marked("gone: ", v.Baseline.Gone))
 	switch v.Baseline.State {
 	case "differs":
-		amiss(&c, true, &outcome{Message: "the behaviour differs from the baseline", Type: "baseline", Body: changes})
+		amiss(&c, len(v.Baseline.New) > 0, &outcome{Message: "the behaviour differs from the baseline", Type: "baseline", Body: changes})
 	case "matches", "updated":
 		c.Stdout = changes
 	default:

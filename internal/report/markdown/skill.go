@@ -34,9 +34,7 @@ func (p *page) answer(r *report.Report) {
 	if r.Verification != nil {
 		p.verification(r.Verification)
 	}
-	if r.Installed != nil {
-		p.list("Changed files", each(r.Installed.Changed, func(c report.FileChange) markup { return code(c.Path) + " " + prose(c.Kind) }))
-	}
+	p.list("Changed files", each(r.ChangedFiles(), func(c report.FileChange) markup { return code(c.Path) + " " + prose(c.Kind) }))
 	if d := r.Difference(); d != nil {
 		added, gone := d.Listed()
 		p.list("New in this version", each(added, prose))
@@ -86,8 +84,12 @@ func (p *page) verification(v *report.Verification) {
 		}
 		return row(weight, prose(problem.Message), code(report.Locate(problem.File, problem.Line)), prose(problem.Fix), code(problem.Check))
 	}), "Weight", "Problem", "Where", "Fix", "Check")
-	p.list("Not in the baseline", each(v.Baseline.New, prose))
-	p.list("In the baseline, and no longer seen", each(v.Baseline.Gone, prose))
+	added, gone := markup("Not in the baseline"), markup("In the baseline, and no longer seen")
+	if v.Baseline.State == "updated" {
+		added, gone = "Added to the baseline", "Removed from the baseline"
+	}
+	p.list(added, each(v.Baseline.New, prose))
+	p.list(gone, each(v.Baseline.Gone, prose))
 }
 
 // evidence writes, folded, what a reviewer opens to check the answer.

@@ -61,28 +61,11 @@ func changedRule() rule {
 		"Review it, and then run: skilltest installed NAME --approve.", risk.SeverityHigh)
 }
 
-func baselineRule() rule {
-	return newRule("verify/baseline", "The behaviour differs from the baseline",
-		"The skill did something other than what its lock file records.",
-		"If that is meant, run: skilltest verify --update.", risk.SeverityMedium)
-}
-
-func caseRule() rule {
-	return forQuality(newRule("verify/case", "A case of the plan failed",
-		"A command in the skill's plan did not do what the plan expects.", "Mend the skill, or the expectation.", risk.SeverityHigh), report.Execution)
-}
-
 func problemRule(p report.Problem) rule {
 	r := newRule("verify/"+p.Check, "Check before release: "+p.Check,
 		"This check of skilltest verify counts towards the grade for "+string(p.Area)+".", "Each message ends with its fix.", risk.SeverityMedium)
-	if p.Area == report.Security {
-		return r
+	if p.Area != report.Security { // and so no security alert
+		r.Properties.Tags, r.Properties.Severity = []string{string(p.Area)}, ""
 	}
-	return forQuality(r, p.Area)
-}
-
-// forQuality keeps a rule out of the security alerts.
-func forQuality(r rule, area report.Area) rule {
-	r.Properties.Tags, r.Properties.Severity = []string{string(area)}, ""
 	return r
 }

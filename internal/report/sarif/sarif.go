@@ -16,12 +16,6 @@ import (
 	"github.com/skilltest/skilltest/risk"
 )
 
-// The files of verify, where its results are shown.
-const (
-	planFile = "skilltest.plan.yaml"
-	lockFile = "skilltest.lock.json"
-)
-
 // fingerprintKey carries the version of the way in which fingerprints are made.
 const fingerprintKey = "skilltest/v1"
 
@@ -68,7 +62,11 @@ func (d *Document) Add(r *report.Report, passed bool) {
 		}
 	}
 	if v := r.Verification; v != nil {
-		w.verification(v)
+		for _, p := range v.Problems { // failed cases and changes from the baseline are among them
+			if res := w.add(problemRule(p), p.File, p.Line, p.Message+"; fix: "+p.Fix, p.Message); p.Fails {
+				res.Level = levelError
+			}
+		}
 		s.Cases, s.Baseline, s.Grade = v.Cases, new(v.Baseline), new(v.Grade)
 	}
 	if r.Run != nil {
@@ -98,28 +96,6 @@ func (w skillWriter) finding(f risk.Finding) *result {
 		}
 	}
 	return res
-}
-
-func (w skillWriter) verification(v *report.Verification) {
-	for _, c := range v.Cases {
-		if c.Unmet() {
-			w.add(caseRule(), planFile, c.Line, "case "+c.Name+": "+strings.Join(c.Failures, "; "), c.Name)
-		}
-	}
-	for _, p := range v.Problems {
-		if res := w.add(problemRule(p), p.File, p.Line, p.Message+"; fix: "+p.Fix, p.Message); p.Fails {
-			res.Level = levelError
-		}
-	}
-	if v.Baseline.State != "differs" {
-		return
-	}
-	for _, what := range v.Baseline.New {
-		w.add(baselineRule(), lockFile, 0, "not in the baseline: "+what, "+"+what).Level = levelError
-	}
-	for _, what := range v.Baseline.Gone {
-		w.add(baselineRule(), lockFile, 0, "in the baseline, and no longer seen: "+what, "-"+what)
-	}
 }
 
 // add appends a result, and returns it to be filled in before the next. Its

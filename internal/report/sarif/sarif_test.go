@@ -113,8 +113,11 @@ func TestFingerprintsRulesAndSuppressions(t *testing.T) {
 func TestVerification(t *testing.T) {
 	var d Document
 	d.Add(&report.Report{Skill: "notes", Dir: "notes", Verification: &report.Verification{
-		Cases:    []report.Case{{Name: "counts", Passed: true}, {Name: "sorts", Line: 9, Failures: []string{"exit code 1"}}},
-		Problems: []report.Problem{{Check: "personal-path", Area: report.Portability, Message: "a home", File: "x.py", Fix: "use ~"}},
+		Cases: []report.Case{{Name: "counts", Passed: true}, {Name: "sorts", Line: 9, Failures: []string{"exit code 1"}}},
+		Problems: []report.Problem{
+			{Check: "baseline-new", Area: report.Security, Fails: true, Message: "host new.test", Fix: "update"},
+			{Check: "personal-path", Area: report.Portability, Message: "a home", File: "x.py", Fix: "use ~"},
+		},
 		Baseline: report.Baseline{State: "differs", New: []string{"host new.test"}},
 		Grade:    report.Grade{Letter: "C"},
 	}}, false)
@@ -123,10 +126,15 @@ func TestVerification(t *testing.T) {
 		got = append(got, strings.Join([]string{string(r.Level), r.RuleID, r.Locations[0].Physical.Artifact.URI, string(r.Message)}, " "))
 	}
 	if want := []string{
-		"error verify/case notes/skilltest.plan.yaml notes: case sorts: exit code 1",
+		"error verify/baseline-new notes/SKILL.md notes: host new.test; fix: update",
 		"warning verify/personal-path notes/x.py notes: a home; fix: use ~",
-		"error verify/baseline notes/skilltest.lock.json notes: not in the baseline: host new.test",
-	}; !slices.Equal(got, want) || d.subjects[0].Grade.Letter != "C" {
+	}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+	if s := d.subjects[0]; s.Grade.Letter != "C" || len(s.Cases) != 2 || len(s.Baseline.New) != 1 {
+		t.Errorf("got %+v", s)
+	}
+	if d.rules[0].Properties.Severity == "" || d.rules[1].Properties.Severity != "" {
+		t.Errorf("only the first is a security alert: %+v", d.rules)
 	}
 }
