@@ -235,12 +235,26 @@ func steadyLine(output string) string {
 
 // encode gives YAML with a prefix before each line.
 func encode[T draftedAllow | []draftedCase](value T, prefix string) string {
+	var node yaml.Node
+	_ = node.Encode(value) // strings always encode
+	escape(&node)
 	var text, prefixed strings.Builder
 	enc := yaml.NewEncoder(&text)
 	enc.SetIndent(2)
-	_ = enc.Encode(value) // strings always encode
+	_ = enc.Encode(&node)
 	for line := range strings.Lines(text.String()) {
 		prefixed.WriteString(prefix + line)
 	}
 	return prefixed.String()
+}
+
+// escape has hidden characters spelled out, some of which YAML takes for line
+// breaks, and final ones, which would run into the empty line after a case.
+func escape(n *yaml.Node) {
+	if flat := strings.ReplaceAll(n.Value, "\n", ""); printable.Line(flat) != flat || strings.HasSuffix(n.Value, "\n") {
+		n.Style = yaml.DoubleQuotedStyle
+	}
+	for _, child := range n.Content {
+		escape(child)
+	}
 }
