@@ -42,7 +42,18 @@ type Spec struct {
 	Limits Limits
 	// Ahead sets the clock forward, in a sandbox that has OwnClock.
 	Ahead time.Duration
+	// Layer, if it has a Dir, adds read-only files.
+	Layer Layer
 }
+
+// A Layer is a folder of programs that steps find, read-only, at [LayerDir].
+type Layer struct {
+	Dir string // on the host; it holds only regular files and folders
+	ID  string // changes whenever the content does, and is valid as a file name
+}
+
+// LayerDir is where a sandbox with [OwnFiles] shows its [Layer].
+const LayerDir = "/opt/tools"
 
 // Limits caps what the steps may use. Zero selects the driver's default.
 type Limits struct {
