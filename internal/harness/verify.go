@@ -173,7 +173,7 @@ func (c *verification) judgeSteps() {
 		}
 		p.Area, p.File, p.Line = report.Execution, cmp.Or(s.File, "SKILL.md"), s.Line
 		p.Message = fmt.Sprintf("%s did not complete: %s", c.stepName(i), s.Reason)
-		if said := strings.TrimSpace(s.Stderr); said != "" {
+		if said := strings.TrimSpace(cmp.Or(s.Stderr, s.Stdout)); said != "" {
 			p.Message += fmt.Sprintf("; it said %.120q", c.job.mask.text(said[strings.LastIndexByte(said, '\n')+1:]))
 		}
 		c.add(p)

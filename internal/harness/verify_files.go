@@ -102,7 +102,7 @@ func (c *verification) unfit() string {
 func (c *verification) judgeBaseline() error {
 	b, run := &c.result.Baseline, c.job.report.Run
 	b.State = map[bool]string{false: "none", true: "unchecked"}[c.locked]
-	if run == nil || c.Exec != "" || c.job.snapshot.Kind() != skill.KindSkill {
+	if run == nil || c.Exec != "" || c.drafting || c.job.snapshot.Kind() != skill.KindSkill {
 		return nil
 	}
 	seen := baseline.Of(c.job.snapshot, c.behaviors())
@@ -120,7 +120,7 @@ func (c *verification) judgeBaseline() error {
 		return c.write(baseline.Name, now.Encode())
 	case c.Update:
 		problem("baseline-not-written", true, "the baseline was not written, since "+unfit, "mend that, and give --update again")
-	case !c.locked && !c.drafting && len(run.Attempts) > 0:
+	case !c.locked && len(run.Attempts) > 0:
 		problem("baseline-missing", false, "there is no baseline to compare the run with", "write one with skilltest verify --update, and commit it")
 	}
 	if !c.locked {
