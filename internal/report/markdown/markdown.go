@@ -17,6 +17,8 @@ const (
 	room = 60_000
 	// share is the room of one skill among several.
 	share = 8_000
+	// atAGlance is how many skills are listed in the open, whether they passed or not.
+	atAGlance = 10
 )
 
 // A Document is a [report.Document]. The zero value is empty.
@@ -125,7 +127,11 @@ func (d *Document) overview() markup {
 	p.write(join(counts, ", ") + ". SAFE means that nothing was found, not that nothing is there.\n\n")
 
 	header := []markup{"Result", "Skill", "Verdict", "Meaning", "Folder"}
-	p.table(failed, header...)
+	open, folded := failed, passed
+	if len(skills) <= atAGlance {
+		open, folded = slices.Concat(failed, passed), nil
+	}
+	p.table(open, header...)
 	p.list("Not judged", slices.Clone(d.failures))
 	sections := func(p *page, passed bool) {
 		for _, e := range skills {
@@ -136,7 +142,7 @@ func (d *Document) overview() markup {
 	}
 	sections(p, false)
 	p.fold(count(len(passed), "skill")+" passed", func(p *page) {
-		p.table(passed, header...)
+		p.table(folded, header...)
 		sections(p, true)
 	})
 	return p.finish()

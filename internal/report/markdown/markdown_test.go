@@ -114,7 +114,8 @@ func TestProse(t *testing.T) {
 	for in, want := range map[string]markup{
 		"reads ~/.aws/credentials, which it doesn't declare": "reads `~/.aws/credentials`, which it doesn't declare",
 		"ask @a @b about GH-1 and deadbeef (3 times)":        "ask `@a @b` about `GH-1` and `deadbeef` (3 times)",
-		"1. first": "`1.` first",
+		"see `skilltest rules x`, or ` `":                    "see `skilltest rules x`, or `` ` ` ``",
+		"1. first":                                           "`1.` first",
 	} {
 		if got := prose(in); got != want {
 			t.Errorf("%q gives %q, want %q", in, got, want)
@@ -139,4 +140,16 @@ func TestVerification(t *testing.T) {
 			t.Errorf("no %q in\n%s", want, doc)
 		}
 	}
+}
+
+func FuzzText(f *testing.F) {
+	f.Add("a `b c` <d>, e|f")
+	f.Fuzz(func(t *testing.T, s string) {
+		p := &page{room: room, rows: 5}
+		p.table([]markup{row(prose(s), code(s), code("x"))}, "a", "b", "c")
+		p.list("list", []markup{prose(s)})
+		if p.write(block(s, 3)); !strings.Contains(s, reporttest.Mark) { // by itself an ordinary word
+			inspect(t, string(p.finish()))
+		}
+	})
 }

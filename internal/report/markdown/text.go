@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 
@@ -51,11 +52,17 @@ func prose(text string) markup {
 		if len(odd) > 0 {
 			words := strings.Join(odd, " ")
 			inner := strings.TrimRight(words, ",;")
-			parts, odd = append(parts, span(inner)+markup(words[len(inner):])), nil
+			rest := markup(words[len(inner):])
+			if strings.Count(inner, "`") == 2 && inner[0] == '`' && inner[len(inner)-1] == '`' {
+				inner = cmp.Or(strings.TrimSpace(inner[1:len(inner)-1]), inner) // it was quoted as code already
+			}
+			parts, odd = append(parts, span(inner)+rest), nil
 		}
 	}
+	quoted := false
 	for i, word := range strings.Fields(visible(text)) {
-		if ordinary(word) && (i > 0 || !numbersAList(word)) {
+		quoted = quoted != (strings.Count(word, "`")%2 == 1)
+		if !quoted && ordinary(word) && (i > 0 || !numbersAList(word)) {
 			flush()
 			parts = append(parts, markup(word))
 		} else {
