@@ -37,6 +37,7 @@ corpus: build
 
 deps:
 	scripts/deps.sh
+	scripts/agents.sh
 
 clean:
 	rm -rf bin

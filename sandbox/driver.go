@@ -48,11 +48,12 @@ type Spec struct {
 
 // A Layer is a folder of programs that steps find, read-only, at [LayerDir].
 type Layer struct {
-	Dir string // on the host; it holds only regular files and folders
+	Dir string // on the host; it holds only regular files and folders, of mode 0755
 	ID  string // changes whenever the content does, and is valid as a file name
 }
 
-// LayerDir is where a sandbox with [OwnFiles] shows its [Layer].
+// LayerDir is where a sandbox with [OwnFiles] shows its [Layer]. Any other
+// refuses to start with one. It is on no search path.
 const LayerDir = "/opt/tools"
 
 // Limits caps what the steps may use. Zero selects the driver's default.

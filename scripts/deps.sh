@@ -16,6 +16,7 @@ packages=(
 command -v dockerd >/dev/null || packages+=(docker.io) # which would displace Docker's own packages
 command -v chromium >/dev/null || command -v google-chrome >/dev/null || packages+=(chromium) # the HTML report
 command -v node >/dev/null || packages+=(nodejs)
+command -v npm >/dev/null || packages+=(npm) # the agents
 
 packages+=("$@")
 

@@ -64,7 +64,7 @@ func (s Shelf) path(name string) string { return filepath.Join(string(s), name) 
 
 // A Maker says how to make an entry that is not there.
 type Maker struct {
-	// Make writes the entry's files directly into the empty folder dir, and
+	// Make writes the entry's files into the empty folder dir, and
 	// returns the entry's labels.
 	Make func(dir string) (labels map[string]string, err error)
 	// Waiting, if set, is called before waiting for another maker.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -129,15 +130,15 @@ func digest(sum hash.Hash) string { return "sha256:" + hex.EncodeToString(sum.Su
 // seal flushes the files of dir to disk and writes their manifest. The manifest
 // needs no flush: if a power cut tears it, the entry reads as damaged.
 func seal(dir string, labels map[string]string) error {
-	children, err := os.ReadDir(dir)
+	m := manifest{format, Entry{Created: time.Now().UTC(), Labels: labels, Files: map[string]File{}}}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
+		if err == nil && !d.IsDir() {
+			m.Files[name], err = sealFile(filepath.Join(dir, name))
+		}
+		return err
+	})
 	if err != nil {
 		return err
-	}
-	m := manifest{format, Entry{Created: time.Now().UTC(), Labels: labels, Files: map[string]File{}}}
-	for _, child := range children {
-		if m.Files[child.Name()], err = sealFile(filepath.Join(dir, child.Name())); err != nil {
-			return err
-		}
 	}
 	data, err := json.MarshalIndent(m, "", "  ")
 	if err != nil {

@@ -21,6 +21,7 @@ const (
 	Policy         Code = "POLICY_VIOLATION"
 	NoSandbox      Code = "NO_SANDBOX"
 	NoProbe        Code = "NO_PROBE"
+	NoAgent        Code = "NO_AGENT"
 	WeakerSandbox  Code = "WEAKER_SANDBOX"
 	NotConfirmed   Code = "NOT_CONFIRMED"
 	InstallFailed  Code = "INSTALL_FAILED"

@@ -49,6 +49,11 @@ func (d *driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance
 	if err != nil {
 		return nil, err
 	}
+	if spec.Layer.Dir != "" && h.refusal != nil {
+		return nil, fault.Wrap(fault.NoSandbox,
+			fmt.Errorf("the worktree sandbox cannot show an agent's program in its reduced mode: %w", h.refusal),
+			"run in docker, or "+fix(h.refusal, os.ReadFile))
+	}
 	in := &instance{features: h.features()}
 	if err := in.start(ctx, h, spec); err != nil {
 		death, closeErr := in.Close()
@@ -73,6 +78,10 @@ func (in *instance) start(ctx context.Context, h *host, spec sandbox.Spec) error
 	}
 	id := h.newIdentity()
 	v := view.Of(view.Options{Getenv: os.Getenv, Relocate: h.refusal == nil, Stranger: id.stranger})
+	if spec.Layer.Dir != "" {
+		v.Trees = append(v.Trees, view.Tree{Source: spec.Layer.Dir, Target: sandbox.LayerDir, Dir: true})
+		v.Prefixes = append(v.Prefixes, sandbox.LayerDir)
+	}
 	l := &launch{plan: jail.Plan{Guest: guest.Config{
 		Path:      strings.Join(v.Path, ":"),
 		Prefixes:  v.Prefixes,
@@ -119,7 +128,7 @@ func (l *launch) full(h *host, id identity, v *view.View) {
 			continue // the sandbox has its own
 		}
 		t := jail.Tree{Tree: tree}
-		if id.stranger && slices.ContainsFunc(v.Prefixes, func(p string) bool { return strings.HasPrefix(tree.Target, p+"/") }) {
+		if id.stranger && slices.ContainsFunc(v.Prefixes, func(p string) bool { return strings.HasPrefix(tree.Target+"/", p+"/") }) {
 			t.FD = l.handOver(tree.Source)
 		}
 		l.plan.Root.Trees = append(l.plan.Root.Trees, t)
