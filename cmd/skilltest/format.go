@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/report/html"
 	"github.com/skilltest/skilltest/internal/report/junit"
 	"github.com/skilltest/skilltest/internal/report/markdown"
 	"github.com/skilltest/skilltest/internal/report/sarif"
@@ -41,6 +42,8 @@ func newDocument(format string) report.Document {
 	case "sarif":
 		dir, _ := os.Getwd() // without it, a skill's own repository or its whole path serves
 		return &sarif.Document{Version: version(), WorkDir: dir}
+	case "html":
+		return &html.Document{}
 	case "junit":
 		return &junit.Document{}
 	}

@@ -1,0 +1,172 @@
+//go:build unix
+
+package html_test
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/report/reporttest"
+	"github.com/skilltest/skilltest/internal/testenv"
+)
+
+// A browser is one tab of headless Chromium, driven over its debugging pipe.
+type browser struct {
+	t        *testing.T
+	in       *os.File
+	out      *bufio.Reader
+	session  string
+	calls    int
+	requests []string
+}
+
+type message struct {
+	ID     int
+	Method string
+	Error  json.RawMessage
+	Params struct{ Request struct{ URL string } }
+	Result struct {
+		TargetID, SessionID string
+		Result              struct{ Value string }
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func startBrowser(t *testing.T) *browser {
+	t.Helper()
+	program, err := exec.LookPath("google-chrome")
+	if err != nil {
+		program = testenv.Program(t, "chromium")
+	}
+	home := t.TempDir()
+	cmd := exec.Command(program, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+		"--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe", "--user-data-dir="+home)
+	if os.Geteuid() == 0 {
+		cmd.Args = append(cmd.Args, "--no-sandbox")
+	}
+	commands, in, err := os.Pipe()
+	must(t, err)
+	out, answers, err := os.Pipe()
+	must(t, err)
+	cmd.Env, cmd.ExtraFiles = append(os.Environ(), "HOME="+home), []*os.File{commands, answers}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	must(t, cmd.Start())
+	commands.Close()
+	answers.Close()
+	t.Cleanup(func() {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+		_ = cmd.Wait()
+		in.Close()
+		out.Close()
+	})
+	must(t, out.SetReadDeadline(time.Now().Add(2*time.Minute)))
+
+	b := &browser{t: t, in: in, out: bufio.NewReader(out)}
+	target := b.call("Target.createTarget", `{"url":"about:blank"}`).Result.TargetID
+	b.session = b.call("Target.attachToTarget", fmt.Sprintf(`{"targetId":%q,"flatten":true}`, target)).Result.SessionID
+	b.call("Network.enable", "{}")
+	return b
+}
+
+func (b *browser) call(method, params string) message {
+	b.calls++
+	_, err := fmt.Fprintf(b.in, `{"id":%d,"sessionId":%q,"method":%q,"params":%s}`+"\x00", b.calls, b.session, method, params)
+	must(b.t, err)
+	for {
+		raw, err := b.out.ReadBytes(0)
+		must(b.t, err)
+		var m message
+		must(b.t, json.Unmarshal(raw[:len(raw)-1], &m))
+		if m.Method == "Network.requestWillBeSent" && !strings.HasPrefix(m.Params.Request.URL, "data:") {
+			b.requests = append(b.requests, m.Params.Request.URL)
+		}
+		if m.ID == b.calls && m.Error != nil {
+			b.t.Fatalf("%s: %s", method, m.Error)
+		} else if m.ID == b.calls {
+			return m
+		}
+	}
+}
+
+func (b *browser) eval(script string) string {
+	return b.call("Runtime.evaluate", fmt.Sprintf(`{"expression":%q}`, "String("+script+")")).Result.Result.Value
+}
+
+func (b *browser) open(page string) {
+	file := filepath.Join(b.t.TempDir(), "report.html")
+	must(b.t, os.WriteFile(file, []byte(page), 0o600))
+	b.requests = nil
+	b.call("Page.navigate", fmt.Sprintf(`{"url":%q}`, "file://"+file))
+	for b.eval("document.readyState + location.pathname") != "complete"+file {
+		time.Sleep(20 * time.Millisecond)
+	}
+}
+
+func (b *browser) press(key string, code int, text string) {
+	for _, kind := range []string{"keyDown", "keyUp"} {
+		b.call("Input.dispatchKeyEvent", fmt.Sprintf(`{"type":%q,"key":%q,"windowsVirtualKeyCode":%d,"text":%q}`, kind, key, code, text))
+	}
+}
+
+func (b *browser) expect(what, script, want string) {
+	b.t.Helper()
+	if got := b.eval(script); got != want {
+		b.t.Errorf("%s: got %.200q, want %.200q", what, got, want)
+	}
+}
+
+func TestInABrowser(t *testing.T) {
+	const (
+		outline = `[...document.querySelectorAll('*')].map(e => e.tagName + e.getAttributeNames()).join()`
+		attack  = `"'></title></pre></svg><script>window.ran=1</script><img src=//a.test/x onerror="window.ran=1"><style>*{color:red}</style>|<!--`
+	)
+	filled := func(text string) string {
+		return render(t, append(reporttest.Filled(text, 0, 1), &report.Report{}), reporttest.Failure(text))
+	}
+	b := startBrowser(t)
+	b.open(filled("plain"))
+	plain := b.eval(outline)
+	if !strings.Contains(plain, "circle") {
+		t.Fatal("the page has no timeline")
+	}
+
+	b.open(filled(attack))
+	b.expect("the elements and attributes", outline, plain)
+	b.expect("the name", `document.querySelector('#r2-name').textContent`, attack)
+	b.expect("a script of the skill's", "window.ran", "undefined")
+	if len(b.requests) != 1 {
+		t.Errorf("it asked for %q", b.requests)
+	}
+	b.expect("a script that got in", `(document.head.append(Object.assign(document.createElement('script'), {text: 'window.ran=1'})), window.ran)`, "undefined")
+
+	for scheme, paper := range map[string]string{"light": "rgb(255, 255, 255)", "dark": "rgb(17, 20, 25)"} {
+		b.call("Emulation.setEmulatedMedia", fmt.Sprintf(`{"features":[{"name":"prefers-color-scheme","value":%q}]}`, scheme))
+		b.expect(scheme, "getComputedStyle(document.body).backgroundColor", paper)
+	}
+
+	b.open(render(t, reporttest.Filled("plain", 0, 1)[2:]))
+	for i := 0; i < 60 && b.eval("document.activeElement.matches('.step > summary')") != "true"; i++ {
+		b.press("Tab", 9, "")
+	}
+	b.expect("the focus", "getComputedStyle(document.activeElement).outlineStyle + document.activeElement.parentNode.open", "solidtrue")
+	b.press("Enter", 13, "\r")
+	b.expect("the step after Enter", "document.activeElement.parentNode.open", "false")
+
+	b.call("Emulation.setDeviceMetricsOverride", `{"width":375,"height":700,"deviceScaleFactor":1,"mobile":false}`)
+	b.expect("scrolling sideways on a phone", "document.documentElement.scrollWidth > innerWidth", "false")
+}
