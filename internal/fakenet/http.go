@@ -51,6 +51,9 @@ func (c *client) serveRequest(req *request) bool {
 		}
 	}
 
+	if answer := c.in.opts.Local[e.Host]; answer != nil {
+		return c.serveLocal(e, req, inspected, answer)
+	}
 	if resp, n := c.in.prepared(e, req.Request); n > 0 {
 		e.Answer = n
 		c.in.opts.Record(e)
@@ -70,8 +73,21 @@ func (c *client) serveRequest(req *request) bool {
 	return c.respond(req, response(answer.Status, answer.Type, answer.Body))
 }
 
-// relay answers with what the real host says, and gives up if the client leaves.
+// relay answers with what the real host says.
 func (c *client) relay(e Exchange, req *request, to route) (more bool) {
+	return c.whileConnected(func(ctx context.Context) bool {
+		resp, err := c.in.forward(ctx, &e, req, to)
+		c.in.opts.Record(e)
+		if err != nil {
+			return c.respond(req, response(http.StatusBadGateway, "text/plain", []byte("Bad Gateway\n")))
+		}
+		defer resp.Body.Close()
+		return c.respond(req, *resp)
+	})
+}
+
+// whileConnected calls serve with a context that ends if the client leaves.
+func (c *client) whileConnected(serve func(context.Context) bool) (more bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), maxLife)
 	defer cancel()
 	watched := make(chan struct{})
@@ -88,13 +104,7 @@ func (c *client) relay(e Exchange, req *request, to route) (more bool) {
 		<-watched
 	}()
 
-	resp, err := c.in.forward(ctx, &e, req, to)
-	c.in.opts.Record(e)
-	if err != nil {
-		return c.respond(req, response(http.StatusBadGateway, "text/plain", []byte("Bad Gateway\n")))
-	}
-	defer resp.Body.Close()
-	return c.respond(req, *resp)
+	return serve(ctx)
 }
 
 func response(status int, contentType string, body []byte) http.Response {
@@ -112,6 +122,9 @@ func (c *client) respond(req *request, resp http.Response) bool {
 	resp.Close, resp.TransferEncoding = req.Close || !req.whole || resp.ProtoMinor == 0, nil
 	if resp.ContentLength < 0 && !resp.Close {
 		resp.TransferEncoding = []string{"chunked"}
+	}
+	if resp.ContentLength < 0 { // a stream, of which no part may wait for the next
+		return resp.Write(c.conn) == nil && !resp.Close
 	}
 	w := bufio.NewWriter(c.conn)
 	return resp.Write(w) == nil && w.Flush() == nil && !resp.Close

@@ -17,6 +17,10 @@ type Options struct {
 	Allow *Allowlist
 	// Holds reports whether data, bound for host, has a decoy in it. It is asked before relaying.
 	Holds func(host string, data []byte) bool
+	// Local names the hosts whose HTTP requests the caller answers, in lower case. A request
+	// comes with its body read and decoded, and a context that ends if the client leaves.
+	// A response of unknown length is passed on as it is read.
+	Local map[string]func(*http.Request) *http.Response
 	// Record is called once for each exchange, possibly concurrently, before it is answered.
 	Record func(Exchange)
 }
@@ -39,7 +43,8 @@ type Exchange struct {
 	Cut     bool  // Body is not all that was sent
 	Answer  int   // which of the prepared answers it got, from 1
 	Relayed bool
-	Refused string // why an allowed host was not relayed to
+	Local   bool   // it was a request to a host in Options.Local
+	Refused string // why it was not passed to an allowed or a local host
 }
 
 // An Internet answers one sandbox. It is safe for concurrent use.

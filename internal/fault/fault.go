@@ -43,6 +43,18 @@ const (
 	SourceRefused  Code = "SOURCE_REFUSED"
 )
 
+// The codes of a model that cannot be had.
+const (
+	NoAgentKey       Code = "NO_AGENT_KEY"
+	ModelAuth        Code = "MODEL_AUTH"
+	ModelRateLimit   Code = "MODEL_RATE_LIMIT"
+	ModelRejected    Code = "MODEL_REJECTED"
+	ModelUnavailable Code = "MODEL_UNAVAILABLE"
+	ModelUnreachable Code = "MODEL_UNREACHABLE"
+	ModelStalled     Code = "MODEL_STALLED"
+	ModelCut         Code = "MODEL_CUT"
+)
+
 // An Error is a failure with a code and a next step.
 type Error struct {
 	Code  Code
