@@ -22,7 +22,7 @@ func functions() template.FuncMap {
 // tone gives the class that colours a word. The word is always shown as well.
 func tone(word string) string {
 	switch strings.ToLower(word) {
-	case "safe", "low", "none", "transparent", "confirmed", "completed", "matches", "updated", "approved", "installed", "up-to-date", "a", "b":
+	case "safe", "low", "none", "transparent", "confirmed", "matches", "updated", "approved", "installed", "up-to-date", "a", "b":
 		return "good"
 	case "warning", "medium", "caution", "opaque", "escalated", "failed", "timeout", "needs-network", "unsupported", "declined", "c":
 		return "warn"
