@@ -2,6 +2,7 @@ package vm
 
 import (
 	_ "embed"
+	"fmt"
 	"html"
 	"os"
 	"runtime"
@@ -14,6 +15,10 @@ import (
 
 //go:embed domain.xml
 var domainTemplate string
+
+// layerDisk follows the root's disk on the bus, and so is named after it.
+const layerDisk = `<disk type="file" device="disk"><driver name="qemu" type="raw"/><source file="%s"/>` +
+	`<target dev="vdb" bus="virtio"/><readonly/><address type="pci" bus="0" slot="4"/></disk>`
 
 // namespace is that of the metadata which marks a domain as skilltest's.
 const namespace = "urn:skilltest:vm"
@@ -47,6 +52,9 @@ func domainXML(s *slot, files boot.Files, limits sandbox.Limits, emulated bool) 
 		kind, processor, cmdline = "qemu", b.emulatedProcessor, "mitigations=off "+cmdline
 	}
 	markup := map[string]string{"processor": processor, "features": b.features}
+	if files.Layer != "" {
+		markup["layer"] = fmt.Sprintf(layerDisk, html.EscapeString(files.Layer))
+	}
 	text := map[string]string{
 		"type": kind, "arch": b.arch, "machine": b.machine,
 		"name": s.name, "namespace": namespace, "uid": strconv.Itoa(os.Geteuid()), "lock": s.dir + lockSuffix,

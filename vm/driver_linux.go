@@ -58,7 +58,7 @@ func (d driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance,
 	}
 	endpoint.Keeper = spec.Guest
 	l := launch{Options: d.Options, endpoint: endpoint, spec: spec}
-	if l.files, err = d.bootFiles(ctx, spec.Guest); err != nil {
+	if l.files, err = d.bootFiles(ctx, spec); err != nil {
 		return nil, err
 	}
 	if endpoint.System {

@@ -34,7 +34,7 @@ func (l launch) restore(ctx context.Context, in *instance, xml string) error {
 		return err
 	}
 	// The description has the slot, the accelerator and the memory.
-	key := digest(l.files.ID, version, processorFlags(), xml)
+	key := digest(l.files.ID, l.files.LayerID, version, processorFlags(), xml)
 	for {
 		made := false
 		state, err := shelf.Ensure(ctx, key, cache.Maker{Make: func(dir string) (map[string]string, error) {
@@ -101,7 +101,7 @@ func used(entry cache.Entry) { _ = os.Chtimes(entry.Dir, time.Time{}, time.Now()
 // since several builds of skilltest can share a cache.
 func prune(shelf cache.Shelf) {
 	const (
-		most = warmSlots + 2
+		most = 2*warmSlots + 2 // runs with and without a layer may take turns
 		idle = 24 * time.Hour
 	)
 	folders := foldersOf(shelf)

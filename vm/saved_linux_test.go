@@ -110,7 +110,7 @@ func testDamaged(t *testing.T) {
 func TestPrune(t *testing.T) {
 	for name, c := range map[string]struct{ hours, want []int }{
 		"too old":  {hours: []int{0, 23, 25}, want: []int{0, 23}},
-		"too many": {hours: []int{7, 1, 2, 3, 4, 5, 6, 0}, want: []int{0, 1, 2, 3, 4, 5}},
+		"too many": {hours: []int{11, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 0}, want: []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}},
 	} {
 		shelf := cache.Shelf(t.TempDir())
 		for _, age := range c.hours {

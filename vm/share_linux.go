@@ -17,9 +17,18 @@ func sharedShelf(scratch string) cache.Shelf { return cache.Shelf(filepath.Join(
 // runs as another user and cannot enter this one's home. They hold no secret.
 // Links would not do, as libvirt takes over the files that it is given.
 func share(ctx context.Context, files boot.Files, scratch string) (boot.Files, error) {
-	shelf, paths := sharedShelf(scratch), []*string{&files.Kernel, &files.Initramfs, &files.Disk}
+	shelf := sharedShelf(scratch)
+	err := shareAs(ctx, shelf, files.ID, &files.Kernel, &files.Initramfs, &files.Disk)
+	if err == nil && files.Layer != "" {
+		err = shareAs(ctx, shelf, files.LayerID, &files.Layer)
+	}
+	return files, err
+}
+
+// shareAs points each path at its copy in one entry.
+func shareAs(ctx context.Context, shelf cache.Shelf, key string, paths ...*string) error {
 	made := false
-	entry, err := shelf.Ensure(ctx, files.ID, cache.Maker{Make: func(dir string) (_ map[string]string, err error) {
+	entry, err := shelf.Ensure(ctx, key, cache.Maker{Make: func(dir string) (_ map[string]string, err error) {
 		made = true
 		for _, path := range paths {
 			err = errors.Join(err, copyFile(filepath.Join(dir, filepath.Base(*path)), *path))
@@ -27,7 +36,7 @@ func share(ctx context.Context, files boot.Files, scratch string) (boot.Files, e
 		return nil, errors.Join(err, os.Chmod(dir, 0o711), os.Chmod(string(shelf), 0o711))
 	}})
 	if err != nil {
-		return boot.Files{}, err
+		return err
 	}
 	if used(entry); made {
 		prune(shelf)
@@ -35,7 +44,7 @@ func share(ctx context.Context, files boot.Files, scratch string) (boot.Files, e
 	for _, path := range paths {
 		*path = entry.Path(filepath.Base(*path))
 	}
-	return files, nil
+	return nil
 }
 
 func copyFile(to, from string) error {

@@ -1,7 +1,7 @@
 // Package vm is the sandbox that is a virtual machine, run by libvirt and QEMU
 // on a Linux host.
 //
-// The machine has a kernel of its own, a read-only disk and one channel to the
+// The machine has a kernel of its own, read-only disks and one channel to the
 // host: no network card, no display and no folder of the host's. It boots once
 // and is saved before it has seen any skill; each run restores that state.
 package vm
@@ -43,13 +43,13 @@ func New(o Options) sandbox.Driver {
 // Build makes the files that a machine boots from, unless they are up to date.
 // guest is the path of a static Linux build of skilltest. It needs no libvirt.
 func Build(ctx context.Context, guest string, o Options) error {
-	_, err := o.bootFiles(ctx, guest)
+	_, err := o.bootFiles(ctx, sandbox.Spec{Guest: guest})
 	return err
 }
 
 // bootFiles turns to a Docker engine only if the host's own tools fail.
-func (o Options) bootFiles(ctx context.Context, guest string) (boot.Files, error) {
-	options := boot.Options{Guest: guest, Progress: o.Progress}
+func (o Options) bootFiles(ctx context.Context, spec sandbox.Spec) (boot.Files, error) {
+	options := boot.Options{Guest: spec.Guest, Layer: spec.Layer, Progress: o.Progress}
 	files, err := boot.Ensure(ctx, options)
 	if err == nil || ctx.Err() != nil {
 		return files, err

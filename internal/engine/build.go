@@ -20,10 +20,8 @@ var ErrNoBase = errors.New("the base image cannot be had")
 // each line of output. Only the base image stays in the engine.
 func (e *Engine) Build(ctx context.Context, dockerfile string, progress func(line string), export io.Writer) error {
 	tag := "skilltest-build:" + strings.ToLower(rand.Text())
-	files, err := archive([]File{{Path: "Dockerfile", Data: []byte(dockerfile), Mode: 0o644}})
-	if err != nil {
-		return err
-	}
+	files := archive([]File{{Path: "Dockerfile", Data: []byte(dockerfile), Mode: 0o644}})
+	defer files.Close()
 	response, err := e.api.ImageBuild(ctx, files, build.ImageBuildOptions{
 		Tags: []string{tag}, Version: build.BuilderV1, Remove: true, ForceRemove: true, NoCache: true,
 	})

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"strings"
 	"time"
 
@@ -25,6 +26,7 @@ type Draft struct {
 type File struct {
 	Path string
 	Data []byte
+	From string // if set, a file of this machine that is streamed in Data's place
 	Mode fs.FileMode
 }
 
@@ -66,11 +68,9 @@ func (d *Draft) Read(ctx context.Context, path string) (data []byte, err error) 
 // Save adds files and makes an image of the result, which has no volumes.
 func (d *Draft) Save(ctx context.Context, name string, role Role, files []File) error {
 	api := d.engine.api
-	content, err := archive(files)
-	if err == nil {
-		err = api.CopyToContainer(ctx, d.id, "/", content, container.CopyToContainerOptions{})
-	}
-	if err != nil {
+	content := archive(files)
+	defer content.Close()
+	if err := api.CopyToContainer(ctx, d.id, "/", content, container.CopyToContainerOptions{}); err != nil {
 		return d.engine.failed("adding files to the image", err)
 	}
 	if !d.base.hasVolumes {
@@ -89,19 +89,42 @@ func (d *Draft) Save(ctx context.Context, name string, role Role, files []File) 
 // Discard removes the draft, even if ctx has ended. One that stays is labelled.
 func (d *Draft) Discard(ctx context.Context) { _ = d.engine.remove(ctx, d.id) }
 
-func archive(files []File) (io.Reader, error) {
-	var content bytes.Buffer
-	w := tar.NewWriter(&content)
-	for _, f := range files {
-		err := w.WriteHeader(&tar.Header{Name: strings.TrimPrefix(f.Path, "/"), Size: int64(len(f.Data)), Mode: int64(f.Mode), ModTime: time.Now()})
-		if err == nil {
-			_, err = w.Write(f.Data)
+// archive makes a tar archive as it is read.
+func archive(files []File) io.ReadCloser {
+	content, pipe := io.Pipe()
+	go func() {
+		w := tar.NewWriter(pipe)
+		for _, f := range files {
+			if err := f.addTo(w); err != nil {
+				pipe.CloseWithError(err)
+				return
+			}
 		}
+		pipe.CloseWithError(w.Close())
+	}()
+	return content
+}
+
+func (f File) addTo(w *tar.Writer) error {
+	var content io.Reader = bytes.NewReader(f.Data)
+	size := int64(len(f.Data))
+	if f.From != "" {
+		file, err := os.Open(f.From)
 		if err != nil {
-			return nil, err
+			return err
 		}
+		defer file.Close()
+		info, err := file.Stat()
+		if err != nil {
+			return err
+		}
+		content, size = file, info.Size()
 	}
-	return &content, w.Close()
+	err := w.WriteHeader(&tar.Header{Name: strings.TrimPrefix(f.Path, "/"), Size: size, Mode: int64(f.Mode), ModTime: time.Now()})
+	if err == nil {
+		_, err = io.Copy(w, content)
+	}
+	return err
 }
 
 // create is not interrupted by ctx: the container would be made all the same,

@@ -204,8 +204,7 @@ func TestPrune(t *testing.T) {
 
 func importFile(t *testing.T, e *Engine, name string, role Role) {
 	t.Helper()
-	root, err := archive([]File{{Path: "marker", Data: []byte(name), Mode: 0o644}})
-	must(t, err)
+	root := archive([]File{{Path: "marker", Data: []byte(name), Mode: 0o644}})
 	must(t, e.Import(t.Context(), name, role, root))
 }
 

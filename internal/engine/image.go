@@ -60,8 +60,9 @@ func (e *Engine) Import(ctx context.Context, name string, role Role, root io.Rea
 }
 
 // Prune removes the images of a role that are older than age, but for the
-// newest few. It leaves any that a container uses or that has a second name.
-func (e *Engine) Prune(ctx context.Context, role Role, keep int, age time.Duration) {
+// newest few. It leaves any that a container uses or that has a second name,
+// and any that another is built on. It returns the ids of those that went.
+func (e *Engine) Prune(ctx context.Context, role Role, keep int, age time.Duration) (removed []string) {
 	// The list is empty on failure, and the next call will try again.
 	images, _ := e.api.ImageList(ctx, image.ListOptions{Filters: filters.NewArgs(filters.Arg("label", role.label()))})
 	slices.SortFunc(images, func(a, b image.Summary) int { return cmp.Compare(b.Created, a.Created) })
@@ -70,17 +71,19 @@ func (e *Engine) Prune(ctx context.Context, role Role, keep int, age time.Durati
 		foreign := slices.ContainsFunc(im.RepoTags, func(tag string) bool {
 			return !strings.HasPrefix(tag, role.Name("")) && tag != "<none>:<none>"
 		})
-		if !foreign && time.Since(time.Unix(im.Created, 0)) >= age {
-			e.discardImage(ctx, im.ID)
+		if !foreign && time.Since(time.Unix(im.Created, 0)) >= age && e.discardImage(ctx, im.ID) {
+			removed = append(removed, im.ID)
 		}
 	}
+	return removed
 }
 
 // discardImage removes an image if it can. One that stays costs only space.
-func (e *Engine) discardImage(ctx context.Context, name string) {
+func (e *Engine) discardImage(ctx context.Context, name string) (removed bool) {
 	ctx, cancel := cleanUp(ctx)
 	defer cancel()
-	_, _ = e.api.ImageRemove(ctx, name, image.RemoveOptions{PruneChildren: true})
+	_, err := e.api.ImageRemove(ctx, name, image.RemoveOptions{PruneChildren: true})
+	return err == nil
 }
 
 // cleanUp returns a context for what must be done even after an interruption.

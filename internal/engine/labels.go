@@ -12,6 +12,7 @@ type Role string
 // The roles.
 const (
 	Base    Role = "base"    // an image of the standard root file system
+	Layer   Role = "layer"   // an image with an agent's program added
 	Guest   Role = "guest"   // an image with the guest added
 	sandbox Role = "sandbox" // a container that runs
 	draft   Role = "draft"   // a container that never does

@@ -19,7 +19,7 @@ var (
 )
 
 const carriable = "only one file is carried in: give a Linux program that needs just the C library, or a script for sh, bash, python3 or node; " +
-	"for anything else, put it in an image and use --image"
+	"for anything else, put it in an image and use --with 'env PROGRAM' --image NAME"
 
 // Command returns the program that a command's first word names: a path, or a
 // name on PATH. It is carried in alone. An interpreter that the sandbox has is

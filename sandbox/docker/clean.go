@@ -3,9 +3,13 @@ package docker
 import (
 	"context"
 	"fmt"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/engine"
 )
 
-// Clean removes the containers whose skilltest has died.
+// Clean removes the containers whose skilltest has died, and the layers that
+// were too young to prune when they were superseded.
 func (d *driver) Clean(ctx context.Context) (removed []string, _ error) {
 	h, err := d.connect(ctx)
 	if err != nil {
@@ -14,6 +18,9 @@ func (d *driver) Clean(ctx context.Context) (removed []string, _ error) {
 	ids, err := h.RemoveOrphans(ctx)
 	for _, id := range ids {
 		removed = append(removed, fmt.Sprintf("container %.12s", id))
+	}
+	for _, id := range h.Prune(ctx, engine.Layer, keepLayers, keepAge) {
+		removed = append(removed, fmt.Sprintf("image %.12s", strings.TrimPrefix(id, "sha256:")))
 	}
 	return removed, err
 }

@@ -118,12 +118,15 @@ func (d *driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance
 		return nil, err
 	}
 	base, err := d.base(ctx, h)
+	if err == nil && spec.Layer.Dir != "" {
+		base, err = d.withLayer(ctx, h, base, spec.Layer)
+	}
 	if err != nil {
 		return nil, err
 	}
 
 	in := &instance{features: h.features()}
-	container := containerSpec(h.info, base, spec.Limits)
+	container := containerSpec(h.info, base, spec)
 	container.Image, container.Stderr = guestImage(base, guest), &in.lastWords
 	in.container, err = h.Run(ctx, container)
 	if errors.Is(err, engine.ErrNoImage) {

@@ -22,7 +22,8 @@ const guestPath = "/usr/libexec/init"
 // Making an image prunes the others of its role. The newest are kept for those
 // who switch between versions, and the young for a run that is about to start.
 const (
-	keepGuests = 4
+	keepGuests = 6
+	keepLayers = 3
 	keepBases  = 2
 	keepAge    = 10 * time.Minute
 )
@@ -87,6 +88,7 @@ func (d *driver) addGuest(ctx context.Context, h *host, base engine.Image, guest
 		if err != nil {
 			return err
 		}
+		defer h.Prune(ctx, engine.Layer, keepLayers, keepAge) // one can go only after its guests
 		defer h.Prune(ctx, engine.Guest, keepGuests, keepAge)
 		return draft.Save(ctx, name, engine.Guest, files)
 	})

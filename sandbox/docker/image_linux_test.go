@@ -12,12 +12,16 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/skilltest/skilltest/internal/session"
 	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/sandbox"
+	"github.com/skilltest/skilltest/sandbox/sandboxtest"
 )
 
 // makeImage imports an image of files, with Dockerfile instructions applied.
@@ -70,6 +74,28 @@ func TestOwnImage(t *testing.T) {
 	b := open(t, New(Options{Image: image}), sandbox.Limits{})
 	b.prints(`echo $UID $PATH $FROM_IMAGE $(</data/kept) ~`+wire.User+` ~node; [[ $(</proc/mounts) == *" /data "* ]] && echo volume`,
 		"1000 /opt/venv/bin:/bin:/usr/games kept "+wire.Home+" ~node")
+}
+
+// The volume makes the engine copy the image, which loses its PATH.
+func TestLayerOnOwnImage(t *testing.T) {
+	testenv.Docker(t)
+	image := bashImage(t, nil, "VOLUME /data", "ENV PATH=/own/bin:/bin")
+	spec := sandbox.Spec{Guest: testenv.Binary(t), Layer: sandboxtest.Layer(t, "layered")}
+	for _, want := range []int{2, 0} {
+		added := 0
+		s, err := session.Open(t.Context(), New(Options{Image: image, Progress: func(string) { added++ }}), session.Options{Spec: spec})
+		must(t, err)
+		step := session.Step{Argv: []string{"/bin/bash", sandbox.LayerDir + "/bin/tool"}, Timeout: time.Minute}
+		result, err := s.Run(t.Context(), step, func(probes.Event) {})
+		if err != nil || result.Stdout != "layered\n" || !strings.HasPrefix(s.Info().Path, "/own/bin:") {
+			t.Errorf("the layer gave %+v, %v, with PATH %s", result, err, s.Info().Path)
+		}
+		if added != want {
+			t.Errorf("%d images were made, want %d", added, want)
+		}
+		_, err = s.Close()
+		must(t, err)
+	}
 }
 
 func TestGuestIsAddedOnce(t *testing.T) {

@@ -62,7 +62,8 @@ var writable = []struct {
 	{"/dev/shm", "1777", 1},
 }
 
-func containerSpec(can engine.Info, base engine.Image, limits sandbox.Limits) engine.Spec {
+func containerSpec(can engine.Info, base engine.Image, asked sandbox.Spec) engine.Spec {
+	limits := asked.Limits
 	disk := cmp.Or(limits.Disk, defaultDisk)
 	processes := cmp.Or(limits.Processes, defaultProcesses)
 	config := guest.Config{
@@ -73,6 +74,9 @@ func containerSpec(can engine.Info, base engine.Image, limits sandbox.Limits) en
 		if ok, _ := path.Match("/opt/*/bin", dir); ok { // such as /opt/conda and /opt/venv
 			config.Prefixes = append(config.Prefixes, path.Dir(dir))
 		}
+	}
+	if asked.Layer.Dir != "" {
+		config.Prefixes = append(config.Prefixes, sandbox.LayerDir)
 	}
 	spec := engine.Spec{
 		Argv:     []string{guestPath, boot.Stage},

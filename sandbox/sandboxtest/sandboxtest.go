@@ -33,6 +33,7 @@ var checks = []struct {
 	{"LeftBehind", 0, (*suite).leftBehind},
 	{"Fresh", 0, (*suite).fresh},
 	{"OrdinaryMachine", sandbox.OwnFiles, (*suite).ordinaryMachine},
+	{"Layer", 0, (*suite).layer},
 	{"Network", sandbox.OwnNetwork, (*suite).network},
 
 	{"HostFiles", 0, (*suite).hostFiles},
@@ -101,9 +102,14 @@ type box struct {
 
 func (s *suite) open(t *testing.T, limits sandbox.Limits) *box {
 	t.Helper()
+	return s.openSpec(t, sandbox.Spec{Guest: s.binary, Limits: limits})
+}
+
+func (s *suite) openSpec(t *testing.T, spec sandbox.Spec) *box {
+	t.Helper()
 	sent := &ledger{}
 	opened, err := session.Open(t.Context(), s.driver, session.Options{
-		Spec: sandbox.Spec{Guest: s.binary, Limits: limits}, Probe: s.probe,
+		Spec: spec, Probe: s.probe,
 		Internet: fakenet.New(fakenet.Options{Record: sent.record}),
 	})
 	must(t, err)

@@ -1,4 +1,4 @@
-// Package boot makes the three files that the virtual machine boots from, and
+// Package boot makes the files that the virtual machine boots from, and
 // keeps each in the cache under a digest of what it is made of.
 package boot
 
@@ -13,6 +13,7 @@ import (
 
 	"github.com/skilltest/skilltest/images"
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/sandbox"
 	"github.com/skilltest/skilltest/vm/internal/machine"
 )
 
@@ -20,6 +21,8 @@ import (
 type Options struct {
 	// Guest is the path of a static Linux build of skilltest.
 	Guest string
+	// Layer, if it has a Dir, becomes a second disk.
+	Layer sandbox.Layer
 	// Engine, if set, may build the root filesystem, and fetches the kernel on a
 	// host that has no apt.
 	Engine images.Engine
@@ -31,9 +34,12 @@ type Options struct {
 type Files struct {
 	Kernel    string
 	Initramfs string
-	Disk      string // a raw image, to be the one virtio disk, read-only
+	Disk      string // a raw image, to be the first virtio disk, read-only
 	Cmdline   string // the console is the first serial port, and a panic reboots
 	ID        string // changes when any of the above does; valid as a file name
+
+	Layer   string // the second disk, if there is one
+	LayerID string // is to Layer what ID is to the others
 }
 
 // Check returns an error that names the fix if a program is missing that Ensure
@@ -76,13 +82,21 @@ func ensure(ctx context.Context, o Options) (Files, error) {
 		return Files{}, err
 	}
 	line := cmdline()
-	return Files{
+	files := Files{
 		Kernel:    kernel.Path(kernelFile),
 		Initramfs: initramfs.Path(initramfsFile),
 		Disk:      disk.Path(diskFile),
 		Cmdline:   line,
 		ID:        key(kernel.Files[kernelFile].Digest, initramfs.Files[initramfsFile].Digest, disk.Files[diskFile].Digest, line),
-	}, nil
+	}
+	if o.Layer.Dir != "" {
+		layer, err := ensureLayer(ctx, o)
+		if err != nil {
+			return Files{}, err
+		}
+		files.Layer, files.LayerID = layer.Path(layerFile), key(layer.Files[layerFile].Digest)
+	}
+	return files, nil
 }
 
 // key returns a digest of parts that is short enough for a name.

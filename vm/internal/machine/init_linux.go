@@ -42,7 +42,7 @@ func live() error {
 	var warming sync.WaitGroup
 	warming.Go(warm)
 	prepared, err := guest.Prepare(guest.Config{
-		Home: wire.Home, Tmp: "/tmp", Path: searchPath, DNS: true,
+		Home: wire.Home, Tmp: "/tmp", Path: searchPath, Prefixes: root.prefixes, DNS: true,
 		Network: guest.Connect(wire.Bundle),
 		User:    &guest.User{UID: wire.UID, GID: wire.GID},
 		Machine: &guest.Machine{Upper: root.upper, Lower: root.lower},

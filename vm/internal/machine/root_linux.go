@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/skilltest/skilltest/sandbox"
 )
 
 // Folders of the initramfs.
@@ -21,8 +23,9 @@ const (
 )
 
 const (
-	diskDevice = "/dev/vda"
-	inert      = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC
+	diskDevice  = "/dev/vda"
+	layerDevice = "/dev/vdb"
+	inert       = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC
 )
 
 // mounts are made in this order. One with no kind is only a folder.
@@ -44,7 +47,10 @@ var mounts = []struct {
 }
 
 // A root holds open the parts of the overlay, to which no path leads any more.
-type root struct{ upper, lower, scratch *os.File }
+type root struct {
+	upper, lower, scratch *os.File
+	prefixes              []string // where the layer is, if there is one
+}
 
 // enterRoot makes the disk, under an overlay in memory, this process's root.
 func enterRoot() (r root, err error) {
@@ -56,6 +62,14 @@ func enterRoot() (r root, err error) {
 		if err != nil {
 			return root{}, fmt.Errorf("mounting %s at %s: %w", m.source, m.target, err)
 		}
+	}
+	if _, err := os.Stat(layerDevice); err == nil {
+		const target = rootDir + sandbox.LayerDir
+		if err := errors.Join(os.MkdirAll(target, 0o755),
+			unix.Mount(layerDevice, target, "squashfs", unix.MS_RDONLY|unix.MS_NOSUID|unix.MS_NODEV, "")); err != nil {
+			return root{}, fmt.Errorf("mounting the layer: %w", err)
+		}
+		r.prefixes = []string{sandbox.LayerDir}
 	}
 	for dir, file := range map[string]**os.File{upperDir: &r.upper, lowerDir: &r.lower, scratchDir: &r.scratch} {
 		if *file, err = os.Open(dir); err != nil {

@@ -1,0 +1,66 @@
+//nolint:thelper // the checks are tests, whose failures belong to their own lines
+package sandboxtest
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/probes"
+	"github.com/skilltest/skilltest/sandbox"
+)
+
+// Layer returns a layer with one script, bin/tool, which prints a word. As in
+// the cache, it lies in a folder that no other user can enter.
+func Layer(t *testing.T, word string) sandbox.Layer {
+	private := t.TempDir()
+	must(t, os.Chmod(private, 0o700))
+	dir := filepath.Join(private, "layer")
+	tool := filepath.Join(dir, "bin", "tool")
+	must(t, os.MkdirAll(filepath.Dir(tool), 0o755))
+	must(t, os.WriteFile(tool, []byte("#!/bin/sh\necho "+word+"\n"), 0o755))
+	for _, path := range []string{tool, filepath.Dir(tool), dir} {
+		must(t, os.Chmod(path, 0o755)) // whatever the umask
+	}
+	return sandbox.Layer{Dir: dir, ID: "sandboxtest-" + word}
+}
+
+func (s *suite) layer(t *testing.T) {
+	const tool = sandbox.LayerDir + "/bin/tool"
+	spec := sandbox.Spec{Guest: s.binary, Layer: Layer(t, "first")}
+	if !s.features.Has(sandbox.OwnFiles) {
+		in, err := s.driver.Start(t.Context(), spec)
+		if err == nil {
+			_, _ = in.Close() // the test has failed already
+			t.Fatal("a sandbox with no root of its own took a layer")
+		}
+		if f := fault.From(err); f.Code != fault.NoSandbox || f.Hint == "" {
+			t.Errorf("the refusal names no next step: %v", err)
+		}
+		return
+	}
+
+	b := s.openSpec(t, spec)
+	if !slices.Contains(b.Info().Prefixes, sandbox.LayerDir) {
+		t.Errorf("the layer is not among the prefixes %q", b.Info().Prefixes)
+	}
+	if o := b.prints(tool, "first"); !o.saw(probes.Event{Op: probes.Exec, Path: tool}) {
+		t.Error("the start of the layer's program was not seen")
+	}
+	spoil := strings.ReplaceAll(`bash -c 'echo echo spoilt >>TOOL; chmod 0 TOOL; rm -f TOOL; : >TOOL.new' 2>/dev/null; TOOL; ls TOOL*`, "TOOL", tool)
+	if s.features.Has(sandbox.Sudo) {
+		spoil = "sudo " + spoil
+	}
+	b.prints(spoil, "first\n"+tool)
+	_, err := b.Close()
+	must(t, err)
+
+	// What a driver keeps of one layer must not stand in for another, or for none.
+	if !s.emulated() { // where each costs a boot
+		s.openSpec(t, sandbox.Spec{Guest: s.binary, Layer: Layer(t, "second")}).prints(tool, "second")
+	}
+	s.open(t, sandbox.Limits{}).refuses("read", tool)
+}
