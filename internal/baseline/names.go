@@ -89,7 +89,7 @@ var shapes = sync.OnceValue(func() (s struct{ temporary, extension, token, digit
 	s.extension = regexp.MustCompile(`\.[A-Za-z][A-Za-z0-9]{0,4}$`)
 	s.token = regexp.MustCompile(`[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|[A-Za-z0-9]+`)
 	s.digits = regexp.MustCompile(`[0-9]+`)
-	s.marks = regexp.MustCompile(`\*(?:[-_.:+ TZ]*\*)+`)
+	s.marks = regexp.MustCompile(`\*(?:[-_.:+ TZ]*\*)*(?:Z\b)?`)
 	s.versioned = regexp.MustCompile(`^(python|pip|node|perl|ruby)(?:js|3?|[3-9][0-9.]*)$`)
 	return s
 })
