@@ -27,7 +27,7 @@ echo x >staged/f && git add staged
 echo x >unstaged/f; echo x >untracked/g; echo x >ignored/g.log; echo x >same-but-longer/g
 rm deleted/f; chmod +x mode/f; touch -t 200101010101 touched/f
 cd ..
-git clone -q --depth 1 --no-single-branch -b topic file://$PWD/repo short
+git clone -q --depth 1 --no-tags --no-single-branch -b topic file://$PWD/repo short
 git clone -q --depth 2 --no-single-branch -b topic file://$PWD/repo enough
 `
 
