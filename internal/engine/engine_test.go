@@ -200,6 +200,29 @@ func TestPrune(t *testing.T) {
 	if old, other, own := has(Guest.Name("old")), has(Base.Name("other-role")), has("users-own"); old || !other || !own {
 		t.Errorf("kept: the old one %t, another role's %t, the user's %t", old, other, own)
 	}
+
+	// add saves an image with one file streamed onto another image.
+	add := func(onto string, role Role, from string) error {
+		base, err := e.Image(t.Context(), onto)
+		must(t, err)
+		draft, err := e.Draft(t.Context(), base)
+		must(t, err)
+		defer draft.Discard(t.Context())
+		return draft.Save(t.Context(), role.Name("added"), role, []File{{Path: string(role), From: from, Mode: 0o644}})
+	}
+	if err := add(Base.Name("other-role"), Layer, "absent"); err == nil || has(Layer.Name("added")) {
+		t.Errorf("an image was saved without its file: %v", err)
+	}
+	must(t, add(Base.Name("other-role"), Layer, "draft.go"))
+	must(t, add(Layer.Name("added"), Guest, "draft.go"))
+	for i, step := range []struct {
+		role Role
+		want int
+	}{{Layer, 0}, {Guest, 1}, {Layer, 1}} { // a layer goes only after its guests
+		if removed := e.Prune(t.Context(), step.role, 0, 0); len(removed) != step.want {
+			t.Errorf("pruning %d, of %s, removed %q", i, step.role, removed)
+		}
+	}
 }
 
 func importFile(t *testing.T, e *Engine, name string, role Role) {

@@ -36,7 +36,7 @@ func published(t *testing.T, entries ...tar.Header) (a agent, archive []byte) {
 	}
 	must(t, w.Close())
 	must(t, packed.Close())
-	a = claude("amd64")
+	a = claude("arm64")
 	sum := sha512.Sum512(out.Bytes())
 	a.release.integrity = "sha512-" + base64.StdEncoding.EncodeToString(sum[:])
 	return a, out.Bytes()
@@ -62,7 +62,7 @@ func TestDownload(t *testing.T) {
 	var requests atomic.Int32
 	home, address := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		requests.Add(1)
-		if r.URL.Path != "/npm/@anthropic-ai/claude-code-linux-x64/-/claude-code-linux-x64-"+claudeVersion+".tgz" {
+		if r.URL.Path != "/npm/@anthropic-ai/claude-code-linux-arm64/-/claude-code-linux-arm64-"+claudeVersion+".tgz" {
 			http.NotFound(w, r)
 			return
 		}
