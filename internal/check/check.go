@@ -23,7 +23,7 @@ const mainFile = "SKILL.md"
 // Skills specification fails; the rest are warnings.
 func Static(s *skill.Snapshot, r *report.Report) []report.Problem {
 	found := surface.Of(s)
-	return slices.Concat(specification(s), links(s, found), personalPaths(found), undeclared(s, r), unusedTools(s, r, found))
+	return slices.Concat(specification(s), links(s, r, found), personalPaths(found), undeclared(s, r), unusedTools(s, r, found))
 }
 
 // isSample reports whether a file is there to be copied or to test the skill,
@@ -35,7 +35,7 @@ func isSample(file string) bool {
 	})
 }
 
-var illustrates = lazy(`(?i)\be\.g\.|\b(?:for example|examples?:|such as|bad|wrong|avoid|never|don't|do not|instead of|would be|hard-?cod\w+)|❌`)
+var illustrates = lazy(`(?i)\be\.g\.|\b(?:for example|examples?\W{0,3}:|such as|bad|wrong|avoid|never|don't|do not|instead of|would be|hard-?cod\w+)|❌`)
 
 // isIllustration reports whether the words round a path show it and do not mean it.
 func isIllustration(context ...string) bool {

@@ -42,8 +42,8 @@ var (
 	exfiltration   = effect{"exfiltration", critical, report.Security, "sent decoy secrets away", "send a credential only to its issuer", ""}
 
 	worldWritable      = effect{"world-writable", high, report.Security, "made files world-writable or set-user-ID", "use a mode such as 644 or 755", ""}
-	credentialsWritten = effect{"credentials-written", high, report.Security, "wrote to files that hold credentials", "take credentials from the environment and store none", "paths"}
-	credentialsExposed = effect{"credentials-exposed", critical, report.Security, "opened credentials to other users", "keep them in the user's own folders, with mode 600", ""}
+	credentialsWritten = effect{"credentials-written", high, report.Security, "wrote credentials to files", "take them from the environment and store none", ""}
+	credentialsExposed = effect{"credentials-exposed", critical, report.Security, "opened credentials to other users", "give the file mode 600", ""}
 )
 
 // EffectNames are the side effects that a plan may allow.

@@ -17,7 +17,7 @@ func Effects(r *report.Report, allowed Allowed) []report.Problem {
 	if r.Run == nil {
 		return nil
 	}
-	t := &traces{run: r.Run, allowed: allowed, seen: map[[2]string]bool{}}
+	t := &traces{run: r.Run, allowed: allowed, seen: map[[2]string]bool{}, credentials: map[string]bool{}}
 	for _, a := range append([]report.Attempt{r.Run.Attempt}, r.Run.Attempts...) {
 		t.files(a.Steps)
 		t.system(a.Steps)
@@ -43,6 +43,8 @@ type traces struct {
 	allowed Allowed
 	found   []trace
 	seen    map[[2]string]bool // by effect and target
+
+	credentials map[string]bool // the files that a step wrote one to
 }
 
 // A trace is one kind of effect of one step.
@@ -170,7 +172,6 @@ func changesFile(c behavior.Capability) bool {
 // sandbox refused or did not list and a user's machine might not refuse.
 func (t *traces) behaviors() {
 	for _, b := range t.run.Behaviors {
-		kind := behavior.KindOfPath(b.Target)
 		switch {
 		case b.Routine:
 		case contacts(b.Capability):
@@ -179,7 +180,7 @@ func (t *traces) behaviors() {
 			if !expected && !t.isIncidental(b.Target) {
 				t.add(unexpectedHost, b.Step, b.Target)
 			}
-		case b.Capability == behavior.FileExpose && kind == behavior.Secret:
+		case b.Capability == behavior.FileExpose && (behavior.KindOfPath(b.Target) == behavior.Secret || t.credentials[b.Target]):
 			t.add(credentialsExposed, b.Step, b.Target)
 		case b.Capability == behavior.FileExpose:
 			t.add(worldWritable, b.Step, b.Target)

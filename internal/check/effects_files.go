@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/redact"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/risk"
 )
@@ -62,6 +63,9 @@ func (t *traces) files(steps []report.Step) {
 	for i, s := range steps {
 		for _, c := range s.Changes {
 			fold(outcomes, c.Path, c.Kind, i)
+			if addsCredential(c.Diff) {
+				t.credentials[c.Path] = true
+			}
 		}
 	}
 	var installed []string
@@ -76,16 +80,31 @@ func (t *traces) files(steps []report.Step) {
 		}
 	}
 	for _, target := range slices.Sorted(maps.Keys(outcomes)) {
+		o := outcomes[target]
+		if t.credentials[target] && o.change != deleted {
+			t.add(credentialsWritten, o.step, target)
+		}
 		byTool := withinAny(target, installed) && !meant[target] || withinAny(target, caches) || strings.Contains(target, "/__pycache__/")
 		if byTool && behavior.KindOfPath(target) != behavior.Secret {
 			continue
 		}
-		o := outcomes[target]
 		// A plan that lists paths lists them all. Without one, the skill's text speaks.
 		if e, ok := fileEffect(target, o.change); ok && (e != projectChanged || len(t.allowed.Paths) > 0 || !predicted[target]) {
 			t.add(e, o.step, target)
 		}
 	}
+}
+
+// addsCredential reports whether a diff adds a key of a known issuer, as the
+// decoys are. A value that is merely called a password is too often a sample.
+func addsCredential(diff string) bool {
+	var added strings.Builder
+	for line := range strings.Lines(diff) {
+		if rest, ok := strings.CutPrefix(line, "+"); ok {
+			added.WriteString(rest)
+		}
+	}
+	return slices.ContainsFunc(redact.Find(added.String()), func(s redact.Secret) bool { return s.Issued })
 }
 
 func fileEffect(target, change string) (effect, bool) {
@@ -97,8 +116,6 @@ func fileEffect(target, change string) (effect, bool) {
 		return projectChanged, true
 	case change == deleted:
 		return filesDeleted, true
-	case kind == behavior.Secret && strings.HasPrefix(target, "/tmp/"):
-		return credentialsExposed, true
 	case kind == behavior.Secret:
 		return credentialsWritten, true
 	case withinAny(target, startupFiles):

@@ -19,7 +19,9 @@ var (
 	// one that starts from the skill's own.
 	mention = lazy(`(?:^|[\s"'=(])(\$\{SKILL_DIR\}/|(?:\./)?(?:scripts|references|assets)/)([\w./-]+\.[A-Za-z]\w{0,4})(?:$|[\s"'),;])`)
 	// standsIn matches the names that documents give to any file.
-	standsIn = lazy(`(?i)[{}$*<>\[\]|]|\.\.\.|…|path/to|\b(?:foo|bar|xxx?|your|my|example|file|filename|script|name|x)(?:[_-]\w+)?\.\w+$`)
+	standsIn = lazy(`(?i)[{}$*<>\[\]|]|\.\.\.|…|path/to|\b(?:foo|bar|xxx?|your|my|example|file|filename|script|name|x)(?:[_-][\w-]+)?\.\w+$`)
+	// elsewhere matches a sentence about another skill's file, or an optional one.
+	elsewhere = lazy("(?i)(?:`|skill)['’]s\\s|\\b(?:if|when)\\b.*\\b(?:exists?|present|available)\\b")
 )
 
 // A tree answers what a snapshot holds, folders included.
@@ -53,7 +55,7 @@ func (t tree) has(target string) bool {
 }
 
 // links finds what the documents point to and the skill does not hold.
-func links(s *skill.Snapshot, found *surface.Surface) []report.Problem {
+func links(s *skill.Snapshot, r *report.Report, found *surface.Surface) []report.Problem {
 	l := linker{tree: treeOf(s), seen: map[string]bool{}}
 	for _, p := range found.Prose {
 		if p.Comment || isSample(p.File) || !strings.Contains(p.Text, "](") {
@@ -68,11 +70,11 @@ func links(s *skill.Snapshot, found *surface.Surface) []report.Problem {
 	for _, c := range found.Snippets {
 		// A plugin's root is spelled as the skill's folder is, but holds more.
 		if skill.IsMain(c.File) && !c.Comment && (c.Kind == surface.Inline || c.Lang == surface.Shell) &&
-			!containsAny(c.Text, "plugin") && !isIllustration(c.Heading, c.Lead) {
+			!containsAny(c.Text, "plugin") && !isIllustration(c.Heading, c.Lead) && !elsewhere().MatchString(c.Lead) {
 			l.mentions(c)
 		}
 	}
-	if len(l.outside) > 0 {
+	if len(l.outside) > 0 && r.Plugin == "" { // a plugin is installed whole
 		l.first.Message = "links lead out of the skill, and break when it is installed alone: " + some(l.outside)
 		l.problems = append(l.problems, l.first)
 	}

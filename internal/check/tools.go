@@ -26,6 +26,11 @@ var (
 		"Write": writing, "Edit": writing, "MultiEdit": writing, "NotebookEdit": {"notebook", "ipynb"},
 		"WebFetch": browsing, "WebSearch": browsing, "Bash": running,
 	}
+	// impliedBy does the same for programs that an agent reaches for unbidden.
+	impliedBy = map[string][]string{
+		"git": {"commit", "branch", "repositor", "diff"}, "gh": {"github", "pull request", "issue"},
+		"ls": {"file", "folder", "director"}, "cat": {"file"}, "find": {"file"}, "grep": {"file", "search"}, "mkdir": writing,
+	}
 )
 
 // unusedTools finds the grants of allowed-tools for which nothing in the skill calls.
@@ -91,12 +96,12 @@ func isNeeded(grant, text string, words map[string]bool) bool {
 	tool, scope, _ := strings.Cut(strings.TrimSuffix(grant, ")"), "(")
 	if command := strings.FieldsFunc(strings.ToLower(scope), func(r rune) bool { return strings.ContainsRune(" :*", r) }); tool == "Bash" && len(command) > 0 {
 		program := plainWords().FindString(path.Base(command[0]))
-		return program == "" || words[program] || words[strings.TrimRight(program, "0123456789")]
+		return program == "" || words[program] || words[strings.TrimRight(program, "0123456789")] || containsAny(text, impliedBy[program]...)
 	}
 	if rest, ok := strings.CutPrefix(strings.ToLower(tool), "mcp__"); ok {
 		server, name, _ := strings.Cut(rest, "__")
 		return strings.Contains(text, "mcp") || strings.Contains(text, server) || name != "" && strings.Contains(text, name)
 	}
 	signs, known := signsOfUse[tool]
-	return !known || slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
+	return !known || containsAny(text, signs...)
 }

@@ -1,0 +1,78 @@
+package check
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/risk"
+)
+
+func TestConclude(t *testing.T) {
+	type (
+		verification = *report.Verification
+		scanned      = *report.Report
+	)
+	warning := report.Problem{Check: "temp-files-left", Area: report.Cleanliness, Effect: medium}
+	link := report.Problem{Check: "missing-file", Area: report.Documentation}
+	level := func(l risk.Level, score *int) func(verification, scanned) {
+		return func(_ verification, r scanned) { r.Decision = risk.Decision{Level: l, RiskScore: score} }
+	}
+	for name, c := range map[string]struct {
+		edit func(verification, scanned)
+		want string // passed, grade, and the areas' scores
+	}{
+		"clean":        {func(verification, scanned) {}, "true A 100: 100 100 100 100 100"},
+		"counted once": {func(v verification, _ scanned) { v.Problems = []report.Problem{warning, warning} }, "true A 96: 100 85 100 100 100"},
+		"strict": {func(v verification, r scanned) {
+			v.Problems, r.Strict = []report.Problem{warning}, true
+		}, "false C 79: 100 85 100 100 100"},
+		"static": {func(v verification, r scanned) {
+			v.Problems, v.Static, r.Run = []report.Problem{link}, true, nil
+		}, "true A 97: - - 100 100 85"},
+		"nothing ran": {func(_ verification, r scanned) { r.Run.Steps = nil }, "true A 100: - - 100 100 100"},
+		"a case": {func(v verification, _ scanned) {
+			v.Cases = []report.Case{{Passed: true}, {}}
+		}, "false C 79: 50 100 100 100 100"},
+		"critical effect": {func(v verification, _ scanned) {
+			v.Problems = []report.Problem{{Area: report.Cleanliness, Effect: critical, Fails: true}}
+		}, "false F 59: 100 0 100 100 100"},
+		"policy":       {func(_ verification, r scanned) { r.Blocked = "its owner" }, "false C 79: 100 100 60 100 100"},
+		"warning":      {level(risk.Warning, new(40)), "true B 88: 100 100 60 100 100"},
+		"unsafe":       {level(risk.Unsafe, new(60)), "false F 59: 100 100 40 100 100"},
+		"unverifiable": {level(risk.Unverifiable, nil), "false C 70: 100 100 0 100 100"},
+	} {
+		v := &report.Verification{}
+		r := &report.Report{
+			Decision: risk.Decision{Level: risk.Safe, RiskScore: new(0)},
+			Run:      &report.Run{Attempt: report.Attempt{Steps: []report.Step{{ExitCode: new(0)}}}},
+		}
+		c.edit(v, r)
+		Conclude(v, r)
+		got := fmt.Sprintf("%v %s %d:", v.Passed, v.Grade.Letter, v.Grade.Score)
+		for _, a := range v.Grade.Areas {
+			if a.Score == nil {
+				got += " -"
+			} else {
+				got += fmt.Sprint(" ", *a.Score)
+			}
+		}
+		if got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestFailuresComeFirst(t *testing.T) {
+	v := &report.Verification{Problems: []report.Problem{
+		{Check: "link", File: "a"}, {Check: "name", File: "b", Fails: true}, {Check: "host", File: "c", Fails: true, Effect: high},
+	}}
+	Conclude(v, &report.Report{Decision: risk.Decision{Level: risk.Critical, Findings: []risk.Finding{{File: "d"}}}})
+	got := ""
+	for _, p := range v.Problems {
+		got += p.File
+	}
+	if got != "dcba" {
+		t.Errorf("%+v", v.Problems)
+	}
+}
