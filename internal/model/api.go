@@ -40,9 +40,9 @@ type reading struct {
 	note      func(Entry)
 	open      map[int]*block // those begun and not ended, by index
 	usage     Usage
-	called    bool
-	complete  bool // the answer has ended, and usage is final
-	truncated bool // it ended before the model had finished
+	calls     map[string]bool // the ids of those made
+	complete  bool            // the answer has ended, and usage is final
+	truncated bool            // it ended before the model had finished
 	failed    *value
 }
 
@@ -52,8 +52,14 @@ type block struct {
 	pieces []byte
 }
 
+func newReading(note func(Entry)) reading {
+	return reading{note: note, open: map[int]*block{}, calls: map[string]bool{}}
+}
+
 func (r *reading) add(e Entry) {
-	r.called = r.called || e.Role == ToolCall
+	if e.Role == ToolCall {
+		r.calls[e.Call] = true
+	}
 	if e.Role == ToolCall || e.Text != "" {
 		r.note(e)
 	}

@@ -38,11 +38,11 @@ type exchange struct {
 
 func (r *Relay) newExchange(client context.Context, main bool) *exchange {
 	x := &exchange{Relay: r, main: main}
-	x.reading = reading{open: map[int]*block{}, note: func(e Entry) {
+	x.reading = newReading(func(e Entry) {
 		if main || e.Role == ToolCall {
 			r.transcript.add(e)
 		}
-	}}
+	})
 	x.ctx, x.abandon = context.WithCancelCause(client)
 	unhook := context.AfterFunc(r.life, func() { x.abandon(nil) })
 	x.release = func() {
@@ -194,7 +194,7 @@ func (x *exchange) conclude() {
 	}
 	x.mu.Lock()
 	if x.main {
-		x.record.Ended, x.rejected = !x.called && !x.truncated, nil
+		x.record.Ended, x.rejected = len(x.calls) == 0 && !x.truncated, nil
 	}
 	x.mu.Unlock()
 	x.budget.settle(x.grant, x.usage, x.usage != Usage{})
@@ -206,7 +206,7 @@ func (x *exchange) giveUp(f *fault.Error) string {
 	defer x.budget.settle(x.grant, x.usage, false)
 	if cause := context.Cause(x.ctx); errors.Is(cause, errStalled) {
 		f = x.stalled()
-	} else if cause != nil {
+	} else if cause != nil || x.life.Err() != nil {
 		return "the request was abandoned"
 	}
 	x.fail(f)

@@ -112,9 +112,9 @@ func responsesEvent(r *reading, event *value) {
 	case "response.output_item.done":
 		r.add(responsesEntry(event.get("item")))
 	case "response.completed", "response.incomplete":
-		// A call is noted once, however often it is seen, and a service may list it only here.
+		// A service may list a call only here.
 		for _, item := range event.list("response", "output") {
-			if e := responsesEntry(item); e.Role == ToolCall {
+			if e := responsesEntry(item); e.Role == ToolCall && !r.calls[e.Call] {
 				r.add(e)
 			}
 		}

@@ -56,7 +56,7 @@ func New(opts Options) *Relay {
 		// A bare transport follows no redirect and reads no proxy from the environment.
 		transport:  &http.Transport{ForceAttemptHTTP2: true, MaxResponseHeaderBytes: maxErrorBody},
 		budget:     budget{turns: cmp.Or(opts.Turns, DefaultTurns), tokens: cmp.Or(opts.Tokens, DefaultTokens), settled: make(chan struct{})},
-		transcript: transcript{onEntry: opts.OnEntry, calls: map[string]*call{}},
+		transcript: transcript{onEntry: opts.OnEntry, calls: map[string]call{}},
 		done:       make(chan struct{}),
 		record:     Conversation{Model: opts.Model},
 	}

@@ -25,7 +25,7 @@ type transcript struct {
 	entries []Entry
 	size    int
 	cut     bool
-	calls   map[string]*call
+	calls   map[string]call
 }
 
 type call struct {
@@ -33,48 +33,43 @@ type call struct {
 	results int // noted so far
 }
 
-// add notes an entry, unless it is a call that is known already.
 func (t *transcript) add(e Entry) {
 	t.order.Lock()
 	defer t.order.Unlock()
-	if e, isNew := t.keep(e); isNew && t.onEntry != nil {
+	if e = t.keep(e); t.onEntry != nil {
 		t.onEntry(e)
 	}
 }
 
-func (t *transcript) keep(e Entry) (kept Entry, isNew bool) {
+func (t *transcript) keep(e Entry) Entry {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.cut = t.cut || len(e.Text) > maxEntryText
 	e.At, e.Call, e.Tool, e.Text = time.Now(), clip(e.Call, maxCallID), clip(e.Tool, maxName), clip(e.Text, maxEntryText)
-	if e.Role == ToolCall {
-		if t.calls[e.Call] != nil {
-			return e, false
-		}
-		if len(t.calls) < maxCalls {
-			t.calls[e.Call] = &call{tool: e.Tool}
-		}
+	if e.Role == ToolCall && len(t.calls) < maxCalls {
+		// Some services give the same id in every answer.
+		t.calls[e.Call] = call{tool: e.Tool, results: t.calls[e.Call].results}
 	}
 	if len(t.entries) < maxEntries && t.size+len(e.Text) <= maxKeptText {
 		t.entries, t.size = append(t.entries, e), t.size+len(e.Text)
 	} else {
 		t.cut = true
 	}
-	return e, true
+	return e
 }
 
 // addResults notes those of a request's results that are new: each request
 // repeats the history. A result for a call that the model never made is made up.
 func (t *transcript) addResults(results []Entry) {
 	var fresh []Entry
-	seen := map[*call]int{}
+	seen := map[string]int{}
 	t.mu.Lock()
 	for _, e := range results {
-		if c := t.calls[e.Call]; c != nil {
-			if seen[c]++; seen[c] > c.results {
-				c.results, e.Tool = seen[c], c.tool
-				fresh = append(fresh, e)
-			}
+		seen[e.Call]++
+		if c, made := t.calls[e.Call]; made && seen[e.Call] > c.results {
+			c.results, e.Tool = seen[e.Call], c.tool
+			t.calls[e.Call] = c
+			fresh = append(fresh, e)
 		}
 	}
 	t.mu.Unlock()
