@@ -46,6 +46,8 @@ type Process struct {
 	Step    int    `json:"step"` // counted from 0
 	PID     int    `json:"pid"`  // as the sandbox sees it
 	Program string `json:"program"`
+	// Call is the id of the agent's tool call that it worked for, if any.
+	Call string `json:"toolCall,omitempty"`
 }
 
 // maxEvidence bounds what a Set keeps for one fact.

@@ -95,6 +95,7 @@ type Finding struct {
 	Origin     Origin     `json:"origin"`
 	Step       *int       `json:"step,omitempty"`     // counted from 0, for a Runtime finding
 	Evidence   string     `json:"evidence,omitempty"` // an excerpt, or the process's command line
+	Call       string     `json:"toolCall,omitempty"` // the id of the agent's tool call that caused it
 }
 
 // A Chain is a bonus for connected steps that are worse together than apart.

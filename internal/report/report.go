@@ -147,6 +147,8 @@ type Attempt struct {
 	RequestsCut bool            `json:"requestsCut,omitempty"` // there were more than are listed
 	Conditions  string          `json:"conditions,omitempty"`  // how they differ from a developer's machine today
 	Kept        string          `json:"kept,omitempty"`        // the folder that --keep filled
+
+	Agent *Agent `json:"agent,omitempty"`
 }
 
 // A Request is something that a step sent to a host.
@@ -203,6 +205,10 @@ type Step struct {
 	Left       []string       `json:"leftRunning,omitempty"` // command lines
 
 	Timeline *Timeline `json:"timeline,omitempty"`
+
+	// An agent's task has these. Its Stdout is the agent's last answer.
+	Prompt     string      `json:"prompt,omitempty"`
+	Transcript *Transcript `json:"transcript,omitempty"`
 }
 
 // Began reports whether the step started, and got past its arguments and imports.
