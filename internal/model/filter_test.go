@@ -3,6 +3,7 @@ package model
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -169,7 +170,7 @@ func FuzzFilter(f *testing.F) {
 			t.Fatalf("passed %s, %v", once, err)
 		}
 		for _, tool := range read.Tools {
-			if !strings.Contains(",,custom,function,namespace,tool_search,", ","+undated(tool.Type)+",") {
+			if !slices.Contains([]string{"", "custom", "function", "namespace", "tool_search"}, undated(tool.Type)) {
 				t.Fatalf("passed %s", once)
 			}
 		}

@@ -27,6 +27,7 @@ func (a agent) wantFault(code fault.Code) {
 
 func TestFaults(t *testing.T) {
 	inBoth(t, func(t *testing.T, dialect model.Dialect) {
+		t.Helper()
 		for _, test := range []struct {
 			turn     modeltest.Turn
 			code     fault.Code
@@ -141,6 +142,7 @@ func TestTokenCapHoldsForRequestsMadeTogether(t *testing.T) {
 
 func TestHangingUpIsNotFree(t *testing.T) {
 	inBoth(t, func(t *testing.T, dialect model.Dialect) {
+		t.Helper()
 		server := modeltest.New(t, dialect, modeltest.Turn{Stall: true})
 		opts := server.Options()
 		opts.Tokens = 2300

@@ -103,6 +103,7 @@ func lines(entries []model.Entry) (lines []string) {
 
 func TestConversation(t *testing.T) {
 	inBoth(t, func(t *testing.T, dialect model.Dialect) {
+		t.Helper()
 		for _, stream := range []bool{true, false} {
 			server := modeltest.New(t, dialect,
 				modeltest.Turn{Text: "Looking.", Tool: "sh", Input: `{"run":"ls"}`},
@@ -146,6 +147,7 @@ func TestConversation(t *testing.T) {
 
 func TestCallIsToldBeforeItsLastBytes(t *testing.T) {
 	inBoth(t, func(t *testing.T, dialect model.Dialect) {
+		t.Helper()
 		opts := modeltest.New(t, dialect, modeltest.Call("sh", "{}")).Options()
 		progress := make(chan string, 100)
 		opts.OnEntry = func(model.Entry) { progress <- "told" }
