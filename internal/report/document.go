@@ -108,6 +108,7 @@ func (r *Report) Particulars() (all []Particular) {
 	add("risk", r.riskInWords())
 	add("needs", fmt.Sprintf("%s (isolation %s)", r.Isolation.Recommended, r.Isolation.Level))
 	add("outcome", r.outcomeInWords())
+	all = append(all, r.Run.AgentAccount()...)
 	if r.Run != nil {
 		if r.Run.Overridden {
 			add("sandbox", "weaker than recommended, by your choice")

@@ -23,7 +23,7 @@ func Text(r *Report, style Style) string {
 	p.gap()
 	p.behaviors(r)
 	p.gap()
-	p.findings(r.Decision)
+	p.findings(r.Decision, r.Run)
 	p.gap()
 	p.suppressed(r.Decision.Suppressed)
 	p.gap()
@@ -110,7 +110,7 @@ var severityColors = map[risk.Severity]color{
 	risk.SeverityMedium:   yellow,
 }
 
-func (p *page) findings(d risk.Decision) {
+func (p *page) findings(d risk.Decision, run *Run) {
 	const limit = 5
 	for i, f := range d.Findings {
 		if !p.Verbose && (i == limit || f.Severity == risk.SeverityInfo) {
@@ -121,6 +121,9 @@ func (p *page) findings(d risk.Decision) {
 		p.entry(span{}, span{faint, place(f)})
 		if f.Evidence != "" {
 			p.more(span{faint, f.Evidence})
+		}
+		if cause := run.Cause(f.Call); cause != "" {
+			p.more(span{faint, cause})
 		}
 	}
 	for _, c := range d.Chains {

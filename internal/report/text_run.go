@@ -15,6 +15,7 @@ func (p *page) outcome(r *Report) {
 	switch run.Outcome {
 	case NothingToRun:
 		p.entry(label, span{plain, "nothing to run: the skill is instructions for an agent, and was only read"})
+		p.more(span{plain, "to watch an agent follow them, add --with claude or --with codex"})
 		return
 	case Escalated:
 		p.entry(label, span{yellow, "escalated: " + strings.Join(raises(r), ", ")})
@@ -63,6 +64,7 @@ func (p *page) outcome(r *Report) {
 	if run.Overridden {
 		p.more(span{yellow, "a weaker sandbox than recommended, by your choice"})
 	}
+	p.agent(run)
 }
 
 func raises(r *Report) []string {
@@ -131,7 +133,7 @@ func (p *page) system(steps []Step) {
 func (p *page) steps(steps []Step) {
 	var notable []int
 	for i, s := range steps {
-		if p.Verbose || s.Kind == "exec" || s.Status != Completed || len(s.Left) > 0 {
+		if p.Verbose || s.Kind == "exec" || s.Prompt != "" || s.Status != Completed || len(s.Left) > 0 {
 			notable = append(notable, i)
 		}
 	}
@@ -164,6 +166,7 @@ func (p *page) step(number int, s Step) {
 		status.color = yellow
 	}
 	p.more(status)
+	p.transcript(s.Transcript)
 
 	stdout, stderr := printable.Lines(s.Stdout), printable.Lines(strings.TrimSpace(s.Stderr))
 	output := slices.Concat(stdout, stderr)

@@ -18,7 +18,7 @@ func (p *page) verified(r *Report) {
 	p.gap()
 	p.problems(v.Problems)
 	if p.Verbose || slices.ContainsFunc(v.Problems, func(p Problem) bool { return p.Check == "verdict" }) {
-		p.findings(r.Decision)
+		p.findings(r.Decision, r.Run)
 		p.gap()
 	}
 	p.suppressed(r.Decision.Suppressed)

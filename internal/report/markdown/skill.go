@@ -145,6 +145,13 @@ func (p *page) steps(steps []report.Step) {
 	}
 	p.table(rows, "Step", "Command", "Status")
 	p.several("", output)
+	for i, s := range steps {
+		if t := s.Transcript; t != nil {
+			p.table(each(t.Entries, func(e report.Entry) markup {
+				return row(number(int(e.At)), prose(t.Speaker(e)), code(strings.TrimSpace(e.Tool+" "+e.Text)))
+			}), "At, ms", "From", "Transcript of step "+number(i+1))
+		}
+	}
 }
 
 func (p *page) views(v risk.Views) {
@@ -156,7 +163,7 @@ func (p *page) views(v risk.Views) {
 }
 
 type item interface {
-	string | risk.Finding | risk.Suppressed | risk.Chain | risk.Dimension | report.Problem | report.FileChange
+	string | risk.Finding | risk.Suppressed | risk.Chain | risk.Dimension | report.Problem | report.FileChange | report.Entry
 }
 
 func each[T item, S ~string](items []T, word func(T) S) (lines []S) {
