@@ -163,7 +163,8 @@ func (r *Relay) scrub(s string) string {
 	if len(r.opts.Key) < shortestSecret {
 		return s
 	}
-	return strings.ReplaceAll(s, r.opts.Key, "[key]")
+	// After a stray backslash its first letter is read as an escape, and would be written back as one.
+	return strings.ReplaceAll(strings.ReplaceAll(s, r.opts.Key, "[key]"), r.opts.Key[1:], "[key]")
 }
 
 // turnedDown answers for a status other than 200, which costs no tokens.

@@ -184,6 +184,7 @@ func FuzzStream(f *testing.F) {
 	f.Add(false, "data: {\"type\":\"error\",\"error\":{\"message\":\""+key+"\"}}\n\n")
 	f.Add(true, "data: {\"type\":\"response.completed\",\"response\":{\"output\":[{\"type\":\"function_call\"}],\"usage\":{\"input_tokens\":-1}}}\n\n")
 	f.Add(true, "data: {\"type\":\"a\\n\\ndata: "+key+"\"}\n\ndata: [DONE]\n\n")
+	f.Add(false, `data: {"":"\`+key+"\"}\n\n")
 	f.Fuzz(func(t *testing.T, openAI bool, stream string) {
 		r := New(Options{Dialect: map[bool]Dialect{false: Anthropic, true: OpenAI}[openAI], URL: "https://service.test", Key: key})
 		defer r.Close()
