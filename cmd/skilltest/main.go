@@ -25,6 +25,8 @@ type program struct {
 	term *terminal
 	exit exitCode // the highest so far
 	json bool     // the flags or the configuration ask for it
+
+	output *outputFlags // of a command that reports, once they are checked
 }
 
 func execute(args []string) exitCode {
@@ -34,6 +36,7 @@ func execute(args []string) exitCode {
 
 	p := &program{term: newTerminal()}
 	app := p.app()
+	cli.VersionPrinter = printVersion
 	ordered, err := flagsFirst(app, args)
 	if err == nil {
 		err = p.term.readLogLevel()
@@ -69,6 +72,8 @@ func (p *program) app() *cli.App {
 			p.imageCommand(),
 			p.rulesCommand(),
 			p.cleanCommand(),
+			p.completionCommand(),
+			p.manualCommand(),
 		},
 		OnUsageError:   usageError,
 		ExitErrHandler: func(*cli.Context, error) {}, // the default one exits, past all clean-up

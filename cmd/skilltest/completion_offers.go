@@ -1,0 +1,97 @@
+package main
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skilltest/skilltest/internal/agents"
+	"github.com/skilltest/skilltest/internal/harness"
+	"github.com/skilltest/skilltest/risk"
+)
+
+// flagChoices returns the values of a flag that takes one of a few. A test
+// holds them to what the commands accept.
+func flagChoices(name string) []string {
+	return map[string][]string{
+		"agent":   agentNames(),
+		"blocks":  {"all"},
+		"depth":   {"full", "quick"},
+		"fail-on": {"warning", "unsafe", "critical"},
+		"format":  formats,
+		"probe":   {"auto", "ebpf", "ptrace"},
+		"via":     {"skills"},
+		"view":    append(slices.Clip(allViews), "all"),
+	}[name]
+}
+
+// offerValue offers the values of a flag, each after lead.
+func offerValue(flag cli.DocGenerationFlag, lead, typed string) offer {
+	switch placeholder(flag) {
+	case "FILE":
+		return files
+	case "DIR":
+		return folders
+	}
+	if _, isList := flag.(*cli.StringSliceFlag); isList {
+		last := strings.LastIndex(typed, ",") + 1
+		lead, typed = lead+typed[:last], typed[last:]
+	}
+	name := flag.Names()[0]
+	examples := map[string][]string{"allow-host": {"registries"}, "with": {"claude", "codex"}}
+	return offerWords(slices.Concat(flagChoices(name), examples[name])...).matching(lead, typed)
+}
+
+// offerArgument offers what follows args. It goes by the command's synopsis,
+// where <angles> are a path, and "..." means any number of them.
+func offerArgument(command *cli.Command, args []string) (o offer) {
+	synopsis := command.UsageText
+	switch first := len(args) == 0; {
+	case first && len(command.Subcommands) > 0:
+		for _, c := range command.VisibleCommands() {
+			o.choices = append(o.choices, choice{c.Name, c.Usage})
+		}
+	case first && command.Name == "completion":
+		return offerWords(shells...)
+	case first && command.Name == "rules":
+		for _, r := range risk.Rules() {
+			o.choices = append(o.choices, choice{r.ID, r.Title})
+		}
+	case first && (strings.Contains(synopsis, "<name>") || strings.Contains(synopsis, "[name]")):
+		return offerWords(installedNames()...)
+	case len(args) < strings.Count(synopsis, ">"), strings.Contains(synopsis, ">..."):
+		return files
+	case !strings.Contains(synopsis, "[in "):
+	case len(args) == 1:
+		return offerWords("in")
+	case len(args) == 2 && args[1] == "in":
+		return offerWords(harness.Sandboxes...)
+	}
+	return o
+}
+
+// installedNames lists the agents' skill folders, and reads no skill. A stranger
+// chose each name and bash inserts it unquoted, so only plain ones are given.
+func installedNames() (names []string) {
+	plain := regexp.MustCompile(`^\w[\w.-]*$`)
+	home, err := os.UserHomeDir()
+	for _, a := range agents.All {
+		dirs := []string{a.InProject(".")}
+		if err == nil {
+			dirs = append(dirs, a.Global(home))
+		}
+		for _, dir := range dirs {
+			entries, _ := os.ReadDir(dir) // most agents are not installed
+			for _, e := range entries {
+				if !e.Type().IsRegular() && plain.MatchString(e.Name()) {
+					names = append(names, e.Name())
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
