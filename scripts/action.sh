@@ -35,7 +35,9 @@ sandboxes() {
 	# Ubuntu 24.04 gives user namespaces only to programs with a profile. This
 	# one names skilltest alone, and lasts until the machine restarts.
 	if [ "$(cat /proc/sys/kernel/apparmor_restrict_unprivileged_userns 2>/dev/null)" = 1 ]; then
-		printf 'abi <abi/4.0>,\nprofile skilltest-action "%s" flags=(unconfined) { userns, }\n' "$(realpath "$SKILLTEST")" |
+		local profile
+		profile=$(<"$GITHUB_ACTION_PATH/sandbox/worktree/apparmor.profile")
+		echo "${profile/'skilltest "/usr/bin/skilltest"'/"skilltest-action \"$(realpath "$SKILLTEST")\""}" |
 			as_root apparmor_parser --replace --skip-cache ||
 			echo "::warning title=skilltest::no AppArmor profile was loaded, so the worktree sandbox cannot observe the network"
 	fi

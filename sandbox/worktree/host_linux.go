@@ -170,8 +170,7 @@ func fix(refusal error, readFile func(string) ([]byte, error)) string {
 	}
 	if setting("kernel.apparmor_restrict_unprivileged_userns") == "1" {
 		self, _ := os.Executable() // it has a name, as /proc is there
-		return fmt.Sprintf("allow them to skilltest alone with `echo 'abi <abi/4.0>, profile skilltest %q flags=(unconfined) { userns, }'"+
-			" | sudo tee /etc/apparmor.d/skilltest && sudo apparmor_parser -r /etc/apparmor.d/skilltest`", self)
+		return "allow them to skilltest alone with `" + apparmorFix(self) + "`"
 	}
 	for _, s := range switches {
 		if setting(s.name) == s.refusing {
