@@ -33,10 +33,20 @@ func Identify(path string) (p Program, err error) {
 		p, err = describe(path, file)
 	}
 	if err != nil {
-		return Program{}, fault.Wrap(fault.NoSandbox, fmt.Errorf("the guest %q is not a static Linux build of skilltest: %w", path, err),
-			"build one with `CGO_ENABLED=0 GOOS=linux go build ./cmd/skilltest`")
+		return Program{}, fault.Wrap(fault.NoSandbox, fmt.Errorf("the guest %q is not a static Linux build of skilltest: %w", path, err), fix(err))
 	}
 	return p, nil
+}
+
+// errDynamic is the lot of a plain go install, on a machine with a C compiler.
+var errDynamic = errors.New("it is linked dynamically")
+
+func fix(err error) string {
+	if errors.Is(err, errDynamic) {
+		return "install it again, in skilltest's source, with `CGO_ENABLED=0 go install ./cmd/skilltest`"
+	}
+	return "keep a release's skilltest-guest beside skilltest, or build it with " +
+		"`CGO_ENABLED=0 GOOS=linux go build -o skilltest-guest ./cmd/skilltest`"
 }
 
 func describe(path string, content io.ReaderAt) (Program, error) {
@@ -45,7 +55,7 @@ func describe(path string, content io.ReaderAt) (Program, error) {
 		return Program{}, err
 	}
 	if slices.ContainsFunc(binary.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
-		return Program{}, errors.New("it is linked dynamically")
+		return Program{}, errDynamic
 	}
 	arch, ok := architectures[binary.Machine]
 	if !ok {
