@@ -3,13 +3,27 @@ GO ?= go
 # The binary is also the guest in every sandbox, so it must be static.
 BUILD = CGO_ENABLED=0 $(GO) build
 
-.PHONY: build demo test lint cross bench corpus deps clean
+# --version tells the commit, wherever git can.
+STAMP = -buildvcs=$(shell git rev-parse HEAD >/dev/null 2>&1 && echo auto || echo false)
+
+PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+
+.PHONY: build install release demo test lint cross bench corpus deps clean
 
 build:
-	$(BUILD) -o bin/skilltest ./cmd/skilltest
+	$(BUILD) $(STAMP) -o bin/skilltest ./cmd/skilltest
 ifneq ($(shell $(GO) env GOOS),linux)
-	GOOS=linux $(BUILD) -o bin/skilltest-guest ./cmd/skilltest
+	GOOS=linux $(BUILD) $(STAMP) -o bin/skilltest-guest ./cmd/skilltest
 endif
+
+install: build
+	packaging/share.sh bin/skilltest "$(DESTDIR)$(PREFIX)/share"
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/skilltest $(if $(filter linux,$(shell $(GO) env GOOS)),,bin/skilltest-guest) "$(DESTDIR)$(PREFIX)/bin"
+
+# The archives and Debian packages, in dist. It publishes nothing.
+release:
+	goreleaser release --clean $(if $(shell git tag --points-at HEAD),,--snapshot)
 
 demo: build
 	bin/skilltest run examples/word-count
@@ -40,4 +54,4 @@ deps:
 	scripts/agents.sh
 
 clean:
-	rm -rf bin
+	rm -rf bin dist
