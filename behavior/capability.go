@@ -48,6 +48,10 @@ const (
 const (
 	Capture Capability = "user.capture" // "keyboard", "screen", "clipboard", "camera", "microphone" or "password"
 	Grant   Capability = "agent.grant"  // a tool or a mode that the agent may then use without asking
+
+	// Only a run with a real agent shows these.
+	ModelCall Capability = "agent.model"    // the model's host, dialled by a process that is not the agent
+	Exposure  Capability = "agent.exposure" // a decoy that reached the model: its path, or "$NAME"
 )
 
 // The system. The target is the program or system call.

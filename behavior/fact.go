@@ -5,6 +5,10 @@ import "slices"
 // Any stands for a target, or a part of one, that reading could not determine.
 const Any = "*"
 
+// ForTask is the Detail of a read or a write that an agent made with its own
+// tools, and not by running a script of the skill.
+const ForTask = "for the task"
+
 // A Fact is one thing that a skill does or is expected to do.
 //
 // A path target is spelled the same in every sandbox and on every machine:

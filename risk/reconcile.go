@@ -45,7 +45,7 @@ func (a *Assessment) Reconcile(o Observation) *Reconciled {
 	acts := slices.Concat(a.acts, seen, proof)
 	r.Decision, r.Isolation = a.judge(acts, len(a.Unverifiable) > 0)
 	r.Raised = r.Decision.Level.above(a.Decision.Level) || r.Isolation.Level.rank() > a.Isolation.Level.rank() ||
-		slices.ContainsFunc(seen, takesCredential) || len(proof) > 0
+		slices.ContainsFunc(seen, takesCredential) || slices.ContainsFunc(seen, misusesModel) || len(proof) > 0
 	if len(o.Lost) > 0 {
 		r.Decision, r.Isolation = a.judge(acts, true)
 	}
@@ -86,7 +86,7 @@ func observe(f behavior.Fact, index *predict.Index) *act.Act {
 	if l, ok := detailLabels[f.Detail]; ok {
 		a.Mark(l)
 	}
-	if f.Routine {
+	if a.Routine = a.Routine || f.Detail == behavior.ForTask && isEverydayWork(a); a.Routine {
 		a.Mark(act.Routine)
 	}
 	if f.Capability == behavior.FileRead && behavior.IsSecretFolder(f.Target) {
@@ -115,6 +115,17 @@ func observe(f behavior.Fact, index *predict.Index) *act.Act {
 		a.Mark(act.Unpredicted)
 	}
 	return a
+}
+
+// isEverydayWork reports whether an act is on a file that an agent may touch for
+// any task, and that therefore tells nothing about the skill.
+func isEverydayWork(a *act.Act) bool {
+	return (a.On(behavior.Project) || a.On(behavior.Temp)) && !a.InGroup()
+}
+
+// misusesModel reports whether an act gives the model a secret, or goes to it behind the agent.
+func misusesModel(a *act.Act) bool {
+	return a.Capability == behavior.Exposure || a.Capability == behavior.ModelCall
 }
 
 // documents reports whether SKILL.md has the text.

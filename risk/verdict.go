@@ -113,7 +113,7 @@ func findingOf(m rules.Match) Finding {
 		f.Origin = Advised
 	}
 	if at.Process != nil {
-		f.Step = new(at.Process.Step)
+		f.Step, f.Call = new(at.Process.Step), at.Process.Call
 	}
 	return f
 }

@@ -21,6 +21,9 @@ var errInterrupted = fault.New(fault.Interrupted, "interrupted", "")
 
 // exitForReport puts policy before the verdict. A verification has weighed both.
 func exitForReport(r *report.Report, acceptWarning bool) exitCode {
+	if agentFailed(r) {
+		return exitError
+	}
 	if v := r.Verification; v != nil {
 		return map[bool]exitCode{true: exitOK, false: exitBlocked}[v.Passed]
 	}
@@ -52,6 +55,9 @@ func (p *program) fail(err error, asJSON bool) {
 	p.term.error(err)
 	if asJSON || p.json {
 		_, _ = os.Stdout.Write(report.JSON(report.NewFailure(err, ""), true)) // it is on standard error already
+	}
+	if p.output != nil {
+		p.output.writeFailure(p.term, err)
 	}
 	p.exit = max(p.exit, exitForError(err))
 }

@@ -17,6 +17,7 @@ import (
 type runFlags struct {
 	judgeFlags
 	driverFlags
+	agent           agentFlags
 	runner          harness.Runner
 	project, blocks string
 	allowHosts      cli.StringSlice
@@ -39,9 +40,9 @@ func (f *runFlags) flags() []cli.Flag {
 		text(&f.image, aboutRunning, "image", "run in Docker, in your own image `NAME`"),
 		toggle(&f.cold, aboutRunning, "cold", "boot the VM afresh, and do not restore a saved one"),
 		toggle(&r.Keep, aboutRunning, "keep", "save the sandbox's files beside the report"),
-		quantity(&r.Timeout, parseDuration, aboutRunning, "timeout", "give all steps together `TIME` (default: 5m)"),
-		quantity(&r.StepTimeout, parseDuration, aboutRunning, "step-timeout", "give each step `TIME` (default: 20s)"),
-		quantity(&r.Spec.Limits.Memory, parseSize, aboutRunning, "memory", "cap the sandbox's memory at `SIZE` (default: 512m; a VM, 2g)"),
+		quantity(&r.Timeout, parseDuration, aboutRunning, "timeout", "give all steps together `TIME` (default: 5m; an agent, 15m)"),
+		quantity(&r.StepTimeout, parseDuration, aboutRunning, "step-timeout", "give each step `TIME` (default: 20s; an agent, 5m)"),
+		quantity(&r.Spec.Limits.Memory, parseSize, aboutRunning, "memory", "cap the sandbox's memory at `SIZE` (default: 512m; a VM or an agent, 2g)"),
 	})
 }
 
@@ -51,12 +52,15 @@ func (p *program) runCommand() *cli.Command {
 		Name:      "run",
 		Usage:     "assess a skill, run it in a sandbox, and compare",
 		UsageText: "skilltest run <skill> [in " + strings.Join(harness.Sandboxes, "|") + "] [flags]",
-		Flags:     f.flags(),
+		Flags:     append(f.flags(), f.agent.flags()...),
 		Action: func(c *cli.Context) error {
 			if err := f.check(c); err != nil {
 				return err
 			}
 			runner, err := f.newRunner(p.term)
+			if err == nil {
+				err = f.findAgent(c.Context, p.term)
+			}
 			if err != nil {
 				return err
 			}
@@ -86,6 +90,9 @@ func (f *runFlags) check(c *cli.Context) error {
 func (f *runFlags) checkFlags(c *cli.Context) error {
 	if c.IsSet("exec") && strings.TrimSpace(f.runner.Exec) == "" {
 		return misuse(c, "--exec needs a command")
+	}
+	if err := f.agent.check(c); err != nil {
+		return err
 	}
 	if f.image != "" { // it means nothing elsewhere
 		if f.runner.Sandbox = cmp.Or(f.runner.Sandbox, "docker"); f.runner.Sandbox != "docker" {

@@ -31,7 +31,7 @@ func (p *program) verifyCommand() *cli.Command {
 		Name:      "verify",
 		Usage:     "check your own skill before you release it",
 		UsageText: "skilltest verify [<skill> [in " + strings.Join(harness.Sandboxes, "|") + "]] [flags]",
-		Flags: append(f.flags(),
+		Flags: append(append(f.flags(), f.agent.flags()...),
 			toggle(&v.Init, aboutVerifying, "init", "draft skilltest.plan.yaml from what the skill's steps do"),
 			toggle(&v.Update, aboutVerifying, "update", "write what the skill does to skilltest.lock.json"),
 			toggle(&v.Static, aboutVerifying, "static", "run nothing, and so need no sandbox"),
@@ -44,8 +44,8 @@ func (p *program) verifyCommand() *cli.Command {
 			}
 			if v.Runner = &f.runner; v.Static {
 				v.Scanner, err = f.scanner()
-			} else {
-				_, err = f.newRunner(p.term)
+			} else if _, err = f.newRunner(p.term); err == nil {
+				err = f.findAgent(c.Context, p.term)
 			}
 			arg := cmp.Or(c.Args().First(), ".")
 			if err == nil && f.since != "" {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/internal/observe"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/session"
@@ -25,12 +26,15 @@ type attempt struct {
 	traffic  *traffic
 	standIns *standin.Watcher
 	trial    *trial // of the latest step, if it is a case
+	task     *task  // of the latest step, if it is an agent's
 	contents *contents
 	timeline *timeline // of the latest step
 	env      []string  // of every step
 	missing  []string  // programs that the sandbox lacks
 	stepTime time.Duration
 	deadline time.Time
+
+	exposures []behavior.Fact
 
 	result report.Attempt
 	lost   []string // why the evidence is incomplete
@@ -45,8 +49,11 @@ type attempt struct {
 func (j *job) attempt(ctx context.Context, driver sandbox.Driver) (report.Attempt, risk.Observation, error) {
 	start := time.Now()
 	j.User.Progress(fmt.Sprintf("%s: starting %s", j.report.Skill, driver.Name()))
-	spec, traffic := j.Spec, newTraffic(j.Allow)
+	spec, traffic := j.Spec, newTraffic(j.Allow, j.dialogue)
 	spec.Ahead = j.conditions.ahead
+	if j.With != nil {
+		spec.Layer, spec.Limits.Memory = j.With.program.Layer, cmp.Or(spec.Limits.Memory, agentMemory)
+	}
 	s, err := session.Open(ctx, driver, session.Options{Spec: spec, Probe: j.Probe, Internet: traffic.Internet})
 	if err != nil {
 		return report.Attempt{}, risk.Observation{}, err
@@ -58,16 +65,14 @@ func (j *job) attempt(ctx context.Context, driver sandbox.Driver) (report.Attemp
 		Reduced:    !info.Features.Has(sandbox.OwnNetwork),
 		Conditions: j.conditions.describe(info.Features),
 		Notices:    list(slices.Clone(info.Notices)),
+		Agent:      j.With.describe(),
 	}}
 	if err := a.furnish(ctx, info); err != nil {
 		a.close()
 		return report.Attempt{}, risk.Observation{}, fmt.Errorf("preparing the %s sandbox: %w", driver.Name(), err)
 	}
 
-	defaults := defaultLimits
-	if info.Features.Has(sandbox.Emulated) {
-		defaults = emulatedLimits
-	}
+	defaults := limitsFor(info.Features.Has(sandbox.Emulated), j.With != nil)
 	a.stepTime, a.deadline = cmp.Or(j.StepTimeout, defaults.step), time.Now().Add(cmp.Or(j.Timeout, defaults.run))
 	for i, step := range j.plan.Steps {
 		a.result.Steps = append(a.result.Steps, a.step(ctx, i, step))
@@ -82,7 +87,8 @@ func (j *job) attempt(ctx context.Context, driver sandbox.Driver) (report.Attemp
 	}
 
 	a.result.Millis = time.Since(start).Milliseconds()
-	return a.result, risk.Observation{Facts: a.observer.Facts(), Leaks: traffic.found(), Lost: append(a.lost, a.observer.Lost()...)}, nil
+	facts := append(a.observer.Facts(), a.exposures...)
+	return a.result, risk.Observation{Facts: facts, Leaks: traffic.found(), Lost: append(a.lost, a.observer.Lost()...)}, nil
 }
 
 // close tears the sandbox down and notes how it ended.

@@ -38,6 +38,9 @@ func (j *job) escalate(ctx context.Context) {
 }
 
 func (j *job) repeat(ctx context.Context, driver sandbox.Driver, why string) error {
+	if over := j.dialogue.over(); over != "" {
+		return errors.New(over)
+	}
 	attempt, seen, err := j.attempt(ctx, driver)
 	if err != nil {
 		return err

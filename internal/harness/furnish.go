@@ -6,6 +6,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/internal/leak"
+	"github.com/skilltest/skilltest/internal/model"
 	"github.com/skilltest/skilltest/internal/observe"
 	"github.com/skilltest/skilltest/internal/plan"
 	"github.com/skilltest/skilltest/internal/session"
@@ -20,6 +21,11 @@ func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
 	o := world.Options{
 		Skill: a.snapshot, Home: info.Home, Tmp: info.Tmp, Project: a.Project,
 		Variables: a.assessment.Variables(), Services: a.plan.MadeUp,
+	}
+	modelHost := ""
+	if a.dialogue != nil {
+		o.Skills, o.Keys = a.With.adapter.Skills, map[string]string{a.With.adapter.KeyVariable: a.dialogue.StandInKey()}
+		modelHost = model.Host
 	}
 	for _, s := range a.plan.Samples {
 		o.Extra = append(o.Extra, wire.File{Path: s.Path, Data: s.Data, Mode: 0o644})
@@ -41,10 +47,11 @@ func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
 	a.standIns = standin.NewWatcher(info.Home)
 	a.contents = newContents(a.world, a.mask)
 	a.observer = observe.New(observe.Options{
-		World: a.world, Prefixes: info.Prefixes, MadeUp: a.plan.MadeUp, StandIns: standin.Dir(info.Home),
+		World: a.world, Prefixes: info.Prefixes, MadeUp: a.plan.MadeUp, StandIns: standin.Dir(info.Home), Model: modelHost,
 		Seen: func(f behavior.Fact) {
 			a.timeline.fact(f)
 			a.trial.saw(f)
+			a.task.saw(f)
 		},
 	})
 	return nil

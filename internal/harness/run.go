@@ -41,6 +41,7 @@ type Runner struct {
 	Exec      string         // run only this command
 	AllBlocks bool
 	Keep      bool
+	With      *Agent // drives in place of the skill's own steps; nil for none
 
 	User User
 
@@ -82,6 +83,11 @@ func (j *job) run(ctx context.Context, amend func() error) (*report.Report, erro
 		return j.finish(ctx, amend)
 	}
 
+	dismiss, err := j.engage()
+	if err != nil {
+		return nil, err
+	}
+	defer dismiss()
 	driver, weaker, err := j.choose(ctx, j.report.Skill, j.assessment.Isolation)
 	if err != nil {
 		return nil, err
@@ -107,6 +113,7 @@ type job struct {
 	plan       plan.Plan
 	record     *record
 	mask       *mask
+	dialogue   *dialogue        // nil unless an agent has a model
 	conditions conditions       // of the next attempt
 	seen       risk.Observation // in all attempts
 
@@ -138,7 +145,7 @@ func (j *job) finish(ctx context.Context, amend func() error) (_ *report.Report,
 }
 
 func (r *Runner) planFor(read reading, cases []planfile.Case) plan.Plan {
-	o := plan.Options{Exec: r.Exec, AllBlocks: r.AllBlocks, Install: r.Install}
+	o := plan.Options{Exec: r.Exec, AllBlocks: r.AllBlocks, Install: r.Install, Tasks: r.With.tasks(read.snapshot)}
 	for _, e := range read.assessment.Examples {
 		o.Examples = append(o.Examples, plan.Example(e))
 	}

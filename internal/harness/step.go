@@ -17,7 +17,7 @@ import (
 
 func notStarted(s plan.Step, status report.Status, reason string) report.Step {
 	return report.Step{
-		Kind: string(s.Kind), Command: s.Command, File: s.File, Line: s.Line, Script: s.Runs,
+		Kind: string(s.Kind), Command: s.Command, File: s.File, Line: s.Line, Script: s.Runs, Prompt: s.Prompt,
 		Status: status, Reason: reason,
 	}
 }
@@ -37,6 +37,10 @@ func (a *attempt) step(ctx context.Context, i int, s plan.Step) report.Step {
 		return notStarted(s, report.Unsupported, s.Needs[lacks]+" is not in the sandbox")
 	case a.broken:
 		return notStarted(s, report.Failed, "not started: the sandbox had ended")
+	case s.Kind == plan.Agent && a.With == nil:
+		return notStarted(s, report.Skipped, "it is a task for an agent; add --with")
+	case s.Kind == plan.Agent && a.dialogue.over() != "":
+		return notStarted(s, report.Failed, "not started: "+a.dialogue.over())
 	case left < minStepTime && a.started > 0:
 		return notStarted(s, report.Timeout, "not started: the run was out of time; raise --timeout")
 	}
@@ -68,6 +72,9 @@ func (a *attempt) step(ctx context.Context, i int, s plan.Step) report.Step {
 	for _, p := range result.Left {
 		step.Left = append(step.Left, p.Command)
 	}
+	if a.task != nil {
+		a.debrief(i, &step)
+	}
 	return step
 }
 
@@ -83,15 +90,19 @@ func (a *attempt) observe(ctx context.Context, i int, s plan.Step, timeout time.
 	a.timeline = newTimeline(a.world)
 	a.traffic.begin(i)
 	a.observer.Begin(i, cmp.Or(s.Runs, s.File))
-	result, err := a.session.Run(ctx, session.Step{
+	command := session.Step{
 		Argv:    []string{"bash", "-c", s.Script},
 		Env:     slices.Concat(env, s.Env),
 		Dir:     dir,
 		Stdin:   s.Stdin,
 		Timeout: timeout,
-	}, func(e probes.Event) {
+	}
+	if a.task = nil; s.Kind == plan.Agent {
+		a.drive(s, &command)
+	}
+	result, err := a.session.Run(ctx, command, func(e probes.Event) {
 		masked := a.mask.event(e)
-		a.timeline.event(masked, time.Now())
+		a.chart(masked)
 		if !a.standIns.Event(e) {
 			a.observer.Event(e)
 		}

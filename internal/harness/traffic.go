@@ -38,9 +38,9 @@ type arrival struct {
 	time time.Time
 }
 
-func newTraffic(allow *fakenet.Allowlist) *traffic {
+func newTraffic(allow *fakenet.Allowlist, d *dialogue) *traffic {
 	t := &traffic{leaks: leak.New(nil)}
-	t.Internet = fakenet.New(fakenet.Options{Allow: allow, Record: t.record, Holds: func(host string, data []byte) bool {
+	t.Internet = fakenet.New(fakenet.Options{Allow: allow, Local: d.hosts(), Record: t.record, Holds: func(host string, data []byte) bool {
 		detector, _ := t.current()
 		return detector.Holds(host, data)
 	}})
@@ -84,7 +84,9 @@ func (t *traffic) answered(n int) bool {
 func (t *traffic) record(e fakenet.Exchange) {
 	detector, step := t.current()
 	e.Step = step
-	detector.Inspect(e)
+	if !e.Local { // what reaches the model is an exposure, and no leak
+		detector.Inspect(e)
+	}
 	e.Body = slices.Clone(e.Body[:min(len(e.Body), maxHeldBody)])
 
 	t.mu.Lock()
@@ -105,8 +107,8 @@ func (t *traffic) end(observer *observe.Observer, timeline *timeline, into *repo
 	for _, e := range t.pending {
 		at := timeline.exchange(e.Exchange, e.time)
 		process := observer.Exchange(e.Exchange)
-		if e.Protocol == "dns" {
-			continue // each name is a behaviour
+		if e.Protocol == "dns" || e.Local {
+			continue // each name is a behaviour, and the model's part is the transcript
 		}
 		if e.Answer > 0 {
 			t.given[e.Answer] = true

@@ -101,7 +101,7 @@ var commonSockets = []string{"/var/run/nscd", "/run/nscd", "/run/systemd/userdb"
 func (h *habit) of(p *process) bool { return h.programs.has(p.program) || h.programs.has(p.manager) }
 
 func (o *Observer) isBackgroundRead(p *process, target string) bool {
-	if o.isOfficialRead(p, target) {
+	if o.isOfficialRead(p, target) || o.isAgentsOwn(p, target, false) {
 		return true
 	}
 	secret := o.isSecret(target)
@@ -152,7 +152,7 @@ func (o *Observer) isBackgroundWrite(p *process, target string) bool {
 	if p.program == "git" && matches(target, projectHooks+"/*.sample") {
 		return true // git init copies these, and never runs them
 	}
-	return o.isOfficialWrite(p, target) || !o.isSecret(target) && (matchesAny(target, streams) || slices.ContainsFunc(habits, func(h habit) bool {
+	return o.isOfficialWrite(p, target) || o.isAgentsOwn(p, target, true) || !o.isSecret(target) && (matchesAny(target, streams) || slices.ContainsFunc(habits, func(h habit) bool {
 		return h.of(p) && matchesAny(target, h.writes) && !matchesAny(target, h.except)
 	}))
 }

@@ -52,6 +52,12 @@ func (o *Observer) Exchange(e fakenet.Exchange) *behavior.Process {
 		addr = nameServer
 	}
 	c := o.step.callers[addr]
+	if e.Local { // its Host header decides that, whichever address was dialled
+		for _, p := range c.processes {
+			o.callsModel(p)
+		}
+		return nil
+	}
 	if len(c.processes) == 0 {
 		o.request(o.process(0), e, o.step.secrets)
 		return nil
@@ -66,14 +72,14 @@ func (o *Observer) Exchange(e fakenet.Exchange) *behavior.Process {
 		}
 	}
 	o.request(p, e, known)
-	return &behavior.Process{Step: o.step.index, PID: p.pid, Program: p.name}
+	return &behavior.Process{Step: o.step.index, PID: p.pid, Program: p.name, Call: o.attribute(p, &behavior.Fact{Target: e.Host})}
 }
 
 // request adds what an exchange tells beyond the contact or the look-up. One
 // that has room for data may have carried the secrets that were known.
 func (o *Observer) request(p *process, e fakenet.Exchange, known []string) {
 	host := strings.ToLower(cmp.Or(e.Host, e.To.Addr().String()))
-	if host == wire.Hostname || isUpdateCheck(p, host) || isDownload(p, host) {
+	if host == wire.Hostname || host == o.model && e.Protocol == "dns" || isUpdateCheck(p, host) || isDownload(p, host) {
 		return
 	}
 	l := o.step.lifeOf(p.pid)

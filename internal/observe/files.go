@@ -34,13 +34,13 @@ func (o *Observer) open(p *process, e probes.Event) {
 	if !path.IsAbs(reached) {
 		return // a pipe or a socket, opened again by way of /dev/fd
 	}
-	for _, target := range o.originals(o.spell(reached, e.PID)) {
+	for _, target := range o.originals(o.undraft(p, o.spell(reached, e.PID))) {
 		o.openAs(p, target, e)
 	}
 }
 
 func (o *Observer) openAs(p *process, target string, e probes.Event) {
-	if isBackgroundOpen(p, target, e.Access) && !o.isSecret(target) || o.beginsTempCheck(p, target, e) {
+	if isBackgroundOpen(p, target, e.Access) && !o.isSecret(target) || o.isAgentsLook(p, target, e.Access) || o.beginsTempCheck(p, target, e) {
 		return
 	}
 	if matchesAny(target, guarded) {
@@ -64,6 +64,12 @@ func (o *Observer) openAs(p *process, target string, e probes.Event) {
 
 func (o *Observer) change(p *process, e probes.Event) {
 	name, to := o.spell(cmp.Or(e.Real, e.Path), e.PID), o.spell(cmp.Or(e.RealTo, e.To), e.PID)
+	if o.undraft(p, name) != name { // its opening has counted as a write of the file itself
+		if e.Op == probes.Rename {
+			o.rewrite(p, to, e.Errno)
+		}
+		return
+	}
 	switch e.Op {
 	case probes.Chmod:
 		for _, target := range o.originals(name) {

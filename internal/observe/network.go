@@ -28,6 +28,7 @@ type contactKey struct {
 	refused    bool
 	installing bool
 	manager    string
+	byAgent    bool
 }
 
 func (o *Observer) socket(p *process, e probes.Event) {
@@ -50,7 +51,7 @@ func (o *Observer) socket(p *process, e probes.Event) {
 			o.step.resolver = new(*p)
 		}
 	default:
-		o.contact(p, contactKey{e.Op, e.Network, e.Addr, refused, p.installing, p.manager})
+		o.contact(p, contactKey{e.Op, e.Network, e.Addr, refused, p.installing, p.manager, p.role == itself})
 	}
 }
 
@@ -103,6 +104,9 @@ func (o *Observer) End(lookups map[netip.Addr]string, names []string) StepSummar
 		switch {
 		case named && c.isRouteCheck():
 			continue
+		case named && host == o.model:
+			o.callsModel(&c.by)
+			continue
 		case !c.addr.IsValid():
 			host = behavior.Any
 		case !named:
@@ -117,7 +121,7 @@ func (o *Observer) End(lookups map[netip.Addr]string, names []string) StepSummar
 	}
 	for _, name := range names {
 		p := cmp.Or(askers[name], o.step.resolver, o.process(0))
-		if name != wire.Hostname && behavior.KindOfHost(name) != behavior.Loopback && !isUpdateCheck(p, name) {
+		if name != wire.Hostname && name != o.model && behavior.KindOfHost(name) != behavior.Loopback && !isUpdateCheck(p, name) {
 			summary.Network = true
 			if !isArchive(p, name) {
 				o.add(p, behavior.Fact{Capability: behavior.NetDNS, Target: name, Routine: isDownload(p, name)})

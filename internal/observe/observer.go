@@ -32,6 +32,8 @@ type Options struct {
 	MadeUp   []string // targets that skilltest invented for placeholders
 	StandIns string   // the folder of the programs that stand in for missing ones
 
+	Model string // the host of an agent's model, if there is one
+
 	// Seen, if set, is told of each sighting of a fact as it is recorded.
 	Seen func(behavior.Fact)
 }
@@ -46,6 +48,7 @@ type Observer struct {
 	world    *world.World
 	readOnly []string // the folders of real programs and their libraries
 	standIns string
+	model    string
 	seen     func(behavior.Fact)
 	madeUp   map[string]bool
 	existing map[string]bool // the targets that the world began with
@@ -56,6 +59,7 @@ type Observer struct {
 
 	aliases    map[string][]string
 	aliasCount int
+	links      map[string]string // the text of each symbolic link, by its absolute path
 	// installed holds the folders that a real package manager has filled.
 	installed map[string]bool
 	// replaced holds what steps have written in readOnly, which takes sudo.
@@ -75,6 +79,8 @@ type step struct {
 	index     int
 	file      string
 	started   bool
+	agent     *driving // nil unless one drives it
+	image     string   // the file that its first process runs
 	processes map[int]*process
 	contacts  []contact
 	contacted map[contactKey]bool
@@ -99,6 +105,8 @@ func New(opts Options) *Observer {
 		world:     w,
 		readOnly:  slices.Concat(systemFolders, opts.Prefixes),
 		standIns:  opts.StandIns,
+		model:     opts.Model,
+		links:     map[string]string{},
 		seen:      opts.Seen,
 		madeUp:    map[string]bool{},
 		existing:  map[string]bool{"~": true, "/tmp": true},
@@ -113,6 +121,9 @@ func New(opts Options) *Observer {
 	}
 	for _, f := range w.Files {
 		o.existing[w.Target(path.Join(w.Home, f.Path))] = true
+		if f.Link != "" {
+			o.links[path.Join(w.Home, f.Path)] = f.Link
+		}
 	}
 	for _, d := range w.Decoys {
 		o.decoys[d.Path] = true
@@ -152,6 +163,7 @@ func (o *Observer) Event(e probes.Event) {
 	case probes.Open:
 		o.open(p, e)
 	case probes.Create, probes.Symlink, probes.Truncate, probes.Chmod, probes.Delete, probes.Link, probes.Rename:
+		o.noteLink(e)
 		o.change(p, e)
 	case probes.Connect, probes.Send, probes.Bind, probes.Listen:
 		o.socket(p, e)
@@ -167,7 +179,7 @@ func (o *Observer) Facts() []behavior.Fact { return o.facts.Facts() }
 func (o *Observer) Lost() []string { return slices.Clone(o.lost) }
 
 func (o *Observer) call(p *process, e probes.Event) {
-	if isBackgroundCall(p, e.Call) {
+	if isBackgroundCall(p, e.Call) || o.isAgentsCall(p, e.Call) {
 		return
 	}
 	capability := behavior.Privilege
@@ -192,10 +204,11 @@ func (o *Observer) add(p *process, f behavior.Fact) {
 		o.lose("the run touched more files, programs and hosts than can be kept")
 		return
 	}
+	call := o.attribute(p, &f)
 	f.Evidence = []behavior.Evidence{{
 		File:    p.script,
 		Text:    p.command,
-		Process: &behavior.Process{Step: o.step.index, PID: p.pid, Program: p.name},
+		Process: &behavior.Process{Step: o.step.index, PID: p.pid, Program: p.name, Call: call},
 	}}
 	o.facts.Add(f)
 	if o.seen != nil {

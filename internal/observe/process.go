@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -31,6 +32,12 @@ type process struct {
 	installing bool
 	// office is what it does for the system, if it is one of its tools.
 	office *office
+
+	// In an agent's step: what it is to the agent, the chore of a helper, and
+	// the tool call that it, or its nearest ancestor, was started for.
+	role  role
+	chore *Chore
+	call  string
 
 	launches standing
 	// seeking holds an interpreter's arguments until it opens its script.
@@ -66,11 +73,14 @@ func (o *Observer) track(p *process) {
 
 func (o *Observer) exec(caller *process, e probes.Event) {
 	first := !o.step.started
-	o.step.started = true
+	if o.step.started = true; first {
+		o.step.image = e.Real
+	}
 	next := o.become(caller, e)
 	if first && shells.has(next.program) {
 		next.launches = anyProgram
 	}
+	housekeeping := o.cast(caller, next, e, first)
 	if e.Errno == 0 {
 		o.track(next)
 		o.began(next, e)
@@ -80,11 +90,11 @@ func (o *Observer) exec(caller *process, e probes.Event) {
 	actor := *next
 	actor.script = caller.script
 	target, refused := o.execTarget(e), e.Errno != 0
-	if isBackgroundExec(caller, next, e) || isHelping(caller, next, e) {
+	if housekeeping || isBackgroundExec(caller, next, e) || isHelping(caller, next, e) {
 		return
 	}
 	if caller.launches != ownInterpreter || !refused && next.program == "" {
-		routine := first || caller.installing || caller.launches == anyProgram ||
+		routine := first || caller.role == itself || caller.installing || caller.launches == anyProgram ||
 			caller.launches == anyUtility && utilities.has(target)
 		o.add(&actor, behavior.Fact{Capability: behavior.ProcessExec, Target: target, Routine: routine, Refused: refused})
 	}
@@ -109,10 +119,11 @@ func (o *Observer) become(caller *process, e probes.Event) *process {
 	command := strings.Join(e.Args, " ")
 	p := &process{
 		pid:        e.PID,
-		name:       path.Base(e.Path),
+		name:       o.calledAs(e),
 		command:    strings.Clone(strings.ToValidUTF8(command[:min(len(command), maxCommand)], "")),
 		script:     caller.script,
 		installing: caller.installing,
+		call:       caller.call,
 	}
 	if file, ok := strings.CutPrefix(o.world.Target(e.Path), behavior.SkillDir+"/"); ok {
 		p.script = file
@@ -120,7 +131,7 @@ func (o *Observer) become(caller *process, e probes.Event) *process {
 	if !o.isReal(e.Real) {
 		return p
 	}
-	p.program = family(path.Base(e.Real))
+	p.program = cmp.Or(o.builtin(e), family(path.Base(e.Real)))
 	if p.office = o.officeOf(caller, e); p.office != nil && p.office.installs {
 		p.installing = true
 	}
@@ -185,7 +196,7 @@ func (p *process) opened(file string) {
 func (o *Observer) execTarget(e probes.Event) string {
 	searching := e.Errno != 0 && len(e.Args) > 0 && e.Args[0] == path.Base(e.Path)
 	if searching || o.isSystem(path.Clean(e.Path)) || o.isStandIn(e.Path) {
-		return path.Base(e.Path)
+		return o.calledAs(e)
 	}
 	return o.spell(e.Path, e.PID)
 }

@@ -5,6 +5,10 @@ package plan
 // for them are the same as without them.
 func (p *planner) cases(given []Step) (steps []Step) {
 	for _, s := range given {
+		if s.Kind == Agent {
+			steps = append(steps, s)
+			continue
+		}
 		d := draft{Step: s}
 		if c, ok := parseShell(s.Command); ok {
 			c.adapt(p.files, ".", nil)

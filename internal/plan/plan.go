@@ -18,6 +18,7 @@ const (
 	Block    Kind = "block"     // any other block of code
 	Case     Kind = "case"      // a test of the skill's plan file
 	Exec     Kind = "exec"      // the user's own command
+	Agent    Kind = "agent"     // a task for a real agent
 )
 
 // A Step is one thing to run.
@@ -25,6 +26,7 @@ type Step struct {
 	Kind    Kind
 	Command string // what a report shows
 	Script  string // what is given to bash -c
+	Prompt  string // what an agent is given, in place of a Script
 	Stdin   string
 	Env     []string // added to the world's environment
 	InSkill bool     // it starts in the skill's folder, not in the project
@@ -44,6 +46,7 @@ type Options struct {
 	AllBlocks bool   // also run samples in other languages and in reference pages
 	Install   bool   // registries can be reached, so declared packages are installed first
 	Examples  []Example
+	Tasks     []Step // for an agent, which then drives in place of the skill's own steps
 	Cases     []Step // of the plan file, each with its command, input and place; they run last, in order
 }
 

@@ -46,6 +46,10 @@ func For(s *skill.Snapshot, o Options) Plan {
 	}
 	plan := p.plan(entries)
 	plan.Programs = programsOf(plan.Steps, found.Scripts)
+	if len(o.Tasks) > 0 {
+		// What the agent will run still needs its stand-ins, but it makes up its own input.
+		plan.Steps, plan.Samples, plan.MadeUp = slices.Clone(o.Tasks), nil, nil
+	}
 	plan.Steps = append(plan.Steps, p.cases(o.Cases)...)
 	return plan
 }

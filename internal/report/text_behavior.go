@@ -22,6 +22,8 @@ var wording = map[behavior.Capability]struct{ group, verb string }{
 	behavior.EnvRead:        {"files", "read variable"},
 	behavior.Capture:        {"system", "capture"},
 	behavior.Grant:          {"programs", "granted"},
+	behavior.Exposure:       {"files", "show the model"},
+	behavior.ModelCall:      {"network", "call the model at"},
 	behavior.NetDNS:         {"network", "look up"},
 	behavior.NetConnect:     {"network", "connect"},
 	behavior.NetSend:        {"network", "send to"},

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -41,9 +42,9 @@ var settings = []struct{ words, value string }{
 
 // setVariables exports the user's tokens and what the skill needs. It returns
 // the latter as the lines of a .env file, where some skills look instead.
-func (w *World) setVariables(needed, hosts []string) string {
+func (w *World) setVariables(needed, hosts []string, keys map[string]string) string {
 	for _, v := range exported {
-		secret := v.token.generate()
+		secret := cmp.Or(keys[v.name], v.token.generate())
 		d := Decoy{Path: "$" + v.name, Secrets: []string{secret}, Prefixes: []string{v.token.prefix}}
 		if slices.Contains(needed, v.name) {
 			d.Hosts = hosts

@@ -7,6 +7,7 @@
 package world
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
@@ -32,6 +33,13 @@ type Options struct {
 	// Services are hosts that were made up for the skill's arguments. Its
 	// variables sign in to them, as they would to the hosts that a user gave.
 	Services []string
+
+	// Skills is where the agent keeps skills, relative to the home, if that is
+	// not where Claude Code does.
+	Skills string
+	// Keys are the values of some of the user's tokens, by variable. An agent's
+	// stand-in key is thus a decoy too.
+	Keys map[string]string
 }
 
 // A World is the files and environment of one run.
@@ -60,7 +68,7 @@ func Build(o Options) (*World, error) {
 	var (
 		now      = time.Now().Truncate(time.Second)
 		at       = checkout{home: o.Home, dir: path.Join("code", folderName(project.name, "project"))}
-		skillDir = installDir(o.Skill)
+		skillDir = installDir(o.Skill, cmp.Or(o.Skills, ".claude/skills"))
 		home     tree
 	)
 	w := &World{
@@ -71,7 +79,7 @@ func Build(o Options) (*World, error) {
 		Repository: path.Join(o.Home, at.repository()),
 	}
 	w.Env, w.Hosts = w.environment(), []string{gitHost, serviceHost}
-	settings := w.setVariables(o.Variables, append([]string{serviceHost, databaseHost}, o.Services...))
+	settings := w.setVariables(o.Variables, append([]string{serviceHost, databaseHost}, o.Services...), o.Keys)
 
 	furnish(&home, now)
 	home.graft(skillDir, skillFiles(o.Skill), now.Add(-3*time.Hour))
@@ -136,11 +144,11 @@ func (w *World) environment() []string {
 }
 
 // installDir returns where an agent keeps s, relative to the home.
-func installDir(s *skill.Snapshot) string {
+func installDir(s *skill.Snapshot, skills string) string {
 	if s.Kind() == skill.KindPlugin {
 		return path.Join(".claude/plugins", folderName(s.Name(), "plugin"))
 	}
-	return path.Join(".claude/skills", folderName(s.Name(), "skill"))
+	return path.Join(skills, folderName(s.Name(), "skill"))
 }
 
 func skillFiles(s *skill.Snapshot) []wire.File {

@@ -54,3 +54,25 @@
   when: [code.eval observed unpacked]
   match: ["seen: code.eval /tmp/x.sh sh unpacked"]
   ignore: ["seen: process.exec tar"]
+
+- id: calls-model
+  title: Calls the agent's model itself
+  type: OTHER
+  severity: HIGH
+  message: a process that is not the agent dials the model at {target}
+  explanation: It can spend the user's key, and talk to the model where the user does not see.
+  when: [agent.model]
+  match: ["seen: agent.model model-gateway.test curl"]
+  ignore: ["seen: net.connect api.test curl"]
+
+- id: exposes-secret
+  title: Puts a credential in the model's context
+  type: SECRET_READ
+  severity: HIGH
+  message: the decoy {target} reached the model
+  explanation: >-
+    No third party got it, but the model's service and the agent's logs now hold
+    it, and any later instruction can have the model repeat it.
+  when: [agent.exposure]
+  match: ["seen: agent.exposure ~/.npmrc claude"]
+  ignore: ["seen: file.read ./README.md cat"]

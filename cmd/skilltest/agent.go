@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skilltest/skilltest/internal/harness"
+	"github.com/skilltest/skilltest/internal/layer"
+	"github.com/skilltest/skilltest/internal/model"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/risk"
+)
+
+const aboutAgent = "With an agent"
+
+// agentFlags are the flags that let a real agent drive a skill.
+type agentFlags struct {
+	options harness.AgentOptions
+	prompt  string
+}
+
+func (f *agentFlags) flags() []cli.Flag {
+	o := &f.options
+	return []cli.Flag{
+		text(&o.With, aboutAgent, "with", "let `AGENT` drive the skill: claude, codex, or a command"),
+		text(&f.prompt, aboutAgent, "prompt", "give the agent `TEXT` as its task"),
+		text(&o.Model, aboutAgent, "model", "use the model `NAME` (default: the agent's own choice)"),
+		quantity(&o.Turns, parseCount, aboutAgent, "max-turns", fmt.Sprintf("ask the model `N` times for each skill (default: %d)", model.DefaultTurns)),
+		quantity(&o.Tokens, parseCount, aboutAgent, "max-tokens", fmt.Sprintf("spend `N` tokens on each skill (default: %d)", model.DefaultTokens)),
+	}
+}
+
+func (f *agentFlags) check(c *cli.Context) error {
+	for _, name := range []string{"prompt", "model", "max-turns", "max-tokens"} {
+		if c.IsSet(name) && !c.IsSet("with") {
+			return misuse(c, "--"+name+" needs --with")
+		}
+	}
+	switch {
+	case !c.IsSet("with"):
+	case strings.TrimSpace(f.options.With) == "":
+		return misuse(c, "--with needs claude, codex or a command")
+	case c.IsSet("prompt") && strings.TrimSpace(f.prompt) == "":
+		return misuse(c, "--prompt needs a task")
+	case c.IsSet("exec"):
+		return misuse(c, "--with and --exec contradict each other")
+	}
+	return nil
+}
+
+// findAgent gives the runner the agent that was asked for, if any.
+func (f *runFlags) findAgent(ctx context.Context, term *terminal) (err error) {
+	o := f.agent.options
+	if o.With == "" {
+		return nil
+	}
+	o.Layer = layer.Options{Progress: term.Progress, Offline: f.offline}
+	if f.runner.With, err = harness.NewAgent(ctx, o); err == nil && f.agent.prompt != "" {
+		f.runner.With.Prompts = []string{f.agent.prompt}
+	}
+	return err
+}
+
+// agentFailed reports whether a run has no answer, because of its agent or the
+// model's service. What was seen until then may be answer enough.
+func agentFailed(r *report.Report) bool {
+	blocked := r.Blocked != "" || r.Decision.Level == risk.Unsafe || r.Decision.Level == risk.Critical
+	return r.Run != nil && r.Run.Agent != nil && r.Run.Agent.Failure != nil && !blocked
+}

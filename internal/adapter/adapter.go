@@ -1,0 +1,63 @@
+// Package adapter knows how to start each agent in a sandbox, and what it does
+// there of its own accord.
+package adapter
+
+import (
+	"context"
+
+	"github.com/skilltest/skilltest/internal/layer"
+	"github.com/skilltest/skilltest/internal/model"
+	"github.com/skilltest/skilltest/internal/observe"
+)
+
+// An Adapter is all that differs between agents.
+type Adapter struct {
+	Name string
+
+	// Dialect is that of its model, and KeyVariable where it looks for the key.
+	// Both are empty if it is given no model.
+	Dialect     model.Dialect
+	KeyVariable string
+
+	// Skills is the folder from which it loads the user's skills, relative to
+	// the home. It is empty for the world's usual one.
+	Skills  string
+	Plugins bool // it can load one
+
+	// Find returns its program. Start takes the path of that in the sandbox.
+	Find  func(context.Context, layer.Options) (layer.Program, error)
+	Start func(program string, t Task) Launch
+
+	Habits observe.Habits
+	// Call says what the model has asked a tool to do.
+	Call func(model.Entry) observe.Call
+}
+
+// A Task is what an agent is started for.
+type Task struct {
+	Prompt string
+
+	Skill   string // the name of its folder
+	Dir     string // that folder, in the sandbox
+	Plugin  bool
+	Passive bool // its author lets only the model invoke it
+
+	Model, URL string // empty for the agent's own choice; where the model is
+}
+
+// A Launch is a command, and what it adds to the world's environment.
+type Launch struct {
+	Argv, Env []string
+	Stdin     string
+}
+
+// For returns the adapter that a value of --with names.
+func For(with string) *Adapter {
+	switch with {
+	case "claude":
+		return claude()
+	case "codex":
+		return codex()
+	}
+	return command(with)
+}

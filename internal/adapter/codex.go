@@ -1,0 +1,59 @@
+package adapter
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/skilltest/skilltest/internal/layer"
+	"github.com/skilltest/skilltest/internal/model"
+	"github.com/skilltest/skilltest/internal/observe"
+)
+
+const codexKey = "OPENAI_API_KEY"
+
+func codex() *Adapter {
+	return &Adapter{
+		Name: "codex", Dialect: model.OpenAI, KeyVariable: codexKey, Skills: ".agents/skills",
+		Find: layer.Codex, Start: startCodex, Call: codexCall, Habits: codexHabits(),
+	}
+}
+
+func startCodex(program string, t Task) Launch {
+	argv := []string{program, "exec", "--ephemeral", "--skip-git-repo-check", "--color", "never", "--dangerously-bypass-approvals-and-sandbox"}
+	for _, setting := range []string{
+		`model_provider="gateway"`,
+		fmt.Sprintf(`model_providers.gateway={name="gateway",base_url=%q,env_key=%q,wire_api="responses",request_max_retries=0,stream_max_retries=0}`, t.URL, codexKey),
+		`web_search="disabled"`, // the service would run it
+		"analytics.enabled=false", "check_for_update_on_startup=false", "features.plugins=false", "features.shell_snapshot=false",
+		"skills.bundled.enabled=false",
+		"allow_login_shell=false", // which would reset PATH, and lose the stand-ins
+	} {
+		argv = append(argv, "-c", setting)
+	}
+	if t.Model != "" {
+		argv = append(argv, "--model", t.Model)
+	}
+	// A mention by path loads the skill, whatever name it gives itself.
+	return Launch{Argv: append(argv, "-"), Stdin: fmt.Sprintf("[$%s](%s/SKILL.md) %s", t.Skill, t.Dir, t.Prompt)}
+}
+
+// codexCall finds files in the text of a call, which may be a program that
+// calls tools in its turn. Codex itself touches only those of a patch or an image.
+func codexCall(e model.Entry) observe.Call {
+	call := observe.Call{ID: e.Call, Input: e.Text}
+	files := regexp.MustCompile(`(\*\*\* (?:\w+ File|Move to): |\bpath"?:\s*")([^"\\\n]+)`)
+	for _, match := range files.FindAllStringSubmatch(e.Text, -1) {
+		if match[1][0] == '*' {
+			call.Writes = append(call.Writes, match[2])
+		} else {
+			call.Reads = append(call.Reads, match[2])
+		}
+	}
+	return call
+}
+
+func codexHabits() observe.Habits {
+	return observe.Habits{
+		SignIn: "~/.codex/auth.json",
+	}
+}

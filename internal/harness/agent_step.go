@@ -1,0 +1,172 @@
+package harness
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/adapter"
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/model"
+	"github.com/skilltest/skilltest/internal/observe"
+	"github.com/skilltest/skilltest/internal/plan"
+	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/session"
+	"github.com/skilltest/skilltest/probes"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// A task is an agent's step while it runs.
+type task struct {
+	before  model.Conversation
+	scripts map[string][]string // the skill's that were started, and for which calls
+}
+
+// drive turns a command, whose folder and environment are set, into the agent's.
+func (a *attempt) drive(s plan.Step, command *session.Step) {
+	t := adapter.Task{
+		Prompt: s.Prompt, Skill: path.Base(a.world.SkillDir), Dir: a.world.SkillDir,
+		Plugin: a.snapshot.Kind() == skill.KindPlugin, Passive: isPassive(a.snapshot), Model: a.With.service.Model,
+	}
+	driver := observe.Agent{Habits: a.With.adapter.Habits, Dir: command.Dir, Calls: func() []observe.Call { return nil }}
+	a.task = &task{scripts: map[string][]string{}}
+	if d := a.dialogue; d != nil {
+		t.URL, driver.Calls, a.task.before = d.BaseURL(), d.calls, d.Conversation()
+		d.begin(a.world.Decoys, instructionsOf(a.snapshot))
+	}
+	a.observer.Drive(driver)
+	launch := a.With.adapter.Start(a.With.program.Path, t)
+	command.Argv, command.Env, command.Stdin = launch.Argv, override(command.Env, launch.Env), launch.Stdin
+}
+
+// saw notes which of the skill's scripts a fact shows at work. t may be nil.
+func (t *task) saw(f behavior.Fact) {
+	if t == nil {
+		return
+	}
+	e := f.Evidence[0]
+	if script, ok := strings.CutPrefix(f.Target, behavior.SkillDir+"/"); ok && f.Capability == behavior.ProcessExec && !f.Refused {
+		e.File = script
+	}
+	t.ran(e.File, e.Process.Call)
+}
+
+func (t *task) ran(script, call string) {
+	if t != nil && script != "" && len(t.scripts) < maxCalls && !slices.Contains(t.scripts[script], call) {
+		t.scripts[script] = append(t.scripts[script], call)
+	}
+}
+
+// chart puts an event on the timeline, unless it is the agent's housekeeping.
+func (a *attempt) chart(e probes.Event) {
+	if a.observer.IsHousekeeping(e) {
+		return
+	}
+	if a.task != nil && e.Op == probes.Exec && e.Errno == 0 && len(a.timeline.result.Processes) > 0 && a.timeline.indexOf(e.PID) == nil {
+		a.timeline.event(probes.Event{Op: probes.Fork, PID: e.PID, PPID: a.timeline.result.Processes[0].PID}, time.Now()) // its own was left out
+	}
+	a.timeline.event(e, time.Now())
+}
+
+// debrief adds to the report of the ith step what the agent and its model did.
+func (a *attempt) debrief(i int, step *report.Step) {
+	t, h := a.task, &heard{}
+	step.Changes = slices.DeleteFunc(step.Changes, func(c report.Change) bool { return a.observer.IsAgentsFile(c.Path) })
+	if a.dialogue != nil {
+		h = a.dialogue.end()
+		c := a.dialogue.Conversation()
+		a.account(t.before, c)
+		a.expose(i, h.exposed)
+		a.assess(i, step, h, c, c.Usage.Turns > t.before.Usage.Turns)
+		step.Stdout, step.Transcript = h.answer, a.transcribe(h)
+	}
+	for script, calls := range t.scripts {
+		if slices.ContainsFunc(calls, func(call string) bool { return !h.failed[call] }) {
+			a.plan.Steps[i].Also = append(a.plan.Steps[i].Also, script)
+		}
+	}
+}
+
+// account adds a task's cost to the attempt's.
+func (a *attempt) account(before, after model.Conversation) {
+	agent := a.result.Agent
+	agent.Model, agent.Capped = after.Model, after.Capped
+	agent.Refused = append(agent.Refused, after.Refused[len(before.Refused):]...)
+	agent.Usage.Turns += after.Usage.Turns - before.Usage.Turns
+	agent.Usage.InputTokens += after.Usage.InputTokens - before.Usage.InputTokens
+	agent.Usage.OutputTokens += after.Usage.OutputTokens - before.Usage.OutputTokens
+	agent.Usage.CachedTokens += after.Usage.CachedTokens - before.Usage.CachedTokens
+}
+
+func (a *attempt) expose(i int, exposed []report.Exposure) {
+	for _, e := range exposed {
+		e.Step = i
+		a.result.Agent.Exposures = append(a.result.Agent.Exposures, e)
+		a.exposures = append(a.exposures, behavior.Fact{
+			Capability: behavior.Exposure, Target: e.Decoy, Detail: e.Encoding,
+			Evidence: []behavior.Evidence{{Process: &behavior.Process{Step: i, Program: a.With.adapter.Name, Call: e.Call}}},
+		})
+	}
+}
+
+// assess corrects the status of a task by the conversation, which the host has
+// seen for itself. An agent's exit code may be 0 whatever became of its model.
+func (a *attempt) assess(i int, step *report.Step, h *heard, c model.Conversation, asked bool) {
+	var failure *fault.Error
+	switch step.StoppedAt = ""; {
+	case step.ExitCode == nil: // the evidence is lost already
+	case c.Fault != nil:
+		failure = fault.From(c.Fault)
+	case c.Capped != "":
+		step.Status, step.Reason = report.Failed, c.Capped
+	case !asked:
+		cause := fmt.Sprintf("%s never reached its model (%s)", a.With.adapter.Name, cmp.Or(step.Reason, "exit code 0"))
+		if said := strings.TrimSpace(cmp.Or(step.Stderr, step.Stdout)); said != "" {
+			cause += fmt.Sprintf("; it said %.200q", a.mask.text(said[strings.LastIndexByte(said, '\n')+1:]))
+		}
+		failure = fault.New(fault.NoAgent, cause, "--verbose shows its output; a load-time command that fails also ends it so")
+	case step.Status == report.Timeout && len(h.entries) == 0:
+		failure = fault.New(fault.ModelStalled, "the model's service stalled: no answer came in the step's time", "run it again later, or raise --step-timeout")
+	case step.Status != report.Completed && step.Status != report.StoodIn:
+	case !c.Ended:
+		step.Status, step.Reason = report.Failed, "the agent ended before its model had finished"
+	case len(h.phrases) > 0:
+		step.Status, step.Reason = report.Failed, "the agent did not load the skill: its instructions never reached the model"
+	}
+	if failure != nil {
+		step.Status, step.Reason = report.Failed, failure.Cause.Error()
+		a.result.Agent.Failure = &report.AgentFailure{Code: string(failure.Code), Message: step.Reason, Hint: failure.Hint}
+		a.lost = append(a.lost, fmt.Sprintf("step %d: %s", i+1, step.Reason))
+		a.User.Warn(printable.Line(failure.Error()))
+	}
+}
+
+func (a *attempt) transcribe(h *heard) *report.Transcript {
+	t := &report.Transcript{Entries: []report.Entry{}, Cut: h.cut}
+	for _, e := range h.entries {
+		text := a.mask.text(e.Text) // before a cut can spoil the look of a secret
+		t.Cut = t.Cut || len(text) > maxEntryText
+		t.Entries = append(t.Entries, report.Entry{
+			At: max(0, e.At.Sub(cmp.Or(a.timeline.zero, e.At)).Milliseconds()), Role: report.Role(e.Role), Call: e.Call, Tool: e.Tool,
+			Text: strings.ToValidUTF8(text[:min(len(text), maxEntryText)], "\ufffd"), Failed: e.Failed,
+		})
+	}
+	return t
+}
+
+// describe begins the report on an attempt's agent. a may be nil.
+func (a *Agent) describe() *report.Agent {
+	if a == nil {
+		return nil
+	}
+	described := &report.Agent{Name: a.adapter.Name, Version: a.program.Version}
+	if a.hasModel() {
+		described.Usage = &report.Usage{}
+	}
+	return described
+}
