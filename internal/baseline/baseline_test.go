@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +16,7 @@ func skillWith(t *testing.T, lock string) *skill.Snapshot {
 	t.Helper()
 	s, err := skill.FromFS("x", fstest.MapFS{
 		"SKILL.md": {Data: []byte("It writes /tmp/cache.db and report-2024.md.\n")},
+		"go.sh":    {Data: []byte(`mktemp note.XXXX XXXXX.md XXXXXX; touch "run_$id" a-$n/index; python3 -c 'open("job-" + x)'`)},
 		Name:       {Data: []byte(lock)},
 	}, skill.Limits{})
 	if err != nil {
@@ -41,6 +43,11 @@ func TestEntries(t *testing.T) {
 		"file.write ./log-*.txt":           {"file.write ./log-2031-01-09T10:11:12Z.txt", "file.write ./log-7.txt", "file.write ./log-9-Mar-2031.txt"},
 		"file.write ./runs/*/out.mp3":      {"file.write ./runs/0b9e2f6a-aaaa-4bcd-8c1f-5d2e3f4a5b6c/out.mp3", "file.write ./runs/kQzXwp/out.mp3"},
 		"file.write ./tmp*.json":           {"file.write ./tmpab_cdefg.json", "file.write ./tmp0a1b2c3d.json"},
+		"file.write ./note.*":              {"file.write ./note.ktaa", "file.write ./note.9Pgm"},
+		"file.write ./*.md":                {"file.write ./qwert.md", "file.write ./Q1e2t.md"},
+		"file.write ./run_*.json":          {"file.write ./run_cfea.json", "file.write ./run_1b2c.json"},
+		"file.write ./job-*/log":           {"file.write ./job-xq/log"},
+		"file.write ./config":              {"file.write ./config"},
 		"file.write ./.git/objects/*":      {"file.write ./.git/objects/ab/cdef"},
 		"file.delete ./*":                  {"file.delete ./sedqwerty"},
 		"file.read ~/.ssh/id_ed25519":      {"file.read ~/.ssh/id_ed25519"},
@@ -72,5 +79,23 @@ func TestAStarExcusesNothing(t *testing.T) {
 func TestRefusesAnotherVersion(t *testing.T) {
 	if _, _, err := Read(skillWith(t, `{"schema": "skilltest.lock/v2"}`)); err == nil {
 		t.Error("it was read")
+	}
+}
+
+// The file is as the first release wrote it. Never update it: were a run to be
+// spelled otherwise, every author's lock would fail.
+func TestAVersion1LockStillMatches(t *testing.T) {
+	file, err := os.ReadFile("testdata/v1.lock.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := skillWith(t, string(file))
+	lock, _, err := Read(s)
+	now := Of(s, behaviors(
+		"file.delete /tmp/tmp.Xk3abc", "file.read ./README.md", "file.write ./log-2031-01-09.txt", "file.write ./run_ab.json",
+		"file.write ~/.npm/_cacache/x", "net.dns api.example.test", "net.send api.example.test", "process.exec python3.11",
+	)).Lock()
+	if err != nil || !slices.Equal(lock, now) || string(now.Encode()) != string(file) {
+		t.Errorf("read %q, %v, and would write %s", lock, err, now.Encode())
 	}
 }

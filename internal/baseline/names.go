@@ -17,15 +17,17 @@ import (
 //
 // A random name may look like any other, so its shape is the last test. A name
 // that the skill's own text spells out is fixed. Of the rest, one that is in a
-// temporary folder, or that the run both made and removed, is not.
+// temporary folder, or that the run both made and removed, is not, and nor is
+// what fills in one of the skill's templates.
 type Names struct {
 	spelt     map[string]bool
 	transient map[string]bool
+	templates map[string][]template // by their start
 }
 
 // NewNames learns from a skill and from what it did in one run.
 func NewNames(s *skill.Snapshot, behaviors []risk.Behavior) Names {
-	n := Names{spelt: map[string]bool{}, transient: map[string]bool{}}
+	n := Names{spelt: map[string]bool{}, transient: map[string]bool{}, templates: map[string][]template{}}
 	for _, f := range s.Files() {
 		if path.Base(f.Path) == Name {
 			continue // or writing it would change the next one
@@ -33,6 +35,11 @@ func NewNames(s *skill.Snapshot, behaviors []risk.Behavior) Names {
 		text, _ := f.Text()
 		for _, word := range slices.Concat(words(f.Path), words(text)) {
 			n.spelt[word] = true
+		}
+		for _, t := range templatesIn(text) {
+			if known := n.templates[t.start]; len(known) < maxAlike && !slices.Contains(known, t) {
+				n.templates[t.start] = append(known, t)
+			}
 		}
 	}
 	for _, b := range behaviors {
@@ -75,7 +82,10 @@ func (n Names) Path(target string) string {
 		case n.transient[whole], slices.Contains(tempFolders, folder):
 			name = behavior.Any
 		case behavior.KindOfPath(whole) != behavior.Secret:
-			name = byShape(name)
+			var templated bool
+			if name, templated = n.byTemplate(name); !templated {
+				name = byShape(name)
+			}
 		}
 		if name != behavior.Any || stable[len(stable)-1] != behavior.Any {
 			stable = append(stable, name)
@@ -84,13 +94,14 @@ func (n Names) Path(target string) string {
 	return strings.Join(stable, "/")
 }
 
-var shapes = sync.OnceValue(func() (s struct{ temporary, extension, token, digits, marks, versioned *regexp.Regexp }) {
+var shapes = sync.OnceValue(func() (s struct{ temporary, extension, token, digits, marks, versioned, gap *regexp.Regexp }) {
 	s.temporary = regexp.MustCompile(`^(\.?tmp)(?:\.[A-Za-z0-9]{6,}|[a-z0-9_]{8})`) // mktemp's and Python's
 	s.extension = regexp.MustCompile(`\.[A-Za-z][A-Za-z0-9]{0,4}$`)
 	s.token = regexp.MustCompile(`[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|[A-Za-z0-9]+`)
 	s.digits = regexp.MustCompile(`[0-9]+`)
 	s.marks = regexp.MustCompile(`\*(?:[-_.:+ TZ]*\*)*(?:Z\b)?`)
 	s.versioned = regexp.MustCompile(`^(python|pip|node|perl|ruby)(?:js|3?|[3-9][0-9.]*)$`)
+	s.gap = regexp.MustCompile(`X{3,}|[-_]["'$%{]`)
 	return s
 })
 
