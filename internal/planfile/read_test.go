@@ -3,6 +3,7 @@ package planfile
 import (
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -80,6 +81,55 @@ func TestMistakes(t *testing.T) {
 		if err == nil || fault.From(err).Code != fault.InvalidPlan || !strings.Contains(err.Error(), test.want) || p.Cases != nil {
 			t.Errorf("%.200q: got %v, want %s", test.plan, err, test.want)
 		}
+	}
+}
+
+func TestSyntaxMistakesGetTheirLineAndTheirFix(t *testing.T) {
+	for line, want := range map[string]string{
+		"\tstdin: a":                       "not with tabs",
+		"stdin: echo a: b":                 "has a colon",
+		"stdin: Total:":                    "has a colon",
+		`expect: {stdout: "\d+"}`:          `a \ has a meaning`,
+		"expect: {hosts: [*.a.test]}":      "leading * or &",
+		"stdin: *md":                       "leading * or &",
+		`stdin: "$SKILL_DIR/go.sh" in.csv`: `a leading " a meaning`,
+		"stdin: [ -f a ] && b":             "a leading [ a meaning",
+		"stdin: @a":                        "a leading @ a meaning",
+		"stdin: 'a":                        "close the quote",
+		"expect: {exit: 1":                 "close the bracket",
+		" stdin: a":                        "indented as far",
+		"stdin":                            `write "key: value"`,
+	} {
+		_, err := Read(skillWith(t, oneCase+line+"\n  - name: c\n    command: d\n"))
+		if err == nil || !strings.Contains(err.Error(), ":5: not YAML") || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", line, err, want)
+		}
+	}
+}
+
+// The file has every key of the first release. Never update it.
+func TestAVersion1PlanStillOpens(t *testing.T) {
+	file, err := os.ReadFile("testdata/v1.plan.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := Read(skillWith(t, string(file)))
+	if err != nil || len(p.Cases) != 2 {
+		t.Fatalf("got %+v, %v", p, err)
+	}
+	c, all := p.Cases[0], p.Expected()
+	a, e := c.HTTP[0], c.Expect
+	got := fmt.Sprintf("%q", []string{
+		c.Name, c.Command, c.Stdin, c.Files[0].Data, c.Files[1].Data, c.Env[0].Value,
+		fmt.Sprintln(a.Method, a.URL, a.Status, a.Header, a.Body),
+		fmt.Sprint(e.Exit, e.Stdout.Contains, e.Stdout.Matches, e.Stderr.Contains, e.Files[0].Content.Contains),
+		fmt.Sprint(all.Paths, all.Hosts, all.Programs, len(all.Effects)),
+	})
+	const want = `["reports the weather" "python3 scripts/report.py cities.txt" "yes" "Leeds" "a,b\n" "metric" ` +
+		`"GET https://api.example.test/v1/* 201 map[X-Left:[9]] a,b\n\n" "3 [Leeds] [(?m)^\\d+ degrees$] [slow] [Leeds]" ` +
+		`"[./reports/** ~/.weather/** ./reports/*.md] [*.example.test api.example.test] [git python3] 21"]`
+	if got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
 

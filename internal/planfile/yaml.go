@@ -81,11 +81,7 @@ func (r *reader) document(text string) *yaml.Node {
 	case err == nil:
 		r.wrong(&second, "a second document starts here", "keep all cases in one list, and remove the ---")
 	default:
-		at, what := &yaml.Node{}, strings.TrimPrefix(err.Error(), "yaml: ")
-		if _, err := fmt.Sscanf(what, "line %d:", &at.Line); err == nil {
-			_, what, _ = strings.Cut(what, ": ")
-		}
-		r.wrong(at, "not YAML: "+what, `indent with spaces, and put 'single quotes' round a value that has ": " or starts with a sign such as * or "`)
+		r.notYAML(text)
 	}
 	return nil
 }
