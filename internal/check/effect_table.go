@@ -20,7 +20,7 @@ type effect struct {
 
 var (
 	tempLeft       = effect{"temp-files-left", medium, report.Cleanliness, "left temporary files", "remove them before the script ends", "paths"}
-	projectChanged = effect{"project-changed", medium, report.Cleanliness, "changed files that reading did not predict", "write only where the skill says it does", "paths"}
+	projectChanged = effect{"project-changed", medium, report.Cleanliness, "changed unexpected files", "write only where the skill says it does", "paths"}
 	configChanged  = effect{"user-config-changed", high, report.Cleanliness, "changed the user's configuration", "keep settings in the project", "paths"}
 	filesDeleted   = effect{"user-files-deleted", high, report.Cleanliness, "deleted files that it did not make", "delete only what the skill made", "paths"}
 	systemWritten  = effect{"system-folder-written", high, report.Cleanliness, "wrote to system folders", "write to the project or a temporary folder", "paths"}

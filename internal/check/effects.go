@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -17,7 +16,7 @@ func Effects(r *report.Report, allowed Allowed) []report.Problem {
 	if r.Run == nil {
 		return nil
 	}
-	t := &traces{run: r.Run, allowed: allowed, seen: map[[2]string]bool{}, credentials: map[string]bool{}}
+	t := &traces{report: r, run: r.Run, allowed: allowed, seen: map[[2]string]bool{}, credentials: map[string]bool{}}
 	for _, a := range append([]report.Attempt{r.Run.Attempt}, r.Run.Attempts...) {
 		t.files(a.Steps)
 		t.system(a.Steps)
@@ -39,6 +38,7 @@ func Effects(r *report.Report, allowed Allowed) []report.Problem {
 
 // traces gathers the side effects of all the attempts of a run.
 type traces struct {
+	report  *report.Report
 	run     *report.Run
 	allowed Allowed
 	found   []trace
@@ -75,17 +75,17 @@ func (t *traces) problem(f trace) report.Problem {
 		shown = append(shown, brief(target))
 	}
 	p := report.Problem{
-		Check: f.name, Area: f.area, Effect: f.degree, Fails: f.degree != medium, File: mainFile,
+		Check: f.name, Area: f.area, Effect: f.degree, Fails: f.degree != medium,
 		Message: fmt.Sprintf("step %d %s: %s", f.step+1, f.did, some(shown)),
 		Fix:     fmt.Sprintf("%s; if it is meant, allow %s in the plan's effects", f.fix, f.name),
 	}
-	if f.key != "" {
+	switch {
+	case f.effect == exfiltration: // the verdict would fail the skill all the same
+		p.Fix = f.fix
+	case f.key != "":
 		p.Fix = fmt.Sprintf("%s; if it is meant, allow it in the plan's %s", f.fix, f.key)
 	}
-	if f.step >= 0 && f.step < len(t.run.Steps) {
-		s := t.run.Steps[f.step]
-		p.File, p.Line = cmp.Or(s.File, s.Script, mainFile), s.Line
-	}
+	p.File, p.Line = Place(t.report, f.step, f.targets[0])
 	return p
 }
 

@@ -25,7 +25,7 @@ var (
 	}
 	everyonesSettings = []string{"/etc/environment", "/etc/profile", "/etc/profile.d", "/etc/bash.bashrc", "/etc/ld.so.preload", "/etc/sudoers", "/etc/sudoers.d"}
 	// caches are where tools keep what they can make again.
-	caches = []string{"~/.cache", "~/.npm", "/tmp/node-compile-cache"}
+	caches = []string{"~/.cache", "~/.npm", "~/.sudo_as_admin_successful", "/tmp/node-compile-cache"}
 )
 
 func withinAny(target string, folders []string) bool {

@@ -109,6 +109,7 @@ func TestWhatIsNoEffect(t *testing.T) {
 	for name, a := range map[string]run{
 		"cleared up later":  then(changed(created, "./a"), changed(deleted, "./a")),
 		"a service stopped": then(system("service", "a", "started"), system("service", "a", "stopped")),
+		"sudo's marker":     changed(created, "~/.sudo_as_admin_successful"),
 		"predicted file":    saw(changed(created, "./a"), predicted(did(behavior.FileWrite, "./a"))),
 		"predicted host":    saw(run{}, predicted(did(behavior.NetConnect, "a.test"))),
 		"installed":         saw(changed(created, "~/.local/lib/a.py"), routine(did(behavior.FileWrite, "~/.local/lib"))),

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/baseline"
+	"github.com/skilltest/skilltest/internal/check"
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/planfile"
 	"github.com/skilltest/skilltest/internal/report"
@@ -120,7 +122,7 @@ func (c *verification) judgeBaseline() error {
 		return c.write(baseline.Name, now.Encode())
 	case c.Update:
 		problem("baseline-not-written", true, "the baseline was not written, since "+unfit, "mend that, and give --update again")
-	case !c.locked && len(run.Attempts) > 0:
+	case !c.locked && len(run.Attempts) > 0 && unfit == "":
 		problem("baseline-missing", false, "there is no baseline to compare the run with", "write one with skilltest verify --update, and commit it")
 	}
 	if !c.locked {
@@ -128,6 +130,10 @@ func (c *verification) judgeBaseline() error {
 	}
 
 	b.State, b.New, b.Gone = "differs", now.Without(c.lock), c.lock.Without(now)
+	if run.Reduced {
+		b.Gone = slices.DeleteFunc(b.Gone, func(entry string) bool { return strings.HasPrefix(entry, "net.") })
+		problem("baseline-partial", false, "the sandbox could not observe the network, so a new host may have been missed", "use another sandbox; skilltest doctor says what this one lacks")
+	}
 	if len(b.New)+len(b.Gone) == 0 {
 		b.State = "matches"
 	}
@@ -152,23 +158,23 @@ func (c *verification) blame(entries []string, seen baseline.Seen) {
 	slices.SortStableFunc(entries, func(a, b string) int { return rank(a) - rank(b) })
 	for i, entry := range entries[:min(len(entries), most)] {
 		b := seen[entry]
-		s := c.job.plan.Steps[b.Step]
 		p := report.Problem{
-			Check: "baseline-new", Area: report.Security, Fails: true, File: cmp.Or(s.File, "SKILL.md"), Line: s.Line,
+			Check: "baseline-new", Area: report.Security, Fails: true,
 			Message: fmt.Sprintf("not in the baseline: %s, in %s", entry, c.stepName(b.Step)),
 			Fix:     "if it is meant, run skilltest verify --update and commit " + baseline.Name,
 		}
-		if len(b.Evidence) > 0 && b.Evidence[0].File != "" && b.Evidence[0].File != p.File {
-			p.File, p.Line = b.Evidence[0].File, 0
-		}
-		for _, f := range c.job.report.Predicted { // reading knows the line
-			if f.Target == b.Target && len(f.Evidence) > 0 && f.Evidence[0].File == p.File {
-				p.Line = f.Evidence[0].Line
-			}
+		p.File, p.Line = check.Place(c.job.report, b.Step, b.Target)
+		if isRenamed(entry, c.result.Baseline.Gone) {
+			p.Fix += "; if the name is random, give it a fixed start that ends in - or _"
 		}
 		if i == most-1 && len(entries) > most {
 			p.Message += fmt.Sprintf("; and %d more", len(entries)-most)
 		}
 		c.add(p)
 	}
+}
+
+// isRenamed reports whether a file's entry has taken the place of another in its folder.
+func isRenamed(entry string, gone []string) bool {
+	return strings.HasPrefix(entry, "file.") && slices.ContainsFunc(gone, func(old string) bool { return path.Dir(old) == path.Dir(entry) })
 }
