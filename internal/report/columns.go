@@ -21,3 +21,6 @@ func SurprisesFirst(all []risk.Behavior) []risk.Behavior { return surprisesFirst
 
 // Raises words what a run escalated. The report must have a Run.
 func (r *Report) Raises() []string { return raises(r) }
+
+// WorstFirst returns the verdicts in the order in which they are listed.
+func WorstFirst() []risk.Level { return slices.Clone(levelOrder) }

@@ -30,6 +30,11 @@ func NewFailure(err error, dir string) *Failure {
 	return f
 }
 
+// Line gives the message and its details on one line.
+func (f *Failure) Line() string {
+	return strings.Join(append([]string{f.Error.Message}, f.Error.Details...), "; ")
+}
+
 // flatten undoes the layout that text was given for a terminal.
 func flatten(text string) string {
 	var lines []string

@@ -89,7 +89,8 @@ func TestDeepNestingIsNotIndented(t *testing.T) {
 	}
 }
 
-// FuzzRead wants every format to render whatever Read accepts.
+// FuzzRead wants every format to render whatever Read accepts. Fuzz it with
+// -fuzzminimizetime 0: its inputs are large, and each new one would be shrunk for a minute.
 func FuzzRead(f *testing.F) {
 	f.Add([]byte(least + `,"run":{"outcome":"escalated","attempts":[{}]},"install":{},"installed":{"state":"changed"},"verification":{}}`))
 	f.Add([]byte(least + `}{"error":{"code":"X"}}`))

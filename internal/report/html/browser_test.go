@@ -23,9 +23,11 @@ import (
 type browser struct {
 	t        *testing.T
 	in       *os.File
-	out      *bufio.Reader
+	out      *os.File
+	messages *bufio.Reader
 	session  string
 	calls    int
+	loaded   map[string]bool // by the loader of a navigation
 	requests []string
 }
 
@@ -33,10 +35,13 @@ type message struct {
 	ID     int
 	Method string
 	Error  json.RawMessage
-	Params struct{ Request struct{ URL string } }
+	Params struct {
+		Name, LoaderID string
+		Request        struct{ URL string }
+	}
 	Result struct {
-		TargetID, SessionID string
-		Result              struct{ Value string }
+		TargetID, SessionID, LoaderID string
+		Result                        struct{ Value string }
 	}
 }
 
@@ -53,9 +58,13 @@ func startBrowser(t *testing.T) *browser {
 	if err != nil {
 		program = testenv.Program(t, "chromium")
 	}
-	home := t.TempDir()
+	// Not t.TempDir, which fails the test if a dying process writes one more file.
+	home, err := os.MkdirTemp("", "chromium")
+	must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(home) })
 	cmd := exec.Command(program, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe", "--user-data-dir="+home)
+		"--disable-component-update", "--disable-sync", "--disable-extensions", "--disable-dev-shm-usage", "--no-startup-window",
+		"--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe", "--user-data-dir="+home)
 	if os.Geteuid() == 0 {
 		cmd.Args = append(cmd.Args, "--no-sandbox")
 	}
@@ -74,12 +83,13 @@ func startBrowser(t *testing.T) *browser {
 		in.Close()
 		out.Close()
 	})
-	must(t, out.SetReadDeadline(time.Now().Add(2*time.Minute)))
 
-	b := &browser{t: t, in: in, out: bufio.NewReader(out)}
+	b := &browser{t: t, in: in, out: out, messages: bufio.NewReader(out), loaded: map[string]bool{}}
 	target := b.call("Target.createTarget", `{"url":"about:blank"}`).Result.TargetID
 	b.session = b.call("Target.attachToTarget", fmt.Sprintf(`{"targetId":%q,"flatten":true}`, target)).Result.SessionID
 	b.call("Network.enable", "{}")
+	b.call("Page.enable", "{}")
+	b.call("Page.setLifecycleEventsEnabled", `{"enabled":true}`)
 	return b
 }
 
@@ -88,19 +98,27 @@ func (b *browser) call(method, params string) message {
 	_, err := fmt.Fprintf(b.in, `{"id":%d,"sessionId":%q,"method":%q,"params":%s}`+"\x00", b.calls, b.session, method, params)
 	must(b.t, err)
 	for {
-		raw, err := b.out.ReadBytes(0)
-		must(b.t, err)
-		var m message
-		must(b.t, json.Unmarshal(raw[:len(raw)-1], &m))
-		if m.Method == "Network.requestWillBeSent" && !strings.HasPrefix(m.Params.Request.URL, "data:") {
-			b.requests = append(b.requests, m.Params.Request.URL)
-		}
-		if m.ID == b.calls && m.Error != nil {
+		if m := b.next(); m.ID == b.calls && m.Error != nil {
 			b.t.Fatalf("%s: %s", method, m.Error)
 		} else if m.ID == b.calls {
 			return m
 		}
 	}
+}
+
+// next reads one message, and notes it if it is an event.
+func (b *browser) next() (m message) {
+	must(b.t, b.out.SetReadDeadline(time.Now().Add(2*time.Minute)))
+	raw, err := b.messages.ReadBytes(0)
+	must(b.t, err)
+	must(b.t, json.Unmarshal(raw[:len(raw)-1], &m))
+	switch {
+	case m.Method == "Network.requestWillBeSent" && !strings.HasPrefix(m.Params.Request.URL, "data:"):
+		b.requests = append(b.requests, m.Params.Request.URL)
+	case m.Method == "Page.lifecycleEvent" && m.Params.Name == "load":
+		b.loaded[m.Params.LoaderID] = true
+	}
+	return m
 }
 
 func (b *browser) eval(script string) string {
@@ -111,9 +129,10 @@ func (b *browser) open(page string) {
 	file := filepath.Join(b.t.TempDir(), "report.html")
 	must(b.t, os.WriteFile(file, []byte(page), 0o600))
 	b.requests = nil
-	b.call("Page.navigate", fmt.Sprintf(`{"url":%q}`, "file://"+file))
-	for b.eval("document.readyState + location.pathname") != "complete"+file {
-		time.Sleep(20 * time.Millisecond)
+	// A script that is evaluated while the page is replaced may fail, so this waits for the event.
+	loader := b.call("Page.navigate", fmt.Sprintf(`{"url":%q}`, "file://"+file)).Result.LoaderID
+	for !b.loaded[loader] {
+		b.next()
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/risk"
 )
 
@@ -56,12 +57,7 @@ func size(bytes int64) string {
 	return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20))
 }
 
-func place(file string, line int) string {
-	if line > 0 {
-		file = fmt.Sprintf("%s:%d", file, line)
-	}
-	return printable.Line(file)
-}
+func place(file string, line int) string { return printable.Line(report.Locate(file, line)) }
 
 func firstLine(command string) string {
 	first, _, several := strings.Cut(strings.TrimSpace(command), "\n")

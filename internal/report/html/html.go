@@ -19,7 +19,6 @@ import (
 
 	"github.com/skilltest/skilltest/internal/printable"
 	"github.com/skilltest/skilltest/internal/report"
-	"github.com/skilltest/skilltest/risk"
 )
 
 //go:embed page/*.html
@@ -92,7 +91,7 @@ func present[T report.Report | report.Failure](all []*T) []*T {
 // worse orders by verdict, of which an unknown one is the worst, then puts a
 // refusal by policy or by verify first, then goes by score.
 func worse(a, b *report.Report) int {
-	levels := []risk.Level{risk.Critical, risk.Unsafe, risk.Unverifiable, risk.Warning, risk.Safe}
+	levels := report.WorstFirst()
 	weight := func(r *report.Report) (n int) {
 		if r.Decision.RiskScore != nil {
 			n = min(max(*r.Decision.RiskScore, 0), 100)
@@ -121,5 +120,9 @@ func (p page) Tally() string {
 	if len(p.Failures) > 0 {
 		parts = append(parts, fmt.Sprintf("%d not judged", len(p.Failures)))
 	}
-	return strings.Join(parts, ", ")
+	tally := strings.Join(parts, ", ")
+	if failed := slices.DeleteFunc(slices.Clone(p.Subjects), func(s *subject) bool { return !s.Failed() }); len(failed) > 0 {
+		tally += fmt.Sprintf("; %d failed verification", len(failed))
+	}
+	return tally
 }

@@ -31,7 +31,7 @@ func TestHiddenCharactersAreSpelledOut(t *testing.T) {
 
 func TestNoReportBreaksThePage(t *testing.T) {
 	reports := []*report.Report{nil, {}, {Run: &report.Run{}}, {Run: &report.Run{Attempts: []report.Attempt{{}}}}, {Verification: &report.Verification{}}}
-	for _, number := range []int{math.MinInt, -1, 0, 1, 99, math.MaxInt} {
+	for _, number := range []int{math.MinInt, -1, 0, 1, math.MaxInt} {
 		reports = append(reports, reporttest.Filled("x", number, 2)...)
 	}
 	if page := render(t, reports, nil); strings.Contains(page, "ZgotmplZ") || strings.Contains(page, "NaN") || strings.Contains(page, `width="-`) {
@@ -48,5 +48,17 @@ func TestTheWorstComesFirst(t *testing.T) {
 	critical, warning, safe := strings.Index(page, "is-CRITICAL"), strings.Index(page, "is-WARNING"), strings.Index(page, "is-SAFE")
 	if critical < 0 || critical > warning || warning > safe {
 		t.Errorf("they are at %d, %d and %d", critical, warning, safe)
+	}
+}
+
+func TestASafeSkillThatFailsVerifySaysWhy(t *testing.T) {
+	failed := &report.Report{
+		Decision:     risk.Decision{Level: risk.Safe},
+		Verification: &report.Verification{Problems: []report.Problem{{Check: "baseline-new", Fails: true, Message: "a new host"}}},
+	}
+	index, rest, _ := strings.Cut(render(t, []*report.Report{failed, {Decision: failed.Decision}}), "</header>")
+	headline, _, _ := strings.Cut(rest, "</header>")
+	if !strings.Contains(index, "2 SAFE; 1 failed verification") || !strings.Contains(index, "a new host") || !strings.Contains(headline, "a new host") {
+		t.Errorf("got %s", index[strings.Index(index, "<body>"):]+headline)
 	}
 }

@@ -19,6 +19,17 @@ type subject struct {
 // Ran reports whether any sandbox was started.
 func (s *subject) Ran() bool { return s.Run != nil && len(s.Run.Attempts) > 0 }
 
+// Failed reports whether it is a verification that did not pass.
+func (s *subject) Failed() bool { return s.Verification != nil && !s.Verification.Passed }
+
+// FailedFor gives the chief problem of such a one, unless that is its verdict.
+func (s *subject) FailedFor() string {
+	if !s.Failed() || len(s.Verification.Problems) == 0 || s.Verification.Problems[0].Check == "verdict" {
+		return ""
+	}
+	return s.Verification.Problems[0].Message
+}
+
 // New words what this version can do that the earlier one could not.
 func (s *subject) New() []string {
 	added, _ := s.Difference().Listed()

@@ -75,11 +75,8 @@ func folder(dir string) string {
 
 // AddFailure implements [report.Document].
 func (d *Document) AddFailure(f *report.Failure) {
-	cause := strings.Join(append([]string{f.Error.Message}, f.Error.Details...), "; ")
-	d.failures = append(d.failures, join([]markup{code(folder(f.Dir)), code(string(f.Error.Code)), prose(cause)}, ": "))
+	d.failures = append(d.failures, join([]markup{code(folder(f.Dir)), code(string(f.Error.Code)), prose(f.Line())}, ": "))
 }
-
-var worstFirst = []risk.Level{risk.Critical, risk.Unsafe, risk.Unverifiable, risk.Warning, risk.Safe}
 
 // Render implements [report.Document].
 func (d *Document) Render(w io.Writer) error {
@@ -92,6 +89,7 @@ func (d *Document) Render(w io.Writer) error {
 }
 
 func (d *Document) overview() markup {
+	worstFirst := report.WorstFirst()
 	skills := slices.SortedStableFunc(slices.Values(d.skills), func(a, b entry) int {
 		return cmp.Compare(slices.Index(worstFirst, a.level), slices.Index(worstFirst, b.level))
 	})
@@ -110,6 +108,10 @@ func (d *Document) overview() markup {
 	switch {
 	case total == 0:
 		return "## skilltest: no skills to report on"
+	case len(skills) == 0:
+		p.write("## skilltest: nothing was judged\n\n")
+		p.list("Not judged", slices.Clone(d.failures))
+		return p.finish()
 	case bad == 0:
 		p.write("## skilltest: " + count(total, "skill") + " passed\n\n")
 	default:

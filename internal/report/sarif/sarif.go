@@ -131,8 +131,7 @@ func (w skillWriter) add(r rule, file string, line int, text, identity string) *
 
 // AddFailure implements [report.Document].
 func (d *Document) AddFailure(f *report.Failure) {
-	cause := strings.Join(append([]string{f.Error.Message}, f.Error.Details...), "; ")
-	n := notification{Level: levelError, Message: message(cmp.Or(d.folder(f.Dir), "skilltest") + ": " + cause)}
+	n := notification{Level: levelError, Message: message(cmp.Or(d.folder(f.Dir), "skilltest") + ": " + f.Line())}
 	n.Descriptor.ID = string(f.Error.Code)
 	d.failures = append(d.failures, n)
 }
