@@ -199,7 +199,6 @@ func (p *program) add(ctx context.Context, f *gateFlags, arg string, viaSkills b
 	if user.out, err = f.output.open(p.term, f.source.All); err != nil {
 		return err
 	}
-	defer user.out.abandon()
 	user.out.exitFor = exitForGate
 	installer, err := install.New(ctx, o)
 	if err != nil {

@@ -44,7 +44,6 @@ func (p *program) diff(ctx context.Context, f *judgeFlags, oldArg, newArg string
 	if err != nil {
 		return err
 	}
-	defer out.abandon()
 	old, oldFiles, err := p.reportOn(ctx, f, oldArg)
 	if err != nil {
 		return err

@@ -56,8 +56,5 @@ func (p *program) fail(err error, asJSON bool) {
 	if asJSON || p.json {
 		_, _ = os.Stdout.Write(report.JSON(report.NewFailure(err, ""), true)) // it is on standard error already
 	}
-	if p.output != nil {
-		p.output.writeFailure(p.term, err)
-	}
 	p.exit = max(p.exit, exitForError(err))
 }

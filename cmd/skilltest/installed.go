@@ -116,7 +116,6 @@ func (p *program) checkInstalled(ctx context.Context, f *installedFlags, skills 
 	if err != nil {
 		return err
 	}
-	defer out.abandon()
 	out.exitFor = f.exitFor
 
 	type key struct {

@@ -74,13 +74,8 @@ func (f *judgeFlags) check(c *cli.Context) error {
 	case c.IsSet("shard") && !f.source.All:
 		return misuse(c, "--shard needs --all")
 	}
-	if err := f.configure(c); err != nil {
-		return err
-	}
-	if err := oneOf("depth", f.depth, string(report.Full), string(report.Quick)); err != nil {
-		return err
-	}
-	return f.output.check(c)
+	// The format is settled even if the configuration is broken, so that the error is written in it.
+	return cmp.Or(f.configure(c), oneOf("depth", f.depth, string(report.Full), string(report.Quick)), f.output.check(c))
 }
 
 func (f *judgeFlags) scanner() (s harness.Scanner, err error) {
@@ -121,7 +116,6 @@ func (p *program) judgeAll(ctx context.Context, f *judgeFlags, arg string, judge
 	if err != nil {
 		return err
 	}
-	defer out.abandon()
 	out.exitFor = func(r *report.Report) exitCode { return exitForReport(r, f.yes) }
 
 	done := 0

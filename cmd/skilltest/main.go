@@ -46,6 +46,7 @@ func execute(args []string) exitCode {
 	}
 	if err != nil {
 		p.fail(err, wantsJSON(args))
+		p.output.writeFailure(p.term, err)
 	}
 	return p.exit
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -19,6 +20,7 @@ import (
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
+	"github.com/skilltest/skilltest/internal/whole"
 	"github.com/skilltest/skilltest/risk"
 )
 
@@ -26,6 +28,9 @@ type outputFlags struct {
 	format, file  string
 	json, verbose bool
 	views         cli.StringSlice
+
+	inputs []string // the command's arguments
+	closed bool     // the report has been written, or could not be
 }
 
 func (f *outputFlags) flags() []cli.Flag {
@@ -39,7 +44,11 @@ func (f *outputFlags) flags() []cli.Flag {
 	}
 }
 
+// check settles the format. From then on, an error that ends the command is written in it.
 func (f *outputFlags) check(c *cli.Context) error {
+	if p, ok := c.Context.Value(programKey{}).(*program); ok {
+		p.output, f.inputs = f, c.Args().Slice()
+	}
 	if named := formatOfFile(f.file); named != "" && !c.IsSet("format") && !c.IsSet("json") {
 		f.format, f.json = named, false // the configuration's default gives way
 	}
@@ -72,8 +81,7 @@ type output struct {
 	*outputFlags
 	term    *terminal
 	several bool
-	w       io.Writer
-	draft   *os.File // becomes the file on close, so a failed command leaves an older report whole
+	w       io.Writer // for a regular file, a buffer that replaces it on close
 	style   report.Style
 	summary report.Summary
 	doc     report.Document               // for the formats that are written whole, on close
@@ -90,17 +98,21 @@ func (f *outputFlags) open(term *terminal, several bool) (*output, error) {
 		o.style.Color = wantsColor(os.Stdout)
 		return o, nil
 	}
-	var err error
-	if info, statErr := os.Lstat(f.file); statErr == nil && !info.Mode().IsRegular() {
-		o.draft, err = os.OpenFile(f.file, os.O_WRONLY|os.O_TRUNC, 0) // a device, pipe or link is written through
-	} else {
-		draft := filepath.Join(filepath.Dir(f.file), fmt.Sprintf(".%s.%d", filepath.Base(f.file), os.Getpid()))
-		o.draft, err = os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if info, err := os.Lstat(f.file); err == nil && !info.Mode().IsRegular() {
+		if o.w, err = os.OpenFile(f.file, os.O_WRONLY|os.O_TRUNC, 0); err != nil { // a device, pipe or link is written through
+			return nil, o.cannotWrite(err)
+		}
+		return o, nil
+	}
+	// The folder may be the skill's own, so nothing stays in it while that is read.
+	trial, err := os.CreateTemp(filepath.Dir(f.file), ".skilltest")
+	if err == nil {
+		err = errors.Join(trial.Close(), os.Remove(trial.Name()))
 	}
 	if err != nil {
 		return nil, o.cannotWrite(err)
 	}
-	o.w = o.draft
+	o.w = &bytes.Buffer{}
 	return o, nil
 }
 
@@ -128,11 +140,17 @@ func (o *output) failure(subject source.Subject, err error) {
 	o.summary.AddFailure()
 	cause := fault.From(err)
 	o.term.error(fault.Wrap(cause.Code, fmt.Errorf("%s: %w", subject.Rel, cause.Cause), cause.Hint))
-	switch dir, _ := subject.Shown(); {
+	dir, _ := subject.Shown()
+	o.record(report.NewFailure(err, dir))
+}
+
+// record adds a failure in every format but text, for which standard error has it.
+func (o *output) record(f *report.Failure) {
+	switch {
 	case o.doc != nil:
-		o.doc.AddFailure(report.NewFailure(err, dir))
+		o.doc.AddFailure(f)
 	case o.format == "json":
-		o.write(report.JSON(report.NewFailure(err, dir), true))
+		o.write(report.JSON(f, true))
 	}
 }
 
@@ -144,6 +162,7 @@ func (o *output) write(b []byte) {
 }
 
 func (o *output) close() error {
+	o.closed = true
 	if o.several && o.format == "text" {
 		o.write([]byte(o.summary.Text(o.style)))
 	}
@@ -151,24 +170,16 @@ func (o *output) close() error {
 	if o.doc != nil && o.err == nil {
 		o.err = o.doc.Render(o.w)
 	}
-	if o.draft != nil && o.err == nil {
-		o.err = o.draft.Close()
+	if held, ok := o.w.(*bytes.Buffer); ok && o.err == nil {
+		o.err = whole.Write(o.file, held.Bytes(), 0o666)
 	}
-	if o.draft != nil && o.err == nil && o.draft.Name() != o.file {
-		o.err = os.Rename(o.draft.Name(), o.file)
+	if through, ok := o.w.(*os.File); ok && through != os.Stdout {
+		o.err = cmp.Or(o.err, through.Close())
 	}
 	if o.err != nil {
 		return o.cannotWrite(o.err)
 	}
 	return nil
-}
-
-// abandon removes a draft that close has not put in place.
-func (o *output) abandon() {
-	if o.draft != nil && o.draft.Name() != o.file {
-		_ = o.draft.Close()
-		_ = os.Remove(o.draft.Name())
-	}
 }
 
 // printJSON writes the answer of a command that lists things.
@@ -181,7 +192,7 @@ func printJSON[T images.Image | doctor.Check | risk.Rule](list []T) error {
 
 func (o *output) cannotWrite(err error) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err // its path is the draft's
+		err = cause.Err // its path is a temporary one
 	}
 	return fault.Wrap(fault.BadInput, fmt.Errorf("cannot write the report to %s: %w", cmp.Or(o.file, "standard output"), err),
 		"give --output a file in a folder that you can write")

@@ -88,7 +88,6 @@ func (p *program) render(f *outputFlags, saved []report.Saved, acceptWarning boo
 	if err != nil {
 		return err
 	}
-	defer out.abandon()
 	out.exitFor = func(r *report.Report) exitCode { return exitForSaved(r, acceptWarning) }
 
 	var installed report.Inventory

@@ -47,7 +47,6 @@ func (p *program) update(c *cli.Context, f *gateFlags) error {
 	if user.out, err = f.output.open(p.term, c.NArg() == 0 && f.output.format != "text"); err != nil {
 		return err
 	}
-	defer user.out.abandon()
 	user.out.exitFor = exitForGate
 	installer, err := install.New(c.Context, o)
 	if err != nil {
