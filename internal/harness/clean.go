@@ -9,12 +9,15 @@ import (
 
 	"github.com/skilltest/skilltest/internal/cache"
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/staging"
+	"github.com/skilltest/skilltest/internal/store"
 	"github.com/skilltest/skilltest/sandbox"
 )
 
-// Clean removes what crashed runs left in each sandbox and in the cache. It
-// goes on past errors, and describes what it removed.
-func Clean(ctx context.Context, drivers []sandbox.Driver) (removed []string, _ error) {
+// Clean removes what crashed runs left in each sandbox, in the cache and in the
+// state folder, and has installs do the same. It goes on past errors, and
+// describes what it removed.
+func Clean(ctx context.Context, drivers []sandbox.Driver, installs func(context.Context) ([]string, error)) (removed []string, _ error) {
 	errs := &multierror.Error{ErrorFormat: func(errs []error) string {
 		var texts []string
 		for _, err := range errs {
@@ -37,5 +40,11 @@ func Clean(ctx context.Context, drivers []sandbox.Driver) (removed []string, _ e
 	}
 	what, err := cache.Clean()
 	note("cache", what, err)
+	what, err = staging.Clean()
+	note("sources", what, err)
+	what, err = store.Clean()
+	note("runs", what, err)
+	what, err = installs(ctx)
+	note("installs", what, err)
 	return removed, errs.ErrorOrNil()
 }

@@ -70,15 +70,21 @@ type Installer struct {
 
 // New returns an Installer. Unless it may change nothing, it first ends any
 // change that was killed.
-func New(ctx context.Context, o Options) (_ *Installer, err error) {
+func New(ctx context.Context, o Options) (*Installer, error) {
+	in, err := newInstaller(o)
+	if err != nil || o.Flags.DryRun || o.Flags.CI {
+		return in, err
+	}
+	return in, in.heal(ctx)
+}
+
+func newInstaller(o Options) (_ *Installer, err error) {
 	in := &Installer{Options: o, tried: map[string]bool{}, exchange: exchange, checkpoint: func() {}}
 	if in.state, err = store.Dir(); err != nil {
 		return nil, err
 	}
-	if in.ledger, err = ledger.Open(); err != nil || o.Flags.DryRun || o.Flags.CI {
-		return in, err
-	}
-	return in, in.heal(ctx)
+	in.ledger, err = ledger.Open()
+	return in, err
 }
 
 // A job is one skill on its way to some places.

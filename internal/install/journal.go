@@ -45,21 +45,29 @@ func (in *Installer) journalPath() string { return filepath.Join(in.state, "inst
 // locked calls f while no other skilltest of this user changes a skill, and
 // with nothing left over from one that died. No question is asked under it.
 func (in *Installer) locked(ctx context.Context, f func() error) error {
-	if err := os.MkdirAll(in.state, 0o700); err != nil {
-		return cannotWrite(in.state, err)
-	}
-	lock := flock.New(filepath.Join(in.state, "installing.lock"))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); ctx.Err() != nil {
-		_ = lock.Close()
-		return errInterrupted
-	} else if err != nil {
-		return cannotWrite(in.state, err)
+	lock, err := in.lock(ctx)
+	if err != nil {
+		return err
 	}
 	defer lock.Close()
 	if err := in.settle(); err != nil {
 		return err
 	}
 	return f()
+}
+
+func (in *Installer) lock(ctx context.Context) (*flock.Flock, error) {
+	if err := os.MkdirAll(in.state, 0o700); err != nil {
+		return nil, cannotWrite(in.state, err)
+	}
+	lock := flock.New(filepath.Join(in.state, "installing.lock"))
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); ctx.Err() != nil {
+		_ = lock.Close()
+		return nil, errInterrupted
+	} else if err != nil {
+		return nil, cannotWrite(in.state, err)
+	}
+	return lock, nil
 }
 
 // heal ends a change that was killed, if there is one.

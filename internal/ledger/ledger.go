@@ -101,6 +101,9 @@ func (l *Ledger) All() (records []*Record) {
 	return records
 }
 
+// Drafts returns the files of records that are only half written.
+func (l *Ledger) Drafts() []string { return whole.Drafts(l.dir) }
+
 func read(path string) (*Record, error) {
 	doc, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {

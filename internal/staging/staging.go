@@ -16,6 +16,7 @@ import (
 type Area struct {
 	Dir  string
 	lock *cache.Lock
+	top  string // the folder that was made to hold both, if any
 }
 
 // New makes an area in the cache, where no agent looks for skills, and removes
@@ -24,11 +25,11 @@ func New() (*Area, error) {
 	if area, err := inCache(); err == nil {
 		return area, nil
 	}
-	dir, err := os.MkdirTemp("", "skilltest-staging-")
+	area, err := inTemp()
 	if err != nil {
 		return nil, cannotWrite(err)
 	}
-	return &Area{Dir: dir}, nil
+	return area, nil
 }
 
 // inCache takes the first free slot of a shelf. To the cache an area is an
@@ -65,6 +66,9 @@ func (a *Area) Remove() {
 	_ = os.RemoveAll(a.Dir) // what stays is removed by the next New
 	if a.lock != nil {
 		a.lock.Release()
+	}
+	if a.top != "" {
+		_ = os.RemoveAll(a.top)
 	}
 	*a = Area{}
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/gofrs/flock"
 )
 
 // A Store is the folder that holds one folder for each run.
@@ -51,6 +53,7 @@ func Open() (*Store, error) {
 type Run struct {
 	dir   string
 	store *Store
+	live  *flock.Flock
 }
 
 const reportFile = "report.json"
@@ -58,11 +61,7 @@ const reportFile = "report.json"
 // NewRun makes the folder for a run of the named skill. Its name sorts by time.
 func (s *Store) NewRun(skill string) (*Run, error) {
 	stamp := time.Now().UTC().Format("20060102-150405")
-	dir, err := os.MkdirTemp(s.dir, stamp+"-"+slug(skill)+"-")
-	if err != nil {
-		return nil, err
-	}
-	return &Run{dir: dir, store: s}, nil
+	return s.claim(stamp + "-" + slug(skill) + "-")
 }
 
 // ReportPath is where SaveReport writes.
@@ -71,15 +70,20 @@ func (r *Run) ReportPath() string { return filepath.Join(r.dir, reportFile) }
 // SaveReport writes the report, whole or not at all.
 func (r *Run) SaveReport(doc []byte) error {
 	defer r.store.pruning.Wait() // the command may be about to exit
+	defer r.release()
 	partial := r.ReportPath() + ".partial"
 	if err := os.WriteFile(partial, doc, 0o600); err != nil {
+		_ = os.Remove(partial) // the disk may be full
 		return err
 	}
 	return os.Rename(partial, r.ReportPath())
 }
 
 // Remove deletes the run.
-func (r *Run) Remove() error { return os.RemoveAll(r.dir) }
+func (r *Run) Remove() error {
+	r.release()
+	return os.RemoveAll(r.dir)
+}
 
 // slug reduces a name that the skill chose to one that cannot steer a path.
 func slug(name string) string {

@@ -119,7 +119,7 @@ func TestKeptFilesAreInert(t *testing.T) {
 		got = append(got, strings.TrimPrefix(name, "kept/worktree/"))
 		return err
 	}))
-	want := []string{"escape", "home/u/bare/HEAD.kept", "home/u/out.link", "home/u/p/.git.kept/config", "home/u/run.sh"}
+	want := []string{"escape", "home/u/bare/HEAD.kept", "home/u/out.link", "home/u/p/.git.kept/config", "home/u/run.sh", liveFile}
 	if !slices.Equal(got, want) {
 		t.Errorf("kept %q, want %q", got, want)
 	}
