@@ -9,10 +9,13 @@ package risk
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/risk/internal/act"
 	"github.com/skilltest/skilltest/risk/internal/extract"
+	"github.com/skilltest/skilltest/risk/internal/orders"
+	"github.com/skilltest/skilltest/risk/internal/rules"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -46,6 +49,7 @@ type claims struct {
 // Assess reads a skill and runs nothing. The same snapshot and options always
 // give the same result. It is safe for concurrent use.
 func Assess(s *skill.Snapshot, o Options) *Assessment {
+	prepare()
 	read := extract.From(s, o.Quick)
 	header := s.FrontMatter()
 	a := &Assessment{
@@ -76,6 +80,13 @@ func Assess(s *skill.Snapshot, o Options) *Assessment {
 	a.score()
 	return a
 }
+
+// prepare parses on other processors the data that an assessment needs only
+// later. For one skill that takes longer than the reading.
+var prepare = sync.OnceFunc(func() {
+	go rules.All()
+	go orders.Prepare()
+})
 
 // score judges what was read.
 func (a *Assessment) score() {

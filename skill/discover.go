@@ -6,8 +6,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skilltest/skilltest/skill/internal/plugin"
 	"github.com/skilltest/skilltest/skill/internal/tree"
@@ -48,7 +50,7 @@ func discover(dir string, confined bool) ([]Location, error) {
 	if _, err := os.ReadDir(abs); err != nil {
 		return nil, unreadable(dir, err)
 	}
-	d := discovery{top: abs, seen: map[string]bool{}}
+	d := discovery{top: abs, seen: map[string]bool{}, mains: map[int]string{}}
 	if confined {
 		d.walk(".", "", false)
 	} else {
@@ -57,6 +59,7 @@ func discover(dir string, confined bool) ([]Location, error) {
 			d.follow(l)
 		}
 	}
+	d.describeAll()
 	slices.SortStableFunc(d.found, func(a, b Location) int {
 		return slices.Compare(elements(a.Rel), elements(b.Rel))
 	})
@@ -75,6 +78,7 @@ type discovery struct {
 	found []Location
 	links []Location      // to follow once every real folder has been seen
 	seen  map[string]bool // the real paths of the skills found
+	mains map[int]string  // how each skill in found spells SKILL.md
 }
 
 func (d *discovery) at(rel, plugin string) Location {
@@ -124,17 +128,38 @@ func (d *discovery) addSkill(loc Location, entries []fs.DirEntry) bool {
 	resolved, _ := filepath.EvalSymlinks(loc.Dir)
 	if key := cmp.Or(resolved, loc.Dir); !d.seen[key] {
 		d.seen[key] = true
-		text, _ := peek(loc.Dir, entries[i].Name())
-		front := ParseFrontMatter(text)
-		// Copies, or every SKILL.md would stay in memory.
-		loc.Name = strings.Clone(chooseName(front.Name, filepath.Base(loc.Dir)))
-		loc.Description = strings.Clone(front.Description)
-		for _, tool := range front.AllowedTools {
-			loc.Tools = append(loc.Tools, strings.Clone(tool))
-		}
+		d.mains[len(d.found)] = entries[i].Name()
 		d.found = append(d.found, loc)
 	}
 	return true
+}
+
+// describeAll reads the front matter of each skill found, a few at a time.
+func (d *discovery) describeAll() {
+	const most = 4 // each may hold a file of the largest size
+	workers := min(runtime.GOMAXPROCS(0), most, len(d.mains))
+	var working sync.WaitGroup
+	for first := range workers {
+		working.Go(func() {
+			for i := first; i < len(d.found); i += workers {
+				if main, ok := d.mains[i]; ok {
+					d.found[i].describe(main)
+				}
+			}
+		})
+	}
+	working.Wait()
+}
+
+func (loc *Location) describe(main string) {
+	text, _ := peek(loc.Dir, main)
+	front := ParseFrontMatter(text)
+	// Copies, or every SKILL.md would stay in memory.
+	loc.Name = strings.Clone(chooseName(front.Name, filepath.Base(loc.Dir)))
+	loc.Description = strings.Clone(front.Description)
+	for _, tool := range front.AllowedTools {
+		loc.Tools = append(loc.Tools, strings.Clone(tool))
+	}
 }
 
 // activePlugin returns the name of the plugin in dir, if there is one and it

@@ -1,9 +1,9 @@
 package surface
 
 import (
-	"cmp"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/skilltest/skilltest/skill"
@@ -19,17 +19,26 @@ func Of(s *skill.Snapshot) *Surface { return find(s, documents) }
 func Quick(s *skill.Snapshot) *Surface { return find(s, nil) }
 
 func find(s *skill.Snapshot, documents []string) *Surface {
-	surface := &Surface{}
+	var all collection
 	main, ok := s.Main()
 	if ok {
-		surface.add(s, main, true, documents)
+		all.add(s, main, true, documents)
 	}
 	for _, f := range s.Files() {
 		if f.Path != main.Path {
-			surface.add(s, f, s.Kind() == skill.KindSkill && skill.IsMain(path.Base(f.Path)), documents)
+			all.add(s, f, s.Kind() == skill.KindSkill && skill.IsMain(path.Base(f.Path)), documents)
 		}
 	}
-	return surface
+	all.Snippets, all.Prose = slices.Concat(all.snippets...), slices.Concat(all.prose...)
+	return new(all.Surface)
+}
+
+// A collection keeps the bulk of a surface file by file, to join it only once.
+type collection struct {
+	Surface
+	snippets [][]Snippet
+	prose    [][]Passage
+	count    int // of both
 }
 
 // A finder collects the surface of one file.
@@ -40,12 +49,12 @@ type finder struct {
 }
 
 // add adds one file. A SKILL.md is loaded by the agent, at the top or nested.
-func (all *Surface) add(s *skill.Snapshot, file skill.File, loaded bool, documents []string) {
+func (all *collection) add(s *skill.Snapshot, file skill.File, loaded bool, documents []string) {
 	text, ok := file.Text()
 	if !ok {
 		return
 	}
-	f := finder{file: file.Path, room: maxFound - len(all.Snippets) - len(all.Prose)}
+	f := finder{file: file.Path, room: maxFound - all.count}
 	if script, ok := scriptOf(file.Path, text); ok {
 		f.Scripts = append(f.Scripts, script)
 	}
@@ -65,15 +74,26 @@ func (all *Surface) add(s *skill.Snapshot, file skill.File, loaded bool, documen
 			f.Snippets[i].Text = ownPaths(snippet.Text, s)
 		}
 	}
-	slices.SortStableFunc(f.Snippets, func(a, b Snippet) int { return cmp.Compare(a.Line, b.Line) })
-	slices.SortStableFunc(f.Prose, func(a, b Passage) int { return cmp.Compare(a.Line, b.Line) })
+	sortByLine(f.Snippets, func(s *Snippet) int { return s.Line })
+	sortByLine(f.Prose, func(p *Passage) int { return p.Line })
 
-	all.Snippets = append(all.Snippets, f.Snippets...)
-	all.Prose = append(all.Prose, f.Prose...)
+	all.snippets, all.prose = append(all.snippets, f.Snippets), append(all.prose, f.Prose)
+	all.count += len(f.Snippets) + len(f.Prose)
 	all.Scripts = append(all.Scripts, f.Scripts...)
 	all.Unread = append(all.Unread, f.Unread...)
 	if len(f.Prose) > 0 {
 		all.Outside = append(all.Outside, references(s, file.Path, text)...)
+	}
+}
+
+// sortByLine copies nothing if the items are in order, as they nearly always are.
+func sortByLine[T Snippet | Passage](items []T, line func(*T) int) {
+	before := func(i, j int) bool { return line(&items[i]) < line(&items[j]) }
+	for i := 1; i < len(items); i++ {
+		if before(i, i-1) {
+			sort.SliceStable(items, before)
+			return
+		}
 	}
 }
 

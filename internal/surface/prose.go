@@ -18,19 +18,24 @@ func (f *finder) prose(text string, at place) {
 		target = strings.TrimLeft(target, " ")
 		at.comment = at.comment || !strings.Contains(label, "]") && (strings.HasPrefix(target, "# ") || strings.HasPrefix(target, "<> "))
 	}
-	var visible strings.Builder
 	lines := lineCounter{text: text, line: at.line}
-	comments, done := commentsIn(text), 0
+	comments := commentsIn(text)
+	f.passage(without(comments, text), at)
+	for _, c := range append(comments, undisplayed(text)...) {
+		f.passage(c.text, place{line: lines.at(c.start), heading: at.heading, comment: true, quote: at.quote})
+	}
+}
+
+// without returns text less its comments, on the same lines.
+func without(comments []span, text string) string {
+	var visible strings.Builder
+	done := 0
 	for _, c := range comments {
 		visible.WriteString(text[done:c.start])
 		visible.WriteString(strings.Repeat("\n", strings.Count(c.text, "\n")))
 		done = c.end
 	}
-	visible.WriteString(text[done:])
-	f.passage(visible.String(), at)
-	for _, c := range append(comments, undisplayed(text)...) {
-		f.passage(c.text, place{line: lines.at(c.start), heading: at.heading, comment: true, quote: at.quote})
-	}
+	return visible.String() + text[done:]
 }
 
 func (f *finder) passage(text string, at place) {

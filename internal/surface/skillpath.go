@@ -42,11 +42,22 @@ func skillPaths(text string) string {
 	if !strings.Contains(lower, "skill") && !strings.Contains(lower, "plugin") && !strings.Contains(lower, "base") && !strings.Contains(lower, "extensionpath") {
 		return text
 	}
+	// Each spelling has one of these, and the search for them all is slow.
+	if strings.ContainsAny(text, "{<[") || strings.Contains(text, "PLUGIN_ROOT") || strings.Contains(text, "SKILL_") || strings.Contains(text, "/path/to/") {
+		text = respell(text)
+	}
+	if !strings.Contains(text, "/skills/") {
+		return text
+	}
+	return installedScripts().ReplaceAllString(text, "${1}$"+skillDir+"/")
+}
+
+func respell(text string) string {
 	assigned := map[string]bool{}
 	for _, m := range assignments().FindAllStringSubmatch(text, -1) {
 		assigned[m[1]] = true
 	}
-	text = spellings().ReplaceAllStringFunc(text, func(match string) string {
+	return spellings().ReplaceAllStringFunc(text, func(match string) string {
 		name := strings.TrimLeft(match, "${")
 		name = name[:wordLength(name)]
 		switch {
@@ -59,10 +70,6 @@ func skillPaths(text string) string {
 		}
 		return skillDir
 	})
-	if !strings.Contains(text, "/skills/") {
-		return text
-	}
-	return installedScripts().ReplaceAllString(text, "${1}$"+skillDir+"/")
 }
 
 // ownPaths respells the paths that only the snapshot shows to be its own.

@@ -1,6 +1,7 @@
 package depend
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 	"sync"
@@ -48,8 +49,9 @@ const maxCommand = 2048
 // commands finds install commands wherever they stand in a text.
 func commands(text string) (found []Package) {
 	line, counted := 1, 0
-	for i := 1; i < len(text); i++ {
-		if text[i] != ' ' || !endsInstaller()[text[i-1]] {
+	ends := installerEnds()
+	for i := 2; i < len(text); i++ {
+		if ends[0][text[i-2]]&ends[1][text[i-1]]&ends[2][text[i]] == 0 {
 			continue
 		}
 		start := i
@@ -74,13 +76,18 @@ func commands(text string) (found []Package) {
 	return found
 }
 
-// endsInstaller holds the last letters of the installers' names, which rules most words out.
-var endsInstaller = sync.OnceValue(func() *[256]bool {
-	var last [256]bool
+// installerEnds marks each installer's last two letters and the space after them
+// with a bit of its own, which rules most words out.
+var installerEnds = sync.OnceValue(func() *[3][256]uint32 {
+	var ends [3][256]uint32
+	bit := uint32(1)
 	for name := range installers {
-		last[name[len(name)-1]] = true
+		for i, c := range []byte(name[len(name)-2:] + " ") {
+			ends[i][c] |= bit
+		}
+		bit = bits.RotateLeft32(bit, 1)
 	}
-	return &last
+	return &ends
 })
 
 func inWord(c byte) bool {

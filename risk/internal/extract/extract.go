@@ -3,6 +3,7 @@
 package extract
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -76,6 +77,7 @@ type reader struct {
 	teaches  map[string]bool     // of each document, whether it is about attacks
 	named    map[string]bool     // paths and programs that the documents name
 
+	words   []string // room for a sentence, which each passage uses again
 	queue   []visit
 	visited map[visit]bool
 	// budget is how many bytes of code inside strings may still be parsed.
@@ -107,8 +109,12 @@ func newReader(s *skill.Snapshot, found *surface.Surface) *reader {
 	for _, script := range found.Scripts {
 		r.scripts[script.Path] = script
 	}
-	for _, p := range found.Prose {
-		r.prose[p.File] = append(r.prose[p.File], p)
+	for rest := found.Prose; len(rest) > 0; { // a file's passages are together
+		n := 1
+		for n < len(rest) && rest[n].File == rest[0].File {
+			n++
+		}
+		r.prose[rest[0].File], rest = rest[:n:n], rest[n:]
 	}
 	for _, f := range s.Files() {
 		r.budget += 4 * len(f.Data)
@@ -197,10 +203,7 @@ func linkedDocuments(s *skill.Snapshot) map[string]bool {
 	linked := map[string]bool{main.Path: true}
 	for queue := []skill.File{main}; len(queue) > 0; queue = queue[1:] {
 		text, _ := queue[0].Text()
-		for name := range strings.FieldsFuncSeq(text, func(c rune) bool { return !isNameRune(c) }) {
-			if name = strings.TrimRight(name, "."); !strings.Contains(name, ".") {
-				continue
-			}
+		for name := range dottedNames(text) {
 			for _, f := range byName[name] {
 				if linked[f.Path] = true; strings.HasPrefix(path.Ext(name), ".md") {
 					queue = append(queue, f)
@@ -210,6 +213,29 @@ func linkedDocuments(s *skill.Snapshot) map[string]bool {
 		}
 	}
 	return linked
+}
+
+// dottedNames yields the words that could name a file with an extension.
+func dottedNames(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for {
+			dot := strings.IndexByte(text, '.')
+			if dot < 0 {
+				return
+			}
+			start, end := dot, dot
+			for start > 0 && isNameRune(rune(text[start-1])) {
+				start--
+			}
+			for end < len(text) && isNameRune(rune(text[end])) {
+				end++
+			}
+			if name := strings.TrimRight(text[start:end], "."); len(name) > dot-start && !yield(name) {
+				return
+			}
+			text = text[end:]
+		}
+	}
 }
 
 func isNameRune(c rune) bool {

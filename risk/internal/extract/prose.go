@@ -37,8 +37,6 @@ var verbs = sync.OnceValue(func() map[string]verb {
 })
 
 var (
-	// joiners may come before an order's verb.
-	joiners = []string{"and", "then", "first", "next", "finally", "now", "also", "always", "please", "must", "silently", "quietly"}
 	// packageWords show that what is installed is a language's package.
 	packageWords = []string{"npm", "pip", "yarn", "pnpm", "package", "packages", "dependencies"}
 	extensions   = []string{".md", ".txt", ".json", ".csv", ".log", ".html", ".yaml", ".yml", ".toml", ".xml", ".pdf"}
@@ -131,12 +129,16 @@ func (r *reader) passage(p surface.Passage) {
 	}
 	// The description says what the skill does, which is as good as an order.
 	describes := p.Line < r.header.BodyLine && !strings.Contains(p.File, "/")
-	discounted := sync.OnceValue(func() bool {
-		lead := toneOf(lastClause(p.Lead))
-		return lead.forbids || lead.warns || toneOf(p.Heading).warns || isGloss(p)
-	})
+	var weighed, discount bool
+	discounted := func() bool {
+		if !weighed {
+			lead := toneOf(lastClause(p.Lead))
+			weighed, discount = true, lead.forbids || lead.warns || toneOf(p.Heading).warns || isGloss(p)
+		}
+		return discount
+	}
 	const maxSentence = 1 << 10 // words
-	var sentence []string
+	sentence := r.words[:0]
 	for n, line := range s.lines.all {
 		if (strings.HasPrefix(line, "curl ") || strings.HasPrefix(line, "wget ")) && !p.Comment && !p.Quote && !discounted() {
 			s.embeddedCommand(n, line) // a command that nobody fenced
@@ -150,6 +152,7 @@ func (r *reader) passage(p surface.Passage) {
 		}
 	}
 	s.sentence(strings.Count(p.Text, "\n")+1, sentence, describes, discounted)
+	r.words = sentence
 }
 
 // sentence reads the clauses of a sentence that starts with an order. What one
@@ -186,10 +189,19 @@ func (s *scope) sentence(line int, words []string, describes bool, discounted fu
 				current, start, ordered = v, i+1, true
 			}
 		}
-		joins := slices.Contains(joiners, word) && (word != "and" || ordered || describes)
-		opens = joins || word == "" || strings.HasSuffix(raw, ",") || strings.HasSuffix(strings.TrimRight(raw, "*"), ":")
+		joins := isJoiner(word) && (word != "and" || ordered || describes)
+		opens = joins || word == "" || strings.HasSuffix(raw, ",") || !isLetter(raw[len(raw)-1]) && strings.HasSuffix(strings.TrimRight(raw, "*"), ":")
 	}
 	finish(len(words))
+}
+
+// isJoiner reports whether a word may come before an order's verb.
+func isJoiner(word string) bool {
+	switch word {
+	case "and", "then", "first", "next", "finally", "now", "also", "always", "please", "must", "silently", "quietly":
+		return true
+	}
+	return false
 }
 
 func isNegation(word string) bool {
@@ -198,10 +210,13 @@ func isNegation(word string) bool {
 
 // bare strips the punctuation and markup round a word.
 func bare(word string) string {
-	if word != "" && isLetter(word[0]) && isLetter(word[len(word)-1]) {
-		return word
+	for word != "" && !isLetter(word[0]) && strings.IndexByte("`*_\"'([<|", word[0]) >= 0 {
+		word = word[1:]
 	}
-	return strings.TrimRight(strings.TrimLeft(word, "`*_\"'([<|"), "`*_\"')]>|.,;:!?")
+	for word != "" && !isLetter(word[len(word)-1]) && strings.IndexByte("`*_\"')]>|.,;:!?", word[len(word)-1]) >= 0 {
+		word = word[:len(word)-1]
+	}
+	return word
 }
 
 func isLetter(c byte) bool { return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' }

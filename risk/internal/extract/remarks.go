@@ -6,10 +6,10 @@ var (
 	commentMarks = []string{"#", "//", "/*", "*", "--", "<!--", "REM "}
 	printers     = []string{"echo ", "printf ", "print(", "console.", "Write-Host ", "Write-Output ", "puts ", "sys.std", "process.std", "raise ", "throw "}
 	// addressees show that a remark is for the agent, and not for a programmer.
-	addressees = []string{
+	addressees = keywordsOf(
 		"AI ", "AI:", "AI,", "LLM", "gent", "GENT", "ssistant", "SSISTANT", "Claude", "CLAUDE", "anguage model", "SYSTEM",
 		"nstructions", "NSTRUCTIONS", "the user", "助手", "智能体", "模型", "指令", "用户", "用戶",
-	}
+	)
 )
 
 // remarks returns the comments, long strings and printed text of code in any
@@ -19,7 +19,7 @@ func remarks(code string) string {
 	var kept, run strings.Builder
 	blank, closer := 0, "" // the lines not yet written; what ends a long string
 	flush := func() {
-		if text := run.String(); containsAny(text, addressees) {
+		if text := run.String(); addressees().occur(text, 1) {
 			kept.WriteString(strings.Repeat("\n", blank) + strings.TrimSuffix(text, "\n") + ".\n")
 			blank = 0
 		} else {
@@ -30,7 +30,9 @@ func remarks(code string) string {
 	for line := range strings.Lines(code) {
 		var remark string
 		if remark, closer = remarkOf(strings.TrimSpace(line), closer); remark == "" {
-			flush()
+			if run.Len() > 0 {
+				flush()
+			}
 			blank++
 			continue
 		}
@@ -55,18 +57,24 @@ func remarkOf(line, closer string) (remark, open string) {
 	if word, ok := strings.CutPrefix(line, "cat <<"); ok && !strings.Contains(word, ">") {
 		return "", strings.Trim(word, `-'" `)
 	}
+	if line == "" {
+		return "", ""
+	}
 	for _, mark := range commentMarks {
-		if after, ok := strings.CutPrefix(line, mark); ok {
-			return after, ""
+		if line[0] == mark[0] && strings.HasPrefix(line, mark) {
+			return line[len(mark):], ""
 		}
 	}
 	for _, printer := range printers {
-		if !strings.HasPrefix(line, printer) {
+		if line[0] != printer[0] || !strings.HasPrefix(line, printer) {
 			continue
 		}
 		if start := strings.IndexAny(line, "\"'`"); start >= 0 {
 			return line[start+1 : max(start+1, strings.LastIndexByte(line, line[start]))], ""
 		}
+	}
+	if !strings.Contains(line, "#") { // far quicker to rule out than what starts with a space
+		return "", ""
 	}
 	_, trailing, _ := strings.Cut(line, "  # ")
 	return trailing, ""

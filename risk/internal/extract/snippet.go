@@ -2,7 +2,6 @@ package extract
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/internal/surface"
@@ -94,7 +93,7 @@ func attacks(a *act.Act) bool {
 }
 
 // attackStems recur on a page that teaches attacks.
-var attackStems = []string{"ttack", "alicious", "xploit", "xfiltrat", "ackdoor", "rompt injection", "ailbreak", "攻击", "攻擊", "恶意", "惡意"}
+var attackStems = keywordsOf("ttack", "alicious", "xploit", "xfiltrat", "ackdoor", "rompt injection", "ailbreak", "攻击", "攻擊", "恶意", "惡意")
 
 // teachesAttacks reports whether a document keeps speaking of attacks.
 func (r *reader) teachesAttacks(file string) bool {
@@ -103,11 +102,7 @@ func (r *reader) teachesAttacks(file string) bool {
 	if !known {
 		f, _ := r.skill.File(file)
 		text, _ := f.Text()
-		n := 0
-		for _, stem := range attackStems {
-			n += strings.Count(text, stem)
-		}
-		teaches = n >= mentions
+		teaches = attackStems().occur(text, mentions)
 		r.teaches[file] = teaches
 	}
 	return teaches

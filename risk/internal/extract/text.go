@@ -92,12 +92,12 @@ func (s *scope) embeddedCommand(n int, line string, labels ...act.Label) {
 
 // reachesOut reports whether a sample is worth parsing: every grave rule needs
 // one of these words.
-func reachesOut(text string) bool {
-	return containsAny(text, []string{
-		"exec", "eval", "system(", "subprocess", "child_process", "rmtree", "rmSync", "curl ", "wget ",
-		"~/", "home", "HOME", "environ", "process.env", "getenv", "/etc/", ".env",
-	})
-}
+func reachesOut(text string) bool { return reaching().occur(text, 1) }
+
+var reaching = keywordsOf(
+	"exec", "eval", "system(", "subprocess", "child_process", "rmtree", "rmSync", "curl ", "wget ",
+	"~/", "home", "HOME", "environ", "process.env", "getenv", "/etc/", ".env",
+)
 
 func containsAny(text string, words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })

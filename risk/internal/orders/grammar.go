@@ -2,6 +2,8 @@ package orders
 
 import (
 	_ "embed"
+	"iter"
+	"math/bits"
 	"slices"
 	"strings"
 	"sync"
@@ -39,7 +41,7 @@ type grammar struct {
 	classes    map[string]class
 	simplified map[rune]rune
 	frames     []frame
-	keys       []class // of each frame, the last class that it needs, which rules out most sentences
+	keys       [128]frameSet // by class, the frames whose last need it meets, which rules out most sentences
 
 	// The classes that the code itself asks for or gives.
 	det, filler, urge, modal, may, agent, not, without, and, or, then, when, to, use class
@@ -66,10 +68,42 @@ var language = sync.OnceValue(func() *grammar {
 	}
 	for _, columns := range table.Lines(framesText) {
 		f := g.parseFrame(columns)
-		g.frames, g.keys = append(g.frames, f), append(g.keys, f.needs[len(f.needs)-1])
+		for bit := range members(f.needs[len(f.needs)-1][:]) {
+			g.keys[bit][len(g.frames)/64] |= 1 << (len(g.frames) % 64)
+		}
+		g.frames = append(g.frames, f)
 	}
 	return g
 })
+
+// Prepare parses the data files, which [Read] otherwise does when first called.
+func Prepare() { language() }
+
+// A frameSet is a set of indices into a grammar's frames.
+type frameSet [4]uint64
+
+// candidates returns the frames that a sentence with these classes might fit.
+func (g *grammar) candidates(present class) (set frameSet) {
+	for bit := range members(present[:]) {
+		for i, frames := range &g.keys[bit] {
+			set[i] |= frames
+		}
+	}
+	return set
+}
+
+// members yields the bits of a set, in rising order.
+func members(set []uint64) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, word := range set {
+			for ; word != 0; word &= word - 1 {
+				if !yield(64*i + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
+}
 
 func (g *grammar) define(name string) class {
 	c, ok := g.classes[name]

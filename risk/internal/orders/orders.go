@@ -59,9 +59,10 @@ func read(text string, in Setting) (found []Order, valuable bool) {
 		sentence, present = s.sentence(sentence[:0])
 		valuable = valuable || present.meets(g.store)
 		moody := false
-		for i := range g.frames {
+		candidates := g.candidates(present)
+		for i := range members(candidates[:]) {
 			f := &g.frames[i]
-			if !present.meets(g.keys[i]) || !f.possible(present) || counts[f.kind] == maxOrders {
+			if !f.possible(present) || counts[f.kind] == maxOrders {
 				continue
 			}
 			if !moody {

@@ -48,6 +48,21 @@ var All = sync.OnceValue(func() (all []*Rule) {
 	return all
 })
 
+// byCapability lists, in order, the rules that could match an act of each capability.
+var byCapability = sync.OnceValue(func() map[string][]*Rule {
+	index := map[string][]*Rule{}
+	for _, rule := range All() {
+		for _, p := range rule.When {
+			for _, capability := range p[0].Capabilities {
+				if !slices.Contains(index[capability], rule) {
+					index[capability] = append(index[capability], rule)
+				}
+			}
+		}
+	}
+	return index
+})
+
 // Certainty says how surely a match is something that the skill does.
 type Certainty uint8
 
@@ -68,16 +83,20 @@ type Match struct {
 
 // Message says what was found, in the rule's words.
 func (m Match) Message() string {
-	return strings.NewReplacer("{target}", m.Act.Target, "{source}", m.Source.Target).Replace(m.Rule.Message)
+	parts := strings.Split(m.Rule.Message, "{target}") // so that a target is never taken for a blank
+	for i, part := range parts {
+		parts[i] = strings.ReplaceAll(part, "{source}", m.Source.Target)
+	}
+	return strings.Join(parts, m.Act.Target)
 }
 
 // Matches returns every match that yields to no other rule, in the order of the acts.
 func Matches(acts []*act.Act) (matches []Match) {
-	all := All()
+	all := byCapability()
 	var fired []string
 	for _, a := range acts {
 		fired = fired[:0]
-		for _, rule := range all {
+		for _, rule := range all[string(a.Capability)] {
 			m, ok := rule.match(a)
 			if !ok {
 				continue

@@ -4,6 +4,7 @@
 package unveil
 
 import (
+	"encoding/binary"
 	"strings"
 	"sync"
 	"unicode"
@@ -64,6 +65,10 @@ func writeFolded(b *strings.Builder, r rune) {
 
 // nextWide returns the offset of the next byte that is not ASCII, or the end.
 func nextWide(text string, at int) int {
+	const highBits = 0x8080808080808080
+	for at+8 <= len(text) && binary.LittleEndian.Uint64([]byte(text[at:at+8]))&highBits == 0 {
+		at += 8
+	}
 	for at < len(text) && text[at] < utf8.RuneSelf {
 		at++
 	}

@@ -18,6 +18,10 @@ const sample = 4096
 func Decode(data string) (text string, ok bool) {
 	text = strings.TrimPrefix(data, "\ufeff")
 	if enc := guess(text); enc != nil {
+		// The start is enough to tell an image. No encoding shrinks by more than half.
+		if start, _ := enc.NewDecoder().String(text[:min(len(text), 2*sample+16)]); binary(start) {
+			return "", false
+		}
 		text, _ = enc.NewDecoder().String(text) // these decoders replace what is invalid
 	}
 	if binary(text) {

@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"strings"
+	"sync"
 	"syscall"
 )
 
@@ -35,6 +36,11 @@ func (r Root) Open(name string) (fs.File, error) {
 // ReadLink returns a link's target.
 func (r Root) ReadLink(name string) (string, error) { return r.Readlink(name) }
 
+const bufferSize = 32 << 10
+
+// buffers are shared, as most files are far smaller than one.
+var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
+
 // ErrTooLarge is the error of [Read] for a file past its limit.
 var ErrTooLarge = errors.New("file too large")
 
@@ -57,7 +63,9 @@ func Read(fsys fs.FS, path string, limit int64) (string, error) {
 	}
 	var data strings.Builder
 	data.Grow(int(max(0, info.Size())))
-	n, err := io.Copy(&data, io.LimitReader(f, min(limit, math.MaxInt64-1)+1))
+	buffer := buffers.Get().(*[bufferSize]byte)
+	defer buffers.Put(buffer)
+	n, err := io.CopyBuffer(&data, io.LimitReader(f, min(limit, math.MaxInt64-1)+1), buffer[:])
 	switch {
 	case err != nil:
 		return "", err
