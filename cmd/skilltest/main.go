@@ -17,6 +17,7 @@ func main() {
 	if code, ok := stage.Run(os.Args); ok {
 		os.Exit(code)
 	}
+	collectLate()
 	os.Exit(int(execute(os.Args)))
 }
 

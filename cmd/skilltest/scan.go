@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -86,13 +85,4 @@ func localPath(arg string) (string, error) {
 		return "", fault.New(fault.Usage, "scan-local takes only a path on this machine", "for a URL, use skilltest scan")
 	}
 	return "./" + arg, nil
-}
-
-// collectLazily trades memory for time, up to a soft limit. A long scan keeps
-// little and discards much, so by default a fifth of its time goes on collecting.
-func collectLazily() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(800)
-		debug.SetMemoryLimit(72 << 20)
-	}
 }
