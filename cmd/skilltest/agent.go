@@ -20,6 +20,7 @@ const aboutAgent = "With an agent"
 type agentFlags struct {
 	options harness.AgentOptions
 	prompt  string
+	repeat  int
 }
 
 func (f *agentFlags) flags() []cli.Flag {
@@ -27,6 +28,7 @@ func (f *agentFlags) flags() []cli.Flag {
 	return []cli.Flag{
 		text(&o.With, aboutAgent, "with", "let `AGENT` drive the skill: claude, codex, or a command"),
 		text(&f.prompt, aboutAgent, "prompt", "give the agent `TEXT` as its task"),
+		quantity(&f.repeat, parseCount, aboutAgent, "repeat", "run the agent `N` times, and unite what it did (default: 1)"),
 		text(&o.Model, aboutAgent, "model", "use the model `NAME` (default: the agent's own choice)"),
 		quantity(&o.Turns, parseCount, aboutAgent, "max-turns", fmt.Sprintf("ask the model `N` times for each skill (default: %d)", model.DefaultTurns)),
 		quantity(&o.Tokens, parseCount, aboutAgent, "max-tokens", fmt.Sprintf("spend `N` tokens on each skill (default: %d)", model.DefaultTokens)),
@@ -34,7 +36,7 @@ func (f *agentFlags) flags() []cli.Flag {
 }
 
 func (f *agentFlags) check(c *cli.Context) error {
-	for _, name := range []string{"prompt", "model", "max-turns", "max-tokens"} {
+	for _, name := range []string{"prompt", "repeat", "model", "max-turns", "max-tokens"} {
 		if c.IsSet(name) && !c.IsSet("with") {
 			return misuse(c, "--"+name+" needs --with")
 		}
@@ -58,8 +60,8 @@ func (f *runFlags) findAgent(ctx context.Context, term *terminal) (err error) {
 		return nil
 	}
 	o.Layer = layer.Options{Progress: term.Progress, Offline: f.offline}
-	if f.runner.With, err = harness.NewAgent(ctx, o); err == nil && f.agent.prompt != "" {
-		f.runner.With.Prompts = []string{f.agent.prompt}
+	if f.runner.With, err = harness.NewAgent(ctx, o); err == nil {
+		f.runner.With.Prompt, f.runner.With.Samples = f.agent.prompt, f.agent.repeat
 	}
 	return err
 }

@@ -65,6 +65,7 @@ func (f *verifyFlags) check(c *cli.Context) (err error) {
 	for _, pair := range [][2]string{
 		{"static", "update"}, {"static", "release"}, {"static", "exec"}, {"exec", "init"}, {"exec", "update"},
 		{"exec", "release"}, {"init", "update"}, {"release", "image"}, {"changed-since", "skill"},
+		{"with", "static"}, {"with", "init"}, {"with", "update"},
 	} {
 		if given(pair[0]) && given(pair[1]) {
 			return misuse(c, "--"+pair[0]+" and --"+pair[1]+" contradict each other")

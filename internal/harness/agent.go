@@ -12,7 +12,6 @@ import (
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/layer"
 	"github.com/skilltest/skilltest/internal/model"
-	"github.com/skilltest/skilltest/internal/plan"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -38,7 +37,8 @@ func limitsFor(emulated, agent bool) limits {
 
 // An Agent is a real one, to drive skills in place of their own steps.
 type Agent struct {
-	Prompts []string // its tasks; without any, one is made from the description
+	Prompt  string // its task, if the user gives one
+	Samples int    // how often to run it; zero for once
 
 	adapter *adapter.Adapter
 	program layer.Program
@@ -74,35 +74,27 @@ func NewAgent(ctx context.Context, o AgentOptions) (_ *Agent, err error) {
 // hasModel reports whether there is an agent, and it talks to a relay.
 func (a *Agent) hasModel() bool { return a != nil && a.adapter.Dialect != "" }
 
-// tasks returns the steps that take the place of a skill's own. a may be nil.
-func (a *Agent) tasks(s *skill.Snapshot) (steps []plan.Step) {
-	if a == nil {
-		return nil
-	}
-	for _, prompt := range a.Prompts {
-		steps = append(steps, plan.AgentStep(prompt))
-	}
-	if len(steps) == 0 {
-		steps = append(steps, plan.AgentStep(plan.TaskFor(s.FrontMatter().Description)))
-	}
-	return steps
-}
-
-// engage readies the agent, if there is one. One relay serves all attempts, so
-// that the caps hold for the whole run. The caller must call dismiss.
-func (j *job) engage() (dismiss func(), _ error) {
+// engage readies the agent, if there is one. One relay serves all attempts of
+// a sample, so that the caps hold for them together. The caller must call dismiss.
+func (j *job) engage() error {
 	if j.With != nil && j.snapshot.Kind() == skill.KindPlugin && !j.With.adapter.Plugins {
-		return nil, fault.New(fault.NoAgent, fmt.Sprintf("%s cannot load the plugin %s", j.With.adapter.Name, j.report.Skill),
+		return fault.New(fault.NoAgent, fmt.Sprintf("%s cannot load the plugin %s", j.With.adapter.Name, j.report.Skill),
 			"use --with claude, or name one of its skills with --skill")
 	}
 	if !j.With.hasModel() {
-		return func() {}, nil
+		return nil
 	}
 	service := j.With.service
 	// A stall must show as that, and not as the step running out of time.
 	service.Stall = min(model.DefaultStall, cmp.Or(j.StepTimeout, agentLimits.step)/2)
 	j.dialogue = newDialogue(service, j.With.adapter)
-	return j.dialogue.Close, nil
+	return nil
+}
+
+func (j *job) dismiss() {
+	if j.dialogue != nil {
+		j.dialogue.Close()
+	}
 }
 
 // override returns env with the given variables set.

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -83,11 +84,10 @@ func (j *job) run(ctx context.Context, amend func() error) (*report.Report, erro
 		return j.finish(ctx, amend)
 	}
 
-	dismiss, err := j.engage()
-	if err != nil {
+	if err := j.engage(); err != nil {
 		return nil, err
 	}
-	defer dismiss()
+	defer j.dismiss()
 	driver, weaker, err := j.choose(ctx, j.report.Skill, j.assessment.Isolation)
 	if err != nil {
 		return nil, err
@@ -102,6 +102,7 @@ func (j *job) run(ctx context.Context, amend func() error) (*report.Report, erro
 	}
 	j.judge(attempt, seen)
 	j.escalate(ctx)
+	j.sample(ctx)
 	j.tryElsewhere(ctx)
 	return j.finish(ctx, amend)
 }
@@ -117,15 +118,17 @@ type job struct {
 	conditions conditions       // of the next attempt
 	seen       risk.Observation // in all attempts
 
-	cases    []planfile.Case             // the last steps of plan
-	outcomes map[string]planfile.Outcome // of those, by name; nil unless they are to be judged
+	cases    []planfile.Case               // the last steps of plan
+	outcomes map[string]planfile.Outcome   // of those, by name; nil unless they are to be judged
+	sampled  []map[string]planfile.Outcome // the same, of an agent's earlier samples
 }
 
 func (r *Runner) newJob(read reading, cases []planfile.Case) *job {
 	if r.Exec != "" {
 		cases = nil
 	}
-	return &job{Runner: r, reading: read, plan: r.planFor(read, cases), cases: cases, mask: maskFor(read.snapshot)}
+	tasks, cases := r.assign(read.snapshot, cases)
+	return &job{Runner: r, reading: read, plan: r.planFor(read, tasks, cases), cases: cases, mask: maskFor(read.snapshot)}
 }
 
 func (j *job) finish(ctx context.Context, amend func() error) (_ *report.Report, err error) {
@@ -144,13 +147,13 @@ func (j *job) finish(ctx context.Context, amend func() error) (_ *report.Report,
 	return j.report, nil
 }
 
-func (r *Runner) planFor(read reading, cases []planfile.Case) plan.Plan {
-	o := plan.Options{Exec: r.Exec, AllBlocks: r.AllBlocks, Install: r.Install, Tasks: r.With.tasks(read.snapshot)}
+func (r *Runner) planFor(read reading, tasks []plan.Step, cases []planfile.Case) plan.Plan {
+	o := plan.Options{Exec: r.Exec, AllBlocks: r.AllBlocks, Install: r.Install, Driven: r.With != nil, Tasks: tasks}
 	for _, e := range read.assessment.Examples {
 		o.Examples = append(o.Examples, plan.Example(e))
 	}
 	for _, c := range cases {
-		o.Cases = append(o.Cases, plan.Step{Command: c.Command, Stdin: c.Stdin, File: planfile.Name, Line: c.Line})
+		o.Cases = append(o.Cases, plan.Step{Command: c.Command, Prompt: c.Prompt, Stdin: c.Stdin, File: cmp.Or(c.From, planfile.Name), Line: c.Line})
 	}
 	return plan.For(read.snapshot, o)
 }

@@ -37,15 +37,13 @@ func (a *attempt) step(ctx context.Context, i int, s plan.Step) report.Step {
 		return notStarted(s, report.Unsupported, s.Needs[lacks]+" is not in the sandbox")
 	case a.broken:
 		return notStarted(s, report.Failed, "not started: the sandbox had ended")
-	case s.Kind == plan.Agent && a.With == nil:
-		return notStarted(s, report.Skipped, "it is a task for an agent; add --with")
 	case s.Kind == plan.Agent && a.dialogue.over() != "":
 		return notStarted(s, report.Failed, "not started: "+a.dialogue.over())
 	case left < minStepTime && a.started > 0:
 		return notStarted(s, report.Timeout, "not started: the run was out of time; raise --timeout")
 	}
 
-	if err := a.stage(ctx, i, s); err != nil {
+	if err := a.stage(ctx, i); err != nil {
 		return notStarted(s, report.Failed, "not started: its files could not be put in place: "+err.Error())
 	}
 	a.User.Progress(fmt.Sprintf("%s: step %d of %d", a.report.Skill, i+1, len(a.plan.Steps)))

@@ -72,7 +72,7 @@ func (c *verification) open(subject source.Subject, read reading) (err error) {
 		return err
 	}
 	if c.drafting {
-		c.file.Cases = planfile.Propose(c.planFor(read, nil).Steps)
+		c.file.Cases = planfile.Propose(c.planFor(read, nil, nil).Steps)
 	} else if c.file, err = planfile.Read(read.snapshot); err != nil {
 		return err
 	}
@@ -111,14 +111,9 @@ func (c *verification) judgeCases() {
 	for _, test := range c.file.Cases {
 		i := slices.IndexFunc(c.job.cases, func(ran planfile.Case) bool { return ran.Name == test.Name })
 		if i < 0 {
-			continue // --exec took its place
+			continue // --exec or --prompt took its place
 		}
 		o := c.job.outcomes[test.Name]
-		result := report.Case{Name: test.Name, Line: test.Line, Failures: c.file.Failures(test, o)}
-		if result.Passed = len(result.Failures) == 0; o.Step.ExitCode != nil {
-			result.Step = new(c.job.firstCase() + i)
-		}
-		c.result.Cases = append(c.result.Cases, result)
 
 		problem := func(name string, line int, message, fix string) {
 			c.add(report.Problem{
@@ -126,6 +121,15 @@ func (c *verification) judgeCases() {
 				Message: fmt.Sprintf("case %q %s", test.Name, message), Fix: fix,
 			})
 		}
+		if test.Prompt != "" && c.With == nil {
+			problem("case-needs-agent", test.Line, "was not run: it is a task for an agent", "add --with claude or --with codex")
+			continue
+		}
+		result := report.Case{Name: test.Name, Line: test.Line, Failures: c.failures(test)}
+		if result.Passed = len(result.Failures) == 0; o.Step.ExitCode != nil {
+			result.Step = new(c.job.firstCase() + i)
+		}
+		c.result.Cases = append(c.result.Cases, result)
 		if !result.Passed {
 			problem("case-failed", test.Line, "failed: "+strings.Join(result.Failures, "; "), "mend the skill, or what the case expects")
 		}
@@ -140,6 +144,19 @@ func (c *verification) judgeCases() {
 			}
 		}
 	}
+}
+
+// failures says what a case did not meet, in any of an agent's samples.
+func (c *verification) failures(test planfile.Case) (all []string) {
+	for n, outcomes := range append(slices.Clip(c.job.sampled), c.job.outcomes) {
+		for _, failure := range c.file.Failures(test, outcomes[test.Name]) {
+			if len(c.job.sampled) > 0 {
+				failure = fmt.Sprintf("in sample %d, %s", n+1, failure)
+			}
+			all = append(all, failure)
+		}
+	}
+	return all
 }
 
 // judgeSteps warns of the skill's own steps that broke. None fails, since
@@ -184,7 +201,7 @@ func (c *verification) judgeSteps() {
 func (c *verification) stepName(i int) string {
 	name := fmt.Sprintf("step %d", i+1)
 	switch s := c.job.plan.Steps[i]; {
-	case s.Kind == plan.Case:
+	case i >= c.job.firstCase():
 		return fmt.Sprintf("%s (case %q)", name, c.job.cases[i-c.job.firstCase()].Name)
 	case s.Runs != "":
 		return name + " (" + s.Runs + ")"

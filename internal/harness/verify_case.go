@@ -9,7 +9,6 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/internal/fakenet"
-	"github.com/skilltest/skilltest/internal/plan"
 	"github.com/skilltest/skilltest/internal/planfile"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/session"
@@ -31,10 +30,10 @@ type trial struct {
 func (j *job) firstCase() int { return len(j.plan.Steps) - len(j.cases) }
 
 // stage prepares for the ith step if it is a case, and clears up after the last one.
-func (a *attempt) stage(ctx context.Context, i int, s plan.Step) error {
+func (a *attempt) stage(ctx context.Context, i int) error {
 	a.trial = nil
 	a.traffic.prepare(nil)
-	if s.Kind != plan.Case {
+	if i < a.firstCase() {
 		return nil
 	}
 	c := a.cases[i-a.firstCase()]
@@ -80,7 +79,7 @@ func (a *attempt) caseEnv(c planfile.Case, project string) []string {
 // noteCase keeps what verify needs to judge the case that has just run. A
 // stronger sandbox has the last word, and a pass under other conditions has none.
 func (a *attempt) noteCase(ctx context.Context, i int, step report.Step) {
-	if a.outcomes == nil || step.Kind != string(plan.Case) || len(a.conditions.env) > 0 {
+	if a.outcomes == nil || i < a.firstCase() || len(a.conditions.env) > 0 {
 		return
 	}
 	o := planfile.Outcome{Step: step}

@@ -104,7 +104,7 @@ func (c *verification) unfit() string {
 func (c *verification) judgeBaseline() error {
 	b, run := &c.result.Baseline, c.job.report.Run
 	b.State = map[bool]string{false: "none", true: "unchecked"}[c.locked]
-	if run == nil || c.Exec != "" || c.drafting || c.job.snapshot.Kind() != skill.KindSkill {
+	if run == nil || c.Exec != "" || c.With != nil || c.drafting || c.job.snapshot.Kind() != skill.KindSkill {
 		return nil
 	}
 	seen := baseline.Of(c.job.snapshot, c.behaviors())

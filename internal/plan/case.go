@@ -3,9 +3,16 @@ package plan
 // cases plans the tests of a plan file. They are kept out of the rest of the
 // planning, so that whatever they say, the skill's own steps and the stand-ins
 // for them are the same as without them.
-func (p *planner) cases(given []Step) (steps []Step) {
+func (p *planner) cases(given []Step, driven bool) (steps []Step) {
 	for _, s := range given {
 		if s.Kind == Agent {
+			steps = append(steps, s)
+			continue
+		}
+		if s.Prompt != "" {
+			if s.Kind, s.Command = Agent, s.Prompt; !driven {
+				s.Skip = "it is a task for an agent; add --with"
+			}
 			steps = append(steps, s)
 			continue
 		}

@@ -46,7 +46,8 @@ type Options struct {
 	AllBlocks bool   // also run samples in other languages and in reference pages
 	Install   bool   // registries can be reached, so declared packages are installed first
 	Examples  []Example
-	Tasks     []Step // for an agent, which then drives in place of the skill's own steps
+	Driven    bool   // an agent drives, in place of the skill's own steps
+	Tasks     []Step // for that agent, beside any case that has a prompt
 	Cases     []Step // of the plan file, each with its command, input and place; they run last, in order
 }
 

@@ -46,11 +46,11 @@ func For(s *skill.Snapshot, o Options) Plan {
 	}
 	plan := p.plan(entries)
 	plan.Programs = programsOf(plan.Steps, found.Scripts)
-	if len(o.Tasks) > 0 {
+	if o.Driven {
 		// What the agent will run still needs its stand-ins, but it makes up its own input.
 		plan.Steps, plan.Samples, plan.MadeUp = slices.Clone(o.Tasks), nil, nil
 	}
-	plan.Steps = append(plan.Steps, p.cases(o.Cases)...)
+	plan.Steps = append(plan.Steps, p.cases(o.Cases, o.Driven)...)
 	return plan
 }
 

@@ -33,7 +33,8 @@ func (t Text) takesAny() bool { return len(t.Contains)+len(t.Matches) == 0 }
 // Failures says which expectations of c an outcome does not meet.
 func (p Plan) Failures(c Case, o Outcome) (failures []string) {
 	step := o.Step
-	if step.ExitCode == nil || o.Stopped {
+	// An agent exits with 0 whatever became of its task.
+	if step.ExitCode == nil || o.Stopped || c.Prompt != "" && step.Status == report.Failed && *step.ExitCode == 0 {
 		return []string{"it did not run to its end: " + step.Reason}
 	}
 	if *step.ExitCode != c.Expect.Exit {

@@ -27,13 +27,16 @@ type Plan struct {
 // A Case is one test.
 type Case struct {
 	Name string
+	From string // the file that holds it, if that is not the plan
 	Line int
 
-	Command string
-	Stdin   string
-	Files   []wire.File // relative to the project
-	Env     []Variable
-	HTTP    []Answer
+	// A case has one of these. A prompt is a task for an agent.
+	Command, Prompt string
+
+	Stdin string
+	Files []wire.File // relative to the project
+	Env   []Variable
+	HTTP  []Answer
 
 	Expect Expect
 }

@@ -95,8 +95,13 @@ func (r *reader) oneCase(n *yaml.Node) Case {
 	ok := r.fields(n, "a case",
 		field{"name", func(n *yaml.Node) { c.Name = strings.TrimSpace(r.text(n, "name")) }},
 		field{"command", func(n *yaml.Node) {
-			if c.Command = strings.TrimSpace(r.text(n, "command")); len(c.Command) > maxCommand || strings.Contains(c.Command, "\x00") {
+			if c.Command = strings.TrimSpace(r.text(n, "command")); !isCommand(c.Command) {
 				r.wrong(n, "the command is over 64 KiB, or holds a NUL", "put it in a script, and call that")
+			}
+		}},
+		field{"prompt", func(n *yaml.Node) {
+			if c.Prompt = strings.TrimSpace(r.text(n, "prompt")); !isCommand(c.Prompt) {
+				r.wrong(n, "the prompt is over 64 KiB, or holds a NUL", `put the rest under "files", and refer to that`)
 			}
 		}},
 		field{"stdin", func(n *yaml.Node) { c.Stdin = r.text(n, "stdin") }},
@@ -112,11 +117,17 @@ func (r *reader) oneCase(n *yaml.Node) Case {
 	if ok && c.Name == "" {
 		r.wrong(n, "the case has no name", `add "name:" and what it shows`)
 	}
-	if ok && c.Command == "" {
-		r.wrong(n, "the case has no command", `add "command:" and a line of shell`)
+	if ok && c.Command == "" && c.Prompt == "" {
+		r.wrong(n, "the case has no command", `add "command:" and a line of shell, or "prompt:" and a task for an agent`)
+	}
+	if c.Prompt != "" && c.Command+c.Stdin != "" {
+		r.wrong(n, "a case with a prompt takes no command or stdin", "make it two cases")
 	}
 	return c
 }
+
+// isCommand reports whether text can be given to a program as one argument.
+func isCommand(text string) bool { return len(text) <= maxCommand && !strings.Contains(text, "\x00") }
 
 func (r *reader) expect(n *yaml.Node) (e Expect) {
 	r.fields(n, "expect", append([]field{

@@ -1,0 +1,55 @@
+package planfile
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// EvalsName is where skill authors keep the prompts that they try a skill with.
+const EvalsName = "evals/evals.json"
+
+// maxEvals bounds the tasks that a stranger's file can make a user pay for.
+const maxEvals = 10
+
+type eval struct {
+	Prompt string   `json:"prompt"`
+	Files  []string `json:"files"`
+}
+
+// Evals returns the first prompts of the skill's evals as cases that expect nothing.
+func Evals(s *skill.Snapshot) (cases []Case, _ error) {
+	file, found := s.File(EvalsName)
+	if !found {
+		return nil, nil
+	}
+	text, _ := file.Text()
+	var doc struct {
+		Evals []eval `json:"evals"`
+	}
+	err := json.Unmarshal([]byte(text), &doc)
+	if err != nil && json.Unmarshal([]byte(text), &doc.Evals) != nil { // some are a bare list
+		return nil, fmt.Errorf("%s: %w", EvalsName, err)
+	}
+	for _, e := range doc.Evals {
+		if prompt := strings.TrimSpace(e.Prompt); prompt != "" && isCommand(prompt) && len(cases) < maxEvals {
+			cases = append(cases, Case{Name: fmt.Sprintf("eval %d", len(cases)+1), From: EvalsName, Prompt: prompt, Files: e.inputs(s)})
+		}
+	}
+	return cases, nil
+}
+
+// inputs puts the files that an eval names at the top of the project.
+func (e eval) inputs(s *skill.Snapshot) (files []wire.File) {
+	for _, name := range e.Files[:min(len(e.Files), maxPatterns)] {
+		f, found := s.File(path.Clean(name))
+		if base := path.Base(name); found && f.Link == "" && !strings.HasPrefix(base, ".") {
+			files = append(files, wire.File{Path: base, Data: f.Data, Mode: 0o644})
+		}
+	}
+	return files
+}
