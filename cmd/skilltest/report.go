@@ -131,6 +131,8 @@ func (o *output) savedFailure(f *report.Failure) {
 // failed verification, a changed skill, or a warning that was accepted.
 func exitForSaved(r *report.Report, acceptWarning bool) exitCode {
 	switch {
+	case agentFailed(r):
+		return exitError
 	case r.Blocked != "", r.Verification != nil && !r.Verification.Passed,
 		r.Installed != nil && r.Installed.State == report.Changed,
 		r.Install != nil && exitForGate(r) == exitBlocked:
