@@ -8,7 +8,7 @@ STAMP = -buildvcs=$(shell git rev-parse HEAD >/dev/null 2>&1 && echo auto || ech
 
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 
-.PHONY: build install release demo test lint cross bench corpus deps clean
+.PHONY: build install release demo test soak fuzz lint cross bench corpus deps clean
 
 build:
 	$(BUILD) $(STAMP) -o bin/skilltest ./cmd/skilltest
@@ -39,6 +39,16 @@ cross:
 	GOOS=darwin GOARCH=arm64 $(BUILD) ./...
 	GOOS=linux GOARCH=arm64 $(BUILD) ./...
 	GOOS=windows GOARCH=amd64 $(BUILD) ./...
+
+# Root only. SEED=0 picks a seed, and prints it.
+SEED ?= 0
+RUNS ?= 200
+soak:
+	SKILLTEST_TEST_REQUIRE=1 $(GO) test -v -count 1 -timeout 0 ./internal/soak -soak.runs $(RUNS) -soak.seed $(SEED)
+
+FUZZTIME ?= 20s
+fuzz:
+	GO=$(GO) scripts/fuzz.sh $(FUZZTIME) $(PACKAGES)
 
 # One package at a time, so that no benchmark disturbs another.
 bench:

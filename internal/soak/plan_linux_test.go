@@ -1,0 +1,161 @@
+package soak
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+)
+
+const (
+	worktree = "worktree"
+	docker   = "docker"
+	vm       = "vm"
+)
+
+type fault string
+
+const (
+	noFault       fault = "no fault"
+	killSkilltest fault = "kill skilltest"
+	killGuest     fault = "kill guest"
+	killEngine    fault = "kill engine"
+	killLibvirt   fault = "kill libvirt"
+	fullDisk      fault = "full disk"
+	damagedCache  fault = "damaged cache" // every shelf, so that nothing can be made again offline
+	damagedState  fault = "damaged state" // only the saved machine, which can
+)
+
+// A phase is a sign of how far a command has got. Faults are timed from one, so
+// that they fall in the same places on a slow machine as on a fast one.
+type phase string
+
+const (
+	started    phase = "the start"
+	staging    phase = "staging"
+	installing phase = "installing"
+	// These are parts of lines of progress.
+	booting    phase = ": starting "
+	firstStep  phase = "step 1 of"
+	secondStep phase = "step 2 of"
+)
+
+// A job is one command, what is done to it, and what came of that.
+type job struct {
+	name, verb      string
+	sandbox, probe  string // empty if the skill is only read
+	caught, archive bool
+
+	fault  fault
+	phase  phase
+	delay  time.Duration
+	disk   string // which of the folders fills
+	spare  int64  // the bytes left on it
+	damage int    // which harm is done to which file
+
+	folders folders
+	struck  bool
+	exit    int
+}
+
+func (j *job) String() string {
+	return fmt.Sprintf("%s %s %s, caught %t, archive %t: %s %s %v after %q",
+		j.verb, j.sandbox, j.probe, j.caught, j.archive, j.fault, j.disk, j.delay, j.phase)
+}
+
+func (j *job) installs() bool { return j.verb == "add" || j.verb == "update" }
+
+func pick[T string | fault | phase | int64](r *rand.Rand, from ...T) T {
+	return from[r.IntN(len(from))]
+}
+
+// plan deals each sandbox its faults from a shuffled pack, so that even a short
+// soak has a spread of them.
+func plan(r *rand.Rand, n int) (jobs []*job) {
+	packs := map[string][]fault{
+		"":       {killSkilltest, killSkilltest, killSkilltest, fullDisk, fullDisk, damagedCache, noFault},
+		worktree: {killSkilltest, killSkilltest, killGuest, killGuest, fullDisk, fullDisk, damagedCache, noFault},
+		docker:   {killSkilltest, killSkilltest, killSkilltest, killGuest, killGuest, killGuest, killEngine, fullDisk, damagedCache, noFault},
+		vm:       {killSkilltest, killSkilltest, killSkilltest, killGuest, killGuest, killLibvirt, killLibvirt, killLibvirt, fullDisk, damagedCache, damagedState, noFault},
+	}
+	hands := map[string][]fault{}
+	for i := range n {
+		j := &job{name: fmt.Sprintf("job-%03d", i), sandbox: []string{worktree, docker, "", worktree, docker, "", worktree}[i%7]}
+		if i%17 == 8 {
+			j.sandbox = vm
+		}
+		hand := hands[j.sandbox]
+		if len(hand) == 0 {
+			hand = slices.Clone(packs[j.sandbox])
+			r.Shuffle(len(hand), func(a, b int) { hand[a], hand[b] = hand[b], hand[a] })
+		}
+		j.fault, hands[j.sandbox] = hand[0], hand[1:]
+		j.choose(r)
+		jobs = append(jobs, j)
+	}
+	return jobs
+}
+
+func (j *job) choose(r *rand.Rand) {
+	j.verb = pick(r, "add", "update")
+	if j.sandbox != "" {
+		j.verb, j.probe, j.caught = pick(r, "run", "run", "run", "verify", j.verb), pick(r, "ebpf", "ptrace"), r.IntN(2) == 0
+	}
+	if j.sandbox == vm {
+		j.probe = "ebpf" // ptrace cannot watch sudo
+	}
+	j.archive = j.verb != "verify" && r.IntN(2) == 0
+	j.damage = r.IntN(1000)
+
+	phases := []phase{started}
+	if j.archive {
+		phases = append(phases, staging)
+	}
+	if j.installs() && !j.caught {
+		phases = append(phases, installing, installing)
+	}
+	if j.fault == killGuest || j.fault == killEngine || j.fault == killLibvirt {
+		phases = nil
+	}
+	if j.sandbox != "" {
+		phases = append(phases, booting, firstStep, firstStep, secondStep, secondStep)
+	}
+	j.phase = pick(r, phases...)
+	within := 300 * time.Millisecond
+	switch {
+	case j.phase == staging || j.phase == installing || j.sandbox == "":
+		within = 20 * time.Millisecond
+	case j.sandbox == vm:
+		within = 2 * time.Second
+	}
+	j.delay = time.Duration(r.Int64N(int64(within))).Round(time.Microsecond)
+
+	if j.fault == fullDisk {
+		j.disk, j.spare = pick(r, "state", "state", "cache", "temp", "project", "project"), pick[int64](r, 0, 0, 4<<10, 16<<10, 64<<10)
+	}
+}
+
+// afterwards returns undisturbed jobs: a run in each sandbox, and an install in
+// the folders of each disk that was full.
+func afterwards(jobs []*job) (next []*job) {
+	add := func(j job) {
+		j.name, j.fault = fmt.Sprintf("next-%03d", len(next)), noFault
+		next = append(next, &j)
+	}
+	add(job{verb: "run", sandbox: worktree, probe: "ebpf"})
+	add(job{verb: "run", sandbox: docker, probe: "ptrace", caught: true})
+	add(job{verb: "update", archive: true})
+	vms := 0
+	for _, j := range jobs {
+		if j.fault == fullDisk {
+			add(job{verb: "add", archive: true, folders: j.folders})
+		}
+		if j.sandbox == vm {
+			vms++
+		}
+	}
+	if vms > 1 { // a short soak has time for only one
+		add(job{verb: "run", sandbox: vm, probe: "ebpf"})
+	}
+	return next
+}
