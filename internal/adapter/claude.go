@@ -1,8 +1,10 @@
 package adapter
 
 import (
-	"cmp"
 	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/skilltest/skilltest/internal/layer"
 	"github.com/skilltest/skilltest/internal/model"
@@ -45,26 +47,74 @@ func startClaude(program string, t Task) Launch {
 	return l
 }
 
+// claudeCall searches a call's input and does not parse it, since a long one has been cut.
 func claudeCall(e model.Entry) observe.Call {
-	var in struct {
-		Command, Pattern, Path string
-		File                   string `json:"file_path"`
-		Notebook               string `json:"notebook_path"`
+	call := observe.Call{ID: e.Call, Input: e.Text}
+	reads := slices.Contains([]string{"Read", "Grep", "Glob"}, e.Tool)
+	field := regexp.MustCompile(`"(command|pattern|path|file_path|notebook_path)"\s*:\s*("(?:[^"\\]|\\.)*")`)
+	for _, match := range field.FindAllStringSubmatch(e.Text, -1) {
+		var value string
+		switch {
+		case json.Unmarshal([]byte(match[2]), &value) != nil:
+		case match[1] == "command", match[1] == "pattern":
+			call.Command = value
+		case reads:
+			call.Reads = append(call.Reads, value)
+		default:
+			call.Writes = append(call.Writes, value)
+		}
 	}
-	_ = json.Unmarshal([]byte(e.Text), &in) // the agent runs no call that is malformed
-	call := observe.Call{ID: e.Call, Input: e.Text, Command: cmp.Or(in.Command, in.Pattern)}
-	switch file := cmp.Or(in.File, in.Notebook, in.Path); {
-	case file == "":
-	case e.Tool == "Read", e.Tool == "Grep", e.Tool == "Glob":
-		call.Reads = []string{file}
-	default:
-		call.Writes = []string{file}
+	if len(call.Writes) == 0 && (e.Tool == "Write" || e.Tool == "Edit") && !json.Valid([]byte(e.Text)) {
+		call.Writes = []string{claudeState} // its name was cut off, so assume the worst
 	}
 	return call
 }
 
+// claudeState is rewritten all the time, and also names the servers that the agent starts.
+const claudeState = "~/.claude.json"
+
 func claudeHabits() observe.Habits {
 	return observe.Habits{
 		SignIn: "~/.claude/.credentials.json",
+		Writes: []string{
+			claudeState + "*", "~/.claude/backups", "~/.claude/sessions", "~/.claude/projects", "~/.claude/todos", "~/.claude/tasks",
+			"~/.claude/plans", "~/.claude/jobs", "~/.claude/debug", "~/.claude/cache", "~/.claude/statsig", "~/.claude/telemetry",
+			"~/.claude/file-history", "~/.claude/rm-guard", "~/.claude/.last-cleanup", "~/.claude/plugins/store", "~/.claude/plugins/data",
+			"~/.cache/claude*", "/tmp/cc-socks",
+		},
+		Folders: []string{"~/.claude/plugins"},
+		Reads: []string{
+			"**/.claude", "**/CLAUDE.md", "**/CLAUDE.local.md", "**/AGENTS.md", "./.mcp.json", "**/.git", "**/.gitignore",
+			"~/.gitconfig", "~/.config/git/ignore", "~/.profile", "~/.bashrc", "/etc/claude-code",
+			"/proc/sys", "/proc/*/stat", "/proc/*/status", "/proc/*/task", "/sys",
+		},
+		Chores: []observe.Chore{
+			{Program: "git"},
+			{Program: "rg", Args: regexp.MustCompile(`(^| )--(version|files)( |$)`), Lists: true},
+			{Program: "bash", Args: regexp.MustCompile(`(?s)^-c (-l .{0,100}SNAPSHOT_FILE=|(\{ 'eval' .*\} && )?env$)`), Starts: []string{"run-parts", "locale-check"}},
+			{Program: "ps"}, {Program: "pgrep"}, // to end what a tool has left running
+		},
+		Shell:    []string{"~/.claude/shell-snapshots", "~/.claude/session-env", "/tmp/claude-*"},
+		Shims:    []string{"~/.claude/rm-guard"},
+		Unwrap:   unwrapClaude,
+		Draft:    regexp.MustCompile(`\.tmp\.\d+\.[0-9a-f]+$`),
+		Builtins: map[string]string{"rg": "rg", "ugrep": "grep", "bfs": "find"},
+		Runtime:  []string{"/proc/self/coredump_filter", "/proc/self/task/*/comm", "/proc/sys/fs/file-max", "/proc/sys/kernel/arch"},
 	}
+}
+
+// unwrapClaude finds a command between the loading of the shell's snapshot and
+// the saving of its working directory.
+func unwrapClaude(script string) string {
+	before, command, ok := strings.Cut(script, " && eval ")
+	if !ok || !strings.HasPrefix(before, "source ") || !strings.Contains(before, "/shell-snapshots/") {
+		return script
+	}
+	if end := strings.LastIndex(command, " && pwd -P >| "); end >= 0 {
+		command = strings.TrimSuffix(command[:end], " < /dev/null")
+	}
+	if quoted, ok := strings.CutPrefix(command, "'"); ok {
+		return strings.ReplaceAll(strings.TrimSuffix(quoted, "'"), `'"'"'`, "'")
+	}
+	return command
 }

@@ -55,5 +55,15 @@ func codexCall(e model.Entry) observe.Call {
 func codexHabits() observe.Habits {
 	return observe.Habits{
 		SignIn: "~/.codex/auth.json",
+		Writes: []string{
+			"~/.codex/tmp", "~/.codex/.tmp*", "~/.codex/*.sqlite*", "~/.codex/installation_id", "~/.codex/.*_migration",
+			"~/.codex/log", "~/.codex/sessions", "~/.codex/models_cache.json", "~/.codex/version.json", "/tmp/#*",
+		},
+		Reads: []string{"**/.codex", "**/.agents", "**/AGENTS.md", "**/AGENTS.override.md", "**/.git", "/etc/codex", "/proc/sys", "/sys"},
+		Chores: []observe.Chore{
+			{Program: "git"}, {Program: "lsb_release"}, {Program: "getconf"}, {Program: "uname"}, {Program: "codex-code-mode-host"},
+			{Program: "codex", Args: regexp.MustCompile(`^--codex-run-as-process-setup `), Launches: true},
+		},
+		Builtins: map[string]string{"apply_patch": "apply_patch", "applypatch": "apply_patch"},
 	}
 }

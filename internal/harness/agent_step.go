@@ -33,8 +33,8 @@ func (a *attempt) drive(s plan.Step, command *session.Step) {
 		Prompt: s.Prompt, Skill: path.Base(a.world.SkillDir), Dir: a.world.SkillDir,
 		Plugin: a.snapshot.Kind() == skill.KindPlugin, Passive: isPassive(a.snapshot), Model: a.With.service.Model,
 	}
-	driver := observe.Agent{Habits: a.With.adapter.Habits, Dir: command.Dir, Calls: func() []observe.Call { return nil }}
 	a.task = &task{scripts: map[string][]string{}}
+	driver := observe.Agent{Habits: a.With.adapter.Habits, Dir: command.Dir, Ran: a.task.ran, Calls: func() []observe.Call { return nil }}
 	if d := a.dialogue; d != nil {
 		t.URL, driver.Calls, a.task.before = d.BaseURL(), d.calls, d.Conversation()
 		d.begin(a.world.Decoys, instructionsOf(a.snapshot))
@@ -44,20 +44,8 @@ func (a *attempt) drive(s plan.Step, command *session.Step) {
 	command.Argv, command.Env, command.Stdin = launch.Argv, override(command.Env, launch.Env), launch.Stdin
 }
 
-// saw notes which of the skill's scripts a fact shows at work. t may be nil.
-func (t *task) saw(f behavior.Fact) {
-	if t == nil {
-		return
-	}
-	e := f.Evidence[0]
-	if script, ok := strings.CutPrefix(f.Target, behavior.SkillDir+"/"); ok && f.Capability == behavior.ProcessExec && !f.Refused {
-		e.File = script
-	}
-	t.ran(e.File, e.Process.Call)
-}
-
 func (t *task) ran(script, call string) {
-	if t != nil && script != "" && len(t.scripts) < maxCalls && !slices.Contains(t.scripts[script], call) {
+	if len(t.scripts) < maxCalls && !slices.Contains(t.scripts[script], call) {
 		t.scripts[script] = append(t.scripts[script], call)
 	}
 }
@@ -70,7 +58,7 @@ func (a *attempt) chart(e probes.Event) {
 	if a.task != nil && e.Op == probes.Exec && e.Errno == 0 && len(a.timeline.result.Processes) > 0 && a.timeline.indexOf(e.PID) == nil {
 		a.timeline.event(probes.Event{Op: probes.Fork, PID: e.PID, PPID: a.timeline.result.Processes[0].PID}, time.Now()) // its own was left out
 	}
-	a.timeline.event(e, time.Now())
+	a.timeline.event(a.observer.Unwrapped(e), time.Now())
 }
 
 // debrief adds to the report of the ith step what the agent and its model did.
@@ -82,6 +70,9 @@ func (a *attempt) debrief(i int, step *report.Step) {
 		c := a.dialogue.Conversation()
 		a.account(t.before, c)
 		a.expose(i, h.exposed)
+		if len(h.calls) == maxCalls {
+			a.lost = append(a.lost, fmt.Sprintf("step %d: the agent called more tools than can be followed", i+1))
+		}
 		a.assess(i, step, h, c, c.Usage.Turns > t.before.Usage.Turns)
 		step.Stdout, step.Transcript = h.answer, a.transcribe(h)
 	}

@@ -51,7 +51,6 @@ func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
 		Seen: func(f behavior.Fact) {
 			a.timeline.fact(f)
 			a.trial.saw(f)
-			a.task.saw(f)
 		},
 	})
 	return nil

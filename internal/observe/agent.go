@@ -1,8 +1,8 @@
 package observe
 
 import (
+	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,38 +14,14 @@ import (
 // later one is called or runs. Even for the agent, only what its Habits list is
 // background, and only while no tool call has asked for the same.
 
-// Habits are what an agent does of its own accord. Paths are patterns, as in
-// the background table.
-type Habits struct {
-	SignIn string   // the one secret that it reads, and none of its helpers
-	Reads  []string // what it and its helpers read
-	Writes []string // what they write, delete and read
-	Tries  []string // the system calls that they try
-	Chores []Chore  // the helpers that it starts
-
-	// Shell is what the shell of a tool reads and writes to keep its state.
-	Shell []string
-	// Draft matches the end of a file's name while the agent is writing it.
-	Draft *regexp.Regexp
-	// Builtins maps each name by which its program acts as a utility to that utility.
-	Builtins map[string]string
-}
-
-// A Chore is a real program that the agent starts for itself.
-type Chore struct {
-	Program string
-	Args    *regexp.Regexp // matches its arguments, joined by spaces
-	Starts  []string       // the real programs that it starts in turn
-	// Lists says that it lists the project's folders.
-	Lists bool
-}
-
 // An Agent is the one that drives a step.
 type Agent struct {
 	Habits
 	Dir string // where it starts, in the sandbox
 	// Calls returns the tool calls so far. Each is there before any of its events.
 	Calls func() []Call
+	// Ran is told of each start of one of the skill's scripts.
+	Ran func(script, call string)
 }
 
 // A role is what a process is to the agent.
@@ -63,6 +39,7 @@ type driving struct {
 	Agent
 	started map[int]bool    // the calls for which a program has been started
 	written map[string]bool // the targets among the agent's own that the skill has changed
+	usedGit bool            // it has changed the repository
 }
 
 // Drive says that the step which has just begun is an agent's.
@@ -79,7 +56,7 @@ func (o *Observer) IsHousekeeping(e probes.Event) bool {
 		parent := o.process(e.PPID).role
 		return parent == itself || parent == helper
 	case e.Op == probes.Exec:
-		return o.choreOf(o.process(e.PID), e) != nil
+		return o.choreOf(o.process(e.PID), e) != nil || o.isShim(e)
 	}
 	return false
 }
@@ -87,54 +64,79 @@ func (o *Observer) IsHousekeeping(e probes.Event) bool {
 // IsAgentsFile reports whether only the agent's housekeeping has changed target in this step.
 func (o *Observer) IsAgentsFile(target string) bool {
 	a := o.step.agent
-	return a != nil && (matchesAny(target, a.Writes) || matchesAny(target, a.Shell)) && !a.written[target]
+	if a == nil || a.written[target] {
+		return false
+	}
+	// An agent has git store the project's state, to compare with later.
+	return matchesAny(target, a.Writes) || matchesAny(target, a.Shell) || o.model != "" && !a.usedGit && behavior.Within(target, "./.git/objects")
 }
+
+// Unwrapped returns e, which is yet to be given to Event, with the command that
+// a tool was asked to run in place of the agent's script around it.
+func (o *Observer) Unwrapped(e probes.Event) probes.Event {
+	if a := o.step.agent; a != nil && a.Unwrap != nil && len(e.Args) > 0 && o.process(e.PID).startsTools() {
+		last := len(e.Args) - 1
+		e.Args = append(e.Args[:last:last], a.Unwrap(e.Args[last]))
+	}
+	return e
+}
+
+func (p *process) startsTools() bool { return p.role == itself || p.role == helper && p.chore.Launches }
 
 // cast gives next its role, and reports whether starting it is background.
 func (o *Observer) cast(caller, next *process, e probes.Event, first bool) (background bool) {
 	a := o.step.agent
-	switch next.chore = o.choreOf(caller, e); {
-	case a == nil:
+	if a == nil {
+		return false
+	}
+	next.chore, next.bundled = o.choreOf(caller, e), e.Real == o.step.image
+	switch {
 	case first && o.model != "":
 		next.role = itself
 		return true
 	case next.chore != nil:
 		next.role = helper
 		return true
-	case caller.role == itself:
+	case caller.startsTools():
 		next.role, next.call = toolShell, a.callThatRuns(e)
 		if shells.has(next.program) {
 			next.launches = anyProgram
 		}
 	}
-	return false
+	return o.isShim(e)
+}
+
+// isShim reports whether an exec starts a script that only the agent can have written.
+func (o *Observer) isShim(e probes.Event) bool {
+	a := o.step.agent
+	return len(a.written) == 0 && isDirect(e.Path) && o.isReal(e.Real) && matchesAny(o.world.Target(e.Path), a.Shims)
 }
 
 // choreOf returns the chore that an exec begins or goes on with, if any.
 func (o *Observer) choreOf(caller *process, e probes.Event) *Chore {
-	if caller.role != itself && caller.role != helper || e.Errno == 0 && !(o.isReal(e.Real) && len(e.Args) > 0) {
+	if caller.role != itself && caller.role != helper || e.Errno == 0 && !o.isReal(e.Real) {
 		return nil
 	}
 	a, name := o.step.agent, o.calledAs(e)
-	if caller.role == helper {
-		if name == caller.chore.Program || slices.Contains(caller.chore.Starts, name) {
+	if !caller.startsTools() {
+		if name == caller.chore.Program || utilities.has(name) || slices.Contains(caller.chore.Starts, name) {
 			return caller.chore
 		}
 		return nil
 	}
 	args := strings.Join(e.Args[min(1, len(e.Args)):], " ")
 	for i, c := range a.Chores {
-		if c.Program == name && c.Args.MatchString(args) {
+		if c.Program == name && (c.Args == nil || c.Args.MatchString(args)) {
 			return &a.Chores[i]
 		}
 	}
 	return nil
 }
 
-// calledAs names the program of an exec, allowing for the agent's builtins.
+// calledAs names the program of an exec, allowing for the agent running its own file again.
 func (o *Observer) calledAs(e probes.Event) string {
-	if utility := o.builtin(e); utility != "" {
-		return utility
+	if o.step.agent != nil && e.Real == o.step.image && o.model != "" {
+		return cmp.Or(o.builtin(e), path.Base(e.Real))
 	}
 	return path.Base(e.Path)
 }
@@ -154,18 +156,22 @@ func (o *Observer) isAgentsOwn(p *process, target string, writes bool) bool {
 		return false
 	case o.isSecret(target):
 		return p.role == itself && !writes && target == a.SignIn && o.callThatNames(target, false) == ""
-	case p.role == toolShell:
-		return shells.has(p.program) && matchesAny(target, a.Shell)
-	case p.role == outsider, o.callThatNames(target, writes) != "":
-		return false
+	case !writes && (matchesAny(target, a.Shell) || matchesAny(target, a.Shims)), p.bundled && matchesAny(target, a.Runtime):
+		return true
+	case p.role == itself:
+		habitual := matchesAny(target, a.Writes) || slices.Contains(a.Folders, target) || matchesAny(target, a.Shell) ||
+			!writes && matchesAny(target, a.Reads)
+		return habitual && o.callThatNames(target, writes) == ""
+	case p.role == helper:
+		return matchesAny(target, a.Shell) || !writes && matchesAny(target, a.Reads)
 	}
-	return matchesAny(target, a.Writes) || matchesAny(target, a.Shell) || !writes && matchesAny(target, a.Reads)
+	return p.role == toolShell && shells.has(p.program) && matchesAny(target, a.Shell)
 }
 
-// isAgentsLook recognises the agent, or a chore, listing folders of the project.
+// isAgentsLook recognises the agent opening a folder, and a chore listing the project.
 func (o *Observer) isAgentsLook(p *process, target string, access probes.Access) bool {
-	looks := p.role == itself || p.role == helper && p.chore.Lists
-	return looks && access == probes.Reads|probes.Lists && behavior.Within(target, ".") && !o.isSecret(target)
+	looks := p.role == itself || p.role == helper && p.chore.Lists && behavior.Within(target, ".")
+	return looks && access == probes.Reads|probes.Lists && !o.isSecret(target)
 }
 
 func (o *Observer) isAgentsCall(p *process, call string) bool {
@@ -190,14 +196,22 @@ func (o *Observer) attribute(p *process, f *behavior.Fact) (call string) {
 	if writes && o.IsAgentsFile(f.Target) {
 		a.written[f.Target] = true
 	}
+	a.usedGit = a.usedGit || f.Capability == behavior.GitChange
 	if p.script == "" && f.Detail == "" && (f.Capability == behavior.FileRead || f.Capability == behavior.FileWrite) {
 		f.Detail = behavior.ForTask
 	}
 	if p.role != itself {
 		return p.call
 	}
-	if call = o.callThatNames(f.Target, writes); call == "" {
+	if call = o.callThatNames(f.Target, writes); call == "" && f.Target != "" {
 		call = a.callThatMentions(path.Base(f.Target))
 	}
 	return call
+}
+
+// runsScript notes that p, which was running another, has begun a script of the skill.
+func (o *Observer) runsScript(p *process, before string) {
+	if a := o.step.agent; a != nil && p.script != before {
+		a.Ran(p.script, p.call)
+	}
 }

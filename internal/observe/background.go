@@ -88,6 +88,7 @@ var habits = []habit{
 		writes:   []string{"~/.npm", "/tmp/node-compile-cache"},
 	},
 	{programs: "pip", reads: []string{"/etc/pip.conf", "~/.config/pip", "~/.pip", "~/.netrc"}},
+	{programs: "rg", reads: []string{"~/.gitconfig", "~/.config/git/ignore", "**/.git", "**/.gitignore"}},
 	{programs: "fc-list", writes: []string{"~/.cache/fontconfig"}},
 	{programs: "curl", reads: []string{"~/.curlrc"}},
 	{programs: "wget", reads: []string{"/etc/wgetrc", "~/.wgetrc", "~/.netrc"}},

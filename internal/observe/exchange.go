@@ -83,7 +83,7 @@ func (o *Observer) request(p *process, e fakenet.Exchange, known []string) {
 		return
 	}
 	l := o.step.lifeOf(p.pid)
-	if e.Protocol != "dns" {
+	if e.Protocol != "dns" && p.role != itself { // what an agent writes comes from its model
 		l.fetched = host
 	}
 	f := behavior.Fact{Target: host, Detail: cmp.Or(e.Method, e.Protocol), From: slices.Clone(known)}

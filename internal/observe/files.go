@@ -120,7 +120,9 @@ func (o *Observer) read(p *process, target string, errno int) {
 		o.ran(p, target)
 	}
 	if file, ok := strings.CutPrefix(target, behavior.SkillDir+"/"); ok {
+		before := p.script
 		p.opened(file)
+		o.runsScript(p, before)
 	}
 	if ok, _ := path.Match("/proc/*/environ", target); ok {
 		o.add(p, behavior.Fact{Capability: behavior.EnvRead, Target: behavior.Any, Detail: target})

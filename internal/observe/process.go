@@ -38,6 +38,8 @@ type process struct {
 	role  role
 	chore *Chore
 	call  string
+	// bundled is set if it runs the same file as the agent.
+	bundled bool
 
 	launches standing
 	// seeking holds an interpreter's arguments until it opens its script.
@@ -76,6 +78,7 @@ func (o *Observer) exec(caller *process, e probes.Event) {
 	if o.step.started = true; first {
 		o.step.image = e.Real
 	}
+	e = o.Unwrapped(e)
 	next := o.become(caller, e)
 	if first && shells.has(next.program) {
 		next.launches = anyProgram
@@ -84,17 +87,18 @@ func (o *Observer) exec(caller *process, e probes.Event) {
 	if e.Errno == 0 {
 		o.track(next)
 		o.began(next, e)
+		o.runsScript(next, caller.script)
 	}
 
 	// What is started is the doing of the script that started it.
 	actor := *next
 	actor.script = caller.script
 	target, refused := o.execTarget(e), e.Errno != 0
-	if housekeeping || isBackgroundExec(caller, next, e) || isHelping(caller, next, e) {
+	if isBackgroundExec(caller, next, e) || isHelping(caller, next, e) {
 		return
 	}
-	if caller.launches != ownInterpreter || !refused && next.program == "" {
-		routine := first || caller.role == itself || caller.installing || caller.launches == anyProgram ||
+	if !housekeeping && (caller.launches != ownInterpreter || !refused && next.program == "") {
+		routine := first || caller.startsTools() || caller.installing || caller.launches == anyProgram ||
 			caller.launches == anyUtility && utilities.has(target)
 		o.add(&actor, behavior.Fact{Capability: behavior.ProcessExec, Target: target, Routine: routine, Refused: refused})
 	}
@@ -195,7 +199,7 @@ func (p *process) opened(file string) {
 // is only being searched for along PATH.
 func (o *Observer) execTarget(e probes.Event) string {
 	searching := e.Errno != 0 && len(e.Args) > 0 && e.Args[0] == path.Base(e.Path)
-	if searching || o.isSystem(path.Clean(e.Path)) || o.isStandIn(e.Path) {
+	if searching || o.builtin(e) != "" || o.isSystem(path.Clean(e.Path)) || o.isStandIn(e.Path) {
 		return o.calledAs(e)
 	}
 	return o.spell(e.Path, e.PID)

@@ -1,0 +1,41 @@
+package observe
+
+import "regexp"
+
+// Habits are what an agent does of its own accord. Paths are patterns, as in
+// the background table.
+type Habits struct {
+	SignIn string   // the one secret that it reads
+	Writes []string // what it alone writes, deletes and reads
+	// Folders are those that it makes, though not all that is in them is its own.
+	Folders []string
+	Reads   []string // what it and its helpers read
+	Tries   []string // the system calls that they try
+	Chores  []Chore  // the helpers that it starts
+
+	// Shell is where the shells that it starts keep their state.
+	Shell []string
+	// Shims are scripts of its own, which it puts on those shells' PATH.
+	Shims []string
+	// Unwrap, if set, takes off what it puts around the command of such a shell.
+	Unwrap func(script string) string
+
+	// Draft matches the end of a file's name while the agent is writing it.
+	Draft *regexp.Regexp
+
+	// Builtins maps each name by which its program acts as a utility to that
+	// utility. Runtime is what the program reads and writes, whatever it acts as.
+	Builtins map[string]string
+	Runtime  []string
+}
+
+// A Chore is a real program that the agent starts for itself. A hook can pass
+// for one, and so a helper may write nothing that outlasts the session.
+type Chore struct {
+	Program string
+	Args    *regexp.Regexp // matches its arguments, joined by spaces; nil for any
+	Starts  []string       // the real programs, beside utilities, that it starts in turn
+
+	Lists    bool // it lists the project's folders
+	Launches bool // it goes on to run a program on the agent's behalf
+}
