@@ -11,6 +11,7 @@ import (
 	"github.com/skilltest/skilltest/internal/plan"
 	"github.com/skilltest/skilltest/internal/planfile"
 	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/session"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/internal/world"
 	"github.com/skilltest/skilltest/risk"
@@ -62,6 +63,7 @@ type User interface {
 
 // Run takes one subject through the whole pipeline.
 func (r *Runner) Run(ctx context.Context, subject source.Subject) (*report.Report, error) {
+	session.Prepare(r.Probe)
 	read, err := r.read(ctx, "run", subject)
 	if err != nil {
 		return nil, err

@@ -30,6 +30,13 @@ type hostProbe struct {
 	window *window // nil between steps
 }
 
+// Prepare lets the probe get ready while the caller is still reading a skill.
+func Prepare(probe string) {
+	if probe != Ptrace {
+		ebpf.Prepare()
+	}
+}
+
 // loadHostProbe starts loading, which takes about as long as a sandbox's start.
 // It loads nothing for a driver whose guest has the probe. Drivers remember
 // their checks, so asking is no delay.

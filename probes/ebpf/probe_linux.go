@@ -70,10 +70,16 @@ func checkPossible() error {
 // kernelTypes are indexed once for all the probes of a process.
 var kernelTypes = btf.NewCache()
 
-func (p *Probe) load() error {
-	// Indexing takes the longest, so it starts first.
-	go kernelTypes.Kernel() //nolint:errcheck // it is asked again below
+// Prepare starts to index the kernel's types, which is the longest part of [Load]. It puts
+// nothing into the kernel.
+func Prepare() {
+	if checkPossible() == nil {
+		go kernelTypes.Kernel() //nolint:errcheck // Load asks again
+	}
+}
 
+func (p *Probe) load() error {
+	Prepare()
 	spec, err := loadBpf()
 	if err != nil {
 		return err

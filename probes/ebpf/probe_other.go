@@ -13,6 +13,9 @@ var errNotLinux = errors.New("eBPF needs Linux on amd64 or arm64")
 // A Probe cannot be had on this system.
 type Probe struct{}
 
+// Prepare does nothing on this system.
+func Prepare() {}
+
 // Load fails on this system.
 func Load() (*Probe, error) { return nil, errNotLinux }
 
