@@ -50,9 +50,10 @@ FUZZTIME ?= 20s
 fuzz:
 	GO=$(GO) scripts/fuzz.sh $(FUZZTIME) $(PACKAGES)
 
-# One package at a time, so that no benchmark disturbs another.
+# The ratios of docs/performance.md. One package at a time, so that no benchmark
+# disturbs another.
 bench:
-	$(GO) test -p 1 -run '^$$' -bench . ./...
+	$(GO) test -p 1 -run '^$$' -bench 'Scan|Run|Opens' -benchtime 4s ./cmd/skilltest ./probes/...
 
 # The figures for a folder of real skills, and each skill that is not SAFE.
 corpus: build

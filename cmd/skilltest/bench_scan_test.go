@@ -1,3 +1,5 @@
+//go:build linux
+
 package main
 
 import (
@@ -14,7 +16,8 @@ import (
 
 // BenchmarkScan sets a scan beside the audit of runkids/skillshare, if that is on
 // PATH, and otherwise beside sha256sum of the same files. SKILLTEST_BENCH_CORPUS
-// names a folder of skills, and SKILLTEST_BENCH_SKILL a typical one.
+// names a folder of skills, and SKILLTEST_BENCH_SKILL a typical one. The targets
+// beside skillshare are 0.05 within 100 MiB for all, and 0.2 for one.
 func BenchmarkScan(b *testing.B) {
 	for name, c := range map[string]struct{ variable, otherwise string }{
 		"all": {"SKILLTEST_BENCH_CORPUS", "../../examples"},

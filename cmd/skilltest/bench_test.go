@@ -1,13 +1,15 @@
+//go:build linux
+
 package main
 
 import (
-	"bytes"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/skilltest/skilltest/images"
 	"github.com/skilltest/skilltest/internal/engine"
@@ -16,13 +18,48 @@ import (
 )
 
 // BenchmarkRunInWorktree sets a whole run of one echo beside the least that a
-// sandbox of namespaces can cost. The target is a ratio of 10.
+// sandbox of namespaces can cost, with a target of 10, and beside the same echo
+// in Anthropic's sandbox runtime, if that is on PATH.
 func BenchmarkRunInWorktree(b *testing.B) {
 	needSandbox(b, worktree.New())
-	bwrap := testenv.Program(b, "bwrap")
-	compare(b, "x-bwrap",
-		[]string{testenv.Binary(b), "run", echoSkill(b), "in", "worktree"},
-		[]string{bwrap, "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "true"})
+	run := []string{testenv.Binary(b), "run", echoSkill(b), "in", "worktree"}
+	bwrap := []string{testenv.Program(b, "bwrap"), "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "true"}
+	for _, probe := range []string{"auto", "ptrace"} {
+		b.Run(probe, func(b *testing.B) { compare(b, "x-bwrap", append(slices.Clone(run), "--probe", probe), bwrap) })
+	}
+	b.Run("srt", func(b *testing.B) {
+		srt, err := exec.LookPath("srt")
+		if err != nil {
+			b.Skip("srt is not on PATH")
+		}
+		b.Setenv("HOME", b.TempDir())
+		b.Chdir(b.TempDir()) // it searches the working folder
+		compare(b, "x-srt", run, []string{srt, "echo", "hello"})
+	})
+}
+
+// BenchmarkRunAll sets a run of 500 skills beside one of 50, and that beside the
+// same with one job. The time a skill and the memory should have ratios of 1.
+func BenchmarkRunAll(b *testing.B) {
+	needSandbox(b, worktree.New())
+	const few, many = 50, 500
+	runAll := func(skills int, flags ...string) cost {
+		dir := b.TempDir()
+		for i := range skills {
+			writeEchoSkill(b, filepath.Join(dir, fmt.Sprint("greet-", i)))
+		}
+		return measure(b, b.TempDir(), append([]string{testenv.Binary(b), "run", dir, "in", "worktree", "--all"}, flags...))
+	}
+	for b.Loop() {
+		alone, small, large := runAll(few, "--jobs", "1"), runAll(few), runAll(many)
+		b.ReportMetric(float64(large.wall)/many, "ns/op")
+		b.ReportMetric(float64(alone.wall)/float64(small.wall), "speed-up")
+		b.ReportMetric(float64(large.cpu)/float64(large.wall), "cores")
+		b.ReportMetric(float64(large.wall)/many/(float64(small.wall)/few), "x-time-of-50")
+		b.ReportMetric(float64(large.cpu)/many/(float64(small.cpu)/few), "x-cpu-of-50")
+		b.ReportMetric(large.peakMiB/small.peakMiB, "x-memory-of-50")
+		b.ReportMetric(large.peakMiB, "MiB-peak")
+	}
 }
 
 // BenchmarkRunInDocker sets the same run beside the least that a container can
@@ -43,41 +80,15 @@ func BenchmarkRunInVM(b *testing.B) {
 
 func echoSkill(b *testing.B) string {
 	b.Helper()
-	dir := b.TempDir()
-	const text = "---\nname: greet\ndescription: Says hello.\n---\n```sh\necho hello\n```\n"
-	if err := os.WriteFile(filepath.Join(dir, "SKILL.md"), []byte(text), 0o600); err != nil {
-		b.Fatal(err)
-	}
+	dir := filepath.Join(b.TempDir(), "greet")
+	writeEchoSkill(b, dir)
 	return dir
 }
 
-// compare runs two commands in turn and reports the ratio of their median times.
-func compare(b *testing.B, unit string, ours, baseline []string) {
+func writeEchoSkill(b *testing.B, dir string) {
 	b.Helper()
-	env := append(os.Environ(), "XDG_STATE_HOME="+b.TempDir())
-	timed := func(argv []string) time.Duration {
-		cmd := exec.Command(argv[0], argv[1:]...)
-		cmd.Env = env
-		start := time.Now()
-		// A scanner that has done its job may still fail, for what it found.
-		if out, err := cmd.CombinedOutput(); err != nil && !bytes.Contains(out, []byte(`"findings"`)) {
-			b.Fatalf("%q: %v\n%.2000s", argv, err, out)
-		}
-		return time.Since(start)
+	text := "---\nname: " + filepath.Base(dir) + "\ndescription: Says hello.\n---\n```sh\necho hello\n```\n"
+	if err := errors.Join(os.Mkdir(dir, 0o700), os.WriteFile(filepath.Join(dir, "SKILL.md"), []byte(text), 0o600)); err != nil {
+		b.Fatal(err)
 	}
-	timed(ours) // fill the caches
-	timed(baseline)
-
-	var us, them []time.Duration
-	for b.Loop() {
-		us, them = append(us, timed(ours)), append(them, timed(baseline))
-	}
-	b.ReportMetric(float64(median(us)), "ns/op")
-	b.ReportMetric(float64(median(them)), "baseline-ns/op")
-	b.ReportMetric(float64(median(us))/float64(median(them)), unit)
-}
-
-func median(times []time.Duration) time.Duration {
-	slices.Sort(times)
-	return times[len(times)/2]
 }
