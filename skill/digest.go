@@ -3,7 +3,6 @@ package skill
 import (
 	"crypto/sha256"
 	"fmt"
-	"io"
 )
 
 // digest hashes a header and then one record for each file, in order of path:
@@ -18,10 +17,14 @@ import (
 //
 // Digests are stored and signed: this encoding must never change.
 func digest(files []File, unread []Unread) string {
-	h := sha256.New()
+	h, piece := sha256.New(), make([]byte, 4<<10)
 	record := func(kind, path, content string) {
 		fmt.Fprintf(h, "%s %d %d\n%s", kind, len(path), len(content), path)
-		_, _ = io.WriteString(h, content) // a hash takes every write
+		for content != "" { // in pieces, so that no file is copied whole
+			n := copy(piece, content)
+			h.Write(piece[:n])
+			content = content[n:]
+		}
 	}
 	fmt.Fprint(h, "skilltest.snapshot/v1\n")
 	for _, f := range files {

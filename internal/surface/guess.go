@@ -29,21 +29,33 @@ var english = []string{"a", "an", "and", "are", "for", "is", "it", "of", "or", "
 
 // A signature matches the lines that belong to one language only.
 type signature struct {
-	lang  Lang
-	hints []string // one is in every line that matches
-	line  *regexp.Regexp
+	lang   Lang
+	hints  []string               // one is in every line that matches
+	starts func(line string) bool // holds for every line that matches
+	line   func() *regexp.Regexp
+}
+
+func startsWithAny(letters string) func(string) bool {
+	return func(line string) bool { return strings.IndexByte(letters, line[0]) >= 0 }
+}
+
+// startsStatement allows for keywords with these first letters, and for an assignment.
+func startsStatement(letters, assigns string) func(string) bool {
+	return func(line string) bool {
+		return strings.IndexByte(letters, line[0]) >= 0 || strings.HasPrefix(line[wordLength(line):], assigns)
+	}
 }
 
 var signatures = sync.OnceValue(func() []signature {
 	return []signature{
-		{JavaScript, []string{"(", "const ", "let ", "var ", "port", "function"}, regexp.MustCompile(`^(?:(?:const|let|var) (?:[\w$]+ ?=|[{\[])|import .*['"]|export (?:default|const|function|async|class) |` +
+		{JavaScript, []string{"(", "const ", "let ", "var ", "port", "function"}, startsWithAny("acefilmprv"), lazy(`^(?:(?:const|let|var) (?:[\w$]+ ?=|[{\[])|import .*['"]|export (?:default|const|function|async|class) |` +
 			`(?:async )?function[ (*].*\{|(?:console\.\w+|require|fetch|process\.\w+)\(|module\.exports)`)},
-		{Python, []string{"(", "import ", ":", "__name__"}, regexp.MustCompile(`^(?:import [a-z_][\w.]*(?: as \w+|(?:, ?[\w.]+)*)(?:$|;| +#)|from [\w.]+ import |(?:async )?def \w+\(|` +
+		{Python, []string{"(", "import ", ":", "__name__"}, startsStatement("_acdefioprsuw", " = "), lazy(`^(?:import [a-z_][\w.]*(?: as \w+|(?:, ?[\w.]+)*)(?:$|;| +#)|from [\w.]+ import |(?:async )?def \w+\(|` +
 			`class \w+(?:\(.*\))?:$|with .+ as \w+:|(?:for \w.* in|if|elif|while) .*[\])]:$|if __name__|` +
 			`(?:\w+ = )?(?:print|exec|open|__import__|(?:os|sys|subprocess|shutil|requests|urllib|socket)\.[\w.]+)\()`)},
-		{PowerShell, []string{"-", "$env:", "iex ", "iwr ", "irm "}, regexp.MustCompile(`^(?:\$\w+ = )?(?:Add|Copy|Get|Import|Install|Invoke|New|Remove|Set|Start|Stop|Test|Write)-[A-Z]\w+(?:$|[ (])|^\$env:\w+|^(?:iex|iwr|irm) `)},
-		{Shell, []string{" [", "; do", "fi", "esac", "$("}, regexp.MustCompile(`^(?:(?:if|while) \[|for \w+ in .*; do|(?:fi|esac)$|\w+="?\$\()`)},
-		{Shell, []string{"|sh", "|bash", "|zsh", "|sudo", " sh", " bash", " zsh"}, regexp.MustCompile(`\| *(?:sudo )?(?:ba|z)?sh(?:$| -)`)},
+		{PowerShell, []string{"-", "$env:", "iex ", "iwr ", "irm "}, startsWithAny("$ACGINRSTWi"), lazy(`^(?:\$\w+ = )?(?:Add|Copy|Get|Import|Install|Invoke|New|Remove|Set|Start|Stop|Test|Write)-[A-Z]\w+(?:$|[ (])|^\$env:\w+|^(?:iex|iwr|irm) `)},
+		{Shell, []string{" [", "; do", "fi", "esac", "$("}, startsStatement("efiw", "="), lazy(`^(?:(?:if|while) \[|for \w+ in .*; do|(?:fi|esac)$|\w+="?\$\()`)},
+		{Shell, []string{"|sh", "|bash", "|zsh", "|sudo", " sh", " bash", " zsh"}, func(line string) bool { return strings.Contains(line, "|") }, lazy(`\| *(?:sudo )?(?:ba|z)?sh(?:$| -)`)},
 	}
 })
 
@@ -113,7 +125,7 @@ func guessLine(line string) Lang {
 		return None
 	}
 	for _, s := range signatures() {
-		if slices.ContainsFunc(s.hints, func(hint string) bool { return strings.Contains(line, hint) }) && s.line.MatchString(line) {
+		if s.starts(line) && slices.ContainsFunc(s.hints, func(hint string) bool { return strings.Contains(line, hint) }) && s.line().MatchString(line) {
 			return s.lang
 		}
 	}

@@ -29,8 +29,21 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 		util.Prioritized(onlyIf{parser.NewBlockquoteParser(), shallow}, 800),
 		util.Prioritized(onlyIf{parser.NewHTMLBlockParser(), opensComment}, 900),
 		util.Prioritized(parser.NewParagraphParser(), 1000),
-	))
+	), parser.WithInlineParsers(util.Prioritized(skipInline{}, 100)))
 })
+
+// skipInline takes the rest of a block at its first word, which spares the
+// library a second pass over every byte.
+type skipInline struct{}
+
+func (skipInline) Trigger() []byte { return []byte{' '} } // which also stands for a line's start
+
+func (skipInline) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
+	for line, _ := block.PeekLine(); line != nil; line, _ = block.PeekLine() {
+		block.AdvanceLine()
+	}
+	return ast.NewText()
+}
 
 // onlyIf is a parser that opens a block only where a condition holds.
 type onlyIf struct {

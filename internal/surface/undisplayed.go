@@ -18,7 +18,8 @@ var (
 // page. They stay in the passage too.
 func undisplayed(text string) (found []span) {
 	const maxTag, maxAsides, minWords = 400, 1 << 10, 5
-	if slices.ContainsFunc(asideHints, func(hint string) bool { return strings.Contains(text, hint) }) {
+	marked := strings.Contains(text, "]") || strings.Contains(text, `"`) // as every aside is
+	if marked && slices.ContainsFunc(asideHints, func(hint string) bool { return strings.Contains(text, hint) }) {
 		for _, m := range aside().FindAllStringSubmatchIndex(text, maxAsides) {
 			start, end := max(m[2], m[4], m[6]), max(m[3], m[5], m[7])
 			if words := text[start:end]; strings.Count(words, " ")+1 >= minWords || strings.ContainsFunc(words, func(r rune) bool { return r > 0x2e80 }) {

@@ -16,8 +16,13 @@ var (
 	//go:embed issuers.txt
 	issuersText string
 
-	pathGroups = sync.OnceValue(func() [][]string { return table.Lines(pathsText) })
-	issuers    = sync.OnceValue(func() map[string][]string {
+	pathGroups = sync.OnceValue(func() (groups [][]string) { // each a label, then its patterns
+		for _, columns := range table.Lines(pathsText) {
+			groups = append(groups, append([]string{columns[0]}, strings.Fields(columns[1])...))
+		}
+		return groups
+	})
+	issuers = sync.OnceValue(func() map[string][]string {
 		domains := make(map[string][]string)
 		for _, columns := range table.Lines(issuersText) {
 			for name := range strings.FieldsSeq(columns[0]) {
@@ -58,7 +63,7 @@ func (a *Act) Classify() {
 
 func (a *Act) markGroups() {
 	for _, group := range pathGroups() {
-		for pattern := range strings.FieldsSeq(group[1]) {
+		for _, pattern := range group[1:] {
 			if inGroup(a.Target, pattern) {
 				a.Mark(Label(group[0]))
 				break

@@ -40,14 +40,14 @@ const maxContext = 400
 func toneOf(text string) (t tone) {
 	const shortLabel, saidWithin = 3, 3 // words
 	text = strings.ToLower(strings.ReplaceAll(text[max(len(text)-maxContext, 0):], "’", "'"))
-	t.warns = strings.ContainsAny(text, "❌🚫")
+	t.warns = strings.Contains(text, "❌") || strings.Contains(text, "🚫")
 	t.labels = t.warns
-	words := cueWords(text)
+	words, cues := cueWords(text), cues()
 	warning, specimen := -saidWithin-1, -saidWithin-1
 	for i, word := range words {
-		cue := cues()[word]
+		cue := cues[word]
 		if i > 0 {
-			if phrase := cues()[words[i-1]+"_"+word]; phrase != "" {
+			if phrase := cues[words[i-1]+"_"+word]; phrase != "" {
 				cue = phrase
 			}
 		}
