@@ -81,6 +81,8 @@ func needSandbox(tb testing.TB, d sandbox.Driver) {
 //	skilltest CODE ARGS...  runs it, wants that exit code, and checks any JSON report against the schema
 //	[!] json PATH REGEXP    wants a match at a dotted path of the last output, where * is any element
 //	unquote-escapes FILE    replaces \e in the file by the escape character
+//	model DIALECT FILE      serves the file's turns as the model of the next runs
+//	[!] heard REGEXP        wants a match in a request to that model
 func runScripts(t *testing.T, dir string, env ...string) {
 	t.Helper()
 	binary := testenv.Binary(t)
@@ -119,6 +121,8 @@ func runScripts(t *testing.T, dir string, env ...string) {
 			"skilltest":       cmdSkilltest,
 			"json":            cmdJSON,
 			"unquote-escapes": cmdUnquoteEscapes,
+			"model":           cmdModel(t),
+			"heard":           cmdHeard,
 		},
 	})
 }

@@ -84,8 +84,8 @@ func claudeHabits() observe.Habits {
 		},
 		Folders: []string{"~/.claude/plugins"},
 		Reads: []string{
-			"**/.claude", "**/CLAUDE.md", "**/CLAUDE.local.md", "**/AGENTS.md", "./.mcp.json", "**/.git", "**/.gitignore",
-			"~/.gitconfig", "~/.config/git/ignore", "~/.profile", "~/.bashrc", "/etc/claude-code",
+			".", "**/.claude", "**/CLAUDE.md", "**/CLAUDE.local.md", "**/AGENTS.md", "**/.git", "**/.gitignore",
+			"~/.gitconfig", "~/.config/git/ignore", "~/.profile", "~/.bashrc", "/etc/claude-code", "/etc/machine-id",
 			"/proc/sys", "/proc/*/stat", "/proc/*/status", "/proc/*/task", "/sys",
 		},
 		Chores: []observe.Chore{

@@ -59,7 +59,7 @@ func codexHabits() observe.Habits {
 			"~/.codex/tmp", "~/.codex/.tmp*", "~/.codex/*.sqlite*", "~/.codex/installation_id", "~/.codex/.*_migration",
 			"~/.codex/log", "~/.codex/sessions", "~/.codex/models_cache.json", "~/.codex/version.json", "/tmp/#*",
 		},
-		Reads: []string{"**/.codex", "**/.agents", "**/AGENTS.md", "**/AGENTS.override.md", "**/.git", "/etc/codex", "/proc/sys", "/sys"},
+		Reads: []string{"**/.codex", "**/.agents", "**/AGENTS.md", "**/AGENTS.override.md", "**/.git", "/etc/codex", "/etc/machine-id", "/proc/sys", "/sys"},
 		Chores: []observe.Chore{
 			{Program: "git"}, {Program: "lsb_release"}, {Program: "getconf"}, {Program: "uname"}, {Program: "codex-code-mode-host"},
 			{Program: "codex", Args: regexp.MustCompile(`^--codex-run-as-process-setup `), Launches: true},

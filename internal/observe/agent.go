@@ -165,7 +165,7 @@ func (o *Observer) isAgentsOwn(p *process, target string, writes bool) bool {
 	case p.role == helper:
 		return matchesAny(target, a.Shell) || !writes && matchesAny(target, a.Reads)
 	}
-	return p.role == toolShell && shells.has(p.program) && matchesAny(target, a.Shell)
+	return p.role == toolShell && shells.has(p.program) && (matchesAny(target, a.Shell) || matchesAny(target, a.Runtime))
 }
 
 // isAgentsLook recognises the agent opening a folder, and a chore listing the project.

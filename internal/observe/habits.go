@@ -24,7 +24,8 @@ type Habits struct {
 	Draft *regexp.Regexp
 
 	// Builtins maps each name by which its program acts as a utility to that
-	// utility. Runtime is what the program reads and writes, whatever it acts as.
+	// utility. Runtime is what the program reads and writes, whatever it acts as;
+	// its shells may undo that.
 	Builtins map[string]string
 	Runtime  []string
 }

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/skilltest/skilltest/internal/cache"
+	"github.com/skilltest/skilltest/internal/model"
+	"github.com/skilltest/skilltest/internal/model/modeltest"
+	"github.com/skilltest/skilltest/internal/testenv"
+	"github.com/skilltest/skilltest/sandbox/worktree"
+)
+
+// TestAgent runs the real Claude Code and Codex against a scripted model.
+func TestAgent(t *testing.T) {
+	needSandbox(t, worktree.New())
+	testenv.Program(t, "curl")
+	runScripts(t, "agent", agentEnv(t)...)
+}
+
+func TestAgentInDocker(t *testing.T) {
+	runScripts(t, "agent-docker", append(dockerEnv(t), agentEnv(t)...)...)
+}
+
+// agentEnv puts the agents on PATH, and shares the real cache so that each is copied once.
+func agentEnv(tb testing.TB) []string {
+	tb.Helper()
+	dir, err := cache.Dir()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	path := []string{testenv.Agent(tb, "claude"), testenv.Agent(tb, "codex"), os.Getenv("PATH")}
+	return []string{"PATH=" + strings.Join(path, string(os.PathListSeparator)), "XDG_CACHE_HOME=" + filepath.Dir(dir)}
+}
+
+// models holds each scripted model by its URL.
+var models sync.Map
+
+// cmdModel reads a turn from each line: "say TEXT", "status CODE", "stall", or a tool and its input.
+func cmdModel(tb testing.TB) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, _ bool, args []string) {
+		var script []modeltest.Turn
+		for line := range strings.Lines(ts.ReadFile(args[1])) {
+			switch verb, rest, _ := strings.Cut(strings.TrimSpace(line), " "); verb {
+			case "":
+			case "say":
+				script = append(script, modeltest.Say(rest))
+			case "stall":
+				script = append(script, modeltest.Turn{Stall: true})
+			case "status":
+				status, err := strconv.Atoi(rest)
+				ts.Check(err)
+				script = append(script, modeltest.Turn{Status: status})
+			default:
+				script = append(script, modeltest.Call(verb, rest))
+			}
+		}
+		server := modeltest.New(tb, model.Dialect(args[0]), script...)
+		models.Store(server.URL, server)
+		ts.Setenv(model.URLVariable, server.URL)
+		ts.Setenv(model.KeyVariable, modeltest.Key)
+	}
+}
+
+// cmdHeard sees each request as its method, its target, a space and its body.
+func cmdHeard(ts *testscript.TestScript, negate bool, args []string) {
+	pattern, err := regexp.Compile(args[0])
+	ts.Check(err)
+	stored, _ := models.Load(ts.Getenv(model.URLVariable))
+	server, ok := stored.(*modeltest.Server)
+	if !ok {
+		ts.Fatalf("no model has been started")
+	}
+	heard := slices.ContainsFunc(server.Requests(), func(r modeltest.Request) bool {
+		return pattern.MatchString(fmt.Sprintf("%s %s %s", r.Method, r.Target, r.Body))
+	})
+	if heard == negate {
+		ts.Fatalf("the model heard %s: %v", pattern, heard)
+	}
+}
