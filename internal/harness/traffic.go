@@ -40,6 +40,7 @@ type arrival struct {
 
 func newTraffic(allow *fakenet.Allowlist, d *dialogue) *traffic {
 	t := &traffic{leaks: leak.New(nil)}
+	//nolint:bodyclose // the fake internet closes what the relay answers
 	t.Internet = fakenet.New(fakenet.Options{Allow: allow, Local: d.hosts(), Record: t.record, Holds: func(host string, data []byte) bool {
 		detector, _ := t.current()
 		return detector.Holds(host, data)
