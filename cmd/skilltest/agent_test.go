@@ -47,6 +47,7 @@ var models sync.Map
 
 // cmdModel reads a turn from each line: "say TEXT", "status CODE", "stall", or a tool and its input.
 func cmdModel(tb testing.TB) func(*testscript.TestScript, bool, []string) {
+	tb.Helper()
 	return func(ts *testscript.TestScript, _ bool, args []string) {
 		var script []modeltest.Turn
 		for line := range strings.Lines(ts.ReadFile(args[1])) {

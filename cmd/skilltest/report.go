@@ -40,7 +40,7 @@ func (p *program) reportCommand() *cli.Command {
 				read <- err
 			}()
 			select {
-			case <-c.Context.Done():
+			case <-c.Done():
 				return errInterrupted
 			case err := <-read:
 				if err != nil {

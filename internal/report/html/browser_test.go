@@ -58,8 +58,7 @@ func startBrowser(t *testing.T) *browser {
 	if err != nil {
 		program = testenv.Program(t, "chromium")
 	}
-	// Not t.TempDir, which fails the test if a dying process writes one more file.
-	home, err := os.MkdirTemp("", "chromium")
+	home, err := os.MkdirTemp("", "chromium") //nolint:usetesting // t.TempDir fails the test if a dying process writes one more file
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(home) })
 	cmd := exec.Command(program, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",

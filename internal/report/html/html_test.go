@@ -59,6 +59,6 @@ func TestASafeSkillThatFailsVerifySaysWhy(t *testing.T) {
 	index, rest, _ := strings.Cut(render(t, []*report.Report{failed, {Decision: failed.Decision}}), "</header>")
 	headline, _, _ := strings.Cut(rest, "</header>")
 	if !strings.Contains(index, "2 SAFE; 1 failed verification") || !strings.Contains(index, "a new host") || !strings.Contains(headline, "a new host") {
-		t.Errorf("got %s", index[strings.Index(index, "<body>"):]+headline)
+		t.Errorf("got %s", index+headline)
 	}
 }
