@@ -149,7 +149,7 @@ func (b *bench) only() Exchange {
 
 func evidence(exchanges []Exchange) (all string) {
 	for _, e := range exchanges {
-		all += e.Host + e.Path + e.Header + string(e.Body)
+		all += e.Host + e.Method + e.Path + e.Header + string(e.Body)
 	}
 	return all
 }
@@ -179,6 +179,7 @@ var hidingPlaces = map[string]string{
 	"a short body":     post + "Content-Length: 99\r\n\r\n" + decoy,
 	"beyond the body":  post + "Content-Length: 1\r\nConnection: close\r\n\r\nx" + decoy,
 	"a later request":  post + "\r\n" + post + "X: " + decoy + "\r\n\r\n",
+	"a later method":   post + "\r\n" + decoy + " / HTTP/1.1\r\n\r\n",
 	"two chunks":       chunked + "4\r\n" + decoy[:4] + "\r\na\r\n" + decoy[4:] + "\r\n0\r\n\r\n",
 	"an extension":     chunked + "1;" + decoy + "\r\nx\r\n0\r\n\r\n",
 	"a trailer":        chunked + "0\r\nX: " + decoy + "\r\n\r\n",

@@ -61,7 +61,7 @@ func TestNeverRelayed(t *testing.T) {
 	}
 	for name, stream := range hidingPlaces {
 		// These start with a request that is harmless.
-		if name != "beyond the body" && name != "a later request" {
+		if name != "beyond the body" && !strings.HasPrefix(name, "a later ") {
 			streams[name] = stream
 		}
 	}

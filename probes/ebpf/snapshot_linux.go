@@ -36,6 +36,18 @@ func (s *snapshot) all() iter.Seq2[bpfItem, []byte] {
 	}
 }
 
+// whole reports whether every item is all there, which the other methods rely on.
+func (s *snapshot) whole() bool {
+	for raw := s.items; len(raw) > 0; {
+		item, rest := take[bpfItem](raw)
+		if len(raw) < int(unsafe.Sizeof(item)) || int(item.Size) > len(rest) {
+			return false
+		}
+		raw = rest[item.Size:]
+	}
+	return true
+}
+
 // memory gives the longest copy of the caller's memory from addr on.
 func (s *snapshot) memory(addr uint64) (longest []byte) {
 	for item, data := range s.all() {
