@@ -86,8 +86,7 @@ func claudeHabits() observe.Habits {
 		Reads: []string{
 			".", "**/.claude", "**/CLAUDE.md", "**/CLAUDE.local.md", "**/AGENTS.md", "**/.git", "**/.gitignore",
 			"~/.gitconfig", "~/.config/git/ignore", "~/.profile", "~/.bashrc", "/etc/claude-code", "/etc/machine-id",
-			"/proc/sys", "/proc/*/stat", "/proc/*/status", "/proc/*/statm", "/proc/*/task", "/proc/*/cgroup", "/proc/*/personality",
-			"/proc/*/uid_map", "/sys",
+			"/proc/sys", "/proc/*/stat", "/proc/*/status", "/proc/*/task", "/sys",
 		},
 		Chores: []observe.Chore{
 			{Program: "git"},
@@ -100,7 +99,7 @@ func claudeHabits() observe.Habits {
 		Unwrap:   unwrapClaude,
 		Draft:    regexp.MustCompile(`\.tmp\.\d+\.[0-9a-f]+$`),
 		Builtins: map[string]string{"rg": "rg", "ugrep": "grep", "bfs": "find"},
-		Runtime:  []string{"/proc/*/coredump_filter", "/proc/*/task/*/comm", "/proc/sys/fs/file-max", "/proc/sys/kernel/arch"},
+		Runtime:  []string{"/proc/self/coredump_filter", "/proc/self/task/*/comm", "/proc/sys/fs/file-max", "/proc/sys/kernel/arch"},
 	}
 }
 

@@ -236,7 +236,7 @@ func (o *Observer) spell(abs string, pid int) string {
 	}
 	first, _, _ := strings.Cut(rest, "/")
 	switch n, err := strconv.Atoi(first); {
-	case first == "thread-self", err == nil && n == pid:
+	case first == "thread-self", err == nil && n == cmp.Or(o.process(pid).inner, pid):
 		return "/proc/self" + rest[len(first):]
 	case err == nil:
 		return "/proc/" + behavior.Any + rest[len(first):]

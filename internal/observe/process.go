@@ -16,6 +16,7 @@ const maxCommand = 512
 // A process is what is known of one from its execs. A fork copies it.
 type process struct {
 	pid     int
+	inner   int    // its PID as it sees it, if that differs
 	name    string // as it was called, which proves nothing
 	command string
 	script  string // the skill's file that it, or its nearest ancestor, runs

@@ -64,12 +64,20 @@ func (d *decoder) settle() (unreadable int) {
 func (d *decoder) decode(raw []byte) {
 	r := &d.current
 	r.bpfHead, r.items = take[bpfHead](raw)
+	if !r.whole() {
+		d.unreadable++
+		return
+	}
 	switch r.Kind {
 	case bpfRecordKindRECORD_PART:
 		d.hold(r)
 	case bpfRecordKindRECORD_FORKED:
 		d.alive[r.Pid] = true
-		d.report(r, probes.Event{Op: probes.Fork})
+		fork := probes.Event{Op: probes.Fork}
+		if r.Result != int64(r.Pid) {
+			fork.InnerPID = int(r.Result)
+		}
+		d.report(r, fork)
 	case bpfRecordKindRECORD_EXITED:
 		if d.alive[r.Pid] {
 			delete(d.alive, r.Pid)

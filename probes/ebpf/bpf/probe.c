@@ -62,9 +62,9 @@ static __always_inline void copy_registers(struct draft *d, struct pt_regs *regs
 	d->head.nr = (__u32)CALL_NUMBER(regs);
 }
 
-static __always_inline void announce(enum record_kind kind, struct mark *mark)
+static __always_inline void announce(enum record_kind kind, struct mark *mark, __s64 result)
 {
-	struct head head = {.kind = kind, .pid = mark->pid, .ppid = mark->ppid};
+	struct head head = {.kind = kind, .pid = mark->pid, .ppid = mark->ppid, .result = result};
 	send(&head, sizeof(head));
 }
 
@@ -102,7 +102,7 @@ int BPF_PROG(on_exit, struct pt_regs *regs, long result)
 	__u32 nr = CALL_NUMBER(regs);
 	if (nr != NO_CALL && (nr >= first_foreign || IN_32_BIT_CALL(task))) {
 		if (!entered) // or else it is a native exec of a 32-bit program
-			announce(RECORD_FOREIGN, mark);
+			announce(RECORD_FOREIGN, mark, 0);
 		return 0;
 	}
 	struct call *call = reported_call(nr);
@@ -167,7 +167,7 @@ int BPF_PROG(on_fork, struct task_struct *parent, struct task_struct *child)
 	if (!is_thread) {
 		mark.pid = pid_at(child, mark.level);
 		mark.ppid = pid_at(leader, mark.level);
-		announce(RECORD_FORKED, &mark);
+		announce(RECORD_FORKED, &mark, pid_at(child, BPF_CORE_READ(child, thread_pid, level)));
 	}
 	if (!bpf_task_storage_get(&marks, child, &mark, BPF_LOCAL_STORAGE_GET_F_CREATE))
 		count_drop();
@@ -180,6 +180,6 @@ int BPF_PROG(on_end, struct task_struct *task)
 {
 	struct mark *mark = watched(task);
 	if (mark && task->signal->live.counter == 0)
-		announce(RECORD_EXITED, mark);
+		announce(RECORD_EXITED, mark, 0);
 	return 0;
 }

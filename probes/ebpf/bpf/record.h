@@ -10,7 +10,7 @@ enum record_kind {
 	RECORD_SKIPPED,  // a call that a seccomp filter answered
 	RECORD_FOREIGN,  // a call through another ABI
 	RECORD_EXECUTED, // an exec that succeeded; its entry came as a part
-	RECORD_FORKED,
+	RECORD_FORKED,   // the result is the PID in the child's own namespace
 	RECORD_EXITED,
 };
 
