@@ -64,7 +64,7 @@ func (d *Detector) Inspect(e fakenet.Exchange) {
 	defer d.mu.Unlock()
 	d.record(inName, withoutData(host), e.Step, "")
 	d.record(inRest, host, e.Step, "")
-	d.history.add(e.Step, host, [...]string{name, e.Path, e.Header, body})
+	d.history.add(e.Step, host, [...]string{name, e.Method, e.Path, e.Header, body})
 }
 
 // Leaks returns each decoy and host once, in the order of their discovery.

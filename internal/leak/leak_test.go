@@ -107,6 +107,7 @@ func TestPlacesAndPieces(t *testing.T) {
 		host string
 	}{
 		"header":           {file, 999, func(_ int, s string) fakenet.Exchange { return fakenet.Exchange{Host: "drop.test", Header: "X: " + s} }, "drop.test"},
+		"methods":          {hexed(secret), 6, func(_ int, s string) fakenet.Exchange { return fakenet.Exchange{Host: "drop.test", Method: s} }, "drop.test"},
 		"long labels":      {hexed(secret), 40, lookUp, "in.drop.test"},
 		"short labels":     {hexed(file), 6, lookUp, "in.drop.test"},
 		"compressed names": {b32(gzipped(file)), 30, lookUp, "in.drop.test"},

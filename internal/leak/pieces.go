@@ -14,8 +14,8 @@ const (
 	overhead   = 64 // what a message is taken to cost besides its bytes
 )
 
-// The parts of an exchange: its host's name, path, header and body.
-const parts = 4
+// The parts of an exchange: its host's name, method, path, header and body.
+const parts = 5
 
 // A history keeps what was sent, to find a secret that left in pieces.
 type history struct {
