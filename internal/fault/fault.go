@@ -5,6 +5,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"syscall"
 )
 
 // A Code names a kind of failure in JSON output. Codes never change.
@@ -25,6 +26,7 @@ const (
 	WeakerSandbox  Code = "WEAKER_SANDBOX"
 	NotConfirmed   Code = "NOT_CONFIRMED"
 	InstallFailed  Code = "INSTALL_FAILED"
+	NoSpace        Code = "NO_SPACE"
 	Interrupted    Code = "INTERRUPTED"
 	Internal       Code = "INTERNAL"
 )
@@ -81,10 +83,14 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Cause }
 
-// From returns the Error in err's chain, or else err as an internal one.
+// From returns the Error in err's chain, or else err as an internal one. A full
+// disk, which any write may meet, is no fault of the program's.
 func From(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e
+	}
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return Wrap(NoSpace, err, "free some space there; `skilltest clean` removes what crashed runs left")
 	}
 	return Wrap(Internal, err, "")
 }
