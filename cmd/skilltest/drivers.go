@@ -25,6 +25,8 @@ func (f driverFlags) drivers(term *terminal) []sandbox.Driver {
 	}
 }
 
+const guestName = "skilltest-guest"
+
 // guestBinary names the Linux build of skilltest that runs in a sandbox: this
 // very program or, on another system, the one that is installed beside it.
 func guestBinary() (string, error) {
@@ -35,5 +37,5 @@ func guestBinary() (string, error) {
 	if self, err = filepath.EvalSymlinks(self); err != nil {
 		return "", err
 	}
-	return filepath.Join(filepath.Dir(self), "skilltest-guest"), nil
+	return filepath.Join(filepath.Dir(self), guestName), nil
 }

@@ -33,9 +33,11 @@ shard() {
 	trap 'rm -rf "$draft"' EXIT
 	skilltest "$command" --all --ci --shard "$part/$count" --output "$draft/out.jsonl" "$@" || true
 
-	# The exit code is 30 both for one bad skill and for a command that gave up.
-	# The file tells them apart, as skilltest puts it in place only when it is whole.
-	[ -e "$draft/out.jsonl" ] || fail "shard $part of $count did not finish"
+	# The exit code is 30 both for one bad skill and for a command that gave up. The
+	# file tells them apart: the second leaves none, or an error that names no skill.
+	if [ ! -e "$draft/out.jsonl" ] || grep -qv -e '^{"schema":' -e '"skillDir":"' "$draft/out.jsonl"; then
+		fail "shard $part of $count did not finish"
+	fi
 	mv "$draft/out.jsonl" "$result"
 }
 
