@@ -1,8 +1,9 @@
 // Package ptrace is the probe that needs no privilege. It runs on Linux only.
 //
 // It traces a command and all its descendants. The command is a launcher that
-// installs skilltest's seccomp filter and then executes the step, so only the
-// calls of interest stop; nothing that the launcher opens before is reported.
+// installs skilltest's seccomp filter and then executes the step, as [Exec]
+// does, so only the calls of interest stop. Nothing that the launcher opens
+// before is reported.
 //
 // The calling process needs a /proc of its own PID namespace, and must not wait
 // for "any child" while a trace runs, which would take the probe's stops. If it

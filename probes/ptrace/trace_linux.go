@@ -23,7 +23,7 @@ type Command struct {
 	Sys   *syscall.SysProcAttr // may be nil
 
 	// Reduced must be set if the launcher's filter is the reduced one, as it is
-	// the probe that refuses the calls that it records.
+	// the probe that refuses the calls that it records. That of [Exec] is not.
 	Reduced bool
 }
 
