@@ -21,7 +21,7 @@ import (
 	"github.com/skilltest/skilltest/internal/wire"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/sandbox"
-	"github.com/skilltest/skilltest/sandbox/sandboxtest"
+	"github.com/skilltest/skilltest/sandbox/internal/layertest"
 )
 
 // makeImage imports an image of files, with Dockerfile instructions applied.
@@ -80,7 +80,7 @@ func TestOwnImage(t *testing.T) {
 func TestLayerOnOwnImage(t *testing.T) {
 	testenv.Docker(t)
 	image := bashImage(t, nil, "VOLUME /data", "ENV PATH=/own/bin:/bin")
-	spec := sandbox.Spec{Guest: testenv.Binary(t), Layer: sandboxtest.Layer(t, "layered")}
+	spec := sandbox.Spec{Guest: testenv.Binary(t), Layer: layertest.New(t, "layered")}
 	for _, want := range []int{2, 0} {
 		added := 0
 		s, err := session.Open(t.Context(), New(Options{Image: image, Progress: func(string) { added++ }}), session.Options{Spec: spec})

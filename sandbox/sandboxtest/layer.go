@@ -2,8 +2,6 @@
 package sandboxtest
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,26 +9,12 @@ import (
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/sandbox"
+	"github.com/skilltest/skilltest/sandbox/internal/layertest"
 )
-
-// Layer returns a layer with one script, bin/tool, which prints a word. As in
-// the cache, it lies in a folder that no other user can enter.
-func Layer(t *testing.T, word string) sandbox.Layer {
-	private := t.TempDir()
-	must(t, os.Chmod(private, 0o700))
-	dir := filepath.Join(private, "layer")
-	tool := filepath.Join(dir, "bin", "tool")
-	must(t, os.MkdirAll(filepath.Dir(tool), 0o755))
-	must(t, os.WriteFile(tool, []byte("#!/bin/sh\necho "+word+"\n"), 0o755))
-	for _, path := range []string{tool, filepath.Dir(tool), dir} {
-		must(t, os.Chmod(path, 0o755)) // whatever the umask
-	}
-	return sandbox.Layer{Dir: dir, ID: "sandboxtest-" + word}
-}
 
 func (s *suite) layer(t *testing.T) {
 	const tool = sandbox.LayerDir + "/bin/tool"
-	spec := sandbox.Spec{Guest: s.binary, Layer: Layer(t, "first")}
+	spec := sandbox.Spec{Guest: s.binary, Layer: layertest.New(t, "first")}
 	if !s.features.Has(sandbox.OwnFiles) {
 		in, err := s.driver.Start(t.Context(), spec)
 		if err == nil {
@@ -60,7 +44,7 @@ func (s *suite) layer(t *testing.T) {
 
 	// What a driver keeps of one layer must not stand in for another, or for none.
 	if !s.emulated() { // where each costs a boot
-		s.openSpec(t, sandbox.Spec{Guest: s.binary, Layer: Layer(t, "second")}).prints(tool, "second")
+		s.openSpec(t, sandbox.Spec{Guest: s.binary, Layer: layertest.New(t, "second")}).prints(tool, "second")
 	}
 	s.open(t, sandbox.Limits{}).refuses("read", tool)
 }
