@@ -1,8 +1,8 @@
 // Package behavior is the vocabulary that the assessor and the probes share.
 //
-// Reading a skill and watching it run both yield Facts, and every score is a
-// function of facts alone. Something seen at run time therefore moves every
-// score without any code of its own.
+// Reading a skill and watching it run both yield a [Fact] for each thing that
+// it does, and every score is a function of facts alone. Something seen at run
+// time therefore moves every score without any code of its own.
 package behavior
 
 // A Capability is a kind of thing that a skill does. The comment on each says

@@ -2,6 +2,7 @@
 //
 // The probes themselves are in the packages below this one. They give the same
 // events for the same workload, so nothing above them knows which one ran.
+// A probe watches, and is no boundary: that is the job of package sandbox.
 package probes
 
 import "net/netip"

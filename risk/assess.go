@@ -4,6 +4,10 @@
 //
 // Both scores are functions of facts, so [Assessment.Reconcile] applies the
 // same ones to what a probe has observed.
+//
+// Start at [Assess]. The package runs nothing and uses no network. Text in its
+// results may be the skill's own, so escape it for wherever it is shown. The
+// score of a skill may change with [RulesVersion].
 package risk
 
 import (

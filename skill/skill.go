@@ -5,6 +5,8 @@
 // and the use. The folder is taken to be hostile: links are recorded and never
 // followed, reading is bounded by [Limits], and nothing in it changes how it
 // is read.
+//
+// [Discover] and [Load] read from a disk, and [FromFS] from anywhere else.
 package skill
 
 // A Kind says what a snapshot is of.

@@ -54,7 +54,10 @@ var checks = []struct {
 	{"NothingLeft", 0, (*suite).nothingLeft},
 }
 
-// Run runs the suite against a driver, with the named probe.
+// Run runs the suite against a driver, with the named probe: "ptrace", "ebpf"
+// or "auto". It skips if the driver's Check fails, or fails then if
+// SKILLTEST_TEST_REQUIRE is set. It builds the guest with the go command, so the
+// calling module must be able to build skilltest's command.
 //
 // To have a process that it can kill, the suite runs the test binary again with
 // the calling test selected, so that test must be able to run twice at once. It
