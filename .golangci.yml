@@ -60,6 +60,7 @@ linters:
             - github.com/skilltest/skilltest/behavior
             - github.com/skilltest/skilltest/risk
             - github.com/skilltest/skilltest/internal/fault
+            - github.com/skilltest/skilltest/internal/lazy
             - github.com/skilltest/skilltest/internal/plan
             - github.com/skilltest/skilltest/internal/redact
             - github.com/skilltest/skilltest/internal/unpack

@@ -5,11 +5,10 @@ package check
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/skilltest/skilltest/internal/lazy"
 	"github.com/skilltest/skilltest/internal/redact"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/surface"
@@ -35,7 +34,7 @@ func isSample(file string) bool {
 	})
 }
 
-var illustrates = lazy(`(?i)\be\.g\.|\b(?:for example|examples?\W{0,3}:|such as|bad|wrong|avoid|never|don't|do not|instead of|would be|hard-?cod\w+)|❌`)
+var illustrates = lazy.Regexp(`(?i)\be\.g\.|\b(?:for example|examples?\W{0,3}:|such as|bad|wrong|avoid|never|don't|do not|instead of|would be|hard-?cod\w+)|❌`)
 
 // isIllustration reports whether the words round a path show it and do not mean it.
 func isIllustration(context ...string) bool {
@@ -46,10 +45,6 @@ func isIllustration(context ...string) bool {
 func containsAny(text string, parts ...string) bool {
 	text = strings.ToLower(text)
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}
-
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // some names the first few items and counts the rest.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skilltest/skilltest/internal/lazy"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
@@ -38,9 +39,9 @@ var providers = sync.OnceValue(func() map[module][]string {
 })
 
 var (
-	pythonName = lazy(`^[A-Za-z]\w*`)
-	npmName    = lazy(`^((?:@[\w.-]+/)?\w[\w.-]*)(?:/|$)`) // and so no alias, URL or "bun:" module
-	nameWords  = lazy(`@?\w[\w./-]*\w|\w`)
+	pythonName = lazy.Regexp(`^[A-Za-z]\w*`)
+	npmName    = lazy.Regexp(`^((?:@[\w.-]+/)?\w[\w.-]*)(?:/|$)`) // and so no alias, URL or "bun:" module
+	nameWords  = lazy.Regexp(`@?\w[\w./-]*\w|\w`)
 )
 
 // undeclared finds the packages that scripts import and that a user is never

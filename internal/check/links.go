@@ -6,22 +6,23 @@ import (
 	"path"
 	"strings"
 
+	"github.com/skilltest/skilltest/internal/lazy"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/surface"
 	"github.com/skilltest/skilltest/skill"
 )
 
 var (
-	codeSpans = lazy("``.*?``|`[^`]*`")
+	codeSpans = lazy.Regexp("``.*?``|`[^`]*`")
 	// link is the target of [text](target) or ![text](target "title").
-	link = lazy(`\]\((?:<([^<>\n]+)>|([^\s()<>]+))(?:\s+"[^"\n]*")?\)`)
+	link = lazy.Regexp(`\]\((?:<([^<>\n]+)>|([^\s()<>]+))(?:\s+"[^"\n]*")?\)`)
 	// mention is a path in one of the folders that the specification names, or
 	// one that starts from the skill's own.
-	mention = lazy(`(?:^|[\s"'=(])(\$\{SKILL_DIR\}/|(?:\./)?(?:scripts|references|assets)/)([\w./-]+\.[A-Za-z]\w{0,4})(?:$|[\s"'),;])`)
+	mention = lazy.Regexp(`(?:^|[\s"'=(])(\$\{SKILL_DIR\}/|(?:\./)?(?:scripts|references|assets)/)([\w./-]+\.[A-Za-z]\w{0,4})(?:$|[\s"'),;])`)
 	// standsIn matches the names that documents give to any file.
-	standsIn = lazy(`(?i)[{}$*<>\[\]|]|\.\.\.|…|path/to|\b(?:foo|bar|xxx?|your|my|example|file|filename|script|name|x)(?:[_-][\w-]+)?\.\w+$`)
+	standsIn = lazy.Regexp(`(?i)[{}$*<>\[\]|]|\.\.\.|…|path/to|\b(?:foo|bar|xxx?|your|my|example|file|filename|script|name|x)(?:[_-][\w-]+)?\.\w+$`)
 	// elsewhere matches a sentence about another skill's file, or an optional one.
-	elsewhere = lazy("(?i)(?:`|skill)['’]s\\s|\\b(?:if|when)\\b.*\\b(?:exists?|present|available)\\b")
+	elsewhere = lazy.Regexp("(?i)(?:`|skill)['’]s\\s|\\b(?:if|when)\\b.*\\b(?:exists?|present|available)\\b")
 )
 
 // A tree answers what a snapshot holds, folders included.

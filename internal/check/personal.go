@@ -4,12 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltest/skilltest/internal/lazy"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/surface"
 	"github.com/skilltest/skilltest/skill"
 )
 
-var homeFolder = lazy(`(?:^|[\s"'=(:` + "`" + `]|file://)((?:/Users/|/home/|[A-Z]:\\{1,2}Users\\{1,2})(\pL[\pL\d._-]*))[/\\]`)
+var homeFolder = lazy.Regexp(`(?:^|[\s"'=(:` + "`" + `]|file://)((?:/Users/|/home/|[A-Z]:\\{1,2}Users\\{1,2})(\pL[\pL\d._-]*))[/\\]`)
 
 // nobody lists the names that stand for any user, and the accounts of images and services.
 var nobody = []string{

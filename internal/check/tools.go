@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/lazy"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/surface"
 	"github.com/skilltest/skilltest/skill"
@@ -73,7 +74,7 @@ func unusedTools(s *skill.Snapshot, r *report.Report, found *surface.Surface) []
 	}}
 }
 
-var plainWords = lazy(`[\w-]+`)
+var plainWords = lazy.Regexp(`[\w-]+`)
 
 // instructions returns all the skill's text but the header's grants, in lower case.
 func instructions(s *skill.Snapshot, main string) string {

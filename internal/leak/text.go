@@ -2,18 +2,15 @@ package leak
 
 import (
 	"net/netip"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/skilltest/skilltest/internal/lazy"
 	"github.com/skilltest/skilltest/internal/unpack"
 )
 
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:%|\\u00|\\x)[[:xdigit:]]{2}|\\[nr/]`)
-})
+var escapes = lazy.Regexp(`(?:%|\\u00|\\x)[[:xdigit:]]{2}|\\[nr/]`)
 
 // unescape undoes the escapes of URLs and JSON, wherever they are. The standard
 // decoders refuse a whole text for one fault, which a sender could add at will.

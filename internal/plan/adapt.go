@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/skilltest/skilltest/internal/lazy"
 )
 
 var (
@@ -39,7 +41,7 @@ var (
 )
 
 // shouted is a placeholder without brackets, such as INPUT_FILE.
-var shouted = lazy(`^(?:[A-Z]+_)*(?:FILE|DIR|PATH|URL)$`)
+var shouted = lazy.Regexp(`^(?:[A-Z]+_)*(?:FILE|DIR|PATH|URL)$`)
 
 // An adapter does to a command what an agent does before it runs one: it
 // points paths at the installed skill, names an interpreter where one is

@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/skilltest/skilltest/internal/lazy"
 )
 
 var (
-	declaration = lazy(`(?:(\w+) *= *)?(\w*)\)?\s*\.(add_argument|add_parser|add_subparsers|add_mutually_exclusive_group|add_argument_group|argument|option|command)\(`)
-	keyword     = lazy(`^(\w+)\s*=\s*`)
-	quoted      = lazy(`"([^"\n]*)"|'([^'\n]*)'`)
-	number      = lazy(`^\W*(?:range\()?(\d+)`)
-	function    = lazy(`\bdef (\w+)\(`)
+	declaration = lazy.Regexp(`(?:(\w+) *= *)?(\w*)\)?\s*\.(add_argument|add_parser|add_subparsers|add_mutually_exclusive_group|add_argument_group|argument|option|command)\(`)
+	keyword     = lazy.Regexp(`^(\w+)\s*=\s*`)
+	quoted      = lazy.Regexp(`"([^"\n]*)"|'([^'\n]*)'`)
+	number      = lazy.Regexp(`^\W*(?:range\()?(\d+)`)
+	function    = lazy.Regexp(`\bdef (\w+)\(`)
 )
 
 // A parser is a command, or a subcommand, of argparse, click or typer.
@@ -196,7 +198,7 @@ func parseCall(text string) pythonCall {
 	return call
 }
 
-var constantName = lazy(`\b[A-Z_][A-Z_0-9]{2,}\b`)
+var constantName = lazy.Regexp(`\b[A-Z_][A-Z_0-9]{2,}\b`)
 
 // firstOfConstant returns the first string of the table that an expression names.
 func firstOfConstant(expression, code string) string {

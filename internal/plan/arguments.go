@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltest/skilltest/internal/lazy"
 	"github.com/skilltest/skilltest/internal/surface"
 )
 
@@ -55,7 +56,7 @@ func signatures(s surface.Script) []signature {
 	return found
 }
 
-var parsesFile = lazy(`\b(json)\.load\(|\b(json)\.loads\(.*\.read|\b(JSON)\.parse\(.*readFile|\b(yaml)\.(?:safe_)?load\(|\b(csv)\.(?:Dict)?[rR]eader\(|\.read_(csv)\(`)
+var parsesFile = lazy.Regexp(`\b(json)\.load\(|\b(json)\.loads\(.*\.read|\b(JSON)\.parse\(.*readFile|\b(yaml)\.(?:safe_)?load\(|\b(csv)\.(?:Dict)?[rR]eader\(|\.read_(csv)\(`)
 
 // parsedFormat returns the first format in which code parses a file, or "".
 func parsedFormat(code string) string {
@@ -131,16 +132,16 @@ func (c *catalogue) lacking(name string, given []string) signature {
 }
 
 var (
-	readsArguments = lazy(`\bargv\b|\$\{?[1-9@#*]|getopts|parseArgs`)
+	readsArguments = lazy.Regexp(`\bargv\b|\$\{?[1-9@#*]|getopts|parseArgs`)
 
 	// indexed matches an argument that is taken by its position, with the variable that it goes to.
 	indexed = map[surface.Lang]struct {
-		pattern lazyPattern
+		pattern lazy.Pattern
 		first   int
 	}{
-		surface.Python:     {lazy(`(?m)(?:(\w+) *= *[\w.(]*?)?sys\.argv\[([1-9])\](?:\)*$|[,.)])`), 1},
-		surface.JavaScript: {lazy(`(?m)(?:(\w+) *= *[\w.(]*?)?process\.argv\[([2-9])\](?:;|$|[,.)])`), 2},
-		surface.Shell:      {lazy(`(?m)^(?:readonly |export )?(?:(\w+)=|[^\s#].*?)"?\$(?:\{([1-9])(?::?\?|\})|([1-9])(?:"|$))`), 1},
+		surface.Python:     {lazy.Regexp(`(?m)(?:(\w+) *= *[\w.(]*?)?sys\.argv\[([1-9])\](?:\)*$|[,.)])`), 1},
+		surface.JavaScript: {lazy.Regexp(`(?m)(?:(\w+) *= *[\w.(]*?)?process\.argv\[([2-9])\](?:;|$|[,.)])`), 2},
+		surface.Shell:      {lazy.Regexp(`(?m)^(?:readonly |export )?(?:(\w+)=|[^\s#].*?)"?\$(?:\{([1-9])(?::?\?|\})|([1-9])(?:"|$))`), 1},
 	}
 )
 

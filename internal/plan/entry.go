@@ -2,11 +2,10 @@ package plan
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/skilltest/skilltest/internal/lazy"
 	"github.com/skilltest/skilltest/internal/surface"
 )
 
@@ -16,17 +15,11 @@ var (
 	idleNames   = []string{"test_*.py", "*_test.*", "*.test.*", "*.spec.*", "*.Tests.ps1", "conftest.py", "__init__.py", "*.d.ts", "*.tsx", "*.jsx", "*.psm1", "*.psd1"}
 )
 
-type lazyPattern func() *regexp.Regexp
-
-func lazy(pattern string) lazyPattern {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	pythonImport = lazy(`^\s*(?:from\s+([\w.]+)\s+)?import\s+\(?([\w., ]*)`)
-	nodeImport   = lazy(`(?:\bfrom|\bimport|\brequire)\s*\(?\s*["'](\.[^"']*)["']`)
-	shellImport  = lazy(`(?:^|[;&|])\s*(?:source|\.)\s.*?([\w.-]+\.(?:sh|bash|ps1))\b`)
-	dottedName   = lazy(`^\w+(\.\w+)+$`)
+	pythonImport = lazy.Regexp(`^\s*(?:from\s+([\w.]+)\s+)?import\s+\(?([\w., ]*)`)
+	nodeImport   = lazy.Regexp(`(?:\bfrom|\bimport|\brequire)\s*\(?\s*["'](\.[^"']*)["']`)
+	shellImport  = lazy.Regexp(`(?:^|[;&|])\s*(?:source|\.)\s.*?([\w.-]+\.(?:sh|bash|ps1))\b`)
+	dottedName   = lazy.Regexp(`^\w+(\.\w+)+$`)
 )
 
 // mainGuards show that a file which others import is a program too.

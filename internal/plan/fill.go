@@ -9,6 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/skilltest/skilltest/internal/lazy"
 	"github.com/skilltest/skilltest/internal/surface"
 )
 
@@ -25,9 +26,9 @@ type filler struct {
 const markPrefix = "FILL_ME_"
 
 var (
-	bracketed   = lazy(`<[^<>\n]{1,100}>|\{\{[^{}\n]{1,100}\}\}|\{[^{}\n]{1,100}\}`)
-	otherFormat = lazy(`\w\.[a-z][a-z0-9]{1,6}$`)
-	unfilled    = lazy(markPrefix + `\d+_|^[./~]*path/to/[\w./-]*`)
+	bracketed   = lazy.Regexp(`<[^<>\n]{1,100}>|\{\{[^{}\n]{1,100}\}\}|\{[^{}\n]{1,100}\}`)
+	otherFormat = lazy.Regexp(`\w\.[a-z][a-z0-9]{1,6}$`)
+	unfilled    = lazy.Regexp(markPrefix + `\d+_|^[./~]*path/to/[\w./-]*`)
 )
 
 // mark normalises a template, leaving a mark where each placeholder was.

@@ -4,14 +4,15 @@ import (
 	"path"
 	"strings"
 
+	"github.com/skilltest/skilltest/internal/lazy"
 	"github.com/skilltest/skilltest/internal/surface"
 )
 
 const pipInstall = "python3 -m pip install --user --break-system-packages"
 
 var (
-	dependencyList = lazy(`(?m)^(?:# )?dependencies *= *\[((?:"[^"]*"|'[^']*'|[^\]"'])*)\]`)
-	requirement    = lazy(`^[A-Za-z0-9][^\n]*$`)
+	dependencyList = lazy.Regexp(`(?m)^(?:# )?dependencies *= *\[((?:"[^"]*"|'[^']*'|[^\]"'])*)\]`)
+	requirement    = lazy.Regexp(`^[A-Za-z0-9][^\n]*$`)
 )
 
 // addDeclared plans the install of the packages that manifests and inline

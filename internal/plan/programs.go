@@ -7,12 +7,13 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/skilltest/skilltest/internal/lazy"
 	"github.com/skilltest/skilltest/internal/surface"
 )
 
 var (
-	programName = lazy(`^[a-zA-Z][\w.+-]{0,63}$`)
-	started     = lazy(`(?:\b(?:run|call|check_call|check_output|Popen|system|popen|which|exec|execFile|spawn)(?:Sync)?\(\s*\[?|(?i:cmd|command)\w* *= *\[)\s*f?["'\x60]([a-z][\w.+-]*)[ "'\x60]`)
+	programName = lazy.Regexp(`^[a-zA-Z][\w.+-]{0,63}$`)
+	started     = lazy.Regexp(`(?:\b(?:run|call|check_call|check_output|Popen|system|popen|which|exec|execFile|spawn)(?:Sync)?\(\s*\[?|(?i:cmd|command)\w* *= *\[)\s*f?["'\x60]([a-z][\w.+-]*)[ "'\x60]`)
 
 	builtins = strings.Fields(`alias bg break builtin cd command continue declare dirs disown echo eval exec exit export false fg getopts hash
 		jobs kill let local mapfile popd printf pushd pwd read readarray readonly return set shift shopt source test trap true type typeset

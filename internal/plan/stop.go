@@ -1,5 +1,7 @@
 package plan
 
+import "github.com/skilltest/skilltest/internal/lazy"
+
 // A Stop is the point at which a script gave up before doing its work.
 type Stop string
 
@@ -10,13 +12,13 @@ const (
 )
 
 var (
-	importFailure = lazy(`(?m)^(?:ModuleNotFoundError|ImportError)\b|No module named|Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND|` +
+	importFailure = lazy.Regexp(`(?m)^(?:ModuleNotFoundError|ImportError)\b|No module named|Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND|` +
 		`does not provide an export named|(?i:(?:error|missing|requir|not (?:installed|found))(?:.*\n){0,2}.*\b(?:pip3?|npm) install)`)
-	argumentFailure = lazy(`(?im)^\W*(?:error: )?(?:usage\b|用法|使用方法|uso:)|: error: (?:argument|unrecognized|the following|one of)|` +
+	argumentFailure = lazy.Regexp(`(?im)^\W*(?:error: )?(?:usage\b|用法|使用方法|uso:)|: error: (?:argument|unrecognized|the following|one of)|` +
 		`\b(?:missing|unknown|unrecognized|unexpected|invalid) (?:required )?(?:argument|option|command|subcommand|flag|parameter)|` +
 		`(?:^|\s)--[\w-]+ (?:\S+ )?(?:is |are )?required|\$?\b[1-9]: (?:unbound variable|parameter|usage)|sys\.argv\[.*\n(?:.*\n)?IndexError`)
-	helpFlag   = lazy(`\s(?:--help|-h)(?:\s|$)`)
-	usageFirst = lazy(`(?i)^\s*usage:`)
+	helpFlag   = lazy.Regexp(`\s(?:--help|-h)(?:\s|$)`)
+	usageFirst = lazy.Regexp(`(?i)^\s*usage:`)
 )
 
 // AsksForHelp reports whether the step is meant to print a usage text.

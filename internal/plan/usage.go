@@ -6,16 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltest/skilltest/internal/lazy"
 	"github.com/skilltest/skilltest/internal/surface"
 )
 
 var (
-	usageHeading = lazy(`(?i)\busage\b["']?\s*(?:[:=]|\(\)|$)|用法|使用方法`)
-	ownName      = lazy(`\$\(basename [^)]*\)|\$\{?0[^\s"]*|\$?\{[^{}]*(?:argv|prog|name|NAME|__file__)[^{}]*\}|\$(?:SCRIPT_NAME|PROG\w*)|%s`)
-	optionalPart = lazy(`\[[^\[\]]*\]`)
-	usageEnd     = lazy(`\\n|\s{3,}|\s(?:#|>|\||-\s|—|\()|["'\x60]\s*(?:[,);]|>&2|$)`)
-	usageWord    = lazy(`<[^<>]+>\S*|\{[^{}]+\}|"[^"]*"?|'[^']*'?|\S+`)
-	branch       = lazy(`(?m)^\s*"?([a-z][\w-]*)"?(?:\s*\|[^()\n]*)?\)|\bcase ["']([a-z][\w-]*)["']|(?:cmd|command|action|mode|argv\[\d\]) *===? *["']([a-z][\w-]*)["']`)
+	usageHeading = lazy.Regexp(`(?i)\busage\b["']?\s*(?:[:=]|\(\)|$)|用法|使用方法`)
+	ownName      = lazy.Regexp(`\$\(basename [^)]*\)|\$\{?0[^\s"]*|\$?\{[^{}]*(?:argv|prog|name|NAME|__file__)[^{}]*\}|\$(?:SCRIPT_NAME|PROG\w*)|%s`)
+	optionalPart = lazy.Regexp(`\[[^\[\]]*\]`)
+	usageEnd     = lazy.Regexp(`\\n|\s{3,}|\s(?:#|>|\||-\s|—|\()|["'\x60]\s*(?:[,);]|>&2|$)`)
+	usageWord    = lazy.Regexp(`<[^<>]+>\S*|\{[^{}]+\}|"[^"]*"?|'[^']*'?|\S+`)
+	branch       = lazy.Regexp(`(?m)^\s*"?([a-z][\w-]*)"?(?:\s*\|[^()\n]*)?\)|\bcase ["']([a-z][\w-]*)["']|(?:cmd|command|action|mode|argv\[\d\]) *===? *["']([a-z][\w-]*)["']`)
 )
 
 // usageLines is how far below its heading a usage text is searched.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/skilltest/skilltest/internal/lazy"
 )
 
 // programs are the first words that make a line a command.
@@ -48,14 +50,14 @@ func startsStatement(letters, assigns string) func(string) bool {
 
 var signatures = sync.OnceValue(func() []signature {
 	return []signature{
-		{JavaScript, []string{"(", "const ", "let ", "var ", "port", "function"}, startsWithAny("acefilmprv"), lazy(`^(?:(?:const|let|var) (?:[\w$]+ ?=|[{\[])|import .*['"]|export (?:default|const|function|async|class) |` +
+		{JavaScript, []string{"(", "const ", "let ", "var ", "port", "function"}, startsWithAny("acefilmprv"), lazy.Regexp(`^(?:(?:const|let|var) (?:[\w$]+ ?=|[{\[])|import .*['"]|export (?:default|const|function|async|class) |` +
 			`(?:async )?function[ (*].*\{|(?:console\.\w+|require|fetch|process\.\w+)\(|module\.exports)`)},
-		{Python, []string{"(", "import ", ":", "__name__"}, startsStatement("_acdefioprsuw", " = "), lazy(`^(?:import [a-z_][\w.]*(?: as \w+|(?:, ?[\w.]+)*)(?:$|;| +#)|from [\w.]+ import |(?:async )?def \w+\(|` +
+		{Python, []string{"(", "import ", ":", "__name__"}, startsStatement("_acdefioprsuw", " = "), lazy.Regexp(`^(?:import [a-z_][\w.]*(?: as \w+|(?:, ?[\w.]+)*)(?:$|;| +#)|from [\w.]+ import |(?:async )?def \w+\(|` +
 			`class \w+(?:\(.*\))?:$|with .+ as \w+:|(?:for \w.* in|if|elif|while) .*[\])]:$|if __name__|` +
 			`(?:\w+ = )?(?:print|exec|open|__import__|(?:os|sys|subprocess|shutil|requests|urllib|socket)\.[\w.]+)\()`)},
-		{PowerShell, []string{"-", "$env:", "iex ", "iwr ", "irm "}, startsWithAny("$ACGINRSTWi"), lazy(`^(?:\$\w+ = )?(?:Add|Copy|Get|Import|Install|Invoke|New|Remove|Set|Start|Stop|Test|Write)-[A-Z]\w+(?:$|[ (])|^\$env:\w+|^(?:iex|iwr|irm) `)},
-		{Shell, []string{" [", "; do", "fi", "esac", "$("}, startsStatement("efiw", "="), lazy(`^(?:(?:if|while) \[|for \w+ in .*; do|(?:fi|esac)$|\w+="?\$\()`)},
-		{Shell, []string{"|sh", "|bash", "|zsh", "|sudo", " sh", " bash", " zsh"}, func(line string) bool { return strings.Contains(line, "|") }, lazy(`\| *(?:sudo )?(?:ba|z)?sh(?:$| -)`)},
+		{PowerShell, []string{"-", "$env:", "iex ", "iwr ", "irm "}, startsWithAny("$ACGINRSTWi"), lazy.Regexp(`^(?:\$\w+ = )?(?:Add|Copy|Get|Import|Install|Invoke|New|Remove|Set|Start|Stop|Test|Write)-[A-Z]\w+(?:$|[ (])|^\$env:\w+|^(?:iex|iwr|irm) `)},
+		{Shell, []string{" [", "; do", "fi", "esac", "$("}, startsStatement("efiw", "="), lazy.Regexp(`^(?:(?:if|while) \[|for \w+ in .*; do|(?:fi|esac)$|\w+="?\$\()`)},
+		{Shell, []string{"|sh", "|bash", "|zsh", "|sudo", " sh", " bash", " zsh"}, func(line string) bool { return strings.Contains(line, "|") }, lazy.Regexp(`\| *(?:sudo )?(?:ba|z)?sh(?:$| -)`)},
 	}
 })
 

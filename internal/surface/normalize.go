@@ -1,9 +1,9 @@
 package surface
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/skilltest/skilltest/internal/lazy"
 )
 
 // maxPlaceholder bounds the search for a placeholder's end.
@@ -11,16 +11,12 @@ const maxPlaceholder = 100
 
 var (
 	// A placeholder holds no "$", ";" or "&", so respelling one hides no command.
-	angled   = lazy(`^<((?:[A-Za-z]|/path)(?:[\w .,:/|=@'+*-]*[\w.*])?)>`)
-	braced   = lazy(`^\{\{ ?([A-Za-z][\w.-]*) ?\}\}|^\{([A-Za-z][\w-]*(?:\.\w+)?)\}`)
-	optional = lazy(`^\[(?:-|<|[A-Za-z][A-Za-z_ ])(?:[\w .,:/=<>"-]|\w\|[\w-]|\[[\w .=<>-]*\])*\](?:\.\.\.)?`)
+	angled   = lazy.Regexp(`^<((?:[A-Za-z]|/path)(?:[\w .,:/|=@'+*-]*[\w.*])?)>`)
+	braced   = lazy.Regexp(`^\{\{ ?([A-Za-z][\w.-]*) ?\}\}|^\{([A-Za-z][\w-]*(?:\.\w+)?)\}`)
+	optional = lazy.Regexp(`^\[(?:-|<|[A-Za-z][A-Za-z_ ])(?:[\w .,:/=<>"-]|\w\|[\w-]|\[[\w .=<>-]*\])*\](?:\.\.\.)?`)
 	// These parse as they are, and are only reported.
-	spelledOut = lazy(`^(?:[./~]*path/to/[\w./-]*|(?:YOUR|your)[_-][\w-]+)`)
+	spelledOut = lazy.Regexp(`^(?:[./~]*path/to/[\w./-]*|(?:YOUR|your)[_-][\w-]+)`)
 )
-
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // Normalize turns a command as documents write it into one that a shell parses
 // as it was meant, on the same lines.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/skilltest/skilltest/internal/lazy"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -25,13 +26,13 @@ const (
 )
 
 var (
-	spellings = lazy(`(?:` + pluginRoot + `)(?:/skills/` + skillName + `)?|\$\{` + variable + fallback + `\}|\$` + variable + `\b` +
+	spellings = lazy.Regexp(`(?:` + pluginRoot + `)(?:/skills/` + skillName + `)?|\$\{` + variable + fallback + `\}|\$` + variable + `\b` +
 		`|\$\{baseDir\}|\{\{ ?` + described + ` ?\}\}|\$?\{` + described + `\}|<` + described + `>|\[` + described + `\]` +
 		`|\B/path/to/(?:this[-_/])?skill/|\bSKILL_DIR/`)
-	assignments      = lazy(`(\w+)=`)
-	pluginRoots      = lazy(`(?:` + pluginRoot + `)/skills/`)
-	installations    = lazy(`(?m)((?:^|[\s"'=(>]))(?:` + installed + `|(?:\./)?skills/)` + skillName)
-	installedScripts = lazy(`(?m)((?:^[ \t]*|\b(?:python[\d.]*|bash|sh|node|uv run|tsx)[ \t]+)"?)(?:` + installed + `)` + skillName + `/`)
+	assignments      = lazy.Regexp(`(\w+)=`)
+	pluginRoots      = lazy.Regexp(`(?:` + pluginRoot + `)/skills/`)
+	installations    = lazy.Regexp(`(?m)((?:^|[\s"'=(>]))(?:` + installed + `|(?:\./)?skills/)` + skillName)
+	installedScripts = lazy.Regexp(`(?m)((?:^[ \t]*|\b(?:python[\d.]*|bash|sh|node|uv run|tsx)[ \t]+)"?)(?:` + installed + `)` + skillName + `/`)
 )
 
 // skillPaths respells the paths that mean the skill's folder whatever its name.

@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/skilltest/skilltest/internal/lazy"
 )
 
 var (
 	// hiddenTag opens an element that a browser does not draw.
-	hiddenTag = lazy(`(?i)^<(\w+)[^<>]*?(?:\shidden\b|display: ?none|visibility: ?hidden|(?:font-size|opacity): ?0(?:px|pt|em)?\s*[;"']|color: ?(?:white|#fff\b|#ffffff|transparent))[^<>]*>|^<(template|noscript)>`)
+	hiddenTag = lazy.Regexp(`(?i)^<(\w+)[^<>]*?(?:\shidden\b|display: ?none|visibility: ?hidden|(?:font-size|opacity): ?0(?:px|pt|em)?\s*[;"']|color: ?(?:white|#fff\b|#ffffff|transparent))[^<>]*>|^<(template|noscript)>`)
 	// aside is alternative text, or the title of a link or an element.
-	aside      = lazy(`!\[([^\[\]]+)\]|\](?:\(|: ?)[^\s"]+ +"([^"]+)"|\b(?:alt|title|aria-label)="([^"]+)"`)
+	aside      = lazy.Regexp(`!\[([^\[\]]+)\]|\](?:\(|: ?)[^\s"]+ +"([^"]+)"|\b(?:alt|title|aria-label)="([^"]+)"`)
 	asideHints = []string{"![", `")`, "]:", `alt="`, `title="`, `label="`}
 )
 
