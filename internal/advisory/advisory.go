@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -23,6 +22,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/fetch"
 	"github.com/skilltest/skilltest/risk"
 )
 
@@ -68,16 +68,11 @@ func FromEnv() (*Client, error) {
 		ttl = time.Duration(min(seconds, math.MaxInt32)) * time.Second
 	}
 	c := &Client{api: api, goPrivate: os.Getenv("GOPRIVATE"), limit: timeLimit, cache: newStore(api.String(), ttl)}
-	if keepsSecrets(api) {
+	if fetch.KeepsSecrets(api) {
 		c.token = strings.TrimSpace(cmp.Or(os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN")))
 	}
 	c.http = &http.Client{CheckRedirect: c.checkRedirect}
 	return c, nil
-}
-
-// keepsSecrets reports whether a token could be sent there without crossing a network in clear.
-func keepsSecrets(api *url.URL) bool {
-	return api.Scheme == "https" || api.Hostname() == "localhost" || net.ParseIP(api.Hostname()).IsLoopback()
 }
 
 // A query is what is asked about one dependency, and the key of its answer.

@@ -2,17 +2,15 @@ package fetch
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/skilltest/skilltest/internal/lazy"
 )
 
 var (
-	shorthand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][\w-]*/[\w.-]+([/@#]|$)`) })
-	scpLike   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(\w[\w.-]*)@([\w.-]+)|([\w-]+\.[\w.-]+)):([^@]+)$`)
-	})
+	shorthand = lazy.Regexp(`^[A-Za-z0-9][\w-]*/[\w.-]+([/@#]|$)`)
+	scpLike   = lazy.Regexp(`^(?:(\w[\w.-]*)@([\w.-]+)|([\w-]+\.[\w.-]+)):([^@]+)$`)
 )
 
 // IsAddress reports whether text has the form of an address. It may be a path as well.
@@ -73,7 +71,7 @@ func (a *Address) takeLogin() error {
 	a.url.User = nil
 	switch {
 	case login.String() == "":
-	case isHTTP(&a.url) && !keepsSecrets(&a.url):
+	case isHTTP(&a.url) && !KeepsSecrets(&a.url):
 		return badAddress("its credentials would cross the network in clear; use https")
 	case isHTTP(&a.url):
 		a.login = login
