@@ -12,9 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/typo"
 )
 
 // A value is a piece of JSON that knows its place. Decoding into a struct
@@ -99,7 +98,7 @@ func (l layer) object(v value, known keys) error {
 		if section := l.sectionOf(name); section != "" {
 			fix = fmt.Sprintf("move it into %q", section)
 		}
-		return l.invalid(member, fmt.Sprintf("unknown key %.80q%s", member.key, suggest(name, names)), fix)
+		return l.invalid(member, fmt.Sprintf("unknown key %.80q%s", member.key, typo.Suggest(name, names)), fix)
 	})
 }
 
@@ -122,7 +121,11 @@ func (l layer) words(v value, example string) (string, error) {
 func (l layer) choice(v value, choices ...string) (string, error) {
 	s, _ := l.words(v, "")
 	if s = strings.ToLower(s); !slices.Contains(choices, s) {
-		return "", l.want(v, "one of "+strings.Join(choices, ", "), strconv.Quote(cmp.Or(nearest(s, choices), choices[0])))
+		example, slip := typo.Nearest(s, choices)
+		if !slip {
+			example = choices[0]
+		}
+		return "", l.want(v, "one of "+strings.Join(choices, ", "), strconv.Quote(example))
 	}
 	return s, nil
 }
@@ -140,22 +143,4 @@ func (l layer) number(v value, least, example int) (int, error) {
 		return 0, l.want(v, fmt.Sprintf("a whole number from %d to %d, without quotes", least, math.MaxInt32), strconv.Itoa(example))
 	}
 	return int(n), nil
-}
-
-func suggest(word string, choices []string) string {
-	if best := nearest(word, choices); best != "" {
-		return " (did you mean " + best + "?)"
-	}
-	return ""
-}
-
-// nearest returns the choice that word may be a slip for, or "".
-func nearest(word string, choices []string) string {
-	word = fmt.Sprintf("%.80s", strings.ToLower(word))
-	distance := func(c string) int { return levenshtein.ComputeDistance(word, strings.ToLower(c)) }
-	best := slices.MinFunc(choices, func(a, b string) int { return distance(a) - distance(b) })
-	if distance(best) > max(len(best)/3, 2) {
-		return ""
-	}
-	return best
 }

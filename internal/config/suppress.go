@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltest/skilltest/internal/typo"
 	"github.com/skilltest/skilltest/risk"
 )
 
@@ -80,7 +81,7 @@ func (l layer) rule(v value, rules []risk.Rule) (string, error) {
 			return id, nil
 		}
 	}
-	return "", l.invalid(v, fmt.Sprintf("unknown rule %.80q in %s%s", id, v.key, suggest(id, ids)), "skilltest rules lists them")
+	return "", l.invalid(v, fmt.Sprintf("unknown rule %.80q in %s%s", id, v.key, typo.Suggest(id, ids)), "skilltest rules lists them")
 }
 
 func (l layer) skillName(v value) (string, error) {

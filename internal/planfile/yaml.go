@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/typo"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -216,15 +216,13 @@ func quote(s string) string {
 	return strconv.Quote(s)
 }
 
-// suggest offers the choice that is nearest to a mistyped word, if one is near.
+// suggest is [typo.Suggest], but also knows a choice that has been added to.
 func suggest(word string, choices []string) string {
-	if len(word) > maxQuoted || len(choices) == 0 {
+	if len(word) > maxQuoted {
 		return ""
 	}
-	distance := func(c string) int { return levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(c)) }
-	best := slices.MinFunc(choices, func(a, b string) int { return distance(a) - distance(b) })
-	if distance(best) > max(len(best)/3, 2) && !strings.HasPrefix(word, best) {
-		return ""
+	if best, _ := typo.Nearest(word, choices); strings.HasPrefix(word, best) {
+		word = best
 	}
-	return " (did you mean " + best + "?)"
+	return typo.Suggest(word, choices)
 }
