@@ -90,7 +90,7 @@ func Of(s *skill.Snapshot, behaviors []risk.Behavior) Seen {
 			// Which of these is seen depends on the client and on the sandbox.
 			capability, target = behavior.NetConnect, strings.TrimSuffix(strings.ToLower(target), ".")
 		case behavior.ProcessExec:
-			target = names.Program(target)
+			target = names.program(target)
 		case behavior.FileRead, behavior.FileWrite, behavior.FileDelete, behavior.FileExpose, behavior.CodeOpaque:
 			if isCopyOfLock(target) {
 				continue

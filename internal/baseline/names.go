@@ -126,9 +126,9 @@ func byShape(name string) string {
 	return re.marks.ReplaceAllString(stem, behavior.Any) + extension
 }
 
-// Program normalises the target of an exec. Sandboxes differ in the versions
+// program normalises the target of an exec. Sandboxes differ in the versions
 // of their interpreters, and in the names that lead to them.
-func (n Names) Program(target string) string {
+func (n Names) program(target string) string {
 	if strings.Contains(target, "/") {
 		return n.Path(target)
 	}

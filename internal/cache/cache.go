@@ -82,7 +82,7 @@ func (s Shelf) Ensure(ctx context.Context, key string, m Maker) (Entry, error) {
 	if err := os.MkdirAll(string(s), 0o700); err != nil {
 		return Entry{}, unusable(err)
 	}
-	lock, err := Acquire(ctx, s.path(key+lockSuffix), m.Waiting)
+	lock, err := acquire(ctx, s.path(key+lockSuffix), m.Waiting)
 	if err != nil {
 		if ctx.Err() == nil {
 			err = unusable(err)
@@ -95,7 +95,7 @@ func (s Shelf) Ensure(ctx context.Context, key string, m Maker) (Entry, error) {
 	if err == nil {
 		return entry, nil
 	}
-	if errors.Is(err, ErrDamaged) && m.Replacing != nil {
+	if errors.Is(err, errDamaged) && m.Replacing != nil {
 		m.Replacing(err)
 	}
 	partial := s.path(key + partialSuffix)

@@ -16,6 +16,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/skilltest/skilltest/internal/testenv"
 )
 
 const content = "what was published"
@@ -24,12 +26,7 @@ func writeData(dir string) (map[string]string, error) {
 	return map[string]string{"by": "test"}, os.WriteFile(filepath.Join(dir, "data"), []byte(content), 0o600)
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func ensure(t *testing.T, s Shelf, key string) Entry {
 	t.Helper()
@@ -133,7 +130,7 @@ func TestDamageIsReplaced(t *testing.T) {
 		"rotten, and read": func(e Entry) error {
 			err := errors.Join(os.WriteFile(e.Path("data"), []byte(strings.ToUpper(content)), 0o600),
 				os.Chtimes(e.Path("data"), time.Time{}, e.Files["data"].Modified))
-			if _, readErr := read(e); !errors.Is(readErr, ErrDamaged) {
+			if _, readErr := read(e); !errors.Is(readErr, errDamaged) {
 				return errors.New("reading found no damage")
 			}
 			return err
@@ -148,7 +145,7 @@ func TestDamageIsReplaced(t *testing.T) {
 			var reason error
 			entry, err := shelf.Ensure(t.Context(), "k", Maker{Make: writeData, Replacing: func(err error) { reason = err }})
 			must(t, err)
-			if got, err := read(entry); got != content || err != nil || !errors.Is(reason, ErrDamaged) {
+			if got, err := read(entry); got != content || err != nil || !errors.Is(reason, errDamaged) {
 				t.Errorf("read %q, %v; replaced because %v", got, err, reason)
 			}
 		})

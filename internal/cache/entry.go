@@ -21,8 +21,8 @@ const (
 	format = 1
 )
 
-// ErrDamaged marks an entry that is there but cannot be trusted.
-var ErrDamaged = errors.New("damaged cache entry")
+// errDamaged marks an entry that is there but cannot be trusted.
+var errDamaged = errors.New("damaged cache entry")
 
 // An Entry is a published folder of files.
 type Entry struct {
@@ -46,7 +46,7 @@ type manifest struct {
 }
 
 // Get returns the entry for key. The error is fs.ErrNotExist if there is none,
-// and otherwise ErrDamaged. A file is read only if its time has changed, so a
+// and otherwise errDamaged. A file is read only if its time has changed, so a
 // sound entry of any size costs a few system calls.
 func (s Shelf) Get(key string) (Entry, error) {
 	dir := s.path(key)
@@ -56,7 +56,7 @@ func (s Shelf) Get(key string) (Entry, error) {
 	entry, err := load(dir)
 	if err != nil {
 		//nolint:errorlint // A missing file must not read as a missing entry.
-		return Entry{}, fmt.Errorf("%w: %v", ErrDamaged, err)
+		return Entry{}, fmt.Errorf("%w: %v", errDamaged, err)
 	}
 	entry.Key, entry.Dir = key, dir
 	return entry, nil
@@ -168,7 +168,7 @@ func sealFile(path string) (File, error) {
 func (e Entry) Path(name string) string { return filepath.Join(e.Dir, name) }
 
 // Open reads a file of the entry and checks its digest on the way, which finds
-// the damage that leaves size and time alone. Such a file ends with ErrDamaged
+// the damage that leaves size and time alone. Such a file ends with errDamaged
 // in the place of io.EOF, and the next Ensure makes its entry again.
 func (e Entry) Open(name string) (io.ReadCloser, error) {
 	file, err := os.Open(e.Path(name))
@@ -190,7 +190,7 @@ func (r *checkedReader) Read(p []byte) (int, error) {
 	if err == io.EOF && digest(r.sum) != r.want {
 		// A new time makes Get look at the bytes.
 		_ = os.Chtimes(r.file.Name(), time.Time{}, time.Now())
-		return n, fmt.Errorf("%w: %s has changed", ErrDamaged, r.file.Name())
+		return n, fmt.Errorf("%w: %s has changed", errDamaged, r.file.Name())
 	}
 	return n, err
 }

@@ -15,7 +15,7 @@ import (
 // different files of one name.
 type Lock struct{ file *flock.Flock }
 
-// The systems offer no wait for a lock that can be cancelled, so Acquire polls.
+// The systems offer no wait for a lock that can be cancelled, so acquire polls.
 const pollInterval = 50 * time.Millisecond
 
 // TryAcquire takes the lock at path, in a folder that exists, if it is free.
@@ -30,9 +30,9 @@ func TryAcquire(path string) (lock *Lock, ok bool, err error) {
 	return &Lock{file}, true, nil
 }
 
-// Acquire takes the lock at path. If it has to wait it first calls waiting,
+// acquire takes the lock at path. If it has to wait it first calls waiting,
 // which may be nil.
-func Acquire(ctx context.Context, path string, waiting func()) (*Lock, error) {
+func acquire(ctx context.Context, path string, waiting func()) (*Lock, error) {
 	for {
 		if lock, ok, err := TryAcquire(path); ok || err != nil {
 			return lock, err

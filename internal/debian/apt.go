@@ -50,12 +50,12 @@ func sources(suite, osRelease, targets string) string {
 		return PublicSources(suite)
 	}
 	// Vendors name their suites after the release too, but have no -updates.
-	list := Source(mirrors[0], suite)
+	list := sourceLine(mirrors[0], suite)
 	if i := slices.IndexFunc(mirrors, func(uri string) bool { return slices.Contains(updates, uri) }); i >= 0 {
-		list = Source(mirrors[i], suite) + Source(mirrors[i], suite+"-updates")
+		list = sourceLine(mirrors[i], suite) + sourceLine(mirrors[i], suite+"-updates")
 	}
 	if len(security) > 0 {
-		list += Source(security[0], suite+"-security")
+		list += sourceLine(security[0], suite+"-security")
 	}
 	return list
 }

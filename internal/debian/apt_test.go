@@ -9,7 +9,7 @@ func TestSources(t *testing.T) {
 		bookworm = "NAME=\"Debian GNU/Linux\"\nID=debian\nVERSION_CODENAME=bookworm\n"
 		mirror   = "http://mirror.test/debian/"
 	)
-	public, own := PublicSources("bookworm"), Source(mirror, "bookworm")
+	public, own := PublicSources("bookworm"), sourceLine(mirror, "bookworm")
 	for name, c := range map[string]struct{ release, targets, want string }{
 		"own mirror":      {bookworm, mirror + " bookworm main\n" + mirror + " bookworm main\n", own},
 		"no sources":      {bookworm, "", public},
@@ -21,7 +21,7 @@ func TestSources(t *testing.T) {
 			"http://vendor.test/ bookworm main\nhttp://node.test/ nodistro main\n" +
 				mirror + " bookworm main\n" + mirror + " bookworm contrib\n" + mirror + " bookworm-updates main\n" +
 				"http://security.test/ bookworm-security main\n",
-			own + Source(mirror, "bookworm-updates") + Source("http://security.test/", "bookworm-security"),
+			own + sourceLine(mirror, "bookworm-updates") + sourceLine("http://security.test/", "bookworm-security"),
 		},
 	} {
 		if got := sources("bookworm", c.release, c.targets); got != c.want {

@@ -4,8 +4,8 @@ package debian
 
 import (
 	"fmt"
-	"regexp"
-	"sync"
+
+	"github.com/skilltest/skilltest/internal/lazy"
 )
 
 // Suite is the release of the image and of the virtual machine's kernel.
@@ -16,17 +16,17 @@ const Keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 // PublicSources returns a sources.list for Debian's own mirror.
 func PublicSources(suite string) string {
-	return Source("http://deb.debian.org/debian", suite) +
-		Source("http://deb.debian.org/debian", suite+"-updates") +
-		Source("http://deb.debian.org/debian-security", suite+"-security")
+	return sourceLine("http://deb.debian.org/debian", suite) +
+		sourceLine("http://deb.debian.org/debian", suite+"-updates") +
+		sourceLine("http://deb.debian.org/debian-security", suite+"-security")
 }
 
-// Source returns a line of sources.list that trusts Debian's keys alone.
-func Source(uri, suite string) string {
+// sourceLine returns a line of sources.list that trusts Debian's keys alone.
+func sourceLine(uri, suite string) string {
 	return fmt.Sprintf("deb [signed-by=%s] %s %s main\n", Keyring, uri, suite)
 }
 
-var userinfo = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://[^/\s]*@`) })
+var userinfo = lazy.Regexp(`://[^/\s]*@`)
 
 // WithoutPasswords takes the users and passwords out of the URLs in apt's output.
 func WithoutPasswords(text string) string { return userinfo().ReplaceAllString(text, "://") }

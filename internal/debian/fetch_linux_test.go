@@ -39,7 +39,7 @@ func TestFetch(t *testing.T) {
 		then, error string
 	}{
 		"sound":    {source: trusted},
-		"unsigned": {source: Source, error: "not signed"},
+		"unsigned": {source: sourceLine, error: "not signed"},
 		"altered":  {source: trusted, then: "sed -i s/genuine/altered/ real.deb", error: "Hash Sum mismatch"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	"github.com/docker/docker/api/types/build"
 )
 
-// ErrNoBase is in the chain of a Build that could not get its base image.
-var ErrNoBase = errors.New("the base image cannot be had")
+// errNoBase is in the chain of a Build that could not get its base image.
+var errNoBase = errors.New("the base image cannot be had")
 
 // Build builds a Dockerfile that needs no other file, and writes the resulting
 // root file system to export as a tar archive. progress, which may be nil, gets
@@ -44,7 +44,7 @@ func (e *Engine) Build(ctx context.Context, dockerfile string, progress func(lin
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case errors.Is(err, errReported) && strings.EqualFold(instruction, "FROM"):
-		return fmt.Errorf("%w: %w", ErrNoBase, err)
+		return fmt.Errorf("%w: %w", errNoBase, err)
 	case err != nil:
 		return e.failed("building the image", err)
 	}

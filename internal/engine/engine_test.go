@@ -161,10 +161,10 @@ func TestBuild(t *testing.T) {
 	}
 
 	// The engine's own loopback, where nothing listens.
-	if err := e.Build(t.Context(), "FROM 127.0.0.1:1/absent\n", nil, io.Discard); !errors.Is(err, ErrNoBase) {
+	if err := e.Build(t.Context(), "FROM 127.0.0.1:1/absent\n", nil, io.Discard); !errors.Is(err, errNoBase) {
 		t.Errorf("without a base: %v", err)
 	}
-	if err := e.Build(t.Context(), "FROM base\nRUN false\n", nil, io.Discard); err == nil || errors.Is(err, ErrNoBase) {
+	if err := e.Build(t.Context(), "FROM base\nRUN false\n", nil, io.Discard); err == nil || errors.Is(err, errNoBase) {
 		t.Errorf("with a failing instruction: %v", err)
 	}
 	if info, err := e.api.Info(t.Context()); err != nil || info.Images != 1 || info.Containers != 0 {
@@ -247,9 +247,4 @@ func wantFailure(t *testing.T, text string) {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must

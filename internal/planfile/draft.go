@@ -137,7 +137,7 @@ func (d Draft) sideEffects(run *report.Run) (allow check.Allowed) {
 			}
 		}
 	}
-	hosts := slices.DeleteFunc(Touched(facts).Hosts, func(host string) bool { return !isHost(host) })
+	hosts := slices.DeleteFunc(touchedBy(facts).Hosts, func(host string) bool { return !isHost(host) })
 	return check.Allowed{Paths: fewer(changed), Hosts: hosts[:min(len(hosts), maxPatterns)]}
 }
 

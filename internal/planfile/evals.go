@@ -10,8 +10,8 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
-// EvalsName is where skill authors keep the prompts that they try a skill with.
-const EvalsName = "evals/evals.json"
+// evalsName is where skill authors keep the prompts that they try a skill with.
+const evalsName = "evals/evals.json"
 
 // maxEvals bounds the tasks that a stranger's file can make a user pay for.
 const maxEvals = 10
@@ -23,7 +23,7 @@ type eval struct {
 
 // Evals returns the first prompts of the skill's evals as cases that expect nothing.
 func Evals(s *skill.Snapshot) (cases []Case, _ error) {
-	file, found := s.File(EvalsName)
+	file, found := s.File(evalsName)
 	if !found {
 		return nil, nil
 	}
@@ -33,11 +33,11 @@ func Evals(s *skill.Snapshot) (cases []Case, _ error) {
 	}
 	err := json.Unmarshal([]byte(text), &doc)
 	if err != nil && json.Unmarshal([]byte(text), &doc.Evals) != nil { // some are a bare list
-		return nil, fmt.Errorf("%s: %w", EvalsName, err)
+		return nil, fmt.Errorf("%s: %w", evalsName, err)
 	}
 	for _, e := range doc.Evals {
 		if prompt := strings.TrimSpace(e.Prompt); prompt != "" && isCommand(prompt) && len(cases) < maxEvals {
-			cases = append(cases, Case{Name: fmt.Sprintf("eval %d", len(cases)+1), From: EvalsName, Prompt: prompt, Files: e.inputs(s)})
+			cases = append(cases, Case{Name: fmt.Sprintf("eval %d", len(cases)+1), From: evalsName, Prompt: prompt, Files: e.inputs(s)})
 		}
 	}
 	return cases, nil

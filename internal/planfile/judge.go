@@ -96,7 +96,7 @@ func (m Made) failures(o Outcome) []string {
 func (p Plan) trespasses(c Case, facts []behavior.Fact) []string {
 	only := c.Expect.Only
 	allowed := Plan{Allow: p.Allow, Cases: []Case{c}}.Expected()
-	touched := Touched(facts)
+	touched := touchedBy(facts)
 	var failures []string
 	note := func(verb string, list, targets []string, allows func(string) bool) {
 		const most = 5
@@ -122,10 +122,10 @@ func isWritten(facts []behavior.Fact, target string) bool {
 	return !slices.ContainsFunc(facts, func(f behavior.Fact) bool { return f.Target == target && f.Capability != behavior.FileWrite })
 }
 
-// Touched returns, sorted, what a list of paths, hosts or programs must cover for
+// touchedBy returns, sorted, what a list of paths, hosts or programs must cover for
 // the facts to be within it. Reading the project is free, and so is the shell
 // that every step starts in.
-func Touched(facts []behavior.Fact) (t check.Allowed) {
+func touchedBy(facts []behavior.Fact) (t check.Allowed) {
 	for _, f := range facts {
 		switch f.Capability {
 		case behavior.FileRead:

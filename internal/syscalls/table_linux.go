@@ -100,10 +100,10 @@ func privileged() []Call {
 		attempt(unix.SYS_SETRESUID, "setuid", is(3, 0)),
 		attempt(unix.SYS_CHROOT, "chroot"),
 
-		forbid(unix.SYS_SOCKET, RawSocket, is(1, unix.AF_PACKET)),
-		forbid(unix.SYS_SOCKET, RawSocket, is(1, unix.AF_INET), socketType(unix.SOCK_PACKET)),
-		forbid(unix.SYS_SOCKET, RawSocket, is(1, unix.AF_INET), socketType(unix.SOCK_RAW)),
-		forbid(unix.SYS_SOCKET, RawSocket, is(1, unix.AF_INET6), socketType(unix.SOCK_RAW)),
+		forbid(unix.SYS_SOCKET, rawSocket, is(1, unix.AF_PACKET)),
+		forbid(unix.SYS_SOCKET, rawSocket, is(1, unix.AF_INET), socketType(unix.SOCK_PACKET)),
+		forbid(unix.SYS_SOCKET, rawSocket, is(1, unix.AF_INET), socketType(unix.SOCK_RAW)),
+		forbid(unix.SYS_SOCKET, rawSocket, is(1, unix.AF_INET6), socketType(unix.SOCK_RAW)),
 		forbid(unix.SYS_SOCKET, "socket(AF_VSOCK)", is(1, unix.AF_VSOCK)), // no network namespace holds it
 		forbid(unix.SYS_IOCTL, "ioctl(TIOCSTI)", is(2, unix.TIOCSTI)),
 		forbid(unix.SYS_IOCTL, "ioctl(TIOCLINUX)", is(2, unix.TIOCLINUX)),
@@ -154,8 +154,8 @@ func signalsToInit() []Call {
 	}
 }
 
-// RawSocket is the Event.Call of an attempt to make a raw or packet socket.
-const RawSocket = "socket(SOCK_RAW)"
+// rawSocket is the Event.Call of an attempt to make a raw or packet socket.
+const rawSocket = "socket(SOCK_RAW)"
 
 // socketTypeMask separates a socket's type from the flags passed with it.
 const socketTypeMask = 0xf
