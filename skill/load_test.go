@@ -46,12 +46,7 @@ func (f files) fs() fstest.MapFS {
 	return fsys
 }
 
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func load(t *testing.T, dir string, limits skill.Limits) *skill.Snapshot {
 	t.Helper()

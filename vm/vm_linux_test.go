@@ -155,9 +155,4 @@ func lastState(t *testing.T) (path string) {
 	return path
 }
 
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
+var must = testenv.Must

@@ -17,6 +17,7 @@ import (
 	"github.com/skilltest/skilltest/internal/ledger"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
+	"github.com/skilltest/skilltest/internal/testenv"
 )
 
 // A script is a user who is not there.
@@ -43,12 +44,7 @@ func newWorld(t *testing.T) world {
 	return world(dir)
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func (w world) path(name string) string { return filepath.Join(string(w), name) }
 

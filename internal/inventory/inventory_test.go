@@ -12,6 +12,7 @@ import (
 	"github.com/skilltest/skilltest/internal/ledger"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
+	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -41,12 +42,7 @@ func machine(t *testing.T, files map[string]string) string {
 	return top
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func wantFound(t *testing.T, top string, o Options, want ...string) {
 	t.Helper()

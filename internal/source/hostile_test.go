@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/fetch/fetchtest"
+	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -77,12 +77,7 @@ func rawTree(r *fetchtest.Repo, entries []entry) string {
 	return r.Git(b.String(), "hash-object", "-w", "-t", "tree", "--literally", "--stdin")
 }
 
-func must(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func blocking(s *skill.Snapshot) string {
 	var paths []string

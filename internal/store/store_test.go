@@ -9,16 +9,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/internal/wire"
 	"github.com/skilltest/skilltest/probes"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func newRun(t *testing.T, name string) (*Store, *Run) {
 	t.Helper()

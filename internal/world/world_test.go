@@ -92,12 +92,7 @@ func beneath(w *world.World, dir string) []string {
 	return names
 }
 
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func TestGitFindsACleanLinkedWorktree(t *testing.T) {
 	// Git sorts a folder as if its name ended in a slash.

@@ -120,9 +120,4 @@ func wantFault(t *testing.T, err error, cause string) {
 	}
 }
 
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
+var must = testenv.Must

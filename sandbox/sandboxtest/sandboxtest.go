@@ -196,9 +196,4 @@ func (o outcome) saw(want probes.Event) bool {
 	})
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must

@@ -193,9 +193,4 @@ func copyFile(t *testing.T, from, to string, mode os.FileMode) {
 	must(t, os.WriteFile(to, data, mode))
 }
 
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
+var must = testenv.Must

@@ -22,12 +22,7 @@ import (
 
 const control = "Package: tiny\nVersion: 1\nArchitecture: all\nMaintainer: Test <test@example.test>\nDescription: tiny\n"
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 // mirror serves, on loopback, an apt repository of one real package. It calls
 // hold, if that is set, before it sends the package.

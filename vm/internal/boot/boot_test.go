@@ -15,12 +15,7 @@ import (
 	"github.com/skilltest/skilltest/internal/testenv"
 )
 
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func ensureReal(tb testing.TB, o Options) Files {
 	tb.Helper()

@@ -20,12 +20,7 @@ import (
 	"github.com/skilltest/skilltest/vm/internal/machine"
 )
 
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func bootFiles(tb testing.TB) boot.Files {
 	tb.Helper()
