@@ -9,9 +9,7 @@ package install
 import (
 	"cmp"
 	"context"
-	"os"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/fault"
@@ -215,47 +213,6 @@ func (in *Installer) label(j *job) {
 		j.report.Command = "update"
 	}
 	j.report.CI, j.report.DryRun = &in.Flags.CI, &in.Flags.DryRun
-}
-
-// put installs an accepted skill. A folder that holds it already is not touched.
-func (in *Installer) put(ctx context.Context, j *job) error {
-	if err := in.unchanged(j.occupants); err != nil {
-		return err
-	}
-	if in.SkillsCLI != "" {
-		return in.handOver(ctx, j)
-	}
-	files := ledger.Files(j.snapshot)
-	stale := slices.DeleteFunc(slices.Clone(j.occupants), func(o occupant) bool { return o.holds(files) })
-	if len(stale) > 0 {
-		if err := in.replace(stale, j.snapshot, j.report); err != nil {
-			return err
-		}
-	}
-	for _, o := range j.occupants {
-		if o.holds(files) && !o.installedAs(j.snapshot) { // a copy from elsewhere does not change its source
-			if err := in.adopt(o, j); err != nil {
-				return cannotWrite(o.dir, err)
-			}
-		}
-	}
-	return nil
-}
-
-// adopt records a folder that holds the skill already. One that is its own
-// source is only approved, since nothing could bring it back.
-func (in *Installer) adopt(o occupant, j *job) error {
-	if j.isSource(o) {
-		_, err := in.ledger.Approve(o.dir, j.snapshot, *j.report)
-		return err
-	}
-	return in.ledger.Put(ledger.NewRecord(o.dir, j.snapshot, j.report))
-}
-
-func (j *job) isSource(o occupant) bool {
-	from, err := os.Stat(j.subject.Dir)
-	to, toErr := os.Stat(o.dir)
-	return err == nil && toErr == nil && os.SameFile(from, to)
 }
 
 // origin names a subject's source without its ref, so that another version of
