@@ -39,11 +39,14 @@ linters:
     misspell:
       ignore-rules: [behavior]
     depguard:
-      # Imports point one way:
-      # cmd -> harness -> (risk, plan, drivers, report) -> (skill, behavior).
+      # The layers of docs/architecture.md, lowest first. Imports point one way:
+      # command -> pipeline -> answering -> running -> reading -> foundation.
       rules:
         foundation:
-          files: ["**/skill/**", "**/behavior/**", "!$test"]
+          files:
+            - "**/{skill,behavior}/**"
+            - "**/internal/{cache,fault,lazy,printable,stage,typo,whole}/**"
+            - "!$test"
           list-mode: lax
           allow:
             - github.com/skilltest/skilltest/skill
@@ -51,7 +54,25 @@ linters:
             - github.com/skilltest/skilltest/internal/fault
           deny:
             - pkg: github.com/skilltest/skilltest
-              desc: skill and behavior are the bottom layer
+              desc: the foundation is the bottom layer
+        reading:
+          files:
+            - "**/internal/{advisory,fetch,redact,source,staging,unpack}/**"
+            - "!**/fetchtest/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/skilltest/skilltest/skill
+            - github.com/skilltest/skilltest/behavior
+            - github.com/skilltest/skilltest/risk
+            - github.com/skilltest/skilltest/internal/cache
+            - github.com/skilltest/skilltest/internal/fault
+            - github.com/skilltest/skilltest/internal/fetch
+            - github.com/skilltest/skilltest/internal/lazy
+            - github.com/skilltest/skilltest/internal/staging
+          deny:
+            - pkg: github.com/skilltest/skilltest
+              desc: what fetches or opens a skill knows no sandbox and no report
         risk:
           files: ["**/risk/**", "**/internal/plan/**", "**/internal/surface/**", "!$test"]
           list-mode: lax
@@ -61,7 +82,7 @@ linters:
             - github.com/skilltest/skilltest/risk
             - github.com/skilltest/skilltest/internal/fault
             - github.com/skilltest/skilltest/internal/lazy
-            - github.com/skilltest/skilltest/internal/plan
+            - github.com/skilltest/skilltest/internal/plan$
             - github.com/skilltest/skilltest/internal/redact
             - github.com/skilltest/skilltest/internal/unpack
             - github.com/skilltest/skilltest/internal/surface
@@ -85,6 +106,33 @@ linters:
               desc: a driver knows no score
             - pkg: github.com/skilltest/skilltest/internal/plan
               desc: a driver is told what to run
+        below-answering:
+          files:
+            - "!**/cmd/**"
+            - "!**/internal/{agents,baseline,changed,config,doctor,gate,harness,install,inventory,ledger,planfile}/**"
+            - "!**/internal/{attest,check,report,store}/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/skilltest/skilltest/internal/attest, desc: &answering only the pipeline and the command make an answer}
+            - {pkg: github.com/skilltest/skilltest/internal/check, desc: *answering}
+            - {pkg: github.com/skilltest/skilltest/internal/report, desc: *answering}
+            - {pkg: github.com/skilltest/skilltest/internal/store, desc: *answering}
+        below-pipeline:
+          files:
+            - "!**/cmd/**"
+            - "!**/internal/{agents,baseline,changed,config,doctor,gate,harness,install,inventory,ledger,planfile}/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/skilltest/skilltest/internal/agents, desc: &pipeline no lower layer calls the pipeline}
+            - {pkg: github.com/skilltest/skilltest/internal/baseline, desc: *pipeline}
+            - {pkg: github.com/skilltest/skilltest/internal/changed, desc: *pipeline}
+            - {pkg: github.com/skilltest/skilltest/internal/config, desc: *pipeline}
+            - {pkg: github.com/skilltest/skilltest/internal/doctor, desc: *pipeline}
+            - {pkg: github.com/skilltest/skilltest/internal/gate, desc: *pipeline}
+            - {pkg: github.com/skilltest/skilltest/internal/install, desc: *pipeline}
+            - {pkg: github.com/skilltest/skilltest/internal/inventory, desc: *pipeline}
+            - {pkg: github.com/skilltest/skilltest/internal/ledger, desc: *pipeline}
+            - {pkg: github.com/skilltest/skilltest/internal/planfile, desc: *pipeline}
         harness:
           files: ["!**/cmd/**", "!**/internal/harness/**", "!$test"]
           deny:
