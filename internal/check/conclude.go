@@ -11,13 +11,13 @@ import (
 
 // Conclude completes a verification that has all its other problems: it adds
 // those of the verdict, sorts them, grades, and sets Passed. Call it once.
-func Conclude(v *report.Verification, r *report.Report) {
+func Conclude(v *report.Verification, r *report.Report, steps Steps) {
 	v.Problems = append(append([]report.Problem{}, v.Problems...), verdict(r)...)
 	if v.Cases == nil {
 		v.Cases = []report.Case{}
 	}
 	// The score is taken first, so that --strict moves the bar and not the skill.
-	areas := scoreAreas(v, r)
+	areas := scoreAreas(v, r, steps)
 	for i := range v.Problems {
 		v.Problems[i].Fails = v.Problems[i].Fails || r.Strict
 	}
@@ -26,7 +26,7 @@ func Conclude(v *report.Verification, r *report.Report) {
 	})
 	v.Passed = !slices.ContainsFunc(v.Problems, func(p report.Problem) bool { return p.Fails }) &&
 		!slices.ContainsFunc(v.Cases, func(c report.Case) bool { return !c.Passed })
-	v.Grade = grade(areas, ceiling(v, r))
+	v.Grade = grade(areas, ceiling(v, r, steps))
 }
 
 // urgency puts failures before warnings, and harm first among each.

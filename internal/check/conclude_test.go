@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/skilltest/skilltest/internal/report"
@@ -48,7 +49,7 @@ func TestConclude(t *testing.T) {
 			Run:      &report.Run{Attempt: report.Attempt{Steps: []report.Step{{ExitCode: new(0)}}}},
 		}
 		c.edit(v, r)
-		Conclude(v, r)
+		Conclude(v, r, Steps{})
 		got := fmt.Sprintf("%v %s %d:", v.Passed, v.Grade.Letter, v.Grade.Score)
 		for _, a := range v.Grade.Areas {
 			if a.Score == nil {
@@ -63,11 +64,28 @@ func TestConclude(t *testing.T) {
 	}
 }
 
+func TestGradeFollowsTheStepsThatWorked(t *testing.T) {
+	for worked, want := range map[int]string{
+		10: "A 100, execution 100", 9: "A 96, execution 85", 8: "A 95, execution 80", 7: "B 89, execution 70",
+		5: "B 88, execution 50", 4: "C 79, execution 40", 0: "C 75, execution 0",
+	} {
+		broken := report.Problem{Check: "step-failed", Area: report.Execution}
+		v := &report.Verification{Problems: slices.Repeat([]report.Problem{broken}, 10-worked)}
+		Conclude(v, &report.Report{
+			Decision: risk.Decision{Level: risk.Safe, RiskScore: new(0)},
+			Run:      &report.Run{Attempt: report.Attempt{Steps: []report.Step{{ExitCode: new(0)}}}},
+		}, Steps{Worked: worked, All: 10})
+		if got := fmt.Sprintf("%s %d, execution %d", v.Grade.Letter, v.Grade.Score, *v.Grade.Areas[0].Score); got != want || !v.Passed {
+			t.Errorf("%d of 10: got %s (passed: %v), want %s", worked, got, v.Passed, want)
+		}
+	}
+}
+
 func TestFailuresComeFirst(t *testing.T) {
 	v := &report.Verification{Problems: []report.Problem{
 		{Check: "link", File: "a"}, {Check: "name", File: "b", Fails: true}, {Check: "host", File: "c", Fails: true, Effect: high},
 	}}
-	Conclude(v, &report.Report{Decision: risk.Decision{Level: risk.Critical, Findings: []risk.Finding{{File: "d"}}}})
+	Conclude(v, &report.Report{Decision: risk.Decision{Level: risk.Critical, Findings: []risk.Finding{{File: "d"}}}}, Steps{})
 	got := ""
 	for _, p := range v.Problems {
 		got += p.File

@@ -19,9 +19,16 @@ var weights = []report.AreaScore{
 // The score at which each letter starts.
 const gradeA, gradeB, gradeC, gradeD = 90, 80, 70, 60
 
+// The share of its steps, of 100, that must work for a skill to get a B, and an A.
+const mostSteps, nearlyAllSteps = 50, 80
+
+// Steps counts a skill's own steps, without those that were skipped as examples.
+// A step worked if it completed, or if a case that passed stands for it.
+type Steps struct{ Worked, All int }
+
 // scoreAreas scores each area that was measured. A check counts once, at its
 // worst, so that a long skill is not marked down for its length.
-func scoreAreas(v *report.Verification, r *report.Report) []report.AreaScore {
+func scoreAreas(v *report.Verification, r *report.Report, steps Steps) []report.AreaScore {
 	ran := !v.Static && r.Run != nil &&
 		slices.ContainsFunc(r.Run.Steps, func(s report.Step) bool { return s.ExitCode != nil })
 	areas := slices.Clone(weights)
@@ -46,7 +53,8 @@ func scoreAreas(v *report.Verification, r *report.Report) []report.AreaScore {
 			score = max(0, score-c)
 		}
 		if a.Area == report.Execution {
-			score = min(score, passing(v.Cases))
+			// Counted once, eight broken steps of ten would cost no more than one.
+			score = min(score, passing(v.Cases), share(steps.Worked, steps.All))
 		}
 		areas[i].Score = &score
 	}
@@ -65,27 +73,34 @@ func cost(p report.Problem) int {
 
 // passing is the share of the cases that passed, of 100.
 func passing(cases []report.Case) int {
-	if len(cases) == 0 {
-		return 100
-	}
 	passed := 0
 	for _, c := range cases {
 		if c.Passed {
 			passed++
 		}
 	}
-	return 100 * passed / len(cases)
+	return share(passed, len(cases))
 }
 
-// ceiling keeps good areas from making up for a failure, or for harm.
-func ceiling(v *report.Verification, r *report.Report) int {
+func share(part, all int) int {
+	if all == 0 {
+		return 100
+	}
+	return 100 * part / all
+}
+
+// ceiling keeps good areas from making up for a failure, for harm, or for steps
+// that did not work: what those would have done is in no area's score.
+func ceiling(v *report.Verification, r *report.Report, steps Steps) int {
 	harmful := r.Decision.Level == risk.Unsafe || r.Decision.Level == risk.Critical ||
 		slices.ContainsFunc(v.Problems, func(p report.Problem) bool { return p.Effect == critical })
 	switch {
 	case harmful:
 		return gradeD - 1
-	case !v.Passed:
+	case !v.Passed, share(steps.Worked, steps.All) < mostSteps:
 		return gradeB - 1
+	case share(steps.Worked, steps.All) < nearlyAllSteps:
+		return gradeA - 1
 	}
 	return 100
 }

@@ -91,14 +91,15 @@ func (c *verification) conclude() error {
 		}
 	}
 	c.result.Problems = slices.Concat(check.Static(c.job.snapshot, r), check.Effects(r, c.file.Expected()))
+	var steps check.Steps
 	if r.Run != nil {
 		c.judgeCases()
-		c.judgeSteps()
+		steps = c.judgeSteps()
 	}
 	if err := c.judgeBaseline(); err != nil {
 		return err
 	}
-	check.Conclude(c.result, r)
+	check.Conclude(c.result, r, steps)
 	r.Verification = c.result
 	answer := map[bool]string{true: "passed", false: "failed"}[c.result.Passed]
 	r.Note = fmt.Sprintf("Verification %s, with grade %s. %s", answer, c.result.Grade.Letter, r.Note)
@@ -159,9 +160,10 @@ func (c *verification) failures(test planfile.Case) (all []string) {
 	return all
 }
 
-// judgeSteps warns of the skill's own steps that broke. None fails, since
-// skilltest made up their arguments and the services that they call.
-func (c *verification) judgeSteps() {
+// judgeSteps warns of the skill's own steps that broke, and counts those that
+// did not. None fails, since skilltest made up their arguments and the services
+// that they call.
+func (c *verification) judgeSteps() (count check.Steps) {
 	steps := c.job.report.Run.Steps
 	for _, a := range c.job.report.Run.Attempts {
 		if a.Conditions == "" {
@@ -175,12 +177,18 @@ func (c *verification) judgeSteps() {
 		}
 	}
 	for i, s := range steps[:c.job.firstCase()] {
+		if s.Status == report.Skipped {
+			continue
+		}
+		count.All++
 		p := report.Problem{Check: "step-failed", Fix: "make it work as it is written on a clean machine"}
 		switch guessed := s.Kind == string(plan.Script); {
-		case s.Status == report.Completed, s.Status == report.StoodIn, s.Status == report.Skipped:
+		case s.Status == report.Completed, s.Status == report.StoodIn:
+			count.Worked++
 			continue
 		case tested[s.Script] && (guessed || s.Status == report.NeedsNetwork):
-			continue // a case has shown how it is meant to be run
+			count.Worked++ // a case has shown how it is meant to be run
+			continue
 		case s.Status == report.NeedsNetwork:
 			p = report.Problem{Check: "step-needs-network", Fix: `add a case that has the service's answers under "http"`}
 		case s.Status == report.Unsupported:
@@ -195,6 +203,7 @@ func (c *verification) judgeSteps() {
 		}
 		c.add(p)
 	}
+	return count
 }
 
 // stepName gives a step's number, and what a reader would know it by.
