@@ -79,13 +79,13 @@ func (r *Runner) atLeast(ctx context.Context, skill string, need risk.Isolation)
 		return reduced, nil
 	}
 	if weaker := Sandboxes[r.least():strength(need.Recommended)]; len(weaker) > 0 {
-		hints = append(hints, fmt.Sprintf("to accept the risk of a weaker one, add \"in %s --allow-weaker\"", strings.Join(weaker, "|")))
+		hints = append(hints, fmt.Sprintf(`to accept a weaker one, add --allow-weaker and "in %s"`, strings.Join(weaker, `" or "in `)))
 	}
-	cause := fmt.Sprintf("%s needs the %s sandbox", skill, need.Recommended)
 	if len(need.Reasons) > 0 {
-		cause += " (" + need.Reasons[0] + ")"
+		hints = slices.Insert(hints, 0, "why: "+need.Reasons[0])
 	}
-	return nil, fault.New(fault.NoSandbox, cause+", and none as strong is available", strings.Join(hints, "\n"))
+	cause := fmt.Sprintf("%s needs the %s sandbox, and none as strong is available", skill, need.Recommended)
+	return nil, fault.New(fault.NoSandbox, cause, strings.Join(hints, "\n"))
 }
 
 func (r *Runner) available(ctx context.Context, name string) (sandbox.Driver, sandbox.Features, error) {

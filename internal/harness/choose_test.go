@@ -66,7 +66,7 @@ func TestChoose(t *testing.T) {
 		"which meets no other floor":      {host: desktop, need: "vm", code: fault.NoSandbox},
 		"never down": {
 			host: host{"worktree": full, "docker": full, "vm": absent}, need: "vm", accepts: true,
-			code: fault.NoSandbox, says: "install vm\nto accept the risk",
+			code: fault.NoSandbox, says: "install vm\nto accept a weaker one",
 		},
 		"docker before a reduced worktree": {host: host{"worktree": reduced, "docker": full, "vm": full}, need: "worktree", want: "docker"},
 		"reduced as a last resort":         {host: host{"worktree": reduced, "docker": absent, "vm": absent}, need: "worktree", want: "worktree"},
