@@ -36,7 +36,7 @@ func (f *scopeFlags) flags(otherwise string) []cli.Flag {
 		},
 		&cli.BoolFlag{
 			Name: "global", Aliases: []string{"g"}, Category: aboutInstalling, Destination: &f.global, DisableDefaultText: true,
-			Usage: "in your home folder, and not in this project",
+			Usage: "only in your home folder, and not in this project",
 		},
 	}
 }

@@ -80,9 +80,14 @@ func checkCommand(path []string, commands []*cli.Command, args []string) error {
 	}
 	switch {
 	case len(args) == 0:
-		return usage(path, "name a command: "+strings.Join(names, ", "))
-	case isFlag(args[0]), args[0] == "help":
+		return usage(path, "name a command, such as "+strings.Join(names[:min(len(names), 4)], ", "))
+	case isFlag(args[0]):
 		return nil
+	case args[0] == "help" && len(path) == 1:
+		if len(args) == 1 || slices.Contains(names, args[1]) {
+			return nil
+		}
+		return checkCommand(path, commands, args[1:])
 	}
 	return usage(path, fmt.Sprintf("unknown command %q%s", withoutLogin(args[0]), suggest(args[0], names)))
 }

@@ -42,14 +42,14 @@ func (f *judgeFlags) flags() []cli.Flag {
 	return slices.Concat(f.output.flags(), fetchFlags(&f.source), []cli.Flag{
 		text(&f.source.Skill, aboutSkills, "skill", "of several skills, take the one with this `NAME` or path"),
 		toggle(&f.source.All, aboutSkills, "all", "take every skill in the source"),
-		quantity(&f.jobs, parseCount, aboutSkills, "jobs", "with --all, take `N` skills at a time (default: one for each CPU)"),
+		quantity(&f.jobs, parseCount, aboutSkills, "jobs", "of several skills, take `N` at a time (default: one for each CPU)"),
 		&cli.GenericFlag{Name: "shard", Category: aboutSkills, Usage: "with --all, take part `I/N` of them", Value: &f.source.Shard},
 
 		text(&f.configFile, aboutJudging, "config", "take settings, policy and suppressions from `FILE`"),
 		text(&f.depth, aboutJudging, "depth", "read at `DEPTH`: full, or quick for SKILL.md, scripts and manifests"),
 		toggle(&f.strict, aboutJudging, "strict", "warn and block at lower scores"),
 		toggle(&f.yes, aboutJudging, "yes", "accept a WARNING"),
-		toggle(&f.ci, aboutJudging, "ci", "never ask a question"),
+		toggle(&f.ci, aboutJudging, "ci", "never ask a question, and never install"),
 		toggle(&f.trust, aboutJudging, "trust", "treat the skill as your own, wherever it comes from"),
 		toggle(&f.untrusted, aboutJudging, "untrusted", "treat a local folder as a stranger's"),
 		&cli.BoolFlag{
@@ -59,7 +59,7 @@ func (f *judgeFlags) flags() []cli.Flag {
 		toggle(&f.offline, aboutJudging, "offline", "look nothing up, even with --advisories"),
 
 		quantity(&limits.FileBytes, parseSize, aboutLimits, "max-file-bytes", "read no file above `SIZE` (default: 16m)"),
-		quantity(&limits.AuxFiles, parseCount, aboutLimits, "max-aux-files", "read at most `N` files beside SKILL.md"),
+		quantity(&limits.AuxFiles, parseCount, aboutLimits, "max-aux-files", "read at most `N` files beside SKILL.md (default: 5000)"),
 		quantity(&limits.TotalFiles, parseCount, aboutLimits, "max-total-files", "read at most `N` files (default: 5000)"),
 	})
 }

@@ -37,7 +37,7 @@ func execute(args []string) exitCode {
 
 	p := &program{term: newTerminal()}
 	app := p.app()
-	cli.VersionPrinter = printVersion
+	cli.VersionPrinter, cli.HelpPrinter = printVersion, printHelp
 	ordered, err := flagsFirst(app, args)
 	if err == nil {
 		err = p.term.readLogLevel()

@@ -116,7 +116,7 @@ type option struct {
 func optionOf(f cli.DocGenerationFlag) *option {
 	var names []string
 	for _, name := range f.Names() {
-		names = append(names, `\fB`+roff("--"[:min(len(name), 2)]+name)+`\fR`)
+		names = append(names, `\fB`+roff(dashed(name))+`\fR`)
 	}
 	o := &option{name: f.Names()[0], heading: strings.Join(names, ", "), usage: roff(f.GetUsage())}
 	if f.TakesValue() {

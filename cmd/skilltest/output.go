@@ -37,7 +37,7 @@ func (f *outputFlags) flags() []cli.Flag {
 	f.format = "text"
 	return []cli.Flag{
 		text(&f.format, aboutOutput, "format", "write the report as `FORMAT`: "+strings.Join(formats, ", ")),
-		toggle(&f.json, aboutOutput, "json", "the same as --format json"),
+		toggle(&f.json, aboutOutput, "json", "answer in JSON"),
 		text(&f.file, aboutOutput, "output", "write the report to `FILE`, in the format that its name ends with"),
 		&cli.StringSliceFlag{Name: "view", Category: aboutOutput, Usage: "in text, add `VIEW`: radar, scorecard, vetting or all", Destination: &f.views},
 		toggle(&f.verbose, aboutOutput, "verbose", "leave nothing out of a text report"),
