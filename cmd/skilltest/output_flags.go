@@ -1,0 +1,60 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+)
+
+type outputFlags struct {
+	format, file  string
+	json, verbose bool
+	views         cli.StringSlice
+
+	inputs []string // the command's arguments
+	closed bool     // the report has been written, or could not be
+}
+
+func (f *outputFlags) flags() []cli.Flag {
+	f.format = "text"
+	return []cli.Flag{
+		text(&f.format, aboutOutput, "format", "write the report as `FORMAT`: "+strings.Join(formats, ", ")),
+		toggle(&f.json, aboutOutput, "json", "answer in JSON"),
+		text(&f.file, aboutOutput, "output", "write the report to `FILE`, in the format that its name ends with"),
+		&cli.StringSliceFlag{Name: "view", Category: aboutOutput, Usage: "in text, add `VIEW`: radar, scorecard, vetting or all", Destination: &f.views},
+		toggle(&f.verbose, aboutOutput, "verbose", "leave nothing out of a text report"),
+	}
+}
+
+// check settles the format. From then on, an error that ends the command is written in it.
+func (f *outputFlags) check(c *cli.Context) error {
+	if p, ok := c.Context.Value(programKey{}).(*program); ok {
+		p.output, f.inputs = f, c.Args().Slice()
+	}
+	if named := formatOfFile(f.file); named != "" && !c.IsSet("format") && !c.IsSet("json") {
+		f.format, f.json = named, false // the configuration's default gives way
+	}
+	if f.json {
+		if c.IsSet("format") && f.format != "json" {
+			return misuse(c, "--json and --format "+f.format+" contradict each other")
+		}
+		f.format = "json"
+	}
+	for _, view := range f.viewNames() {
+		if err := oneOf("view", view, append(slices.Clip(allViews), "all")...); err != nil {
+			return err
+		}
+	}
+	return oneOf("format", f.format, formats...)
+}
+
+var allViews = []string{"radar", "scorecard", "vetting"}
+
+func (f *outputFlags) viewNames() []string {
+	names := commaList(f.views)
+	if i := slices.Index(names, "all"); i >= 0 {
+		return slices.Replace(names, i, i+1, allViews...)
+	}
+	return names
+}
