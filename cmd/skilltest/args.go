@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/urfave/cli/v2"
 
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/typo"
 )
 
 // flagsFirst rewrites a command line as: command, flags, "--", arguments. The
@@ -89,7 +89,7 @@ func checkCommand(path []string, commands []*cli.Command, args []string) error {
 		}
 		return checkCommand(path, commands, args[1:])
 	}
-	return usage(path, fmt.Sprintf("unknown command %q%s", withoutLogin(args[0]), suggest(args[0], names)))
+	return usage(path, fmt.Sprintf("unknown command %q%s", withoutLogin(args[0]), typo.Suggest(args[0], names)))
 }
 
 func lookUpFlag(path []string, command *cli.Command, arg string) (takesValue bool, _ error) {
@@ -102,17 +102,7 @@ func lookUpFlag(path []string, command *cli.Command, arg string) (takesValue boo
 		}
 		known = append(known, "--"+f.Names()[0])
 	}
-	return false, usage(path, "unknown flag "+typed+suggest(typed, known))
-}
-
-// suggest offers the choice that is nearest to a mistyped word, if one is near.
-func suggest(word string, choices []string) string {
-	distance := func(c string) int { return levenshtein.ComputeDistance(strings.ToLower(word), c) }
-	best := slices.MinFunc(choices, func(a, b string) int { return distance(a) - distance(b) })
-	if distance(best) > max(len(best)/3, 2) {
-		return ""
-	}
-	return " (did you mean " + best + "?)"
+	return false, usage(path, "unknown flag "+typed+typo.Suggest(typed, known))
 }
 
 // checkArgs wants a source, and no more than most arguments in all.
@@ -137,7 +127,7 @@ func oneOf(what, value string, choices ...string) error {
 	if slices.Contains(choices, value) {
 		return nil
 	}
-	return fault.New(fault.Usage, fmt.Sprintf("unknown %s %q%s", what, withoutLogin(value), suggest(value, choices)),
+	return fault.New(fault.Usage, fmt.Sprintf("unknown %s %q%s", what, withoutLogin(value), typo.Suggest(value, choices)),
 		"choose from: "+strings.Join(choices, ", "))
 }
 

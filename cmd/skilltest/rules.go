@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/typo"
 	"github.com/skilltest/skilltest/risk"
 )
 
@@ -49,5 +50,5 @@ func selectRules(id string) ([]risk.Rule, error) {
 	if i := slices.Index(ids, id); i >= 0 {
 		return rules[i : i+1], nil
 	}
-	return nil, fault.New(fault.Usage, fmt.Sprintf("unknown rule %q%s", id, suggest(id, ids)), "skilltest rules lists them")
+	return nil, fault.New(fault.Usage, fmt.Sprintf("unknown rule %q%s", id, typo.Suggest(id, ids)), "skilltest rules lists them")
 }
