@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/harness"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
 )
@@ -21,13 +22,7 @@ func (p *program) scanCommand() *cli.Command {
 		UsageText: "skilltest scan <skill> [flags]",
 		Flags:     f.flags(),
 		Action: func(c *cli.Context) error {
-			if err := checkArgs(c, 1); err != nil {
-				return err
-			}
-			if err := f.check(c); err != nil {
-				return err
-			}
-			scanner, err := f.scanner()
+			scanner, err := f.checkedScanner(c)
 			if err != nil {
 				return err
 			}
@@ -49,13 +44,7 @@ func (p *program) scanLocalCommand() *cli.Command {
 		UsageText: "skilltest scan-local <path> [flags]",
 		Flags:     f.flags(),
 		Action: func(c *cli.Context) error {
-			if err := checkArgs(c, 1); err != nil {
-				return err
-			}
-			if err := f.check(c); err != nil {
-				return err
-			}
-			scanner, err := f.scanner()
+			scanner, err := f.checkedScanner(c)
 			if err != nil {
 				return err
 			}
@@ -73,6 +62,17 @@ func (p *program) scanLocalCommand() *cli.Command {
 			})
 		},
 	}
+}
+
+// checkedScanner returns the scanner of a command that takes one source.
+func (f *judgeFlags) checkedScanner(c *cli.Context) (harness.Scanner, error) {
+	if err := checkArgs(c, 1); err != nil {
+		return harness.Scanner{}, err
+	}
+	if err := f.check(c); err != nil {
+		return harness.Scanner{}, err
+	}
+	return f.scanner()
 }
 
 // localPath spells a path that is missing so that it cannot be taken for a
