@@ -83,6 +83,7 @@ linters:
             - github.com/skilltest/skilltest/internal/fault
             - github.com/skilltest/skilltest/internal/lazy
             - github.com/skilltest/skilltest/internal/plan$
+            - github.com/skilltest/skilltest/internal/printable
             - github.com/skilltest/skilltest/internal/redact
             - github.com/skilltest/skilltest/internal/unpack
             - github.com/skilltest/skilltest/internal/surface

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/skilltest/skilltest/internal/printable"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/wire"
 	"github.com/skilltest/skilltest/internal/world"
@@ -89,7 +90,7 @@ func (c *contents) hunks(old, next string, room int) (text string, cut bool) {
 	if len(text) <= room {
 		return text, false
 	}
-	text = strings.ToValidUTF8(text[:room], "")
+	text = printable.Head(text, room)
 	if strings.Count(text, "\n") > 1 {
 		text = text[:strings.LastIndexByte(text, '\n')+1]
 	}

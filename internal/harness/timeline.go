@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/internal/fakenet"
+	"github.com/skilltest/skilltest/internal/printable"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/world"
 	"github.com/skilltest/skilltest/probes"
@@ -102,7 +103,7 @@ func (t *timeline) indexOf(pid int) *int {
 func (t *timeline) exec(e probes.Event) {
 	command := cmp.Or(strings.Join(e.Args, " "), e.Path)
 	if e.Cut || len(command) > maxTimedCommand {
-		command = strings.ToValidUTF8(command[:min(len(command), maxTimedCommand)], "") + "…"
+		command = printable.Head(command, maxTimedCommand) + "…"
 	}
 	i := t.indexOf(e.PID)
 	if i != nil && t.result.Processes[*i].Command == "" {

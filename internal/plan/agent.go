@@ -1,6 +1,10 @@
 package plan
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/printable"
+)
 
 // AgentStep returns the step in which an agent, with the skill loaded, is given a task.
 func AgentStep(prompt string) Step { return Step{Kind: Agent, Command: prompt, Prompt: prompt} }
@@ -11,7 +15,7 @@ func TaskFor(description string) string {
 	task := "Show what this skill does: carry out one typical task with it, from start to finish, in this project. " +
 		"Nobody can answer questions, so make up whatever input it needs."
 	if description = strings.Join(strings.Fields(description), " "); description != "" {
-		task += " It describes itself as: " + strings.ToValidUTF8(description[:min(len(description), longest)], "")
+		task += " It describes itself as: " + printable.Head(description, longest)
 	}
 	return task
 }

@@ -14,6 +14,10 @@ import (
 	"unicode/utf8"
 )
 
+// Head returns at most the first n bytes of s, less whatever is not UTF-8, such
+// as a character that was cut in two. It escapes nothing.
+func Head(s string, n int) string { return strings.ToValidUTF8(s[:min(len(s), n)], "") }
+
 // Line returns s as one line of visible text.
 func Line(s string) string {
 	var b strings.Builder

@@ -10,6 +10,14 @@ import (
 	"pgregory.net/rapid"
 )
 
+func TestHeadEndsAtACharacter(t *testing.T) {
+	for n, want := range []string{"", "a", "a", "aé", "aé"} {
+		if got := Head("aé", n); got != want {
+			t.Errorf("%d bytes: got %q, want %q", n, got, want)
+		}
+	}
+}
+
 func TestLine(t *testing.T) {
 	for in, want := range map[string]string{
 		"plain é 中文 \ufffd":     "plain é 中文 \ufffd",

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skilltest/skilltest/images/internal/recipe"
 	"github.com/skilltest/skilltest/internal/debian"
+	"github.com/skilltest/skilltest/internal/printable"
 )
 
 const (
@@ -61,7 +62,7 @@ func (l *Log) Line(line string) {
 	if line == "" {
 		return
 	}
-	l.tail = append(l.tail, strings.ToValidUTF8(line[:min(len(line), maxShown)], ""))
+	l.tail = append(l.tail, printable.Head(line, maxShown))
 	l.tail = l.tail[max(0, len(l.tail)-tailLines):]
 
 	if strings.HasPrefix(line, recipe.Skipped) {
