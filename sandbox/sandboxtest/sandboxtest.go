@@ -56,8 +56,8 @@ var checks = []struct {
 
 // Run runs the suite against a driver, with the named probe: "ptrace", "ebpf"
 // or "auto". It skips if the driver's Check fails, or fails then if
-// SKILLTEST_TEST_REQUIRE is set. It builds the guest with the go command, so the
-// calling module must be able to build skilltest's command.
+// SKILLTEST_TEST_REQUIRE is set. It builds the guest with the go command, so
+// another module lists cmd/skilltest in a tool directive of its go.mod.
 //
 // To have a process that it can kill, the suite runs the test binary again with
 // the calling test selected, so that test must be able to run twice at once. It
