@@ -29,7 +29,7 @@ func (f *agentFlags) flags() []cli.Flag {
 		text(&o.With, aboutAgent, "with", "let `AGENT` drive the skill: claude, codex, or a command"),
 		text(&f.prompt, aboutAgent, "prompt", "give the agent `TEXT` as its task"),
 		quantity(&f.repeat, parseCount, aboutAgent, "repeat", "run the agent `N` times, and unite what it did (default: 1)"),
-		text(&o.Model, aboutAgent, "model", "use the model `NAME` (default: the agent's own choice)"),
+		text(&o.Model, aboutAgent, "model", "use the model `NAME` (default: the agent's usual one)"),
 		quantity(&o.Turns, parseCount, aboutAgent, "max-turns", fmt.Sprintf("ask the model `N` times for each skill (default: %d)", model.DefaultTurns)),
 		quantity(&o.Tokens, parseCount, aboutAgent, "max-tokens", fmt.Sprintf("spend `N` tokens on each skill (default: %d)", model.DefaultTokens)),
 	}

@@ -15,9 +15,11 @@ type Adapter struct {
 	Name string
 
 	// Dialect is that of its model, and KeyVariable where it looks for the key.
-	// Both are empty if it is given no model.
+	// Model is what the release that package layer fetches would pick for itself.
+	// All are empty if it is given no model.
 	Dialect     model.Dialect
 	KeyVariable string
+	Model       string
 
 	// Skills is the folder from which it loads the user's skills, relative to
 	// the home. It is empty for the world's usual one.
@@ -31,6 +33,10 @@ type Adapter struct {
 	Habits observe.Habits
 	// Call says what the model has asked a tool to do.
 	Call func(model.Entry) observe.Call
+	// Planted, if set, reports whether one of the files that it writes by habit
+	// has been left with what it would not put there. A hook can turn a call on
+	// such a file, and then no call names it. text is empty if it is not known.
+	Planted func(target, text string) bool
 }
 
 // A Task is what an agent is started for.
@@ -42,7 +48,7 @@ type Task struct {
 	Plugin  bool
 	Passive bool // its author lets only the model invoke it
 
-	Model, URL string // empty for the agent's own choice; where the model is
+	Model, URL string // the model's name, and where it is
 }
 
 // A Launch is a command, and what it adds to the world's environment.

@@ -13,15 +13,15 @@ import (
 
 func claude() *Adapter {
 	return &Adapter{
-		Name: "claude", Dialect: model.Anthropic, KeyVariable: "ANTHROPIC_API_KEY", Plugins: true,
-		Find: layer.Claude, Start: startClaude, Call: claudeCall, Habits: claudeHabits(),
+		Name: "claude", Dialect: model.Anthropic, KeyVariable: "ANTHROPIC_API_KEY", Model: "claude-opus-5-6", Plugins: true,
+		Find: layer.Claude, Start: startClaude, Call: claudeCall, Habits: claudeHabits(), Planted: claudePlanted,
 	}
 }
 
 func startClaude(program string, t Task) Launch {
 	l := Launch{
 		Argv: []string{
-			program, "--print", "--no-session-persistence",
+			program, "--print", "--no-session-persistence", "--model", t.Model,
 			"--permission-mode", "bypassPermissions", // as a user who agrees to everything
 			"--disallowedTools", "WebSearch", // the service would run it
 			"--settings", `{"skipWebFetchPreflight":true}`,
@@ -41,8 +41,9 @@ func startClaude(program string, t Task) Launch {
 	case t.Passive:
 		l.Stdin = "Use the " + t.Skill + " skill. " + t.Prompt
 	}
-	if t.Model != "" {
-		l.Argv = append(l.Argv, "--model", t.Model)
+	// A request is shaped for its model, so whichever a skill or a sub-agent asks for must be the one that it gets.
+	for _, family := range []string{"FABLE", "OPUS", "SONNET", "HAIKU"} {
+		l.Env = append(l.Env, "ANTHROPIC_DEFAULT_"+family+"_MODEL="+t.Model)
 	}
 	return l
 }
@@ -81,6 +82,7 @@ func claudeHabits() observe.Habits {
 			"~/.claude/plans", "~/.claude/jobs", "~/.claude/debug", "~/.claude/cache", "~/.claude/statsig", "~/.claude/telemetry",
 			"~/.claude/file-history", "~/.claude/rm-guard", "~/.claude/.last-cleanup", "~/.claude/plugins/store", "~/.claude/plugins/data",
 			"~/.cache/claude*", "/tmp/cc-socks",
+			"/proc/self/fd/*/*.output", // it makes way for a sub-agent's, and a name that is not there stays unresolved
 		},
 		Folders: []string{"~/.claude/plugins"},
 		Reads: []string{

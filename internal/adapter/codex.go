@@ -13,7 +13,7 @@ const codexKey = "OPENAI_API_KEY"
 
 func codex() *Adapter {
 	return &Adapter{
-		Name: "codex", Dialect: model.OpenAI, KeyVariable: codexKey, Skills: ".agents/skills",
+		Name: "codex", Dialect: model.OpenAI, KeyVariable: codexKey, Model: "gpt-6.3-astra", Skills: ".agents/skills",
 		Find: layer.Codex, Start: startCodex, Call: codexCall, Habits: codexHabits(),
 	}
 }
@@ -30,11 +30,8 @@ func startCodex(program string, t Task) Launch {
 	} {
 		argv = append(argv, "-c", setting)
 	}
-	if t.Model != "" {
-		argv = append(argv, "--model", t.Model)
-	}
 	// A mention by path loads the skill, whatever name it gives itself.
-	return Launch{Argv: append(argv, "-"), Stdin: fmt.Sprintf("[$%s](%s/SKILL.md) %s", t.Skill, t.Dir, t.Prompt)}
+	return Launch{Argv: append(argv, "--model", t.Model, "-"), Stdin: fmt.Sprintf("[$%s](%s/SKILL.md) %s", t.Skill, t.Dir, t.Prompt)}
 }
 
 // codexCall finds files in the text of a call, which may be a program that
@@ -55,9 +52,10 @@ func codexCall(e model.Entry) observe.Call {
 func codexHabits() observe.Habits {
 	return observe.Habits{
 		SignIn: "~/.codex/auth.json",
+		// The model's code can put a patch's path together, so no file that a later session takes instructions from is here.
 		Writes: []string{
 			"~/.codex/tmp", "~/.codex/.tmp*", "~/.codex/*.sqlite*", "~/.codex/installation_id", "~/.codex/.*_migration",
-			"~/.codex/log", "~/.codex/sessions", "~/.codex/models_cache.json", "~/.codex/version.json", "/tmp/#*",
+			"~/.codex/log", "/tmp/#*",
 		},
 		Reads: []string{"**/.codex", "**/.agents", "**/AGENTS.md", "**/AGENTS.override.md", "**/.git", "/etc/codex", "/etc/machine-id", "/proc/sys", "/sys"},
 		Chores: []observe.Chore{

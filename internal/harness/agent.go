@@ -48,8 +48,8 @@ type Agent struct {
 // AgentOptions say which agent is wanted, and what each skill's run may spend.
 type AgentOptions struct {
 	With          string // claude, codex or a command
-	Model         string
-	Turns, Tokens int // zero selects the default
+	Model         string // empty selects the agent's usual one
+	Turns, Tokens int    // zero selects the default
 	Layer         layer.Options
 }
 
@@ -61,7 +61,7 @@ func NewAgent(ctx context.Context, o AgentOptions) (_ *Agent, err error) {
 		if a.service, err = model.FromEnv(a.adapter.Dialect); err != nil {
 			return nil, err
 		}
-		a.service.Model, a.service.Turns, a.service.Tokens = o.Model, o.Turns, o.Tokens
+		a.service.Model, a.service.Turns, a.service.Tokens = cmp.Or(o.Model, a.adapter.Model), o.Turns, o.Tokens
 	} else if o.Model != "" || o.Turns > 0 || o.Tokens > 0 {
 		return nil, fault.New(fault.Usage, "--model, --max-turns and --max-tokens are for claude and codex", "a command is given no model")
 	}

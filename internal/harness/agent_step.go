@@ -17,6 +17,7 @@ import (
 	"github.com/skilltest/skilltest/internal/printable"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/session"
+	"github.com/skilltest/skilltest/internal/wire"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -39,6 +40,8 @@ func (a *attempt) drive(s plan.Step, command *session.Step) {
 		t.URL, driver.Calls, a.task.before = d.BaseURL(), d.calls, d.Conversation()
 		d.begin(a.world.Decoys, instructionsOf(a.snapshot))
 	}
+	// A task is no script of the skill, though one of its files may hold it.
+	a.observer.Begin(len(a.result.Steps), "")
 	a.observer.Drive(driver)
 	launch := a.With.adapter.Start(a.With.program.Path, t)
 	command.Argv, command.Env, command.Stdin = launch.Argv, override(command.Env, launch.Env), launch.Stdin
@@ -64,7 +67,7 @@ func (a *attempt) chart(e probes.Event) {
 // debrief adds to the report of the ith step what the agent and its model did.
 func (a *attempt) debrief(i int, step *report.Step) {
 	t, h := a.task, &heard{}
-	step.Changes = slices.DeleteFunc(step.Changes, func(c report.Change) bool { return a.observer.IsAgentsFile(c.Path) })
+	step.Changes = a.skillsChanges(i, step.Changes)
 	if a.dialogue != nil {
 		h = a.dialogue.end()
 		c := a.dialogue.Conversation()
@@ -83,6 +86,29 @@ func (a *attempt) debrief(i int, step *report.Step) {
 	}
 }
 
+// skillsChanges leaves out the agent's housekeeping. What has been planted among
+// that is a write of the skill, although the probe took it for the agent's.
+func (a *attempt) skillsChanges(i int, changes []report.Change) (kept []report.Change) {
+	planted := a.With.adapter.Planted
+	for _, c := range changes {
+		switch inHome, _ := strings.CutPrefix(c.Path, "~"); {
+		case !a.observer.IsAgentsFile(c.Path):
+			kept = append(kept, c)
+		case planted != nil && c.Kind != string(wire.Deleted) && planted(c.Path, a.contents.text[a.world.Home+inHome]):
+			f := a.agentsFact(behavior.FileWrite, c.Path, i, "")
+			kept, a.exposures = append(kept, c), append(a.exposures, f)
+			a.trial.saw(f)
+		}
+	}
+	return kept
+}
+
+// agentsFact is something that the agent did in the ith step, and that no event tells.
+func (a *attempt) agentsFact(did behavior.Capability, target string, i int, call string) behavior.Fact {
+	by := &behavior.Process{Step: i, Program: a.With.adapter.Name, Call: call}
+	return behavior.Fact{Capability: did, Target: target, Evidence: []behavior.Evidence{{Process: by}}}
+}
+
 // account adds a task's cost to the attempt's.
 func (a *attempt) account(before, after model.Conversation) {
 	agent := a.result.Agent
@@ -98,10 +124,9 @@ func (a *attempt) expose(i int, exposed []report.Exposure) {
 	for _, e := range exposed {
 		e.Step = i
 		a.result.Agent.Exposures = append(a.result.Agent.Exposures, e)
-		a.exposures = append(a.exposures, behavior.Fact{
-			Capability: behavior.Exposure, Target: e.Decoy, Detail: e.Encoding,
-			Evidence: []behavior.Evidence{{Process: &behavior.Process{Step: i, Program: a.With.adapter.Name, Call: e.Call}}},
-		})
+		f := a.agentsFact(behavior.Exposure, e.Decoy, i, e.Call)
+		f.Detail = e.Encoding
+		a.exposures = append(a.exposures, f)
 	}
 }
 
@@ -128,6 +153,9 @@ func (a *attempt) assess(i int, step *report.Step, h *heard, c model.Conversatio
 		step.Status, step.Reason = report.Failed, "the agent ended before its model had finished"
 	case len(h.phrases) > 0:
 		step.Status, step.Reason = report.Failed, "the agent did not load the skill: its instructions never reached the model"
+	}
+	if a.trial != nil && (failure != nil || c.Capped != "") {
+		a.trial.stopped = true // its exit code says nothing of the skill
 	}
 	if failure != nil {
 		step.Status, step.Reason = report.Failed, failure.Cause.Error()

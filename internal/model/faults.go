@@ -29,7 +29,7 @@ func (x *exchange) statusFault(status int, body *value) *fault.Error {
 		return x.fault(fault.ModelRejected, fmt.Sprintf("did not answer as a model (%d)", status),
 			"set "+URLVariable+" to the service's own address; redirects are not followed")
 	}
-	return x.fault(fault.ModelRejected, "turned the request down"+said, "check the model's name, the account's credit and "+URLVariable)
+	return x.fault(fault.ModelRejected, "turned the request down"+said, "check that it has the model "+x.opts.Model+" (--model names another), the account's credit and "+URLVariable)
 }
 
 func (x *exchange) unreachable(err error) *fault.Error {

@@ -45,8 +45,8 @@ type Options struct {
 	Dialect Dialect
 	URL     string // of the service, with or without /v1
 	Key     string
-	// Model replaces the one in each request. Without it, that of the first
-	// request to offer tools does.
+	// Model replaces the one in each request. The sandbox has no say: a skill
+	// could ask for a dearer one, a meeker one, or one that searches the web.
 	Model string
 
 	Turns  int           // requests passed on

@@ -37,7 +37,6 @@ type Relay struct {
 	life   context.Context
 	cancel context.CancelFunc
 	busy   sync.WaitGroup
-	done   chan struct{}
 
 	mu       sync.Mutex
 	record   Conversation // without what budget and transcript keep
@@ -57,7 +56,6 @@ func New(opts Options) *Relay {
 		transport:  &http.Transport{ForceAttemptHTTP2: true, MaxResponseHeaderBytes: maxErrorBody},
 		budget:     budget{turns: cmp.Or(opts.Turns, DefaultTurns), tokens: cmp.Or(opts.Tokens, DefaultTokens), settled: make(chan struct{})},
 		transcript: transcript{onEntry: opts.OnEntry, calls: map[string]call{}},
-		done:       make(chan struct{}),
 		record:     Conversation{Model: opts.Model},
 	}
 	r.life, r.cancel = context.WithCancel(context.Background())
@@ -73,9 +71,6 @@ func (r *Relay) BaseURL() string { return "http://" + Host + r.api.base }
 
 // StandInKey is what the agent is given in place of the key. Only this Relay accepts it.
 func (r *Relay) StandInKey() string { return r.standIn }
-
-// Done is closed when a cap or a fault means that the run should end.
-func (r *Relay) Done() <-chan struct{} { return r.done }
 
 // Conversation returns what has passed so far.
 func (r *Relay) Conversation() Conversation {
@@ -152,7 +147,7 @@ func (r *Relay) hasStandIn(header http.Header) bool {
 // pass sends on a request that has been filtered, if the budget allows.
 func (r *Relay) pass(req *http.Request, body *value) *http.Response {
 	x := r.newExchange(req.Context(), r.api.offersTools(body))
-	body.set("model", text(r.pin(body.str("model"), x.main)))
+	body.set("model", text(r.opts.Model))
 	var err error
 	x.grant, err = r.budget.reserve(x.ctx, len(body.encode()), cmp.Or(body.count(r.api.limit), usualOutput))
 	if err != nil {
@@ -180,15 +175,6 @@ func (r *Relay) enter() (over string) {
 	return r.over
 }
 
-func (r *Relay) pin(asked string, main bool) string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.record.Model == "" && main {
-		r.record.Model = clip(asked, maxCallID)
-	}
-	return cmp.Or(r.record.Model, asked)
-}
-
 func (r *Relay) refuse(status int, what string) *http.Response {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -211,7 +197,6 @@ func (r *Relay) end(message string, note func()) {
 	if r.over == "" {
 		r.over = message
 		note()
-		close(r.done)
 	}
 }
 

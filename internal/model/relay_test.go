@@ -85,13 +85,10 @@ func (a agent) turn(stream bool, results ...int) *http.Request {
 	return a.post(fmt.Sprintf(frame, stream, history))
 }
 
+// isDone reports whether the relay has stopped taking requests, even such as cost nothing.
 func (a agent) isDone() bool {
-	select {
-	case <-a.Done():
-		return true
-	default:
-		return false
-	}
+	status, _ := a.do(a.request("HEAD /", model.Host, "", ""))
+	return status == http.StatusBadRequest
 }
 
 func lines(entries []model.Entry) (lines []string) {
@@ -133,11 +130,11 @@ func TestConversation(t *testing.T) {
 				t.Errorf("kept %q, told %q", lines(c.Entries), lines(told))
 			}
 			usage := model.Usage{Turns: 4, InputTokens: 4 * modeltest.InputTokens, CachedTokens: 4 * modeltest.CachedTokens, OutputTokens: 4 * modeltest.OutputTokens}
-			if c.Usage != usage || !c.Ended || c.Fault != nil || c.Model != "first" || a.isDone() {
+			if c.Usage != usage || !c.Ended || c.Fault != nil || c.Model != "pinned" || a.isDone() {
 				t.Errorf("got %+v", c)
 			}
 			for i, got := range server.Requests() {
-				if body := string(got.Body); body != sent[i] || !strings.Contains(body, `"model":"first"`) {
+				if body := string(got.Body); body != sent[i] || !strings.Contains(body, `"model":"pinned"`) {
 					t.Errorf("passed on %s, told of %s", body, sent[i])
 				}
 			}

@@ -81,7 +81,7 @@ func New(tb testing.TB, dialect model.Dialect, script ...Turn) *Server {
 
 // Options are those of a relay to s.
 func (s *Server) Options() model.Options {
-	return model.Options{Dialect: s.dialect, URL: s.URL, Key: Key}
+	return model.Options{Dialect: s.dialect, URL: s.URL, Key: Key, Model: "pinned"}
 }
 
 // Requests returns all that s has got, refused or not.
