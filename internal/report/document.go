@@ -37,10 +37,22 @@ func (r *Report) Gist() string {
 		return "verification failed"
 	case r.Compared != nil:
 		return r.Compared.gist()
-	case r.Decision.Level == risk.Safe && len(r.Decision.Suppressed) > 0:
-		return "with " + count(len(r.Decision.Suppressed), "suppressed finding")
 	}
-	return verdicts[r.Decision.Level].text
+	return meaning(r.Decision)
+}
+
+// meaning words a verdict. SAFE is not always for want of findings.
+func meaning(d risk.Decision) string {
+	found, suppressed := len(d.Findings), len(d.Suppressed)
+	switch {
+	case d.Level != risk.Safe || found+suppressed == 0:
+		return verdicts[d.Level].text
+	case found == 0:
+		return "with " + count(suppressed, "suppressed finding")
+	case suppressed == 0:
+		return "with " + count(found, "finding") + ", not enough for a warning"
+	}
+	return fmt.Sprintf("with %s, and %d suppressed", count(found, "finding"), suppressed)
 }
 
 // Difference returns the comparison with an earlier version, if r has one.

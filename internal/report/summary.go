@@ -127,7 +127,7 @@ func (s *Summary) Text(style Style) string {
 		p.list("", places, 3)
 	}
 	p.gap()
-	p.entry(span{faint, "next"}, span{plain, "SAFE means that nothing was found, not that nothing is there. For one skill's report, give --skill NAME in place of --all."})
+	p.entry(span{faint, "next"}, span{plain, "SAFE means that too little was found for a warning, not that nothing is there. For one skill's report, give --skill NAME in place of --all."})
 	return p.b.String()
 }
 

@@ -61,10 +61,7 @@ func (r *Report) title() string {
 
 func (p *page) headline(r *Report) {
 	name := clip(printable.Line(r.title()), 64)
-	v := verdicts[r.Decision.Level]
-	if r.Decision.Level == risk.Safe && len(r.Decision.Suppressed) > 0 {
-		v.text = "with " + count(len(r.Decision.Suppressed), "suppressed finding")
-	}
+	v := span{verdicts[r.Decision.Level].color, meaning(r.Decision)}
 	if r.Blocked != "" {
 		v = span{red, "blocked by policy"}
 	}
@@ -119,8 +116,8 @@ func (p *page) findings(d risk.Decision, run *Run) {
 		}
 		p.entry(span{severityColors[f.Severity], string(f.Severity)}, span{plain, f.Message})
 		p.entry(span{}, span{faint, place(f)})
-		if f.Evidence != "" {
-			p.more(span{faint, f.Evidence})
+		if excerpt := run.Excerpt(f); excerpt != "" {
+			p.more(span{faint, excerpt})
 		}
 		if cause := run.Cause(f.Call); cause != "" {
 			p.more(span{faint, cause})

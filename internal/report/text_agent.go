@@ -1,9 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
+
+	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/risk"
 )
 
 // AgentAccount says who drove the run, what that cost, and what the reader
@@ -37,20 +42,26 @@ func (r *Run) AgentAccount() (account []Particular) {
 			add("failed", strings.TrimSuffix(f.Message+"; "+f.Hint, "; "))
 		}
 	}
+	// Only the last attempt's steps are in plain view, and these count against the outcome too.
+	for n, a := range r.Attempts[:max(len(r.Attempts)-1, 0)] {
+		if i := slices.IndexFunc(a.Steps, func(s Step) bool { return s.Status != Completed && s.Status != Skipped }); i >= 0 {
+			add("earlier", fmt.Sprintf("step %d of attempt %d did not complete: %s", i+1, n+1, cmp.Or(a.Steps[i].Reason, string(a.Steps[i].Status))))
+		}
+	}
 	return account
 }
 
 func (a *Agent) title() string {
 	title := strings.TrimSpace(a.Name + " " + a.Version)
 	if a.Model != "" {
-		title += ", " + a.Model
+		title += " with " + a.Model
 	}
 	return title
 }
 
 func samples(n int) string {
 	if n <= 1 {
-		return "; one sample of what it may do (--repeat N unites several)"
+		return "; one sample of what it may do, and --repeat takes more"
 	}
 	return fmt.Sprintf("; %d samples of what it may do, united", n)
 }
@@ -103,15 +114,29 @@ func (r *Run) Cause(call string) string {
 	if r == nil || call == "" {
 		return ""
 	}
-	for _, a := range slices.Backward(r.Attempts) {
+	for i, a := range slices.Backward(r.Attempts) {
+		of := ""
+		if i < len(r.Attempts)-1 {
+			of = fmt.Sprintf(" of attempt %d", i+1)
+		}
 		for _, s := range a.Steps {
 			if n := s.Transcript.Number(call); n > 0 {
 				e := s.Transcript.Entries[slices.IndexFunc(s.Transcript.Entries, func(e Entry) bool { return e.Role == ToolCall && e.Call == call })]
-				return fmt.Sprintf("call %d: %s %s", n, e.Tool, clip(e.Text, 200))
+				return fmt.Sprintf("call %d%s: %s %s", n, of, e.Tool, clip(e.Text, 200))
 			}
 		}
 	}
 	return ""
+}
+
+// Excerpt returns a finding's evidence, unless that is just the agent's own
+// command line, and the call says more. r may be nil.
+func (r *Run) Excerpt(f risk.Finding) string {
+	program, _, _ := strings.Cut(f.Evidence, " ")
+	if r.Cause(f.Call) != "" && r.Agent != nil && path.IsAbs(program) && path.Base(program) == r.Agent.Name {
+		return ""
+	}
+	return f.Evidence
 }
 
 func (p *page) agent(run *Run) {
@@ -124,17 +149,17 @@ func (p *page) agent(run *Run) {
 	}
 }
 
-// transcript writes the tool calls of a task; a verbose page has all that was said.
-func (p *page) transcript(t *Transcript) {
-	if t == nil {
-		return
-	}
+// transcript writes the tool calls of a task and the answer; a verbose page has all that was said.
+func (p *page) transcript(t *Transcript, answer string) {
 	var lines []span
 	for _, e := range t.Entries {
 		if e.Role == ToolCall {
 			lines = append(lines, span{plain, t.Speaker(e) + ": " + e.Tool + " " + e.Text})
 		} else if p.Verbose {
-			lines = append(lines, span{faint, t.Speaker(e) + ": " + strings.TrimSpace(e.Text)})
+			lines = append(lines, span{plain, t.Speaker(e) + ":"})
+			for _, line := range printable.Lines(strings.TrimSpace(e.Text)) {
+				lines = append(lines, span{faint, "| " + line})
+			}
 		}
 	}
 	shown, hidden := head(lines, 4, p.Verbose)
@@ -142,4 +167,9 @@ func (p *page) transcript(t *Transcript) {
 		p.more(line)
 	}
 	p.andMore(hidden)
+	if answer = strings.Join(strings.Fields(answer), " "); answer != "" && !p.Verbose {
+		p.more(span{plain, "answer: " + answer})
+	} else if t.Cut && p.Verbose {
+		p.more(span{faint, "there was more than the transcript holds"})
+	}
 }

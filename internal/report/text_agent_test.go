@@ -6,6 +6,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/report/html"
+	"github.com/skilltest/skilltest/internal/report/markdown"
 	"github.com/skilltest/skilltest/risk"
 )
 
@@ -20,8 +21,9 @@ func TestAgentIsShown(t *testing.T) {
 		}
 	}
 	first, last := sample("first", report.Exposure{Decoy: "~/.npmrc"}), sample("last")
+	first.Steps[0].Status, first.Steps[0].Reason = report.Failed, "it gave up"
 	r := &report.Report{
-		Decision: risk.Decision{Findings: []risk.Finding{{Severity: risk.SeverityHigh, Call: "first"}}},
+		Decision: risk.Decision{Findings: []risk.Finding{{Severity: risk.SeverityHigh, Call: "first", Evidence: "/opt/tools/bin/claude --print"}}},
 		Run:      &report.Run{Attempt: last, Attempts: []report.Attempt{first, last}, Outcome: report.Escalated},
 	}
 	var page strings.Builder
@@ -32,10 +34,47 @@ func TestAgentIsShown(t *testing.T) {
 		t.Error("a tool's input became markup")
 	}
 	unescape := strings.NewReplacer("&lt;", "<", "&gt;", ">", "&#39;", "'")
-	for format, text := range map[string]string{"text": report.Text(r, report.Style{}), "html": unescape.Replace(page.String())} {
+	for format, text := range map[string]string{"text": report.Text(r, report.Style{}), "html": unescape.Replace(page.String()), "markdown": inMarkdown(t, r)} {
+		if strings.Contains(text, "--print") {
+			t.Errorf("%s gives the agent's own command line as evidence", format)
+		}
 		for _, want := range []string{
-			"2 samples", "4 turns; tokens: 20 in", "~/.npmrc reached the model's context", `call 1: Bash cat <first>\x1b`, `cat <last>\x1b`,
+			"step 1 of attempt 1 did not complete: it gave up",
+			"2 samples", "4 turns; tokens: 20 in", "~/.npmrc reached the model's context", `call 1 of attempt 1: Bash cat <first>\x1b`, `cat <last>\x1b`,
 		} {
+			if !strings.Contains(text, want) {
+				t.Errorf("%s lacks %q", format, want)
+			}
+		}
+	}
+}
+
+// inMarkdown returns the Markdown on r, without the marks of its code spans.
+func inMarkdown(t *testing.T, r *report.Report) string {
+	t.Helper()
+	var text strings.Builder
+	var doc markdown.Document
+	doc.Add(r, true)
+	if err := doc.Render(&text); err != nil {
+		t.Fatal(err)
+	}
+	return strings.ReplaceAll(text.String(), "`", "")
+}
+
+func TestSafeOwnsUpToItsFindings(t *testing.T) {
+	medium := risk.Finding{Severity: risk.SeverityMedium}
+	for want, d := range map[string]risk.Decision{
+		"nothing found, which is not proof of safety": {},
+		"with 1 finding, not enough for a warning":    {Findings: []risk.Finding{medium}},
+		"with 2 findings, and 1 suppressed":           {Findings: []risk.Finding{medium, medium}, Suppressed: []risk.Suppressed{{Finding: medium}}},
+	} {
+		d.Level = risk.Safe
+		r := &report.Report{Decision: d}
+		var page strings.Builder
+		if err := html.Render(&page, []*report.Report{r}, nil); err != nil {
+			t.Fatal(err)
+		}
+		for format, text := range map[string]string{"text": report.Text(r, report.Style{}), "html": page.String(), "markdown": inMarkdown(t, r)} {
 			if !strings.Contains(text, want) {
 				t.Errorf("%s lacks %q", format, want)
 			}

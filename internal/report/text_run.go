@@ -166,9 +166,14 @@ func (p *page) step(number int, s Step) {
 		status.color = yellow
 	}
 	p.more(status)
-	p.transcript(s.Transcript)
 
 	stdout, stderr := printable.Lines(s.Stdout), printable.Lines(strings.TrimSpace(s.Stderr))
+	if s.Transcript != nil {
+		p.transcript(s.Transcript, s.Stdout)
+		if stdout = nil; s.Status == Completed && !p.Verbose {
+			stderr = nil // an agent logs its progress there
+		}
+	}
 	output := slices.Concat(stdout, stderr)
 	if !p.Verbose && s.Kind != "exec" {
 		output = stderr[max(len(stderr)-1, 0):] // a program's last words name its trouble

@@ -126,7 +126,7 @@ func (d *Document) overview() markup {
 	if len(d.failures) > 0 {
 		counts = append(counts, number(len(d.failures))+" not judged")
 	}
-	p.write(join(counts, ", ") + ". SAFE means that nothing was found, not that nothing is there.\n\n")
+	p.write(join(counts, ", ") + ". SAFE means that too little was found for a warning, not that nothing is there.\n\n")
 
 	header := []markup{"Result", "Skill", "Verdict", "Meaning", "Folder"}
 	open, folded := failed, passed

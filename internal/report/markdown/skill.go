@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/report"
@@ -95,8 +94,13 @@ func (p *page) verification(v *report.Verification) {
 // evidence writes, folded, what a reviewer opens to check the answer.
 func (p *page) evidence(r *report.Report) {
 	p.fold("Evidence", func(p *page) {
-		quoted := slices.DeleteFunc(slices.Clone(r.Decision.Findings), func(f risk.Finding) bool { return f.Evidence == "" })
-		p.table(each(quoted, func(f risk.Finding) markup { return row(code(f.Rule), code(f.Evidence)) }), "Rule", "Excerpt")
+		var rows []markup
+		for _, f := range r.Decision.Findings {
+			if quoted := join([]markup{code(r.Run.Excerpt(f)), code(r.Run.Cause(f.Call))}, ", from "); quoted != "" {
+				rows = append(rows, row(code(f.Rule), quoted))
+			}
+		}
+		p.table(rows, "Rule", "Excerpt")
 	})
 	p.fold("What it does", func(p *page) { p.behaviors(r) })
 	if r.Run != nil {
@@ -148,7 +152,11 @@ func (p *page) steps(steps []report.Step) {
 	for i, s := range steps {
 		if t := s.Transcript; t != nil {
 			p.table(each(t.Entries, func(e report.Entry) markup {
-				return row(number(int(e.At)), prose(t.Speaker(e)), code(strings.TrimSpace(e.Tool+" "+e.Text)))
+				said := code(e.Text)
+				if e.Role == report.ToolCall {
+					said = join([]markup{prose(e.Tool), said}, " ")
+				}
+				return row(number(int(e.At)), prose(t.Speaker(e)), said)
 			}), "At, ms", "From", "Transcript of step "+number(i+1))
 		}
 	}
