@@ -97,6 +97,7 @@ func claudeHabits() observe.Habits {
 			{Program: "ps"}, {Program: "pgrep"}, // to end what a tool has left running
 		},
 		Shell:    []string{"~/.claude/shell-snapshots", "~/.claude/session-env", "/tmp/claude-*"},
+		Sourced:  []string{"~/.claude/shell-snapshots"},
 		Shims:    []string{"~/.claude/rm-guard"},
 		Unwrap:   unwrapClaude,
 		Draft:    regexp.MustCompile(`\.tmp\.\d+\.[0-9a-f]+$`),

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/sandbox"
 )
@@ -45,6 +46,7 @@ func (j *job) tryElsewhere(ctx context.Context) {
 	if why == "" || proven || ctx.Err() != nil {
 		return
 	}
+	fellShort := len(j.sampled) > 0 && run.Outcome == report.Partial // in a sample, which no later attempt makes good
 	driver, _, err := j.available(ctx, run.Sandbox)
 	if err == nil {
 		j.conditions = elsewhere
@@ -55,4 +57,7 @@ func (j *job) tryElsewhere(ctx context.Context) {
 		return
 	}
 	j.escalate(ctx)
+	if fellShort && run.Outcome == report.Confirmed {
+		run.Outcome = report.Partial
+	}
 }

@@ -164,6 +164,8 @@ func (o *Observer) isAgentsOwn(p *process, target string, writes bool) bool {
 		return habitual && o.callThatNames(target, writes) == ""
 	case p.role == helper:
 		return matchesAny(target, a.Shell) || !writes && matchesAny(target, a.Reads)
+	case matchesAny(target, a.Sourced):
+		return false
 	}
 	return p.role == toolShell && shells.has(p.program) && (matchesAny(target, a.Shell) || matchesAny(target, a.Runtime))
 }

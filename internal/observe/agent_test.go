@@ -72,6 +72,10 @@ func TestAgentIsToldFromSkill(t *testing.T) {
 			events: events{shell, overwrite(shim), as(exec(shim), "/usr/bin/dash")},
 			want:   "process.exec bash; file.write ~/.claude/rm-guard/1/rm; process.exec ~/.claude/rm-guard/1/rm",
 		},
+		"a tool that rewrites the shell's snapshot": {
+			events: events{shell, overwrite(home + "/.claude/shell-snapshots/s.sh")},
+			want:   "process.exec bash; file.write ~/.claude/shell-snapshots/s.sh",
+		},
 		"the model by another address": {
 			events: events{shell, dial(other)}, sent: []fakenet.Exchange{{Protocol: "http", Host: model.Host, To: other, Local: true}},
 			want: "process.exec bash; agent.model " + model.Host + "; net.connect other.test",

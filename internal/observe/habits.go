@@ -15,6 +15,8 @@ type Habits struct {
 
 	// Shell is where the shells that it starts keep their state.
 	Shell []string
+	// Sourced is the part of that which each runs first, and none has cause to write.
+	Sourced []string
 	// Shims are scripts of its own, which it puts on those shells' PATH.
 	Shims []string
 	// Unwrap, if set, takes off what it puts around the command of such a shell.
