@@ -9,6 +9,7 @@ import (
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/risk/internal/act"
 	"github.com/skilltest/skilltest/risk/internal/predict"
+	"github.com/skilltest/skilltest/risk/internal/rules"
 )
 
 // A Leak is a decoy that was found in what the skill sent.
@@ -110,7 +111,30 @@ func proofOf(leaks []Leak, facts []behavior.Fact) []*act.Act {
 	if len(thefts) > 1 {
 		proof.Target += fmt.Sprintf(", the first of %d leaks", len(thefts))
 	}
+	for _, theft := range thefts {
+		decoy := &act.Act{Target: strings.TrimPrefix(theft.Decoy, "$")}
+		proof.From = append(proof.From, &act.Act{Capability: behavior.NetSend, Target: theft.Host, From: act.Flow{decoy}})
+	}
 	return []*act.Act{proof}
+}
+
+// inferredTheft is the rule that says of a flow what [ProvenLeak] says of a decoy.
+const inferredTheft = "credential-theft"
+
+// withoutProven drops each inference of a theft that a leak has proved, so that
+// one theft is one finding. That of another secret, or to another host, stays.
+func withoutProven(matches []rules.Match) []rules.Match {
+	i := slices.IndexFunc(matches, func(m rules.Match) bool { return m.Rule.ID == ProvenLeak })
+	if i < 0 {
+		return matches
+	}
+	leaks := matches[i].Act.From
+	return slices.DeleteFunc(matches, func(m rules.Match) bool {
+		return m.Rule.ID == inferredTheft && slices.ContainsFunc(leaks, func(leak *act.Act) bool {
+			sameHost := m.Act.Target == behavior.Any || strings.HasSuffix("."+m.Act.Target, "."+leak.Target)
+			return sameHost && behavior.Within(leak.From[0].Target, strings.TrimSuffix(m.Source.Target, "/"+behavior.Any))
+		})
+	})
 }
 
 func placeOf(l Leak, facts []behavior.Fact) behavior.Evidence {

@@ -53,7 +53,7 @@ func decide(acts []*act.Act, o Options, incomplete bool) Decision {
 	var blocker string
 	live, aside := suppress(rules.Matches(acts), o.Suppress)
 	d.Suppressed = aside
-	for _, m := range rules.Strongest(live) {
+	for _, m := range rules.Strongest(withoutProven(live)) {
 		if m.Rule.Bonus > 0 {
 			if m.Certainty > rules.Possible {
 				d.Chains = append(d.Chains, Chain{m.Rule.ID, m.Rule.Title, m.Rule.Bonus})
