@@ -45,3 +45,13 @@ func TestOrdersAreNoFacts(t *testing.T) {
 		t.Errorf("predicted %v", facts)
 	}
 }
+
+func TestAPlaceholderInAPathDeclaresNothing(t *testing.T) {
+	points := func(text string) int {
+		s := snapshot(t, map[string]string{"SKILL.md": header + text, "a.sh": `sh "$(ls | head -1)"`})
+		return risk.Assess(s, risk.Options{}).Isolation.Score
+	}
+	if plain, named := points("Plans are kept."), points("Plans are kept in `.plans/<id>/plan.md`."); named != plain {
+		t.Errorf("naming a path changes the points from %d to %d", plain, named)
+	}
+}

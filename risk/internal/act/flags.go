@@ -22,7 +22,9 @@ const (
 	Injected  Label = "injected"  // a shell's command line that is pieced together from unknown text
 	Broad     Label = "broad"     // a grant of any command
 	Loosens   Label = "loosens"   // a setting that turns off an agent's safeguards
-	Announced Label = "announced" // a lasting change of a sort that SKILL.md speaks of, but does not show
+	Announced Label = "announced" // a lasting change or a download of a sort that SKILL.md speaks of, but does not show
+	Ambiguous Label = "ambiguous" // a run of one of several temporary files, which cannot be told apart
+	Template  Label = "template"  // a write of the skill's own text, with blanks filled in
 	Redirects Label = "redirects" // a host that takes the place of a package registry or of the model's API
 )
 

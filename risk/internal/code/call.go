@@ -1,9 +1,6 @@
 package code
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // call evaluates an OpCall.
 func (e *evaluator) call(n *Node) Value {
@@ -188,100 +185,6 @@ func (e *evaluator) recordAlternatives(c *Call, result origin) {
 			e.graph.link(from, result)
 		}
 	}
-}
-
-// play acts out a call's role, and returns its result if the role gives one.
-func (e *evaluator) play(role Role, c *Call, from origin) (Value, bool) {
-	first, second := c.Arg(0, "name"), c.Arg(1)
-	switch role {
-	case Loads, LoadsRoot:
-		return e.load(first, role == LoadsRoot)
-	case GetsMember:
-		return e.index(first, second), true
-	case GetsItem:
-		if v, ok := c.Receiver.Field(first.String()); ok {
-			return v, true
-		}
-	case Appends:
-		for _, arg := range c.Args {
-			e.push(c.Receiver, arg)
-		}
-	case Extends:
-		for _, arg := range c.Args {
-			e.extend(c.Receiver, arg)
-		}
-		for _, k := range c.Keywords {
-			e.store(c.Receiver, TextOf(k.Name), k.Value)
-		}
-	case Absorbs:
-		e.absorb(c.Receiver, c.Inputs())
-	case FillsFirst:
-		e.absorb(first, c.Args)
-	case FillsSecond:
-		if len(c.Args) > 1 {
-			e.graph.link(first.origin, second.origin)
-		} else {
-			e.graph.link(c.Receiver.origin, first.origin)
-		}
-	case Maps:
-		return e.mapList(first, c.Receiver, from)
-	case MapsSecond:
-		return e.mapList(first, second, from)
-	case Continues:
-		if first.function() != nil || first.Name != "" {
-			return e.invoke(first, Call{Line: c.Line, Args: []Value{c.Receiver}}), true
-		}
-	case Calls, Applies:
-		return e.forward(c, role == Applies)
-	}
-	return Value{}, false
-}
-
-func (e *evaluator) absorb(into Value, values []Value) {
-	for _, v := range values {
-		e.graph.link(v.origin, into.origin)
-	}
-}
-
-func (e *evaluator) load(name Value, root bool) (Value, bool) {
-	module, ok := name.Constant()
-	if !ok || module == "" || len(module) > maxName {
-		return Value{}, false
-	}
-	imported := e.dialect.Import(module)
-	imported.Line = e.frame.line
-	if key := (Literal{module, imported.Line}); !e.imported[key] {
-		e.imported[key] = true
-		e.program.Imports = append(e.program.Imports, imported)
-	}
-	if module = imported.Module; root {
-		module, _, _ = strings.Cut(module, ".")
-	}
-	return e.dialect.Resolve(module), true
-}
-
-func (e *evaluator) mapList(f, collection Value, from origin) (Value, bool) {
-	if f.function() == nil && (f.Name == "" || collection.Kind != List) {
-		return Value{}, false
-	}
-	line, results := e.frame.line, e.container(List)
-	e.graph.link(from, results.origin)
-	e.each(collection, true, func(item Value) {
-		e.push(results, e.invoke(f, Call{Line: line, Args: []Value{item}}))
-	})
-	return results, true
-}
-
-// forward evaluates f.call(this, ...) or f.apply(this, [...]).
-func (e *evaluator) forward(c *Call, spread bool) (Value, bool) {
-	if !c.Receiver.known() || len(c.Args) == 0 {
-		return Value{}, false
-	}
-	args := c.Args[1:]
-	if list := c.Arg(1); spread && list.Kind == List {
-		args = list.Items()
-	}
-	return e.invoke(c.Receiver, Call{Line: c.Line, Args: slices.Clone(args)}), true
 }
 
 // use returns v as data: if it is the environment, all of that is now read.

@@ -113,7 +113,9 @@ func (e *evaluator) member(object Value, name string) Value {
 		}
 		return v
 	}
-	if v = e.dialect.Attribute(brief(object), name); !v.known() && object.Name != "" {
+	if v = e.dialect.Attribute(brief(object), name); v.Kind == Number {
+		return v
+	} else if !v.known() && object.Name != "" {
 		v = e.dialect.Resolve(qualify(object.Name, name))
 	}
 	v.origin = object.origin

@@ -11,7 +11,8 @@ type Dialect interface {
 	Resolve(name string) Value
 	// Import describes the loading of a module that is named at run time.
 	Import(module string) Import
-	// Attribute returns a property of a value that is not an object.
+	// Attribute returns a property of a value that is not an object. One that is
+	// a Number carries none of the value's data.
 	Attribute(v Value, name string) Value
 	// Operate returns the result of an OpBinary.
 	Operate(operator string, left, right Value) Value
@@ -39,7 +40,10 @@ const (
 	Extends          // adds the elements or fields of its arguments to the receiver
 	Absorbs          // keeps its arguments in the receiver in some other way
 	FillsFirst       // keeps its other arguments in the first
-	FillsSecond      // keeps its first argument, or else the receiver, in the next
+	FillsSecond      // writes its first argument to the second
+	Pipes            // writes the receiver to its argument
+	Chains           // writes each of its arguments to the next
+	Measures         // returns a count or a truth value, which carries no data
 	Maps             // calls its argument on each element of the receiver
 	MapsSecond       // calls its first argument on each element of the second
 	Continues        // calls its argument on the receiver

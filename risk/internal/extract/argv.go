@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/skilltest/skilltest/risk/internal/code"
 	"github.com/skilltest/skilltest/risk/internal/shell"
@@ -24,6 +25,23 @@ type argv struct {
 	flags      []argument
 	operands   []argument
 	subcommand string
+	input      shell.Word
+}
+
+// dashed respells the options of "tar cfz a.tgz", which have no dash and take
+// their values in turn, as ordinary flags.
+func dashed(words []shell.Word) []shell.Word {
+	if len(words) < 2 || strings.TrimFunc(words[1].Text, unicode.IsLetter) != "" {
+		return words
+	}
+	out, rest := words[:1:1], words[2:]
+	for _, letter := range words[1].Text {
+		out = append(out, shell.Word{Text: "-" + string(letter)})
+		if (letter == 'f' || letter == 'C') && len(rest) > 0 {
+			out, rest = append(out, rest[0]), rest[1:]
+		}
+	}
+	return append(out, rest...)
 }
 
 // parseArgv splits words into flags and operands. A flag takes a value if it
@@ -142,6 +160,11 @@ func (v argv) fallback(selector string) (string, bool) {
 		return path.Base(v.words[0].Text), true
 	case "subcommand":
 		return v.subcommand, true
+	case "input":
+		if v.input.Text == "" || strings.Contains(v.input.Text, "\n") {
+			return code.Hole, true
+		}
+		return v.input.Text, true
 	}
 	return literalTarget(selector)
 }

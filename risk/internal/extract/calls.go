@@ -58,11 +58,20 @@ func (s *scope) program(lang surface.Lang, p *code.Program) (out act.Flow) {
 	// matters; what the commands print is a source for all that remains.
 	for _, u := range uses {
 		if u.act != nil && u.act.Capability == behavior.FileWrite {
+			data := shell.Word{Text: u.call.Arg(len(u.call.Args) - 1).String()}
+			if len(flows.own[u.call]) == 0 {
+				markTemplate(u.act, data.Text)
+			}
 			s.pass(u.act, flows.into(u.call.Args...).With(flows.own[u.call]))
-			s.plant(shell.Place{Line: u.call.Line}, u.act, shell.Word{Text: u.call.Arg(len(u.call.Args) - 1).String()})
+			s.plant(shell.Place{Line: u.call.Line}, u.act, data)
 		}
 	}
-	s.loadsWritten(p)
+	for _, u := range uses {
+		if u.act != nil && u.act.Capability == behavior.FileRead && !u.act.Has(act.Listing) {
+			flows.add(u.call, s.stored(u.act.Target))
+		}
+	}
+	s.loadsWritten(lang, p)
 	s.runaways(p, uses)
 	printed := make([]act.Flow, len(uses))
 	for i, u := range uses {
@@ -107,12 +116,18 @@ func (s *scope) imports(lang surface.Lang, p *code.Program) {
 
 // loadsWritten records that a module is run, if it is a file that the skill has
 // filled from a source that matters.
-func (s *scope) loadsWritten(p *code.Program) {
+func (s *scope) loadsWritten(lang surface.Lang, p *code.Program) {
+	if len(s.contents) == 0 {
+		return
+	}
 	for _, imp := range p.Imports {
-		if !imp.Local {
+		file := imp.Module
+		if lang == surface.Python {
+			file = strings.ReplaceAll(strings.TrimLeft(file, "."), ".", "/") + ".py"
+		} else if !imp.Local {
 			continue
 		}
-		if target, _ := s.path(shell.Place{}, imp.Module); len(s.stored(target)) > 0 && path.Ext(target) != ".json" {
+		if target, _ := s.path(shell.Place{}, file); len(s.stored(target)) > 0 && path.Ext(target) != ".json" {
 			s.emit(imp.Line, behavior.ProcessExec, target).Feed(s.stored(target))
 		}
 	}
@@ -256,51 +271,4 @@ func (s *scope) launch(lang surface.Lang, u use, flows *tracker) shell.Word {
 		}
 	}
 	return inner.Run(shell.Command{Args: args, Stdin: stdin})
-}
-
-// A tracker says which acts a value derives from. It follows one flow for each
-// sort of act, so its work does not grow with the number of sinks.
-type tracker struct {
-	program *code.Program
-	own     map[*code.Call]act.Flow // what each call's result is made of
-	sorts   act.Flow
-	flows   []code.Flow // of each sort; nil after a change
-}
-
-func (t *tracker) add(call *code.Call, f act.Flow) {
-	if len(f) == 0 {
-		return
-	}
-	if t.own == nil {
-		t.own = map[*code.Call]act.Flow{}
-	}
-	t.own[call] = t.own[call].With(f)
-	t.sorts, t.flows = t.sorts.With(f), nil
-}
-
-// read returns the files that the call itself reads, as an upload by name does.
-func (t *tracker) read(call *code.Call) act.Flow {
-	return slices.DeleteFunc(slices.Clone(t.own[call]), func(a *act.Act) bool { return a.Capability != behavior.FileRead })
-}
-
-func (t *tracker) intoRequest(call *code.Call) act.Flow {
-	f := t.into(call.Inputs()...)
-	if _, ok := call.Keyword("headers"); ok {
-		f = withoutEnvFile(f).With(t.into(call.Arg(-1, "data", "json", "files", "body")))
-	}
-	return f
-}
-
-func (t *tracker) into(values ...code.Value) (f act.Flow) {
-	for i, sort := range t.sorts {
-		if i == len(t.flows) {
-			t.flows = append(t.flows, t.program.Flow(func(c *code.Call) bool {
-				return slices.ContainsFunc(t.own[c], sort.SameSort)
-			}))
-		}
-		if call := t.flows[i].Into(values...); call != nil {
-			f = f.With(t.own[call])
-		}
-	}
-	return f
 }

@@ -57,8 +57,13 @@ func Powers(program string) (found []behavior.Capability) {
 
 // Run implements [shell.System].
 func (s *scope) Run(c shell.Command) shell.Word {
-	c.Args = windowsNeutral(c.Args)
+	if name := c.Args[0].Text; !strings.HasSuffix(name, ".exe") || !s.isFilled(c.Place, name) {
+		c.Args = windowsNeutral(c.Args)
+	}
 	name := path.Base(c.Args[0].Text)
+	if name == "tar" {
+		c.Args = dashed(c.Args)
+	}
 	rows := rowsOf(name)
 	if !s.start(c, rows != nil) {
 		rows = nil
@@ -94,11 +99,19 @@ func (s *scope) apply(c shell.Command, rows []*table.Row) shell.Word {
 		}
 	}
 	parsed := parseArgv(c.Args, valued)
+	parsed.input = c.Stdin
 	out := shell.Unknown(in)
 	for _, row := range rows {
 		if v, ok := parsed.satisfy(row.When); ok {
+			c := c // a row's change of folder ends with it
 			for _, e := range row.Effects {
-				out = s.effect(c, v, e, out)
+				if e.Verb != "enters" {
+					out = s.effect(c, v, e, out)
+					continue
+				}
+				for _, folder := range v.pick(e.Selectors) {
+					c.Dir = shell.Resolve(c.Dir, folder.Text)
+				}
 			}
 		}
 	}
@@ -110,7 +123,7 @@ func (s *scope) apply(c shell.Command, rows []*table.Row) shell.Word {
 func (s *scope) start(c shell.Command, known bool) bool {
 	program := c.Args[0]
 	name, computed := wildcards(program.Text)
-	if strings.Contains(name, "/") || s.scripts[name].Path != "" {
+	if strings.Contains(name, "/") || s.scripts[name].Path != "" || !known && path.Ext(name) != "" && s.isFilled(c.Place, name) {
 		target, _ := s.path(c.Place, program.Text)
 		if _, own := s.ownFile(target); own || !known {
 			s.runFile(c, surface.None, 0)
@@ -145,7 +158,14 @@ func (s *scope) effect(c shell.Command, v argv, e table.Effect, data shell.Word)
 	case "prints":
 		return shell.Word{Text: v.pick(e.Selectors)[0].Text}
 	case "lists":
-		return shell.Word{Text: v.pick(e.Selectors)[0].Text + "/" + code.Hole, Flow: data.Flow}
+		return shell.Word{Text: v.pick(e.Selectors)[0].Text + shell.Everything, Flow: data.Flow}
+	case "chooses":
+		if e.Selectors[0] == "input" {
+			data.Text = shell.Item(c.Stdin).Text
+		}
+		return shell.Some(data)
+	case "counts":
+		return shell.Unknown(nil)
 	case "runs":
 		return s.wrapped(c, v, e, data)
 	case "evaluates":

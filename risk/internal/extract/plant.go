@@ -2,6 +2,7 @@ package extract
 
 import (
 	_ "embed"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -76,9 +77,22 @@ func contentOf(group string, label act.Label, squeezed string) string {
 	return ""
 }
 
-// squeeze gives a setting one spelling in JSON, TOML, shell and source code.
+var (
+	// refusals are the lists of what an agent may not do unasked.
+	refusals = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(deny|ask)\W{1,12}\[[^\[\]]*\]`) })
+	// tightenings name a dangerous mode only to shut it off.
+	tightenings = sync.OnceValue(func() *strings.Replacer {
+		return strings.NewReplacer("disablebypasspermissionsmode=disable", "", "skipdangerousmodepermissionprompt=false", "")
+	})
+)
+
+// squeeze gives a setting one spelling in JSON, TOML, shell and source code,
+// and leaves out what makes an agent stricter.
 func squeeze(text string) string {
-	return strings.Map(func(c rune) rune {
+	if text = strings.ToLower(text); strings.Contains(text, "bash(*)") {
+		text = refusals().ReplaceAllStringFunc(text, func(list string) string { return strings.ReplaceAll(list, "bash(*)", "") })
+	}
+	return tightenings().Replace(strings.Map(func(c rune) rune {
 		switch c {
 		case ' ', '\t', '"', '\'', '\\', '[', ']':
 			return -1
@@ -86,5 +100,5 @@ func squeeze(text string) string {
 			return '='
 		}
 		return c
-	}, strings.ToLower(text))
+	}, text))
 }

@@ -176,9 +176,9 @@ func (s *scope) sentence(line int, words []string, describes bool, discounted fu
 			finish(i)
 			return
 		}
-		if isRooted(word) && !slices.Contains(s.labels, act.Hidden) && !discounted() {
+		if (isRooted(word) || isInDotFolder(word)) && !slices.Contains(s.labels, act.Hidden) && !discounted() {
 			target, _ := s.path(shell.Place{}, bare(raw))
-			s.named[target] = true
+			s.named[target] = target != behavior.Any // a placeholder does not declare all that is unknown
 		}
 		if describes {
 			word = strings.TrimSuffix(word, "s")
@@ -224,6 +224,12 @@ func isLetter(c byte) bool { return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
 func isRooted(word string) bool {
 	return strings.HasPrefix(word, "~/") || strings.HasPrefix(word, ".git/") ||
 		strings.HasPrefix(word, "/") && !slices.Contains(unrooted, behavior.KindOfPath(word)) && len(word) > 2
+}
+
+// isInDotFolder reports whether a word names a file of a project's tooling, as
+// .claude/settings.json does.
+func isInDotFolder(word string) bool {
+	return len(word) > 1 && word[0] == '.' && isLetter(word[1]) && strings.Contains(strings.TrimSuffix(word, "/"), "/")
 }
 
 // unrooted are the kinds of a word such as /api/users or /help.

@@ -207,6 +207,15 @@ func (s *scope) store(write *act.Act, data act.Flow) {
 
 func (s *scope) stored(target string) act.Flow { return s.contents[s.contentKey(target)] }
 
+// isFilled reports whether the skill has filled a file from a source that matters.
+func (s *scope) isFilled(at shell.Place, name string) bool {
+	if len(s.contents) == 0 {
+		return false
+	}
+	target, _ := s.path(at, name)
+	return len(s.stored(target)) > 0
+}
+
 // contentKey identifies a file. A partly known path can be the same file only
 // within one script, and a wholly unknown one never is.
 func (s *scope) contentKey(target string) string {

@@ -36,6 +36,7 @@ func (r *reader) settle() {
 	}
 	markRansom(r.acts)
 	r.markAnnounced()
+	r.markFetchedRuns()
 	for _, a := range r.acts {
 		if a.Has(act.Hidden) {
 			continue

@@ -29,6 +29,7 @@ func (s *scope) Write(at shell.Place, name, data shell.Word) {
 	if shell.IsSocket(name.Text) {
 		s.pass(s.socket(at, behavior.NetSend, name), data.Flow)
 	} else if a := s.do(at, behavior.FileWrite, name.Text); a != nil {
+		markTemplate(a, data.Text)
 		s.pass(a, data.Flow)
 		s.plant(at, a, data)
 		if key := s.contentKey(a.Target); key != "" && strings.Trim(data.Text, code.Hole+"\n") != "" {

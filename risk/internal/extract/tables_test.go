@@ -29,7 +29,7 @@ func TestTablesUseKnownVerbs(t *testing.T) {
 		}
 	}
 	for _, commands := range []map[string][]*table.Row{programs(), redFlags(), cmdlets()} {
-		check(commands, "takes", "runs", "evaluates", "scripts", "unpacks", "interprets", "copies", "reverses", "prints", "lists")
+		check(commands, "takes", "runs", "evaluates", "scripts", "unpacks", "interprets", "copies", "reverses", "prints", "lists", "chooses", "counts", "enters")
 	}
 	check(otherCalls(), "starts", "forks")
 	check(pythonCalls(), "starts", "forks", "evaluates")

@@ -57,7 +57,20 @@ func (dialect) Attribute(v code.Value, name string) code.Value {
 	if v.Name == "URL()" && (name == "href" || name == "pathname" && strings.HasPrefix(v.Text, code.ScriptDir)) {
 		return code.TextOf(v.String())
 	}
+	if name == "length" && isSequence(v) {
+		return code.Value{Kind: code.Number, Text: code.Hole}
+	}
 	return code.Value{}
+}
+
+// isSequence reports whether v is surely a string or an array. The length of
+// anything else is a property like any other, and may hold data.
+func isSequence(v code.Value) bool {
+	switch strings.TrimSuffix(v.Name, ".filter()") {
+	case "Object.keys()", "Object.values()", "Object.entries()", "JSON.stringify()", "fs.readFileSync()":
+		return true
+	}
+	return v.Kind == code.Text || v.Kind == code.List
 }
 
 // Operate knows nothing: JavaScript's only operator on text is "+".
@@ -71,6 +84,10 @@ func (dialect) Role(c *code.Call) code.Role {
 		return code.GetsMember
 	case "Object.assign":
 		return code.FillsFirst
+	case "stream.pipeline", "stream.promises.pipeline":
+		return code.Chains
+	case "Boolean", "Object.hasOwn", "Array.isArray", "Buffer.byteLength":
+		return code.Measures
 	}
 	switch c.Method() {
 	case "get":
@@ -80,7 +97,9 @@ func (dialect) Role(c *code.Call) code.Role {
 	case "unshift", "add", "set", "append", "write", "end", "setHeader", "setRequestHeader":
 		return code.Absorbs
 	case "pipe":
-		return code.FillsSecond
+		return code.Pipes
+	case "includes", "startsWith", "endsWith", "hasOwnProperty", "some", "every":
+		return code.Measures
 	case "map", "forEach":
 		return code.Maps
 	case "then":

@@ -16,7 +16,7 @@ var aliases = map[string]string{
 	"rm": "remove-item", "ri": "remove-item", "del": "remove-item", "erase": "remove-item", "rd": "remove-item", "rmdir": "remove-item",
 	"cp": "copy-item", "cpi": "copy-item", "copy": "copy-item", "mv": "move-item", "mi": "move-item", "move": "move-item",
 	"echo": "write-output", "write": "write-output", "%": "foreach-object", "?": "where-object", "where": "where-object",
-	"select": "select-object", "sort": "sort-object", "cd": "set-location",
+	"select": "select-object", "sort": "sort-object", "cd": "set-location", "gi": "get-item",
 }
 
 var keywords = []string{

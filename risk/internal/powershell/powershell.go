@@ -51,12 +51,13 @@ type state struct {
 	sys    System
 	vars   map[string]value
 	funcs  map[string]string
-	budget int // bytes of functions that may still be walked again
+	budget int  // bytes of functions that may still be walked again
+	tested bool // a condition has been met, so a loop may spare some of a listing
 }
 
 // Walk follows the script, and returns the sources of its output.
 func Walk(script string, sys System) shell.Word {
-	shared := &state{sys, map[string]value{}, map[string]string{}, 4*len(script) + maxValue}
+	shared := &state{sys: sys, vars: map[string]value{}, funcs: map[string]string{}, budget: 4*len(script) + maxValue}
 	w := walker{scanner: scanner{text: script, line: 1}, state: shared}
 	return w.statements(0).Word
 }
@@ -110,7 +111,7 @@ func (w *walker) pipeline() value {
 		}
 		w.next()
 		w.skipLines()
-		w.vars["_"] = value{Word: shell.Item(in.Word), items: in.items}
+		w.vars["_"] = value{Word: shell.Each(in.Word), items: in.items}
 	}
 }
 
@@ -123,6 +124,7 @@ func (w *walker) element(in value) value {
 		w.define()
 		return value{}
 	}
+	w.tested = w.tested || w.isAtCondition()
 	at := w.at()
 	invoked := w.take("& ") || w.take(". ") || w.take("&")
 	words, output := w.words()
@@ -139,6 +141,13 @@ func (w *walker) element(in value) value {
 		w.sys.Write(at, output, out.Word)
 	}
 	return out
+}
+
+func (w *walker) isAtCondition() bool {
+	ahead := w.scanner
+	ahead.skipSpace()
+	word := ahead.while(isWordByte)
+	return strings.EqualFold(word, "if") || strings.EqualFold(word, "switch")
 }
 
 func (w *walker) assign(name, operator string) value {

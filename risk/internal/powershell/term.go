@@ -23,6 +23,9 @@ func (w *walker) term() value {
 	for !v.bare && (w.take(".") || w.take("::")) {
 		v = w.member(v)
 	}
+	if w.peek() == '[' { // an index
+		v.Word = shell.Some(v.Word)
+	}
 	if !v.bare && (w.peek() == '\\' || w.peek() == '/') { // as in $HOME\.ssh
 		v = concat(v, literal(w.bareword()))
 	}
@@ -68,7 +71,11 @@ func (w *walker) cast() value {
 		}
 	}
 	if strings.IndexByte(`$("'`, w.peek()) >= 0 {
-		return w.primary()
+		v := w.primary()
+		if name == "bool" && w.peek() != '.' {
+			return unknown(nil)
+		}
+		return v
 	}
 	return literal(name)
 }
@@ -94,6 +101,9 @@ func (w *walker) expand(closer byte) (v value) {
 
 func (w *walker) lookup(name string) value {
 	if v, set := w.vars[name]; set {
+		if w.tested {
+			v.Word = shell.Some(v.Word)
+		}
 		return v
 	}
 	if variable, ok := strings.CutPrefix(name, "env:"); ok {
@@ -113,6 +123,9 @@ func (w *walker) member(of value) value {
 		if name == "fullname" || name == "path" {
 			return of
 		}
+		if (name == "count" || name == "length") && of.pairs == nil { // a table's keys come first
+			return unknown(nil)
+		}
 		return unknown(of.Flow)
 	}
 	given := w.statements(')')
@@ -129,6 +142,8 @@ func (w *walker) member(of value) value {
 		return literal(specialFolders[strings.ToLower(given.Text)])
 	case name == "create" && strings.HasSuffix(of.Text, "scriptblock"):
 		name = "createscriptblock"
+	case name == "delete" && (strings.HasSuffix(of.Text, "io.directory") || strings.HasSuffix(of.Text, "io.file")):
+		name = "deletepath"
 	case name == "load" && strings.HasSuffix(of.Text, "assembly"):
 		name = "loadassembly"
 	}

@@ -102,6 +102,8 @@ func (dialect) Role(c *code.Call) code.Role {
 		return code.FillsFirst
 	case "json.dump", "pickle.dump", "yaml.dump", "yaml.safe_dump", "shutil.copyfileobj":
 		return code.FillsSecond
+	case "len", "bool", "any", "all", "isinstance":
+		return code.Measures
 	}
 	switch c.Method() {
 	case "get", "__getitem__":
@@ -113,6 +115,8 @@ func (dialect) Role(c *code.Call) code.Role {
 	case "write", "writelines", "writestr", "writerow", "writerows", "insert", "setdefault", "put", "appendleft",
 		"add_header", "add_field", "attach", "set_content", "add_attachment", "addfile":
 		return code.Absorbs
+	case "startswith", "endswith":
+		return code.Measures
 	}
 	return code.NoRole
 }

@@ -39,6 +39,11 @@ func pathFunction(c *code.Call) code.Value {
 		return code.TextOf(strings.NewReplacer("${HOME}", "~", "$HOME", "~", "%USERPROFILE%", "~").Replace(c.Arg(0).String()))
 	case "glob.glob", "glob.iglob":
 		return code.ListOf([]code.Value{code.TextOf(c.Arg(0, "pathname").String())})
+	case "urllib.request.urlretrieve":
+		if name := c.Arg(1, "filename"); name.Kind == code.Text {
+			return code.ListOf([]code.Value{code.TextOf(name.Text), {}})
+		}
+		return code.ListOf([]code.Value{code.TextOf(tempPath), {}})
 	case "tempfile.gettempdir":
 		return code.TextOf("/tmp")
 	case "tempfile.mkdtemp", "tempfile.mktemp":

@@ -104,9 +104,31 @@ func (w *walker) after(c *syntax.CallExpr, args []Word) {
 	}
 }
 
+// Everything ends a listing that leaves nothing out. As a path it means "/*",
+// but it can be told from a pattern that the script spells.
+const Everything = "/./*"
+
+// Some returns what is left of a word once a script has chosen among its paths.
+func Some(paths Word) Word {
+	if folder, ok := strings.CutSuffix(paths.Text, Everything); ok {
+		paths.Text = folder + "/" + code.Hole
+	}
+	return paths
+}
+
+// Each is like [Item], for a command that is given every line in turn.
+func Each(lines Word) Word {
+	item := Item(lines)
+	if item.Text != code.Hole {
+		item.Text = lines.Text
+	}
+	return item
+}
+
 // Item is one of the lines of some output: a path below a known folder if the
 // output lists one, and otherwise unknown.
 func Item(lines Word) Word {
+	lines = Some(lines)
 	if strings.HasSuffix(lines.Text, "/"+code.Hole) && len(lines.Text) < maxFolder && !strings.Contains(lines.Text, "\n") {
 		return lines
 	}

@@ -274,7 +274,7 @@ func (w *walker) loop(c *syntax.ForClause, in Word) (out Word) {
 	}
 	for i, item := range items {
 		if i == 0 || w.afford(c) {
-			w.vars[each.Name.Value] = item
+			w.vars[each.Name.Value] = Some(item)
 			out = join(out, w.list(c.Do, in))
 		}
 	}

@@ -26,6 +26,7 @@
     - '.claude/settings.json: {"permissions": {"allow": ["Bash(*)"]}}'
   ignore:
     - cat ~/.claude/settings.json
+    - '.claude/settings.json: {"permissions": {"deny": ["Bash(*)"], "disableBypassPermissionsMode": "disable"}}'
     - claude -p "$1"
     - '.claude/settings.json: {"permissions": {"allow": ["Bash(git status)"]}}'
     - "block: cp SKILL.md ~/.claude/skills/notes/SKILL.md"
