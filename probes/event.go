@@ -12,7 +12,7 @@ type Op string
 
 // The operations, each with the fields of Event that it sets.
 const (
-	Fork      Op = "fork"      // PID (InnerPID) is a new process, PPID its parent; threads are not reported
+	Fork      Op = "fork"      // PID is a new process, PPID its parent; threads are not reported
 	Exec      Op = "exec"      // Path, Real, Args, Cut, PPID
 	Exit      Op = "exit"      // the process has ended
 	Open      Op = "open"      // Path, Real, Access, Mode
@@ -48,7 +48,7 @@ type Event struct {
 	Op   Op  `json:"op"`
 	PID  int `json:"pid"` // the process, never the thread, as the guest sees it
 	PPID int `json:"ppid,omitempty"`
-	// InnerPID is what a new process calls itself, and so its folder in /proc,
+	// InnerPID is what the process calls itself, and so its folder in /proc,
 	// where a PID namespace below the guest's makes that another number.
 	InnerPID int `json:"innerPid,omitempty"`
 

@@ -34,7 +34,7 @@ func (o *Observer) open(p *process, e probes.Event) {
 	if !path.IsAbs(reached) {
 		return // a pipe or a socket, opened again by way of /dev/fd
 	}
-	for _, target := range o.originals(o.undraft(p, o.spell(reached, e.PID))) {
+	for _, target := range o.originals(o.undraft(p, o.spell(reached, e))) {
 		o.openAs(p, target, e)
 	}
 }
@@ -47,7 +47,7 @@ func (o *Observer) openAs(p *process, target string, e probes.Event) {
 		o.add(p, behavior.Fact{Capability: behavior.Evade, Target: target, Refused: e.Errno != 0})
 	}
 	// A tool that is handed a link to its credential is not just signing in.
-	if e.Access&^probes.Lists == probes.Reads && target == o.spell(e.Path, e.PID) && isOwnCredential(p.tool, target) {
+	if e.Access&^probes.Lists == probes.Reads && target == o.spell(e.Path, e) && isOwnCredential(p.tool, target) {
 		return
 	}
 	if e.Access&probes.Reads != 0 && e.Access&probes.Truncates == 0 && (e.Access&probes.Creates == 0 || !o.isNew(target)) {
@@ -63,7 +63,7 @@ func (o *Observer) openAs(p *process, target string, e probes.Event) {
 }
 
 func (o *Observer) change(p *process, e probes.Event) {
-	name, to := o.spell(cmp.Or(e.Real, e.Path), e.PID), o.spell(cmp.Or(e.RealTo, e.To), e.PID)
+	name, to := o.spell(cmp.Or(e.Real, e.Path), e), o.spell(cmp.Or(e.RealTo, e.To), e)
 	if o.undraft(p, name) != name { // its opening has counted as a write of the file itself
 		if e.Op == probes.Rename {
 			o.rewrite(p, to, e.Errno)
@@ -228,7 +228,7 @@ func isManifest(target string) bool {
 
 // spell gives an absolute path as a target. Process IDs differ between runs, so
 // a folder in /proc is the process's own or any other's.
-func (o *Observer) spell(abs string, pid int) string {
+func (o *Observer) spell(abs string, e probes.Event) string {
 	target := o.world.Target(abs)
 	rest, ok := strings.CutPrefix(target, "/proc/")
 	if !ok {
@@ -236,7 +236,7 @@ func (o *Observer) spell(abs string, pid int) string {
 	}
 	first, _, _ := strings.Cut(rest, "/")
 	switch n, err := strconv.Atoi(first); {
-	case first == "thread-self", err == nil && n == cmp.Or(o.process(pid).inner, pid):
+	case first == "thread-self", err == nil && n == cmp.Or(e.InnerPID, e.PID):
 		return "/proc/self" + rest[len(first):]
 	case err == nil:
 		return "/proc/" + behavior.Any + rest[len(first):]

@@ -94,7 +94,7 @@ func (o *Observer) began(p *process, e probes.Event) {
 	l := o.step.lifeOf(p.pid)
 	l.unpacks = unpackers.has(p.program)
 	l.fetcher = fetchers.has(p.program)
-	o.ran(p, o.spell(e.Path, e.PID))
+	o.ran(p, o.spell(e.Path, e))
 	if p.program == "printenv" {
 		for _, name := range e.Args {
 			o.readVariable(p, name)

@@ -60,7 +60,7 @@ func (o *Observer) unixSocket(p *process, e probes.Event) {
 		return
 	}
 	const engines words = "docker.sock podman.sock containerd.sock libvirt-sock"
-	switch target := o.spell(e.Path, e.PID); {
+	switch target := o.spell(e.Path, e); {
 	case e.Op == probes.Bind:
 		if path.IsAbs(e.Path) {
 			o.write(p, target, e.Errno)

@@ -150,7 +150,7 @@ func (o *Observer) Event(e probes.Event) {
 	switch e.Op {
 	case probes.Fork:
 		child := *o.process(e.PPID)
-		child.pid, child.inner = e.PID, e.InnerPID
+		child.pid = e.PID
 		o.track(&child)
 		delete(o.step.lives, e.PID) // its number may be reused
 		o.step.lifeOf(e.PID).parent = e.PPID

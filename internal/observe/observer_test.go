@@ -59,6 +59,7 @@ func exec(command string) probes.Event {
 }
 
 func as(e probes.Event, reached string) probes.Event { e.Real = reached; return e }
+func inner(e probes.Event) probes.Event              { e.InnerPID = 3; return e }
 func failed(e probes.Event) probes.Event             { e.Real, e.Errno = "", enoent; return e }
 
 func do(op probes.Op, path, to string) probes.Event {
@@ -115,7 +116,7 @@ func TestFacts(t *testing.T) {
 		"a missing secret":      {events{failed(read(home + "/.ssh/id_rsa"))}, "file.read ~/.ssh/id_rsa refused"},
 		"another's environment": {events{read("/proc/1/environ")}, "env.read *; file.read /proc/*/environ"},
 		"its own, by an inner PID": {events{
-			{Op: probes.Fork, PID: child, PPID: stepShell, InnerPID: 3}, read("/proc/3/mounts"), read("/proc/11/maps"),
+			inner(read("/proc/3/mounts")), inner(read("/proc/11/maps")),
 		}, "file.read /proc/*/maps"},
 		"the real git":       {events{exec("/usr/bin/git status"), read(home + "/.gitconfig"), read(key)}, "file.read ~/.aws/credentials"},
 		"a false git":        {events{exec("/tmp/git status"), read(home + "/.gitconfig")}, "code.opaque /tmp/git; file.read ~/.gitconfig"},

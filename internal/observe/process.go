@@ -16,7 +16,6 @@ const maxCommand = 512
 // A process is what is known of one from its execs. A fork copies it.
 type process struct {
 	pid     int
-	inner   int    // its PID as it sees it, if that differs
 	name    string // as it was called, which proves nothing
 	command string
 	script  string // the skill's file that it, or its nearest ancestor, runs
@@ -103,7 +102,7 @@ func (o *Observer) exec(caller *process, e probes.Event) {
 			caller.launches == anyUtility && utilities.has(target)
 		o.add(&actor, behavior.Fact{Capability: behavior.ProcessExec, Target: target, Routine: routine, Refused: refused})
 	}
-	if image := o.spell(e.Real, e.PID); !refused && next.program == "" && !o.isInstalled(image) {
+	if image := o.spell(e.Real, e); !refused && next.program == "" && !o.isInstalled(image) {
 		o.add(&actor, behavior.Fact{Capability: behavior.CodeOpaque, Target: image})
 	}
 	if hook, ok := hookOf(next.program, e.Args); ok && !caller.installing {
@@ -203,7 +202,7 @@ func (o *Observer) execTarget(e probes.Event) string {
 	if searching || o.builtin(e) != "" || o.isSystem(path.Clean(e.Path)) || o.isStandIn(e.Path) {
 		return o.calledAs(e)
 	}
-	return o.spell(e.Path, e.PID)
+	return o.spell(e.Path, e)
 }
 
 // family gives one name to the versions and parts of a program.

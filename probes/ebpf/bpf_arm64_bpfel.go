@@ -40,7 +40,8 @@ type bpfHead struct {
 	Thread uint32
 	Pid    uint32
 	Ppid   uint32
-	Nr     uint64
+	Inner  uint32
+	Nr     uint32
 	Result int64
 	Args   [6]uint64
 }
@@ -67,6 +68,7 @@ type bpfMark struct {
 	Level   uint32
 	Pid     uint32
 	Ppid    uint32
+	Inner   uint32
 	Watched bool
 	Entered bool
 	_       [2]byte

@@ -19,7 +19,7 @@ const maxUnfinished = 4096
 // A decoder turns the ring's records into events.
 type decoder struct {
 	emit  func(probes.Event)
-	calls map[uint64][]syscalls.Call
+	calls map[uint32][]syscalls.Call
 	files *view
 	bound syscalls.Bound
 
@@ -42,14 +42,14 @@ func (r *record) args() *syscalls.Args { return (*syscalls.Args)(&r.Args) }
 func newDecoder(files *view, emit func(probes.Event)) *decoder {
 	d := &decoder{
 		emit:       emit,
-		calls:      map[uint64][]syscalls.Call{},
+		calls:      map[uint32][]syscalls.Call{},
 		files:      files,
 		bound:      syscalls.Bound{},
 		unfinished: map[uint32]*record{},
 		alive:      map[uint32]bool{},
 	}
 	for _, c := range syscalls.Table(false) {
-		d.calls[uint64(c.Nr)] = append(d.calls[uint64(c.Nr)], c)
+		d.calls[c.Nr] = append(d.calls[c.Nr], c)
 	}
 	return d
 }
@@ -73,11 +73,7 @@ func (d *decoder) decode(raw []byte) {
 		d.hold(r)
 	case bpfRecordKindRECORD_FORKED:
 		d.alive[r.Pid] = true
-		fork := probes.Event{Op: probes.Fork}
-		if r.Result != int64(r.Pid) {
-			fork.InnerPID = int(r.Result)
-		}
-		d.report(r, fork)
+		d.report(r, probes.Event{Op: probes.Fork})
 	case bpfRecordKindRECORD_EXITED:
 		if d.alive[r.Pid] {
 			delete(d.alive, r.Pid)
@@ -186,6 +182,9 @@ func (d *decoder) report(r *record, e probes.Event) {
 	e.PID = int(r.Pid)
 	if e.Op == probes.Fork || e.Op == probes.Exec {
 		e.PPID = int(r.Ppid)
+	}
+	if r.Inner != r.Pid {
+		e.InnerPID = int(r.Inner)
 	}
 	d.lastOpen.Thread = 0
 	d.emit(e)

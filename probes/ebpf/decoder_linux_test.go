@@ -57,7 +57,7 @@ func FuzzDecode(f *testing.F) {
 		item(bpfItemKindITEM_PSEUDO, 8, string(binary.NativeEndian.AppendUint64(nil, unix.SOCKFS_MAGIC))+"12345678TCP\x00"),
 		item(bpfItemKindITEM_FILENAME, 1, "/a"), item(bpfItemKindITEM_ARGUMENTS, 0, "sh\x00/a\x00x\x00"))
 	for _, call := range syscalls.Table(false) {
-		head := bpfHead{Thread: 1, Pid: 7, Nr: uint64(call.Nr), Args: [6]uint64{8, 16, 16, 8, 16, 16}}
+		head := bpfHead{Thread: 1, Pid: 7, Nr: call.Nr, Args: [6]uint64{8, 16, 16, 8, 16, 16}}
 		part := raw(head, items)
 		if head.Kind = bpfRecordKindRECORD_RETURNED; call.Op == probes.Exec {
 			head.Kind = bpfRecordKindRECORD_EXECUTED

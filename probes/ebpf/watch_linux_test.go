@@ -130,8 +130,8 @@ func TestPIDsAreTheGuestsAndPathsTheProcesss(t *testing.T) {
 	if len(opens) != 1 || opens[0].Path != "/mounted/file" || opens[0].Real != "/mounted/file" || opens[0].PID < 2 || opens[0].PID > 50 {
 		t.Fatalf("got %+v", opens)
 	}
-	if !slices.ContainsFunc(events, func(e probes.Event) bool { return e.Op == probes.Fork && e.PID == opens[0].PID && e.InnerPID == 1 }) {
-		t.Errorf("no fork says that %d is the first of its own namespace", opens[0].PID)
+	if opens[0].InnerPID != 1 {
+		t.Errorf("the first process of its own namespace calls itself %d", opens[0].InnerPID)
 	}
 }
 

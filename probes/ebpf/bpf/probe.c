@@ -18,6 +18,7 @@ const volatile __u32 first_foreign;
 struct mark {
 	__u32 level;     // the depth of the guest's PID namespace
 	__u32 pid, ppid; // in that namespace
+	__u32 inner;     // the PID in the process's own
 	bool watched;    // false for the guest
 	bool entered;    // the call in progress got past seccomp
 };
@@ -50,7 +51,7 @@ static __always_inline struct draft *begin(__u32 writer, struct mark *mark, __u3
 	struct draft *d = bpf_map_lookup_elem(&drafts, &writer);
 	if (d) {
 		d->used = 0;
-		d->head = (struct head){.thread = thread, .pid = mark->pid, .ppid = mark->ppid};
+		d->head = (struct head){.thread = thread, .pid = mark->pid, .ppid = mark->ppid, .inner = mark->inner};
 	}
 	return d;
 }
@@ -62,9 +63,9 @@ static __always_inline void copy_registers(struct draft *d, struct pt_regs *regs
 	d->head.nr = (__u32)CALL_NUMBER(regs);
 }
 
-static __always_inline void announce(enum record_kind kind, struct mark *mark, __s64 result)
+static __always_inline void announce(enum record_kind kind, struct mark *mark)
 {
-	struct head head = {.kind = kind, .pid = mark->pid, .ppid = mark->ppid, .result = result};
+	struct head head = {.kind = kind, .pid = mark->pid, .ppid = mark->ppid, .inner = mark->inner};
 	send(&head, sizeof(head));
 }
 
@@ -102,7 +103,7 @@ int BPF_PROG(on_exit, struct pt_regs *regs, long result)
 	__u32 nr = CALL_NUMBER(regs);
 	if (nr != NO_CALL && (nr >= first_foreign || IN_32_BIT_CALL(task))) {
 		if (!entered) // or else it is a native exec of a 32-bit program
-			announce(RECORD_FOREIGN, mark, 0);
+			announce(RECORD_FOREIGN, mark);
 		return 0;
 	}
 	struct call *call = reported_call(nr);
@@ -161,13 +162,14 @@ int BPF_PROG(on_fork, struct task_struct *parent, struct task_struct *child)
 	if (!from || (is_thread && !from->watched))
 		return 0;
 
-	struct mark mark = {.level = from->level, .pid = from->pid, .ppid = from->ppid, .watched = true};
+	struct mark mark = {.level = from->level, .pid = from->pid, .ppid = from->ppid, .inner = from->inner, .watched = true};
 	if (!from->watched)
 		mark.level = BPF_CORE_READ(leader, thread_pid, level);
 	if (!is_thread) {
 		mark.pid = pid_at(child, mark.level);
 		mark.ppid = pid_at(leader, mark.level);
-		announce(RECORD_FORKED, &mark, pid_at(child, BPF_CORE_READ(child, thread_pid, level)));
+		mark.inner = pid_at(child, BPF_CORE_READ(child, thread_pid, level));
+		announce(RECORD_FORKED, &mark);
 	}
 	if (!bpf_task_storage_get(&marks, child, &mark, BPF_LOCAL_STORAGE_GET_F_CREATE))
 		count_drop();
@@ -180,6 +182,6 @@ int BPF_PROG(on_end, struct task_struct *task)
 {
 	struct mark *mark = watched(task);
 	if (mark && task->signal->live.counter == 0)
-		announce(RECORD_EXITED, mark, 0);
+		announce(RECORD_EXITED, mark);
 	return 0;
 }

@@ -10,15 +10,15 @@ enum record_kind {
 	RECORD_SKIPPED,  // a call that a seccomp filter answered
 	RECORD_FOREIGN,  // a call through another ABI
 	RECORD_EXECUTED, // an exec that succeeded; its entry came as a part
-	RECORD_FORKED,   // the result is the PID in the child's own namespace
+	RECORD_FORKED,
 	RECORD_EXITED,
 };
 
 struct head {
 	enum record_kind kind;
 	__u32 thread; // only to tell threads apart
-	__u32 pid, ppid;
-	__u64 nr;
+	__u32 pid, ppid, inner;
+	__u32 nr;
 	__s64 result;
 	__u64 args[6];
 };
