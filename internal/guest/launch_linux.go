@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
@@ -85,6 +86,7 @@ func confine(args []string) error {
 	if err := closeAllOnExec(); err != nil {
 		return fmt.Errorf("closing descriptors: %w", err)
 	}
+	heedSignals()
 	// When memory runs out, a step should go before the guest. It is only a hint.
 	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
 	if user, ok := sudoer(args); ok {
@@ -113,6 +115,20 @@ func closeAllOnExec() error {
 		}
 	}
 	return err
+}
+
+// heedSignals undoes what nohup, make or a shell's "&" did to skilltest: an
+// ignored signal stays so across exec. The runtime cannot reach all of them.
+func heedSignals() {
+	const last, ignored, setSize = 64, 1, 8
+	type action struct{ handler, flags, restorer, mask uintptr }
+	for number := uintptr(1); number <= last; number++ {
+		var now, usual action
+		_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, number, 0, uintptr(unsafe.Pointer(&now)), setSize, 0, 0)
+		if now.handler == ignored {
+			_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, number, uintptr(unsafe.Pointer(&usual)), 0, setSize, 0, 0)
+		}
+	}
 }
 
 func dropCapabilities() error {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
 	"syscall"
@@ -63,6 +64,8 @@ func TestStepThatCannotStart(t *testing.T) {
 }
 
 func TestStepIsConfined(t *testing.T) {
+	signal.Ignore(syscall.SIGHUP) // as under nohup
+	t.Cleanup(func() { signal.Reset(syscall.SIGHUP) })
 	for name, config := range modes {
 		t.Run(name, func(t *testing.T) {
 			s := open(t, config(t))
