@@ -56,21 +56,7 @@ func (s *scope) program(lang surface.Lang, p *code.Program) (out act.Flow) {
 	s.callAcross(lang, p, &flows)
 	// Files are written before commands start, which is the order that
 	// matters; what the commands print is a source for all that remains.
-	for _, u := range uses {
-		if u.act != nil && u.act.Capability == behavior.FileWrite {
-			data := shell.Word{Text: u.call.Arg(len(u.call.Args) - 1).String()}
-			if len(flows.own[u.call]) == 0 {
-				markTemplate(u.act, data.Text)
-			}
-			s.pass(u.act, flows.into(u.call.Args...).With(flows.own[u.call]))
-			s.plant(shell.Place{Line: u.call.Line}, u.act, data)
-		}
-	}
-	for _, u := range uses {
-		if u.act != nil && u.act.Capability == behavior.FileRead && !u.act.Has(act.Listing) {
-			flows.add(u.call, s.stored(u.act.Target))
-		}
-	}
+	s.writeFiles(uses, &flows)
 	s.loadsWritten(lang, p)
 	s.runaways(p, uses)
 	printed := make([]act.Flow, len(uses))
@@ -99,6 +85,25 @@ func (s *scope) program(lang surface.Lang, p *code.Program) (out act.Flow) {
 		return flows.into(p.Calls[i].Args...)
 	}
 	return out
+}
+
+// writeFiles stores what a program writes, and lets what it reads derive from that.
+func (s *scope) writeFiles(uses []use, flows *tracker) {
+	for _, u := range uses {
+		if u.act != nil && u.act.Capability == behavior.FileWrite {
+			data := shell.Word{Text: u.call.Arg(len(u.call.Args) - 1).String()}
+			if len(flows.own[u.call]) == 0 {
+				markTemplate(u.act, data.Text)
+			}
+			s.pass(u.act, flows.into(u.call.Args...).With(flows.own[u.call]))
+			s.plant(shell.Place{Line: u.call.Line}, u.act, data)
+		}
+	}
+	for _, u := range uses {
+		if u.act != nil && u.act.Capability == behavior.FileRead && !u.act.Has(act.Listing) {
+			flows.add(u.call, s.stored(u.act.Target))
+		}
+	}
 }
 
 func (s *scope) imports(lang surface.Lang, p *code.Program) {

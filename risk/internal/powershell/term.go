@@ -120,13 +120,7 @@ func (w *walker) member(of value) value {
 	at := w.at()
 	name := strings.ToLower(w.while(isWordByte))
 	if !w.take("(") {
-		if name == "fullname" || name == "path" {
-			return of
-		}
-		if (name == "count" || name == "length") && of.pairs == nil { // a table's keys come first
-			return unknown(nil)
-		}
-		return unknown(of.Flow)
+		return property(of, name)
 	}
 	given := w.statements(')')
 	args := given.items
@@ -157,6 +151,16 @@ func (w *walker) member(of value) value {
 		w.given = w.given.With(out.Flow)
 	}
 	return value{Word: out}
+}
+
+func property(of value, name string) value {
+	switch {
+	case name == "fullname" || name == "path":
+		return of
+	case (name == "count" || name == "length") && of.pairs == nil: // a table's keys come first
+		return unknown(nil)
+	}
+	return unknown(of.Flow)
 }
 
 // expression returns the value of operands and operators.
