@@ -117,7 +117,7 @@ func closeAllOnExec() error {
 	return err
 }
 
-// heedSignals undoes what nohup, make or a shell's "&" did to skilltest: an
+// heedSignals undoes what make or a shell may have done to skilltest: an
 // ignored signal stays so across exec. The runtime cannot reach all of them.
 func heedSignals() {
 	const last, ignored, setSize = 64, 1, 8

@@ -64,8 +64,8 @@ func TestStepThatCannotStart(t *testing.T) {
 }
 
 func TestStepIsConfined(t *testing.T) {
-	signal.Ignore(syscall.SIGHUP) // as under nohup
-	t.Cleanup(func() { signal.Reset(syscall.SIGHUP) })
+	signal.Ignore(syscall.SIGTTOU) // which every Go program passes on
+	t.Cleanup(func() { signal.Reset(syscall.SIGTTOU) })
 	for name, config := range modes {
 		t.Run(name, func(t *testing.T) {
 			s := open(t, config(t))
