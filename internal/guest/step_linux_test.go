@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
 	"syscall"
@@ -64,8 +63,6 @@ func TestStepThatCannotStart(t *testing.T) {
 }
 
 func TestStepIsConfined(t *testing.T) {
-	signal.Ignore(syscall.SIGTTOU) // which every Go program passes on
-	t.Cleanup(func() { signal.Reset(syscall.SIGTTOU) })
 	for name, config := range modes {
 		t.Run(name, func(t *testing.T) {
 			s := open(t, config(t))
