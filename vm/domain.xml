@@ -4,7 +4,7 @@
     <skilltest:owner xmlns:skilltest="${namespace}" uid="${uid}" lock="${lock}"/>
   </metadata>
   <memory unit="MiB">${memory}</memory>
-  <vcpu>2</vcpu>
+  <vcpu>${processors}</vcpu>
   ${processor}
   <os>
     <type arch="${arch}" machine="${machine}">hvm</type>

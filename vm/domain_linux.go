@@ -47,16 +47,18 @@ func hostBoard() board {
 // a restored machine keeps the description that it was saved with.
 func domainXML(s *slot, files boot.Files, limits sandbox.Limits, emulated bool) string {
 	b := hostBoard()
-	kind, processor, cmdline := "kvm", `<cpu mode="host-passthrough"/>`, files.Cmdline
-	if emulated { // which does not speculate
-		kind, processor, cmdline = "qemu", b.emulatedProcessor, "mitigations=off "+cmdline
+	kind, processor, processors, cmdline := "kvm", `<cpu mode="host-passthrough"/>`, "2", files.Cmdline
+	if emulated {
+		// An emulator does not speculate. It may run stale code on one processor while
+		// the kernel patches itself on another, as a first connection has it do.
+		kind, processor, processors, cmdline = "qemu", b.emulatedProcessor, "1", "mitigations=off "+cmdline
 	}
 	markup := map[string]string{"processor": processor, "features": b.features}
 	if files.Layer != "" {
 		markup["layer"] = fmt.Sprintf(layerDisk, html.EscapeString(files.Layer))
 	}
 	text := map[string]string{
-		"type": kind, "arch": b.arch, "machine": b.machine,
+		"type": kind, "arch": b.arch, "machine": b.machine, "processors": processors,
 		"name": s.name, "namespace": namespace, "uid": strconv.Itoa(os.Geteuid()), "lock": s.dir + lockSuffix,
 		"memory": strconv.FormatInt(max(defaultMemory, limits.Memory>>20+systemMemory), 10),
 		"kernel": files.Kernel, "initramfs": files.Initramfs, "disk": files.Disk, "cmdline": cmdline,

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/skilltest/skilltest/internal/cache"
+	"github.com/skilltest/skilltest/sandbox"
 )
 
 func testHardware(t *testing.T) {
@@ -28,8 +29,12 @@ func testHardware(t *testing.T) {
 	if persistent, err := l.DomainIsPersistent(domain); persistent != 0 || err != nil {
 		t.Errorf("the domain is not transient: %v", err)
 	}
-	if got := r.shell("nproc"); got != "2" {
-		t.Errorf("the machine has %s processors", got)
+	want := "2"
+	if r.Info().Features.Has(sandbox.Emulated) {
+		want = "1"
+	}
+	if got := r.shell("nproc"); got != want {
+		t.Errorf("the machine has %s processors, want %s", got, want)
 	}
 	status, err := os.ReadFile("/proc/" + strconv.Itoa(qemuOf(t, domain.Name).Pid) + "/status")
 	must(t, err)
