@@ -19,7 +19,10 @@ if unshare --net ip link set lo up 2>/dev/null; then
 	offline=(unshare --net sh -c 'ip link set lo up && exec "$@"' sh)
 fi
 
-"${offline[@]}" "$go" test -v -timeout 25m "${race[@]}" "${@:-./...}" 2>&1 | awk '
+# The longest starts first, so that the rest run beside it.
+[ $# -gt 0 ] || set -- ./vm ./...
+
+"${offline[@]}" "$go" test -v -timeout 25m "${race[@]}" "$@" 2>&1 | awk '
 	/^=== (RUN|CONT|NAME|PAUSE) / { test = $3; next }
 	/^ *--- PASS: / { passed++; delete said[$3]; next }
 	/^ *--- SKIP: / { skipped[++skips] = $3 ":" last[$3]; delete said[$3]; next }
