@@ -21,11 +21,12 @@ type eval struct {
 	Files  []string `json:"files"`
 }
 
-// Evals returns the first prompts of the skill's evals as cases that expect nothing.
-func Evals(s *skill.Snapshot) (cases []Case, _ error) {
+// Evals returns the first prompts of the skill's evals as cases that expect
+// nothing, and how many more there are.
+func Evals(s *skill.Snapshot) (cases []Case, more int, _ error) {
 	file, found := s.File(evalsName)
 	if !found {
-		return nil, nil
+		return nil, 0, nil
 	}
 	text, _ := file.Text()
 	var doc struct {
@@ -33,14 +34,18 @@ func Evals(s *skill.Snapshot) (cases []Case, _ error) {
 	}
 	err := json.Unmarshal([]byte(text), &doc)
 	if err != nil && json.Unmarshal([]byte(text), &doc.Evals) != nil { // some are a bare list
-		return nil, fmt.Errorf("%s: %w", evalsName, err)
+		return nil, 0, fmt.Errorf("%s: %w", evalsName, err)
 	}
 	for _, e := range doc.Evals {
-		if prompt := strings.TrimSpace(e.Prompt); prompt != "" && isCommand(prompt) && len(cases) < maxEvals {
+		switch prompt := strings.TrimSpace(e.Prompt); {
+		case prompt == "" || !isCommand(prompt):
+		case len(cases) == maxEvals:
+			more++
+		default:
 			cases = append(cases, Case{Name: fmt.Sprintf("eval %d", len(cases)+1), From: evalsName, Prompt: prompt, Files: e.inputs(s)})
 		}
 	}
-	return cases, nil
+	return cases, more, nil
 }
 
 // inputs puts the files that an eval names at the top of the project.
