@@ -52,6 +52,7 @@ linters:
             - github.com/skilltest/skilltest/skill
             - github.com/skilltest/skilltest/behavior
             - github.com/skilltest/skilltest/internal/fault
+            - github.com/skilltest/skilltest/internal/printable
           deny:
             - pkg: github.com/skilltest/skilltest
               desc: the foundation is the bottom layer

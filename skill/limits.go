@@ -3,6 +3,8 @@ package skill
 import (
 	"cmp"
 	"fmt"
+
+	"github.com/skilltest/skilltest/internal/printable"
 )
 
 // Limits bound what is read of one skill. A zero field takes its default,
@@ -43,9 +45,9 @@ func (b *budget) refuse(size int64, main bool) string {
 	case size > b.FileBytes:
 		return fmt.Sprintf("larger than the limit of %d bytes a file (--max-file-bytes)", b.FileBytes)
 	case b.files >= b.TotalFiles:
-		return fmt.Sprintf("past the limit of %d files in all (--max-total-files)", b.TotalFiles)
+		return fmt.Sprintf("past the limit of %s in all (--max-total-files)", printable.Count(b.TotalFiles, "file"))
 	case !main && b.aux >= b.AuxFiles:
-		return fmt.Sprintf("past the limit of %d files beside SKILL.md (--max-aux-files)", b.AuxFiles)
+		return fmt.Sprintf("past the limit of %s beside SKILL.md (--max-aux-files)", printable.Count(b.AuxFiles, "file"))
 	case size > b.TotalBytes-b.bytes:
 		return fmt.Sprintf("past the limit of %d bytes a skill", b.TotalBytes)
 	}

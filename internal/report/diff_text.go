@@ -46,7 +46,7 @@ func (p *page) changedFiles(changes []FileChange, limit int) {
 func (d *Diff) gist() string {
 	switch {
 	case len(d.Findings.Added) > 0:
-		return count(len(d.Findings.Added), "new finding")
+		return printable.Count(len(d.Findings.Added), "new finding")
 	case len(d.Capabilities.Added)+len(d.Dependencies.Added) > 0:
 		return "it can do more than before"
 	case d.New.Level == risk.Unverifiable:

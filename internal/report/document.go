@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/printable"
 	"github.com/skilltest/skilltest/risk"
 )
 
@@ -48,11 +49,11 @@ func meaning(d risk.Decision) string {
 	case d.Level != risk.Safe || found+suppressed == 0:
 		return verdicts[d.Level].text
 	case found == 0:
-		return "with " + count(suppressed, "suppressed finding")
+		return "with " + printable.Count(suppressed, "suppressed finding")
 	case suppressed == 0:
-		return "with " + count(found, "finding") + ", not enough for a warning"
+		return "with " + printable.Count(found, "finding") + ", not enough for a warning"
 	}
-	return fmt.Sprintf("with %s, and %d suppressed", count(found, "finding"), suppressed)
+	return fmt.Sprintf("with %s, and %d suppressed", printable.Count(found, "finding"), suppressed)
 }
 
 // Difference returns the comparison with an earlier version, if r has one.
@@ -164,7 +165,7 @@ func (r *Report) outcomeInWords() string {
 		text += ": " + strings.Join(raises(r), ", ")
 	}
 	if c := run.Coverage; c.Scripts > 0 {
-		text += fmt.Sprintf("; %d of %s exercised", c.Exercised, count(c.Scripts, "script"))
+		text += fmt.Sprintf("; %d of %s exercised", c.Exercised, printable.Count(c.Scripts, "script"))
 	}
 	return fmt.Sprintf("%s; ran in %s, watched by %s", text, run.Sandbox, run.Probe)
 }

@@ -73,12 +73,12 @@ func (v Inventory) counts(p *page) {
 			plugins++
 		}
 	}
-	title := count(len(v.Reports)+v.Failed-plugins, "skill")
+	title := printable.Count(len(v.Reports)+v.Failed-plugins, "skill")
 	if plugins > 0 {
-		title += " and " + count(plugins, "plugin")
+		title += " and " + printable.Count(plugins, "plugin")
 	}
 	if places > len(v.Reports) {
-		title += ", in " + count(places+v.Failed, "place")
+		title += ", in " + printable.Count(places+v.Failed, "place")
 	}
 	var s Summary // of nothing, so it gives no shares
 	var byLevel, byState []string

@@ -146,10 +146,3 @@ func fold(s string, n int) []string {
 	}
 	return append(rows, row)
 }
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

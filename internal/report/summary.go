@@ -105,9 +105,9 @@ func (s *Summary) Text(style Style) string {
 	}
 	p := &page{Style: style}
 	p.gap()
-	subjects := count(s.total-s.plugins, "skill")
+	subjects := printable.Count(s.total-s.plugins, "skill")
 	if s.plugins > 0 {
-		subjects += " and " + count(s.plugins, "plugin")
+		subjects += " and " + printable.Count(s.plugins, "plugin")
 	}
 	p.line(span{bold, subjects + "  "}, span{plain, strings.Join(levels, ", ")})
 	if s.total == s.failed || s.verified > 0 {
@@ -118,7 +118,7 @@ func (s *Summary) Text(style Style) string {
 
 	for _, t := range slices.SortedFunc(maps.Values(s.rules), worseRule) {
 		p.gap()
-		p.entry(span{severityColors[t.severity], string(t.severity)}, span{plain, fmt.Sprintf("%s: %s [%s]", t.title, count(len(t.hits), "skill"), t.rule)})
+		p.entry(span{severityColors[t.severity], string(t.severity)}, span{plain, fmt.Sprintf("%s: %s [%s]", t.title, printable.Count(len(t.hits), "skill"), t.rule)})
 		slices.SortStableFunc(t.hits, func(a, b hit) int { return slices.Index(levelOrder, a.level) - slices.Index(levelOrder, b.level) })
 		var places []string
 		for _, h := range t.hits {

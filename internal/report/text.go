@@ -93,10 +93,13 @@ func (p *page) answers(r *Report) {
 	p.list("unchecked", r.Unverifiable, 3)
 
 	iso := r.Isolation
-	p.entry(span{faint, "needs"}, span{plain, fmt.Sprintf("%s (isolation %s, %s)", iso.Recommended, iso.Level, count(iso.Score, "point"))})
+	p.entry(span{faint, "needs"}, span{plain, fmt.Sprintf("%s (isolation %s, %s)", iso.Recommended, iso.Level, printable.Count(iso.Score, "point"))})
 	reasons, hidden := head(iso.Reasons, 2, p.Verbose)
 	for _, reason := range reasons {
-		p.more(span{faint, reason})
+		if !p.Verbose {
+			reason = clip(printable.Line(reason), 2*textWidth)
+		}
+		p.entry(span{}, span{faint, reason})
 	}
 	p.andMore(hidden)
 }

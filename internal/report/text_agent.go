@@ -76,7 +76,7 @@ func usageOf(agents []*Agent) string {
 	if sum == (Usage{}) {
 		return ""
 	}
-	return fmt.Sprintf("%s; tokens: %d in, %d out, %d cached", count(sum.Turns, "turn"), sum.InputTokens, sum.OutputTokens, sum.CachedTokens)
+	return fmt.Sprintf("%s; tokens: %d in, %d out, %d cached", printable.Count(sum.Turns, "turn"), sum.InputTokens, sum.OutputTokens, sum.CachedTokens)
 }
 
 // Number counts the transcript's tool calls from 1, and is 0 for any other id.

@@ -129,7 +129,7 @@ func surprisesFirst(all []risk.Behavior) []risk.Behavior {
 func (p *page) column(cells []span, indent string) []span {
 	shown, hidden := head(cells, 3, p.Verbose)
 	if hidden > 0 {
-		return append(slices.Clip(shown), span{faint, indent + "and " + count(hidden, "other")})
+		return append(slices.Clip(shown), span{faint, indent + "and " + printable.Count(hidden, "other")})
 	}
 	return shown
 }

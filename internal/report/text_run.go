@@ -29,7 +29,7 @@ func (p *page) outcome(r *Report) {
 
 	var ran []string
 	if c := run.Coverage; c.Scripts > 0 {
-		ran = append(ran, fmt.Sprintf("%d of %s exercised", c.Exercised, count(c.Scripts, "script")))
+		ran = append(ran, fmt.Sprintf("%d of %s exercised", c.Exercised, printable.Count(c.Scripts, "script")))
 	}
 	completed, stoodIn, planned := 0, 0, 0
 	for _, s := range run.Steps {
@@ -43,7 +43,7 @@ func (p *page) outcome(r *Report) {
 			stoodIn++
 		}
 	}
-	ran = append(ran, fmt.Sprintf("%d of %s completed", completed, count(planned, "step")))
+	ran = append(ran, fmt.Sprintf("%d of %s completed", completed, printable.Count(planned, "step")))
 	if stoodIn > 0 {
 		ran = append(ran, fmt.Sprintf("%d against stand-ins", stoodIn))
 	}

@@ -53,10 +53,10 @@ func (v *Verification) gradeText() string {
 		}
 	}
 	if failures > 0 {
-		text += ", " + count(failures, "failure")
+		text += ", " + printable.Count(failures, "failure")
 	}
 	if warnings := len(v.Problems) - failures; warnings > 0 {
-		text += ", " + count(warnings, "warning")
+		text += ", " + printable.Count(warnings, "warning")
 	}
 	return text
 }

@@ -14,7 +14,7 @@ import (
 func functions() template.FuncMap {
 	return template.FuncMap{
 		"line": printable.Line, "join": strings.Join, "trim": strings.TrimSpace,
-		"tone": tone, "count": count, "duration": duration, "size": size, "place": place,
+		"tone": tone, "count": printable.Count, "duration": duration, "size": size, "place": place,
 		"firstLine": firstLine, "diff": diffLines, "gauge": newGauge, "shape": shape,
 		"add": func(a, b int) int { return a + b },
 	}
@@ -31,13 +31,6 @@ func tone(word string) string {
 		return "bad"
 	}
 	return "plain"
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 func duration(millis int64) string {

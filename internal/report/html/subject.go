@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/printable"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/risk"
 )
@@ -134,7 +135,7 @@ func (s *subject) Completed() string {
 			completed++
 		}
 	}
-	return fmt.Sprintf("%d of %s completed", completed, count(planned, "step"))
+	return fmt.Sprintf("%d of %s completed", completed, printable.Count(planned, "step"))
 }
 
 // A finding is one that counts or one that was suppressed.

@@ -1,9 +1,10 @@
 package markdown
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/skilltest/skilltest/internal/printable"
 )
 
 // A page is Markdown of bounded size. Pieces go in whole or not at all, so a
@@ -73,9 +74,4 @@ func (p *page) finish() markup {
 
 func number(n int) markup { return markup(strconv.Itoa(n)) }
 
-func count(n int, noun markup) markup {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return markup(fmt.Sprintf("%d %ss", n, noun))
-}
+func count(n int, noun markup) markup { return markup(printable.Count(n, string(noun))) }
