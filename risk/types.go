@@ -24,7 +24,7 @@ type Options struct {
 // A Level is a verdict.
 type Level string
 
-// The verdicts. Safe means that nothing was found, not that nothing is there.
+// The verdicts. Safe means that no harm was found, not that there is none.
 const (
 	Safe         Level = "SAFE"
 	Warning      Level = "WARNING"
