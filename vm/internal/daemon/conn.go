@@ -70,8 +70,10 @@ func (c *Conn) call(ctx context.Context, do func() error) error {
 func (c *Conn) Version(ctx context.Context) (version string, err error) {
 	err = c.call(ctx, func() error {
 		qemu, err := c.rpc.ConnectGetVersion()
-		if err != nil {
+		if answered(err) {
 			return fault.Wrap(fault.NoSandbox, fmt.Errorf("libvirt cannot use QEMU: %w", err), "install QEMU and libvirt's driver for it")
+		} else if err != nil {
+			return fault.Wrap(fault.NoSandbox, fmt.Errorf("libvirt hung up: %w", err), "run the command again")
 		}
 		lib, err := c.rpc.ConnectGetLibVersion()
 		version = fmt.Sprintf("libvirt %d, QEMU %d", lib, qemu)

@@ -6,6 +6,10 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -30,9 +34,32 @@ func keep(argv []string) error {
 		return err
 	}
 	for {
-		pid, err := unix.Wait4(-1, nil, 0, nil)
+		var status unix.WaitStatus
+		pid, err := unix.Wait4(-1, &status, 0, nil)
+		if pid == daemon.Process.Pid && status.Signaled() {
+			endInquiries()
+		}
 		if pid == daemon.Process.Pid || err != nil && !errors.Is(err, unix.EINTR) {
 			return err
 		}
+	}
+}
+
+// endInquiries kills the QEMUs, with no machine, that a killed daemon had started
+// to ask what they can do. The next daemon takes over domains, but never those.
+// It looks more than once, since one may still be starting.
+func endInquiries() {
+	for range 20 {
+		lists, _ := filepath.Glob("/proc/self/task/*/children")
+		for _, list := range lists {
+			children, _ := os.ReadFile(list)
+			for child := range strings.FieldsSeq(string(children)) {
+				args, _ := os.ReadFile("/proc/" + child + "/cmdline")
+				if pid, err := strconv.Atoi(child); err == nil && strings.Contains(string(args), "\x00-machine\x00none,") {
+					_ = unix.Kill(pid, unix.SIGKILL) // it is a child, so its number is still its own
+				}
+			}
+		}
+		time.Sleep(100 * time.Millisecond)
 	}
 }
