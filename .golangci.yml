@@ -30,6 +30,9 @@ linters:
     - usetesting
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - linters: [unparam] # a function in a table has the table's signature
+        text: '^init\$\d+ - result'
   settings:
     gocyclo:
       min-complexity: 25

@@ -22,7 +22,8 @@ fi
 # The longest starts first, so that the rest run beside it.
 [ $# -gt 0 ] || set -- ./vm ./...
 
-"${offline[@]}" "$go" test -v -timeout 25m "${race[@]}" "$@" 2>&1 | awk '
+# Sandboxes spend much of their time waiting, so one more package runs than there are CPUs.
+"${offline[@]}" "$go" test -v -vet=off -p $(($(getconf _NPROCESSORS_ONLN) + 1)) -timeout 25m "${race[@]}" "$@" 2>&1 | awk '
 	/^=== (RUN|CONT|NAME|PAUSE) / { test = $3; next }
 	/^ *--- PASS: / { passed++; delete said[$3]; next }
 	/^ *--- SKIP: / { skipped[++skips] = $3 ":" last[$3]; delete said[$3]; next }
