@@ -45,7 +45,7 @@ func loadHostProbe(ctx context.Context, driver sandbox.Driver) *hostProbe {
 		if features, _ := driver.Check(ctx); features.Has(sandbox.Sudo) { // Start reports a failure
 			return nil, errors.New("the sandbox has its own probe")
 		}
-		return ebpf.Load()
+		return spares.take()
 	})}
 	go h.loaded() //nolint:errcheck // the result is kept for the next call
 	return h
@@ -74,12 +74,13 @@ func (h *hostProbe) emit(event probes.Event) {
 	}
 }
 
-func (h *hostProbe) close() error {
+// release gives the probe up for the next session.
+func (h *hostProbe) release() error {
 	if h == nil {
 		return nil
 	}
 	if probe, err := h.loaded(); err == nil {
-		return probe.Close()
+		return spares.put(probe)
 	}
 	return nil
 }

@@ -91,7 +91,7 @@ func Open(ctx context.Context, driver sandbox.Driver, o Options) (*Session, erro
 	}
 	instance, err := driver.Start(ctx, o.Spec)
 	if err != nil {
-		_ = s.host.close() // it watched nothing
+		_ = s.host.release() // it watched nothing
 		return nil, err
 	}
 	s.instance = instance
@@ -105,11 +105,9 @@ func Open(ctx context.Context, driver sandbox.Driver, o Options) (*Session, erro
 	s.close = sync.OnceValues(func() (sandbox.Death, error) {
 		s.end(errClosed)
 		_ = hangUp() // the link may have closed it already
-		detached := make(chan error, 1)
-		go func() { detached <- s.host.close() }()
 		death, err := instance.Close()
 		death.OutOfMemory = death.OutOfMemory || s.outOfMemory.Load()
-		return death, errors.Join(err, <-detached)
+		return death, errors.Join(err, s.host.release())
 	})
 	if err := s.bounded(ctx, 0, func() error { return s.begin(o.Probe) }); err != nil {
 		return nil, s.failedStart(ctx, driver.Name(), err)

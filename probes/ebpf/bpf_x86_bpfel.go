@@ -65,6 +65,7 @@ const (
 
 type bpfMark struct {
 	_       structs.HostLayout
+	Turn    uint32
 	Level   uint32
 	Pid     uint32
 	Ppid    uint32
@@ -125,6 +126,7 @@ const (
 	bpfVarFirstForeign = "first_foreign"
 	bpfVarMaxArgBytes  = "max_arg_bytes"
 	bpfVarMaxArgs      = "max_args"
+	bpfVarTurn         = "turn"
 )
 
 // loadBpf returns the embedded CollectionSpec for bpf.
@@ -195,6 +197,7 @@ type bpfVariableSpecs struct {
 	FirstForeign *ebpf.VariableSpec `ebpf:"first_foreign"`
 	MaxArgBytes  *ebpf.VariableSpec `ebpf:"max_arg_bytes"`
 	MaxArgs      *ebpf.VariableSpec `ebpf:"max_args"`
+	Turn         *ebpf.VariableSpec `ebpf:"turn"`
 }
 
 // bpfObjects contains all objects after they have been loaded into the kernel.
@@ -241,6 +244,7 @@ type bpfVariables struct {
 	FirstForeign *ebpf.Variable `ebpf:"first_foreign"`
 	MaxArgBytes  *ebpf.Variable `ebpf:"max_arg_bytes"`
 	MaxArgs      *ebpf.Variable `ebpf:"max_args"`
+	Turn         *ebpf.Variable `ebpf:"turn"`
 }
 
 // bpfPrograms contains all programs after they have been loaded into the kernel.

@@ -28,7 +28,8 @@ type Probe struct {
 
 	mu     sync.Mutex
 	held   []io.Closer // released last first
-	reader *reader     // nil before Watch and after Close
+	reader *reader     // nil unless it is watching
+	turn   uint32      // how many watches have ended
 	missed uint64      // by the kernel side, as of the last Flush
 }
 
@@ -121,7 +122,8 @@ func (p *Probe) programs() []*ebpf.Program {
 }
 
 // Watch reports every process that the guest forks from now on, and all their
-// descendants, but never the guest itself. It may be called once.
+// descendants, but never the guest itself. It may be called again
+// after Reset.
 //
 // emit is called from one goroutine, in order. While it blocks, events gather in
 // the ring; those that do not fit are lost, and counted.
@@ -135,9 +137,8 @@ func (p *Probe) Watch(scope probes.Scope, emit func(probes.Event)) error {
 	if err != nil {
 		return fmt.Errorf("finding the guest: %w", err)
 	}
-	p.held = append(p.held, files)
 	if err := p.mark(scope.GuestPID); err != nil {
-		return fmt.Errorf("marking the guest: %w", err)
+		return errors.Join(fmt.Errorf("marking the guest: %w", err), files.Close())
 	}
 	p.reader = startReader(p.ring, newDecoder(files, emit))
 	return nil
@@ -150,7 +151,7 @@ func (p *Probe) mark(guest int) error {
 		return err
 	}
 	defer unix.Close(pidfd)
-	return p.objects.Marks.Put(int32(pidfd), bpfMark{})
+	return p.objects.Marks.Put(int32(pidfd), bpfMark{Turn: p.turn})
 }
 
 // KnowLink tells a watching probe of a symbolic link that was put in the sandbox
@@ -168,6 +169,10 @@ func (p *Probe) KnowLink(path, target string) {
 func (p *Probe) Flush() (lost int, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	return p.flush()
+}
+
+func (p *Probe) flush() (lost int, err error) {
 	if p.reader == nil {
 		return 0, errors.New("the eBPF probe is not watching")
 	}
@@ -199,18 +204,40 @@ func (p *Probe) countMissed() (missed uint64, err error) {
 	return missed, nil
 }
 
+// Reset ends a watch, once its last events have been emitted, so that the probe
+// can serve another sandbox. That is far quicker than Close and Load: with other
+// probes attached, the kernel waits for a grace period to detach each program.
+func (p *Probe) Reset() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.reader == nil {
+		return nil
+	}
+	p.turn++
+	err := p.objects.Turn.Set(p.turn)
+	_, flushErr := p.flush()
+	return errors.Join(err, flushErr, p.stopWatching())
+}
+
+func (p *Probe) stopWatching() error {
+	r := p.reader
+	if r == nil {
+		return nil
+	}
+	p.reader = nil
+	r.stop()
+	return r.decoder.files.Close()
+}
+
 // Close takes the probe out of the kernel, and discards what has not been
 // emitted. It waits for a call of emit that is in progress.
 func (p *Probe) Close() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.reader != nil {
-		p.reader.stop()
-	}
-	var errs []error
+	errs := []error{p.stopWatching()}
 	for _, c := range slices.Backward(p.held) {
 		errs = append(errs, c.Close())
 	}
-	p.reader, p.held = nil, nil
+	p.held = nil
 	return errors.Join(errs...)
 }

@@ -28,5 +28,8 @@ func (*Probe) KnowLink(_, _ string) {}
 // Flush fails on this system.
 func (*Probe) Flush() (lost int, err error) { return 0, errNotLinux }
 
+// Reset has no watch to end on this system.
+func (*Probe) Reset() error { return nil }
+
 // Close has nothing to release on this system.
 func (*Probe) Close() error { return nil }

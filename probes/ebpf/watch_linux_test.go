@@ -81,6 +81,23 @@ func TestOutsidersAndASecondRunNeverAppear(t *testing.T) {
 	}
 }
 
+func TestAfterAResetAnEarlierSandboxNeverAppears(t *testing.T) {
+	p := load(t)
+	earlier, later := newGuest(t, "/", opens(t, 1, "/earlier")...), newGuest(t, "/", opens(t, 1, "/later")...)
+	check(t, p.Watch(earlier.scope(), func(probes.Event) {}))
+	check(t, p.Reset())
+	var events []probes.Event
+	check(t, p.Watch(later.scope(), func(e probes.Event) { events = append(events, e) }))
+	earlier.run()
+	later.run()
+	lost, err := p.Flush()
+	check(t, err)
+	forks := slices.DeleteFunc(slices.Clone(events), func(e probes.Event) bool { return e.Op != probes.Fork || e.PPID != earlier.scope().GuestPID })
+	if lost != 0 || len(forks) != 0 || len(opensOf(events, "earlier")) != 0 || len(opensOf(events, "later")) != 1 {
+		t.Errorf("lost %d, and saw %+v", lost, events)
+	}
+}
+
 func TestTheCallerMayBeTheGuest(t *testing.T) {
 	seen := watch(t, probes.Scope{GuestPID: os.Getpid()})
 	check(t, exec.Command("/bin/sh", "-c", ": </dev/null").Run())

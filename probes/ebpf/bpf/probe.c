@@ -13,9 +13,13 @@ char licence[] SEC("license") = "Dual MIT/GPL";
 // Call numbers from this one up belong to another ABI. The loader sets it.
 const volatile __u32 first_foreign;
 
+// The loader counts the sandboxes that it has watched. Marks of earlier ones are void.
+volatile __u32 turn;
+
 // A mark is on the guest, where the loader puts it, and on each thread of its
 // descendants. The kernel frees it with the task, so no reused PID inherits one.
 struct mark {
+	__u32 turn;
 	__u32 level;     // the depth of the guest's PID namespace
 	__u32 pid, ppid; // in that namespace
 	__u32 inner;     // the PID in the process's own
@@ -43,7 +47,7 @@ struct {
 static __always_inline struct mark *watched(struct task_struct *task)
 {
 	struct mark *mark = bpf_task_storage_get(&marks, task, NULL, 0);
-	return mark && mark->watched ? mark : NULL;
+	return mark && mark->watched && mark->turn == turn ? mark : NULL;
 }
 
 static __always_inline struct draft *begin(__u32 writer, struct mark *mark, __u32 thread)
@@ -159,10 +163,12 @@ int BPF_PROG(on_fork, struct task_struct *parent, struct task_struct *child)
 	struct task_struct *leader = parent->group_leader;
 	struct mark *from = bpf_task_storage_get(&marks, leader, NULL, 0);
 	bool is_thread = child->tgid == parent->tgid;
-	if (!from || (is_thread && !from->watched))
+	if (!from || from->turn != turn || (is_thread && !from->watched))
 		return 0;
 
-	struct mark mark = {.level = from->level, .pid = from->pid, .ppid = from->ppid, .inner = from->inner, .watched = true};
+	struct mark mark = *from;
+	mark.watched = true;
+	mark.entered = false;
 	if (!from->watched)
 		mark.level = BPF_CORE_READ(leader, thread_pid, level);
 	if (!is_thread) {
