@@ -116,6 +116,8 @@ func cmdline() string {
 	return strings.Join([]string{
 		archParameters[runtime.GOARCH],
 		"quiet panic=-1 oops=panic",
+		// Memory is zeroed when freed and not when taken, as zeros need no saving.
+		"init_on_alloc=0 init_on_free=1",
 		// What only costs time here.
 		"cryptomgr.notests audit=0 nowatchdog",
 		"--", machine.InitArg(),
