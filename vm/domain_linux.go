@@ -51,7 +51,8 @@ func domainXML(s *slot, files boot.Files, limits sandbox.Limits, emulated bool) 
 	if emulated {
 		// An emulator does not speculate. It may run stale code on one processor while
 		// the kernel patches itself on another, as a first connection has it do.
-		kind, processor, processors, cmdline = "qemu", b.emulatedProcessor, "1", "mitigations=off "+cmdline
+		// With precise timers, Go's monitor thread would take most of that one processor.
+		kind, processor, processors, cmdline = "qemu", b.emulatedProcessor, "1", "mitigations=off highres=off "+cmdline
 	}
 	markup := map[string]string{"processor": processor, "features": b.features}
 	if files.Layer != "" {
