@@ -45,7 +45,7 @@ func Dir() (string, error) {
 
 func unusable(err error) error {
 	return fault.Wrap(fault.NoSandbox, fmt.Errorf("cannot use the cache folder: %w", err),
-		"set XDG_CACHE_HOME to the absolute path of a folder that you can write")
+		"set XDG_CACHE_HOME to the absolute path of a folder that you can write, with room to spare")
 }
 
 // A Shelf is the path of a folder of entries. A key is a file name with no dot.
@@ -109,6 +109,9 @@ func (s Shelf) Ensure(ctx context.Context, key string, m Maker) (Entry, error) {
 
 	labels, err := m.Make(partial)
 	if err != nil {
+		if fault.From(err).Code == fault.NoSpace {
+			err = unusable(err)
+		}
 		return Entry{}, err
 	}
 	if err := seal(partial, labels); err != nil {
