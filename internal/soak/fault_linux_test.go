@@ -21,6 +21,7 @@ func (m *machine) prepare(t *testing.T, j *job) {
 		must(t, os.MkdirAll(disk, 0o755), syscall.Mount("small", disk, "tmpfs", 0, "size=1m"))
 		*map[string]*string{"state": &j.folders.state, "cache": &j.folders.cache, "temp": &j.folders.temp, "project": &j.folders.project}[j.disk] = disk
 		if j.disk == "cache" {
+			j.struck = j.sandbox == vm // its initramfs does not fit, even before the disk is filled
 			must(t, os.Mkdir(disk+"/skilltest", 0o700))
 			for _, shelf := range glob(pristine, "skilltest", "*") {
 				must(t, os.Symlink(shelf, filepath.Join(disk, "skilltest", filepath.Base(shelf))))
