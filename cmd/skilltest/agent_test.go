@@ -28,7 +28,11 @@ func TestAgent(t *testing.T) {
 }
 
 func TestAgentInDocker(t *testing.T) {
-	runScripts(t, "agent-docker", append(dockerEnv(t), agentEnv(t)...)...)
+	runScripts(t, "agent-layer", slices.Concat(dockerEnv(t), agentEnv(t), []string{"SANDBOX=docker"})...)
+}
+
+func TestAgentInVM(t *testing.T) {
+	runScripts(t, "agent-layer", slices.Concat(agentEnv(t), testenv.Libvirt(t), []string{"SANDBOX=vm"})...)
 }
 
 // agentEnv puts the agents on PATH, and shares the real cache so that each is copied once.

@@ -55,9 +55,11 @@ func codexHabits() observe.Habits {
 		// The model's code can put a patch's path together, so no file that a later session takes instructions from is here.
 		Writes: []string{
 			"~/.codex/tmp", "~/.codex/.tmp*", "~/.codex/*.sqlite*", "~/.codex/installation_id", "~/.codex/.*_migration",
-			"~/.codex/log", "/tmp/#*",
+			"~/.codex/log", "/tmp/#*", "/tmp/etilqs_*",
 		},
-		Reads: []string{"**/.codex", "**/.agents", "**/AGENTS.md", "**/AGENTS.override.md", "**/.git", "/etc/codex", "/etc/machine-id", "/proc/sys", "/sys"},
+		// SQLite asks here for a file with no name, and names one where it is refused, as in the VM.
+		Folders: []string{"/tmp"},
+		Reads:   []string{"**/.codex", "**/.agents", "**/AGENTS.md", "**/AGENTS.override.md", "**/.git", "/etc/codex", "/etc/machine-id", "/proc/sys", "/sys"},
 		Chores: []observe.Chore{
 			{Program: "git"}, {Program: "lsb_release"}, {Program: "getconf"}, {Program: "uname"}, {Program: "codex-code-mode-host"},
 			{Program: "codex", Args: regexp.MustCompile(`^--codex-run-as-process-setup `), Launches: true},
