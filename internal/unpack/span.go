@@ -89,7 +89,8 @@ func wrapped(s string, lines [][2]int) [][2]int {
 }
 
 // decodeWrapped decodes several lines as one. The last may be just the next
-// word, such as EOF, and is left out if the text is cleaner without it.
+// word, such as EOF, and is left out if the text is cleaner without it. A
+// compressed stream keeps it, since one that only stores text ends in a checksum.
 func decodeWrapped(s string, lines [][2]int) (span, bool) {
 	if len(lines) == 1 {
 		return span{}, false
@@ -100,7 +101,7 @@ func decodeWrapped(s string, lines [][2]int) (span, bool) {
 	}
 	found, ok := decodeRadix(joined.String(), lines[0][0])
 	last := lines[len(lines)-1]
-	if size := last[1] - last[0]; ok && !isText(found.data[len(found.data)-min(len(found.data), size, 31):]) {
+	if size := last[1] - last[0]; ok && Identify(found.data) == "" && !isText(found.data[len(found.data)-min(len(found.data), size, 31):]) {
 		if short, ok := decodeRadix(joined.String()[:joined.Len()-size], lines[0][0]); ok && isText(short.data) {
 			return short, true
 		}

@@ -132,6 +132,15 @@ func TestWhatCannotBeReadSaysWhy(t *testing.T) {
 	}
 }
 
+// Data that does not shrink is stored as it is, so all but its checksum reads as text.
+func TestTheLastLineOfACompressedStreamIsKept(t *testing.T) {
+	inner := pack.Encoders["base64"](pack.Compressors["xz"](payload + "   a    "))
+	stored := pack.Compressors["zstd"]("x = " + pack.Encoders["base64"]("x = "+inner+" ; y") + " ; y")
+	if _, ok := find(pack.Encoders["joined"](stored), payload+"   a    "); !ok {
+		t.Error("the payload was not found")
+	}
+}
+
 func TestLayersComeOff(t *testing.T) {
 	encoders := []string{"base64", "base64 url", "wrapped", "joined", "base32", "hex", "backslash", "percent"}
 	compressors := slices.DeleteFunc(slices.Sorted(maps.Keys(pack.Compressors)), func(name string) bool { return name == "deflate" })
