@@ -5,6 +5,9 @@ set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 go=${GO:-go}
 
+# Property tests draw the same cases each time. RAPID_SEED=0 draws new ones.
+export RAPID_SEED=${RAPID_SEED:-1}
+
 race=()
 if [ "$("$go" env CGO_ENABLED)" = 1 ] && "$go" build -race runtime/race 2>/dev/null; then
 	race=(-race)
