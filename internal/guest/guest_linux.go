@@ -206,7 +206,7 @@ func harden() error {
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return fmt.Errorf("adopting orphans: %w", err)
 	}
-	// Caught and dropped, because steps would inherit an ignored signal.
+	// Caught and dropped, so that no step can end or stop the guest with one.
 	signal.Notify(make(chan os.Signal, 1), deadly...)
 	unix.Umask(0o022)
 	return nil
