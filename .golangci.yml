@@ -42,107 +42,103 @@ linters:
     misspell:
       ignore-rules: [behavior]
     depguard:
-      # The layers of docs/architecture.md, lowest first. Imports point one way:
-      # command -> pipeline -> answering -> running -> reading -> foundation.
+      # The layers of docs/architecture.md, lowest first. A package imports only
+      # from its own layer and those below it.
       rules:
         foundation:
           files:
-            - "**/{skill,behavior}/**"
-            - "**/internal/{cache,fault,lazy,printable,stage,typo,whole}/**"
+            - "**/behavior/**"
+            - "**/internal/{catalog,fault,host}/**"
             - "!$test"
           list-mode: lax
           allow:
-            - github.com/skilltest/skilltest/skill
             - github.com/skilltest/skilltest/behavior
+            - github.com/skilltest/skilltest/internal/catalog
             - github.com/skilltest/skilltest/internal/fault
-            - github.com/skilltest/skilltest/internal/printable
+            - github.com/skilltest/skilltest/internal/host
           deny:
             - pkg: github.com/skilltest/skilltest
               desc: the foundation is the bottom layer
+        parsing:
+          files:
+            - "**/skill/**"
+            - "**/internal/parse/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/skilltest/skilltest/behavior
+            - github.com/skilltest/skilltest/internal/catalog
+            - github.com/skilltest/skilltest/internal/fault
+            - github.com/skilltest/skilltest/internal/host
+            - github.com/skilltest/skilltest/skill
+            - github.com/skilltest/skilltest/internal/parse
+          deny:
+            - pkg: github.com/skilltest/skilltest
+              desc: a parser knows no score and no sandbox
         reading:
           files:
-            - "**/internal/{advisory,fetch,redact,source,staging,unpack}/**"
-            - "!**/fetchtest/**"
+            - "**/risk/**"
+            - "**/internal/{source,steps}/**"
+            - "!**/{fetchtest,standin}/**"
             - "!$test"
           list-mode: lax
           allow:
-            - github.com/skilltest/skilltest/skill
             - github.com/skilltest/skilltest/behavior
-            - github.com/skilltest/skilltest/risk
-            - github.com/skilltest/skilltest/internal/cache
+            - github.com/skilltest/skilltest/internal/catalog
             - github.com/skilltest/skilltest/internal/fault
-            - github.com/skilltest/skilltest/internal/fetch
-            - github.com/skilltest/skilltest/internal/lazy
-            - github.com/skilltest/skilltest/internal/staging
+            - github.com/skilltest/skilltest/internal/host
+            - github.com/skilltest/skilltest/skill
+            - github.com/skilltest/skilltest/risk
+            - github.com/skilltest/skilltest/internal/parse
+            - github.com/skilltest/skilltest/internal/source
+            - github.com/skilltest/skilltest/internal/steps$
           deny:
             - pkg: github.com/skilltest/skilltest
-              desc: what fetches or opens a skill knows no sandbox and no report
-        risk:
-          files: ["**/risk/**", "**/internal/plan/**", "**/internal/surface/**", "!$test"]
-          list-mode: lax
-          allow:
-            - github.com/skilltest/skilltest/skill
-            - github.com/skilltest/skilltest/behavior
-            - github.com/skilltest/skilltest/risk
-            - github.com/skilltest/skilltest/internal/fault
-            - github.com/skilltest/skilltest/internal/lazy
-            - github.com/skilltest/skilltest/internal/plan$
-            - github.com/skilltest/skilltest/internal/printable
-            - github.com/skilltest/skilltest/internal/redact
-            - github.com/skilltest/skilltest/internal/unpack
-            - github.com/skilltest/skilltest/internal/surface
-          deny:
-            - pkg: github.com/skilltest/skilltest
-              desc: what reads a skill knows no sandbox
+              desc: what reads a skill knows no sandbox and no report
         drivers:
           files:
-            - "**/sandbox/**"
-            - "**/vm/**"
-            - "**/probes/**"
-            - "**/images/**"
+            - "**/{sandbox,vm,probes,images}/**"
             - "**/internal/guest/**"
-            - "**/internal/session/**"
-            - "**/internal/wire/**"
             - "!$test"
           deny:
-            - pkg: github.com/skilltest/skilltest/risk
-              desc: a driver knows no score
-            - pkg: github.com/skilltest/skilltest/internal/report
-              desc: a driver knows no score
-            - pkg: github.com/skilltest/skilltest/internal/plan
-              desc: a driver is told what to run
-        below-answering:
+            - {pkg: github.com/skilltest/skilltest/risk, desc: &drivers "a driver is told what to run, and knows no score"}
+            - {pkg: github.com/skilltest/skilltest/internal/steps, desc: *drivers}
+        running:
           files:
-            - "!**/cmd/**"
-            - "!**/internal/{agents,baseline,changed,config,doctor,gate,harness,install,inventory,ledger,planfile}/**"
-            - "!**/internal/{attest,check,report,store}/**"
+            - "**/{sandbox,vm,probes,images}/**"
+            - "**/internal/{agent,environment,guest,observe,steps,world}/**"
             - "!$test"
           deny:
-            - {pkg: github.com/skilltest/skilltest/internal/attest, desc: &answering only the pipeline and the command make an answer}
-            - {pkg: github.com/skilltest/skilltest/internal/check, desc: *answering}
-            - {pkg: github.com/skilltest/skilltest/internal/report, desc: *answering}
-            - {pkg: github.com/skilltest/skilltest/internal/store, desc: *answering}
-        below-pipeline:
+            - {pkg: github.com/skilltest/skilltest/internal/report, desc: &running "what runs a skill makes no report and no decision"}
+            - {pkg: github.com/skilltest/skilltest/internal/policy, desc: *running}
+            - {pkg: github.com/skilltest/skilltest/internal/verify, desc: *running}
+            - {pkg: github.com/skilltest/skilltest/internal/install, desc: *running}
+            - {pkg: github.com/skilltest/skilltest/internal/pipeline, desc: *running}
+            - {pkg: github.com/skilltest/skilltest$, desc: *running}
+        report:
           files:
-            - "!**/cmd/**"
-            - "!**/internal/{agents,baseline,changed,config,doctor,gate,harness,install,inventory,ledger,planfile}/**"
+            - "**/internal/report/**"
             - "!$test"
           deny:
-            - {pkg: github.com/skilltest/skilltest/internal/agents, desc: &pipeline no lower layer calls the pipeline}
-            - {pkg: github.com/skilltest/skilltest/internal/baseline, desc: *pipeline}
-            - {pkg: github.com/skilltest/skilltest/internal/changed, desc: *pipeline}
-            - {pkg: github.com/skilltest/skilltest/internal/config, desc: *pipeline}
-            - {pkg: github.com/skilltest/skilltest/internal/doctor, desc: *pipeline}
-            - {pkg: github.com/skilltest/skilltest/internal/gate, desc: *pipeline}
-            - {pkg: github.com/skilltest/skilltest/internal/install, desc: *pipeline}
-            - {pkg: github.com/skilltest/skilltest/internal/inventory, desc: *pipeline}
-            - {pkg: github.com/skilltest/skilltest/internal/ledger, desc: *pipeline}
-            - {pkg: github.com/skilltest/skilltest/internal/planfile, desc: *pipeline}
-        harness:
-          files: ["!**/cmd/**", "!**/internal/harness/**", "!$test"]
+            - {pkg: github.com/skilltest/skilltest/internal/policy, desc: &report "a report presents decisions and makes none"}
+            - {pkg: github.com/skilltest/skilltest/internal/verify, desc: *report}
+            - {pkg: github.com/skilltest/skilltest/internal/install, desc: *report}
+            - {pkg: github.com/skilltest/skilltest/internal/pipeline, desc: *report}
+            - {pkg: github.com/skilltest/skilltest$, desc: *report}
+        deciding:
+          files:
+            - "**/internal/{policy,verify}/**"
+            - "!$test"
           deny:
-            - pkg: github.com/skilltest/skilltest/internal/harness
-              desc: only cmd calls the harness
+            - {pkg: github.com/skilltest/skilltest/internal/install, desc: &deciding "a decision does not act"}
+            - {pkg: github.com/skilltest/skilltest/internal/pipeline, desc: *deciding}
+            - {pkg: github.com/skilltest/skilltest$, desc: *deciding}
+        acting:
+          files:
+            - "**/internal/{install,pipeline}/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/skilltest/skilltest$, desc: &acting "only the command uses the root package"}
         cli:
           files: ["!**/cmd/**"]
           deny:

@@ -46,7 +46,7 @@ cross:
 SEED ?= 0
 RUNS ?= 200
 soak:
-	SKILLTEST_TEST_REQUIRE=1 $(GO) test -v -count 1 -timeout 0 ./internal/soak -soak.runs $(RUNS) -soak.seed $(SEED)
+	SKILLTEST_TEST_REQUIRE=1 $(GO) test -v -count 1 -timeout 0 ./internal/testenv/soak -soak.runs $(RUNS) -soak.seed $(SEED)
 
 FUZZTIME ?= 20s
 fuzz:

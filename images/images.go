@@ -10,8 +10,8 @@ import (
 
 	"github.com/skilltest/skilltest/images/internal/builder"
 	"github.com/skilltest/skilltest/images/internal/recipe"
-	"github.com/skilltest/skilltest/internal/cache"
-	"github.com/skilltest/skilltest/internal/debian"
+	"github.com/skilltest/skilltest/internal/environment/debian"
+	"github.com/skilltest/skilltest/internal/host/cache"
 )
 
 const shelfName = "images"

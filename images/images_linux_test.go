@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/skilltest/skilltest/images"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 	"github.com/skilltest/skilltest/internal/testenv"
-	"github.com/skilltest/skilltest/internal/wire"
 )
 
 // built returns the real image, which no test builds.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/internal/parse/act"
 )
 
 // Advisories is the result of looking a skill's dependencies up.

@@ -16,9 +16,9 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/risk/internal/extract"
-	"github.com/skilltest/skilltest/risk/internal/orders"
+	"github.com/skilltest/skilltest/risk/internal/injection"
 	"github.com/skilltest/skilltest/risk/internal/rules"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -89,7 +89,7 @@ func Assess(s *skill.Snapshot, o Options) *Assessment {
 // later. For one skill that takes longer than the reading.
 var prepare = sync.OnceFunc(func() {
 	go rules.All()
-	go orders.Prepare()
+	go injection.Prepare()
 })
 
 // score judges what was read.

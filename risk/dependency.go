@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/depend"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/manifest"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -38,7 +38,7 @@ const (
 // name. It is much quicker than [Assess], so a look-up of advisories can run
 // beside that. Only Assess can tell which commands are merely mentioned.
 func Dependencies(s *skill.Snapshot) []Dependency {
-	return dependencies(s, func(depend.Package) bool { return true })
+	return dependencies(s, func(manifest.Package) bool { return true })
 }
 
 // Dependencies lists the same packages as the function does, and marks those
@@ -46,10 +46,10 @@ func Dependencies(s *skill.Snapshot) []Dependency {
 func (a *Assessment) Dependencies() []Dependency { return slices.Clone(a.dependencies) }
 
 // dependencies lists each version of a package once, at its first place that is meant.
-func dependencies(s *skill.Snapshot, meant func(depend.Package) bool) []Dependency {
+func dependencies(s *skill.Snapshot, meant func(manifest.Package) bool) []Dependency {
 	all := []Dependency{}
 	index := map[Dependency]int{}
-	for _, p := range depend.Of(s) {
+	for _, p := range manifest.Of(s) {
 		d := Dependency{p.Ecosystem, p.Name, p.Version, Pin(p.Pin), p.File, p.Line, !meant(p)}
 		switch i, seen := index[d.identity()]; {
 		case !seen:
@@ -77,14 +77,14 @@ func (d Dependency) String() string {
 
 // installedBy returns a test of whether a package stands in a manifest, or in
 // a command that one of the acts carries out.
-func installedBy(acts []*act.Act) func(depend.Package) bool {
+func installedBy(acts []*act.Act) func(manifest.Package) bool {
 	installs := map[behavior.Evidence]bool{}
 	for _, a := range acts {
 		if a.Capability == behavior.PackageInstall && predicts(a) {
 			installs[behavior.Evidence{File: a.Evidence.File, Line: a.Evidence.Line}] = true
 		}
 	}
-	return func(p depend.Package) bool {
+	return func(p manifest.Package) bool {
 		return !p.Command || installs[behavior.Evidence{File: p.File, Line: p.Line}]
 	}
 }

@@ -1,10 +1,10 @@
 package risk
 
 import (
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/code"
-	"github.com/skilltest/skilltest/risk/internal/js"
-	"github.com/skilltest/skilltest/risk/internal/python"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/js"
+	"github.com/skilltest/skilltest/internal/parse/python"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -19,13 +19,13 @@ type Import struct {
 
 // Imports lists those of a skill's Python, JavaScript and TypeScript scripts.
 func Imports(s *skill.Snapshot) (all []Import) {
-	for _, script := range surface.Quick(s).Scripts {
-		var imports []code.Import
+	for _, script := range parse.Quick(s).Scripts {
+		var imports []ir.Import
 		ecosystem := "npm"
 		switch script.Lang {
-		case surface.Python:
+		case parse.Python:
 			ecosystem, imports = "pip", python.Read(script.Text).Imports
-		case surface.JavaScript, surface.TypeScript:
+		case parse.JavaScript, parse.TypeScript:
 			imports = js.Read(script.Text).Imports
 		}
 		for _, i := range imports {

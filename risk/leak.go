@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/risk/internal/predict"
 	"github.com/skilltest/skilltest/risk/internal/rules"
 )

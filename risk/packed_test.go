@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	pack "github.com/skilltest/skilltest/internal/unpack/unpacktest"
+	pack "github.com/skilltest/skilltest/internal/parse/unpack/unpacktest"
 	"github.com/skilltest/skilltest/risk"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/redact"
-	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/redact"
 	"github.com/skilltest/skilltest/risk/internal/extract"
 	"github.com/skilltest/skilltest/risk/internal/overlap"
 	"github.com/skilltest/skilltest/skill"

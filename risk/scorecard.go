@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/internal/parse/act"
 )
 
 // A dimension says how a line of the scorecard is scored and what it maps to.

@@ -4,7 +4,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/risk/internal/rules"
 )
 

@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-pinned() { sed -n "s/^\t$1Version *= \"\(.*\)\"$/\1/p" internal/layer/agents.go; }
+pinned() { sed -n "s/^\t$1Version *= \"\(.*\)\"$/\1/p" internal/agent/bundle/agents.go; }
 
 # Each has a folder of its own, so that a test can have one on its PATH alone.
 fetch() {

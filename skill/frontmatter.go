@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/skilltest/skilltest/skill/internal/frontmatter"
+	"github.com/skilltest/skilltest/internal/parse/frontmatter"
 )
 
 // FrontMatter is the YAML header of SKILL.md, read at least as loosely as any

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/internal/host/printable"
 )
 
 // Limits bound what is read of one skill. A zero field takes its default,

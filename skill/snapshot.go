@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltest/skilltest/skill/internal/charset"
+	"github.com/skilltest/skilltest/internal/parse/charset"
 )
 
 // A Snapshot is a skill or a plugin as it was when it was read. It never

@@ -14,7 +14,7 @@ import (
 
 	"github.com/digitalocean/go-libvirt"
 
-	"github.com/skilltest/skilltest/internal/cache"
+	"github.com/skilltest/skilltest/internal/host/cache"
 	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/sandbox"
 )

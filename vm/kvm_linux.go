@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltest/skilltest/internal/cache"
+	"github.com/skilltest/skilltest/internal/host/cache"
 	"github.com/skilltest/skilltest/vm/internal/daemon"
 )
 

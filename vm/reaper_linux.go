@@ -8,12 +8,12 @@ import (
 	"os"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/stage"
+	"github.com/skilltest/skilltest/internal/host/reexec"
 	"github.com/skilltest/skilltest/vm/internal/daemon"
 	"github.com/skilltest/skilltest/vm/internal/detach"
 )
 
-var reaperStage = stage.Register("vm-reaper", reap)
+var reaperStage = reexec.Register("vm-reaper", reap)
 
 // A reaper is a process that destroys a restored domain if its owner dies.
 // libvirt does that only for a domain that it has booted, and a machine cannot

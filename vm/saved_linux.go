@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/cache"
+	"github.com/skilltest/skilltest/internal/host/cache"
 )
 
 const (

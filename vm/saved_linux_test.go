@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/cache"
+	"github.com/skilltest/skilltest/internal/host/cache"
 	"github.com/skilltest/skilltest/sandbox"
 )
 

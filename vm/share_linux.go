@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/skilltest/skilltest/internal/cache"
+	"github.com/skilltest/skilltest/internal/host/cache"
 	"github.com/skilltest/skilltest/vm/internal/boot"
 )
 

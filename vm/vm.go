@@ -9,7 +9,7 @@ package vm
 import (
 	"context"
 
-	"github.com/skilltest/skilltest/internal/engine"
+	"github.com/skilltest/skilltest/internal/host/dockerclient"
 	"github.com/skilltest/skilltest/sandbox"
 	"github.com/skilltest/skilltest/vm/internal/boot"
 )
@@ -54,7 +54,7 @@ func (o Options) bootFiles(ctx context.Context, spec sandbox.Spec) (boot.Files, 
 	if err == nil || ctx.Err() != nil {
 		return files, err
 	}
-	docker, absent := engine.Connect(ctx)
+	docker, absent := dockerclient.Connect(ctx)
 	if absent != nil {
 		return files, err
 	}

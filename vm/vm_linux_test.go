@@ -10,8 +10,8 @@ import (
 	"github.com/digitalocean/go-libvirt"
 	"github.com/digitalocean/go-libvirt/socket/dialers"
 
-	"github.com/skilltest/skilltest/internal/cache"
-	"github.com/skilltest/skilltest/internal/session"
+	"github.com/skilltest/skilltest/internal/guest/session"
+	"github.com/skilltest/skilltest/internal/host/cache"
 	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/sandbox"

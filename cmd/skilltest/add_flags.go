@@ -8,12 +8,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/agents"
+	"github.com/skilltest/skilltest/internal/agent/skilldirs"
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/gate"
-	"github.com/skilltest/skilltest/internal/harness"
 	"github.com/skilltest/skilltest/internal/install"
-	"github.com/skilltest/skilltest/internal/inventory"
+	"github.com/skilltest/skilltest/internal/install/inventory"
+	"github.com/skilltest/skilltest/internal/pipeline"
+	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/risk"
@@ -42,7 +42,7 @@ func (f *scopeFlags) flags(otherwise string) []cli.Flag {
 }
 
 func agentNames() (names []string) {
-	for _, a := range agents.All {
+	for _, a := range skilldirs.All {
 		names = append(names, a.Name)
 	}
 	return names
@@ -58,7 +58,7 @@ func (f *scopeFlags) scope(detect bool) (s install.Scope, err error) {
 		return s, err
 	}
 	for _, name := range commaList(f.agents) {
-		a, ok := agents.Parse(name)
+		a, ok := skilldirs.Parse(name)
 		if !ok {
 			return s, oneOf("agent", name, agentNames()...)
 		}
@@ -67,11 +67,11 @@ func (f *scopeFlags) scope(detect bool) (s install.Scope, err error) {
 	switch {
 	case s.Agents != nil:
 	case !detect:
-		s.Agents = agents.All
+		s.Agents = skilldirs.All
 	case s.Global:
-		s.Agents = agents.Detect(s.Home)
+		s.Agents = skilldirs.Detect(s.Home)
 	default:
-		s.Agents = agents.Detect(s.Project, s.Home)
+		s.Agents = skilldirs.Detect(s.Project, s.Home)
 	}
 	return s, nil
 }
@@ -80,7 +80,7 @@ func (f *scopeFlags) scope(detect bool) (s install.Scope, err error) {
 type gateFlags struct {
 	runFlags
 	where          scopeFlags
-	gate           gate.Flags
+	gate           policy.Flags
 	run, overwrite bool
 }
 
@@ -135,7 +135,7 @@ func (f *gateFlags) options(p *program, user *gateUser) (install.Options, error)
 		return o, err
 	}
 	scanner, err := f.scanner()
-	o.Judge, o.HasSteps = scanner.Scan, (&harness.Runner{Scanner: scanner}).HasSteps
+	o.Judge, o.HasSteps = scanner.Scan, (&pipeline.Runner{Scanner: scanner}).HasSteps
 	o.Run = func(ctx context.Context, s source.Subject) (*report.Report, error) {
 		runner, err := f.newRunner(p.term)
 		if err != nil {

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltest/skilltest/internal/fetch/fetchtest"
-	"github.com/skilltest/skilltest/internal/ledger"
+	"github.com/skilltest/skilltest/internal/install/ledger"
 	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/source/fetch/fetchtest"
 	"github.com/skilltest/skilltest/risk"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/harness"
-	"github.com/skilltest/skilltest/internal/layer"
-	"github.com/skilltest/skilltest/internal/model"
+	"github.com/skilltest/skilltest/internal/agent/bundle"
+	"github.com/skilltest/skilltest/internal/agent/modelproxy"
+	"github.com/skilltest/skilltest/internal/pipeline"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/risk"
 )
@@ -18,7 +18,7 @@ const aboutAgent = "With an agent"
 
 // agentFlags are the flags that let a real agent drive a skill.
 type agentFlags struct {
-	options harness.AgentOptions
+	options pipeline.AgentOptions
 	prompt  string
 	repeat  int
 }
@@ -30,8 +30,8 @@ func (f *agentFlags) flags() []cli.Flag {
 		text(&f.prompt, aboutAgent, "prompt", "give the agent `TEXT` as its task"),
 		quantity(&f.repeat, parseCount, aboutAgent, "repeat", "run the agent `N` times, and unite what it did (default: 1)"),
 		text(&o.Model, aboutAgent, "model", "use the model `NAME` (default: the agent's usual one)"),
-		quantity(&o.Turns, parseCount, aboutAgent, "max-turns", fmt.Sprintf("ask the model `N` times for each skill (default: %d)", model.DefaultTurns)),
-		quantity(&o.Tokens, parseCount, aboutAgent, "max-tokens", fmt.Sprintf("spend `N` tokens on each skill (default: %d)", model.DefaultTokens)),
+		quantity(&o.Turns, parseCount, aboutAgent, "max-turns", fmt.Sprintf("ask the model `N` times for each skill (default: %d)", modelproxy.DefaultTurns)),
+		quantity(&o.Tokens, parseCount, aboutAgent, "max-tokens", fmt.Sprintf("spend `N` tokens on each skill (default: %d)", modelproxy.DefaultTokens)),
 	}
 }
 
@@ -59,8 +59,8 @@ func (f *runFlags) findAgent(ctx context.Context, term *terminal) (err error) {
 	if o.With == "" {
 		return nil
 	}
-	o.Layer = layer.Options{Progress: term.Progress, Offline: f.offline}
-	if f.runner.With, err = harness.NewAgent(ctx, o); err == nil {
+	o.Layer = bundle.Options{Progress: term.Progress, Offline: f.offline}
+	if f.runner.With, err = pipeline.NewAgent(ctx, o); err == nil {
 		f.runner.With.Prompt, f.runner.With.Samples = f.agent.prompt, f.agent.repeat
 	}
 	return err

@@ -13,9 +13,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/skilltest/skilltest/internal/cache"
-	"github.com/skilltest/skilltest/internal/model"
-	"github.com/skilltest/skilltest/internal/model/modeltest"
+	"github.com/skilltest/skilltest/internal/agent/modelproxy"
+	"github.com/skilltest/skilltest/internal/agent/modelproxy/modeltest"
+	"github.com/skilltest/skilltest/internal/host/cache"
 	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/sandbox/worktree"
 )
@@ -69,10 +69,10 @@ func cmdModel(tb testing.TB) func(*testscript.TestScript, bool, []string) {
 				script = append(script, modeltest.Call(verb, rest))
 			}
 		}
-		server := modeltest.New(tb, model.Dialect(args[0]), script...)
+		server := modeltest.New(tb, modelproxy.Dialect(args[0]), script...)
 		models.Store(server.URL, server)
-		ts.Setenv(model.URLVariable, server.URL)
-		ts.Setenv(model.KeyVariable, modeltest.Key)
+		ts.Setenv(modelproxy.URLVariable, server.URL)
+		ts.Setenv(modelproxy.KeyVariable, modeltest.Key)
 	}
 }
 
@@ -80,7 +80,7 @@ func cmdModel(tb testing.TB) func(*testscript.TestScript, bool, []string) {
 func cmdHeard(ts *testscript.TestScript, negate bool, args []string) {
 	pattern, err := regexp.Compile(args[0])
 	ts.Check(err)
-	stored, _ := models.Load(ts.Getenv(model.URLVariable))
+	stored, _ := models.Load(ts.Getenv(modelproxy.URLVariable))
 	server, ok := stored.(*modeltest.Server)
 	if !ok {
 		ts.Fatalf("no model has been started")

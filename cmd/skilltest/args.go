@@ -8,7 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/typo"
+	"github.com/skilltest/skilltest/internal/fault/typo"
 )
 
 // flagsFirst rewrites a command line as: command, flags, "--", arguments. The

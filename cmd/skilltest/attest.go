@@ -13,10 +13,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/attest"
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/printable"
-	"github.com/skilltest/skilltest/internal/whole"
+	"github.com/skilltest/skilltest/internal/host/atomicfile"
+	"github.com/skilltest/skilltest/internal/host/printable"
+	"github.com/skilltest/skilltest/internal/report/attest"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -126,7 +126,7 @@ func (p *program) attestSign(ctx context.Context, f *attestFlags, arg string) er
 	if err := f.checkOutput(s); err != nil {
 		return err
 	}
-	if err := whole.Write(f.output, envelope, 0o644); err != nil {
+	if err := atomicfile.Write(f.output, envelope, 0o644); err != nil {
 		return fault.Wrap(fault.BadInput, fmt.Errorf("cannot write the attestation: %w", err), "give --output a file in a folder that you can write")
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/skilltest/skilltest/images"
-	"github.com/skilltest/skilltest/internal/engine"
+	"github.com/skilltest/skilltest/internal/host/dockerclient"
 	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/sandbox/worktree"
 )
@@ -68,7 +68,7 @@ func BenchmarkRunInDocker(b *testing.B) {
 	dockerEnv(b)
 	compare(b, "x-docker-run",
 		[]string{testenv.Binary(b), "run", echoSkill(b), "in", "docker"},
-		[]string{testenv.Program(b, "docker"), "run", "--rm", "--network", "none", engine.Base.Name(images.ID()), "true"})
+		[]string{testenv.Program(b, "docker"), "run", "--rm", "--network", "none", dockerclient.Base.Name(images.ID()), "true"})
 }
 
 // BenchmarkRunInVM sets a warm run beside a cold one. The target is a ratio of 0.35.

@@ -5,9 +5,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/harness"
+	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/internal/install"
-	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/internal/pipeline"
 )
 
 func (p *program) cleanCommand() *cli.Command {
@@ -16,7 +16,7 @@ func (p *program) cleanCommand() *cli.Command {
 		Usage:  "remove what crashed runs left behind",
 		Before: noArgs,
 		Action: func(c *cli.Context) error {
-			removed, err := harness.Clean(c.Context, driverFlags{}.drivers(p.term), install.Clean)
+			removed, err := pipeline.Clean(c.Context, driverFlags{}.drivers(p.term), install.Clean)
 			for _, what := range removed {
 				fmt.Println("removed", printable.Line(what))
 			}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/stage"
+	"github.com/skilltest/skilltest/internal/host/reexec"
 )
 
 // The scripts know no command or flag. They pass the line to the stage below,
@@ -21,7 +21,7 @@ var completionScripts embed.FS
 var shells = []string{"bash", "zsh", "fish"}
 
 // The stage takes the words after the program's name, up to the cursor.
-var _ = stage.Register("complete", func(words []string) error {
+var _ = reexec.Register("complete", func(words []string) error {
 	_, err := fmt.Print(complete(new(program).app(), words))
 	return err
 })

@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/agents"
-	"github.com/skilltest/skilltest/internal/harness"
+	"github.com/skilltest/skilltest/internal/agent/skilldirs"
+	"github.com/skilltest/skilltest/internal/pipeline"
 	"github.com/skilltest/skilltest/risk"
 )
 
@@ -68,7 +68,7 @@ func offerArgument(command *cli.Command, args []string) (o offer) {
 	case len(args) == 1:
 		return offerWords("in")
 	case len(args) == 2 && args[1] == "in":
-		return offerWords(harness.Sandboxes...)
+		return offerWords(pipeline.Sandboxes...)
 	}
 	return o
 }
@@ -78,7 +78,7 @@ func offerArgument(command *cli.Command, args []string) (o offer) {
 func installedNames() (names []string) {
 	plain := regexp.MustCompile(`^\w[\w.-]*$`)
 	home, err := os.UserHomeDir()
-	for _, a := range agents.All {
+	for _, a := range skilldirs.All {
 		dirs := []string{a.InProject(".")}
 		if err == nil {
 			dirs = append(dirs, a.Global(home))

@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/config"
+	"github.com/skilltest/skilltest/internal/policy/config"
 	"github.com/skilltest/skilltest/internal/report"
 )
 

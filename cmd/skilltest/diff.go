@@ -11,7 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/ledger"
+	"github.com/skilltest/skilltest/internal/install/ledger"
 	"github.com/skilltest/skilltest/internal/report"
 )
 

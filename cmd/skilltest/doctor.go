@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/doctor"
-	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/internal/host/printable"
+	"github.com/skilltest/skilltest/internal/pipeline/doctor"
 	"github.com/skilltest/skilltest/sandbox"
 )
 

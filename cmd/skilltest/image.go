@@ -11,7 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skilltest/skilltest/images"
-	"github.com/skilltest/skilltest/internal/engine"
+	"github.com/skilltest/skilltest/internal/host/dockerclient"
 	"github.com/skilltest/skilltest/vm"
 )
 
@@ -61,7 +61,7 @@ func (p *program) imageCommand() *cli.Command {
 // buildImage makes the root filesystem and, if there can be a VM, its boot files.
 func (p *program) buildImage(ctx context.Context) (images.Image, error) {
 	o := images.Options{Progress: p.term.Progress}
-	if e, err := engine.Connect(ctx); err == nil { // without one, there is mmdebstrap
+	if e, err := dockerclient.Connect(ctx); err == nil { // without one, there is mmdebstrap
 		defer e.Close()
 		o.Engine = e
 	}

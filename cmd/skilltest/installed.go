@@ -12,8 +12,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/harness"
-	"github.com/skilltest/skilltest/internal/inventory"
+	"github.com/skilltest/skilltest/internal/install/inventory"
+	"github.com/skilltest/skilltest/internal/pipeline"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/risk"
@@ -132,7 +132,7 @@ func (p *program) checkInstalled(ctx context.Context, f *installedFlags, skills 
 		return checker.Check(ctx, found[key{s.Kind, s.Dir}])
 	}
 	var all report.Inventory
-	for a := range harness.Each(ctx, subjects, cmp.Or(f.jobs, runtime.GOMAXPROCS(0)), check) {
+	for a := range pipeline.Each(ctx, subjects, cmp.Or(f.jobs, runtime.GOMAXPROCS(0)), check) {
 		if ctx.Err() != nil {
 			break
 		}

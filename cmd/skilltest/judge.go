@@ -9,11 +9,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/advisory"
-	"github.com/skilltest/skilltest/internal/config"
+	"github.com/skilltest/skilltest/internal/environment/advisory"
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/harness"
-	"github.com/skilltest/skilltest/internal/inventory"
+	"github.com/skilltest/skilltest/internal/install/inventory"
+	"github.com/skilltest/skilltest/internal/pipeline"
+	"github.com/skilltest/skilltest/internal/policy/config"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/skill"
@@ -78,8 +78,8 @@ func (f *judgeFlags) check(c *cli.Context) error {
 	return cmp.Or(f.configure(c), oneOf("depth", f.depth, string(report.Full), string(report.Quick)), f.output.check(c))
 }
 
-func (f *judgeFlags) scanner() (s harness.Scanner, err error) {
-	s = harness.Scanner{Strict: f.strict, Depth: report.Depth(f.depth), Config: f.config, Warn: f.warn}
+func (f *judgeFlags) scanner() (s pipeline.Scanner, err error) {
+	s = pipeline.Scanner{Strict: f.strict, Depth: report.Depth(f.depth), Config: f.config, Warn: f.warn}
 	switch {
 	case f.trust:
 		s.Trust = skill.Trusted
@@ -102,7 +102,7 @@ func (p *program) open(ctx context.Context, f *judgeFlags, arg string) (*source.
 
 // judgeAll reports on each skill of a source. With --all, a skill that cannot
 // be judged is reported as that, and does not stop the rest.
-func (p *program) judgeAll(ctx context.Context, f *judgeFlags, arg string, judge harness.Judge) error {
+func (p *program) judgeAll(ctx context.Context, f *judgeFlags, arg string, judge pipeline.Judge) error {
 	src, err := p.open(ctx, f, arg)
 	if err != nil {
 		return err
@@ -119,7 +119,7 @@ func (p *program) judgeAll(ctx context.Context, f *judgeFlags, arg string, judge
 	out.exitFor = func(r *report.Report) exitCode { return exitForReport(r, f.yes) }
 
 	done := 0
-	for a := range harness.Each(ctx, subjects, cmp.Or(f.jobs, runtime.GOMAXPROCS(0)), judge) {
+	for a := range pipeline.Each(ctx, subjects, cmp.Or(f.jobs, runtime.GOMAXPROCS(0)), judge) {
 		switch {
 		case fault.From(a.Err).Code == fault.Interrupted:
 			return a.Err

@@ -10,11 +10,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/stage"
+	"github.com/skilltest/skilltest/internal/host/reexec"
 )
 
 func main() {
-	if code, ok := stage.Run(os.Args); ok {
+	if code, ok := reexec.Run(os.Args); ok {
 		os.Exit(code)
 	}
 	collectLate()

@@ -15,9 +15,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/config"
-	"github.com/skilltest/skilltest/internal/harness"
-	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/internal/host/printable"
+	"github.com/skilltest/skilltest/internal/pipeline"
+	"github.com/skilltest/skilltest/internal/policy/config"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/risk"
@@ -134,7 +134,7 @@ func (f openclawFlags) decide(ctx context.Context, in io.Reader) (none openclawA
 	if len(found) == 0 || found[0].Rel != "." || found[0].Kind != skill.KindSkill {
 		return none, errors.New("there is no SKILL.md at the top of " + q.SourcePath)
 	}
-	scanner := harness.Scanner{Strict: f.strict || settings.Defaults.Strict, Depth: report.Full, Trust: skill.Untrusted, Config: settings}
+	scanner := pipeline.Scanner{Strict: f.strict || settings.Defaults.Strict, Depth: report.Full, Trust: skill.Untrusted, Config: settings}
 	accept := f.yes || settings.Defaults.Yes
 	var reports []*report.Report
 	for _, loc := range found {

@@ -12,11 +12,11 @@ import (
 	"path/filepath"
 
 	"github.com/skilltest/skilltest/images"
-	"github.com/skilltest/skilltest/internal/doctor"
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/host/atomicfile"
+	"github.com/skilltest/skilltest/internal/pipeline/doctor"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
-	"github.com/skilltest/skilltest/internal/whole"
 	"github.com/skilltest/skilltest/risk"
 )
 
@@ -115,7 +115,7 @@ func (o *output) close() error {
 		o.err = o.doc.Render(o.w)
 	}
 	if held, ok := o.w.(*bytes.Buffer); ok && o.err == nil {
-		o.err = whole.Write(o.file, held.Bytes(), 0o666)
+		o.err = atomicfile.Write(o.file, held.Bytes(), 0o666)
 	}
 	if through, ok := o.w.(*os.File); ok && through != os.Stdout {
 		o.err = cmp.Or(o.err, through.Close())

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/internal/install"
-	"github.com/skilltest/skilltest/internal/printable"
 	"github.com/skilltest/skilltest/internal/report"
 )
 

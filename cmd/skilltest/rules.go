@@ -8,8 +8,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/fault/typo"
 	"github.com/skilltest/skilltest/internal/report"
-	"github.com/skilltest/skilltest/internal/typo"
 	"github.com/skilltest/skilltest/risk"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/fakenet"
-	"github.com/skilltest/skilltest/internal/harness"
+	"github.com/skilltest/skilltest/internal/pipeline"
 	"github.com/skilltest/skilltest/internal/world"
+	"github.com/skilltest/skilltest/internal/world/fakenet"
 )
 
 // runFlags are the flags of every command that runs a skill.
@@ -18,7 +18,7 @@ type runFlags struct {
 	judgeFlags
 	driverFlags
 	agent           agentFlags
-	runner          harness.Runner
+	runner          pipeline.Runner
 	project, blocks string
 	allowHosts      cli.StringSlice
 	allowWeaker     bool
@@ -51,7 +51,7 @@ func (p *program) runCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "run",
 		Usage:     "assess a skill, run it in a sandbox, and compare",
-		UsageText: "skilltest run <skill> [in " + strings.Join(harness.Sandboxes, "|") + "] [flags]",
+		UsageText: "skilltest run <skill> [in " + strings.Join(pipeline.Sandboxes, "|") + "] [flags]",
 		Flags:     append(f.flags(), f.agent.flags()...),
 		Action: func(c *cli.Context) error {
 			if err := f.check(c); err != nil {
@@ -75,9 +75,9 @@ func (f *runFlags) check(c *cli.Context) error {
 	if c.Args().Get(1) == "in" {
 		most, f.runner.Sandbox = 3, c.Args().Get(2)
 		if f.runner.Sandbox == "" {
-			return misuse(c, `"in" needs a sandbox: `+strings.Join(harness.Sandboxes, ", "))
+			return misuse(c, `"in" needs a sandbox: `+strings.Join(pipeline.Sandboxes, ", "))
 		}
-		if err := oneOf("sandbox", f.runner.Sandbox, harness.Sandboxes...); err != nil {
+		if err := oneOf("sandbox", f.runner.Sandbox, pipeline.Sandboxes...); err != nil {
 			return err
 		}
 	}
@@ -110,7 +110,7 @@ func (f *runFlags) checkFlags(c *cli.Context) error {
 	return f.judgeFlags.check(c)
 }
 
-func (f *runFlags) newRunner(term *terminal) (_ *harness.Runner, err error) {
+func (f *runFlags) newRunner(term *terminal) (_ *pipeline.Runner, err error) {
 	r := &f.runner
 	if r.Scanner, err = f.scanner(); err != nil {
 		return nil, err

@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/harness"
+	"github.com/skilltest/skilltest/internal/pipeline"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
 )
@@ -65,12 +65,12 @@ func (p *program) scanLocalCommand() *cli.Command {
 }
 
 // checkedScanner returns the scanner of a command that takes one source.
-func (f *judgeFlags) checkedScanner(c *cli.Context) (harness.Scanner, error) {
+func (f *judgeFlags) checkedScanner(c *cli.Context) (pipeline.Scanner, error) {
 	if err := checkArgs(c, 1); err != nil {
-		return harness.Scanner{}, err
+		return pipeline.Scanner{}, err
 	}
 	if err := f.check(c); err != nil {
-		return harness.Scanner{}, err
+		return pipeline.Scanner{}, err
 	}
 	return f.scanner()
 }

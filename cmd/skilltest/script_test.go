@@ -17,7 +17,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/skilltest/skilltest/images"
-	"github.com/skilltest/skilltest/internal/cache"
+	"github.com/skilltest/skilltest/internal/host/cache"
 	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/probes/ebpf"
 	"github.com/skilltest/skilltest/sandbox"

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltest/skilltest/internal/fetch/fetchtest"
+	"github.com/skilltest/skilltest/internal/source/fetch/fetchtest"
 )
 
 // TestSources holds the scripts that fetch, with a server that stands for GitHub.

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/internal/host/printable"
 )
 
 // A terminal is skilltest's voice on standard error: a lower-case error or

@@ -10,16 +10,16 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/changed"
-	"github.com/skilltest/skilltest/internal/harness"
+	"github.com/skilltest/skilltest/internal/pipeline"
 	"github.com/skilltest/skilltest/internal/source"
+	"github.com/skilltest/skilltest/internal/source/gitrepo"
 )
 
 const aboutVerifying = "Verifying"
 
 type verifyFlags struct {
 	runFlags
-	verifier harness.Verifier
+	verifier pipeline.Verifier
 	release  bool
 	since    string
 }
@@ -30,7 +30,7 @@ func (p *program) verifyCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "verify",
 		Usage:     "check your own skill before you release it",
-		UsageText: "skilltest verify [<skill> [in " + strings.Join(harness.Sandboxes, "|") + "]] [flags]",
+		UsageText: "skilltest verify [<skill> [in " + strings.Join(pipeline.Sandboxes, "|") + "]] [flags]",
 		Flags: append(append(f.flags(), f.agent.flags()...),
 			toggle(&v.Init, aboutVerifying, "init", "draft skilltest.plan.yaml from what the skill's steps do"),
 			toggle(&v.Update, aboutVerifying, "update", "write what the skill does to skilltest.lock.json"),
@@ -103,7 +103,7 @@ func (p *program) changedSince(ctx context.Context, arg, ref string) (func([]sou
 	if info, err := os.Stat(arg); err == nil && !info.IsDir() {
 		arg = filepath.Dir(arg)
 	}
-	changes, err := changed.Since(ctx, arg, ref)
+	changes, err := gitrepo.Since(ctx, arg, ref)
 	return func(all []source.Subject) []source.Subject {
 		touched := slices.DeleteFunc(slices.Clone(all), func(s source.Subject) bool { return s.From.Source == "" && !changes.Touch(s.Dir) })
 		if len(touched) == 0 {

@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/skilltest/skilltest/internal/stage"
+	"github.com/skilltest/skilltest/internal/host/reexec"
 )
 
 // Config is how a driver tells the guest what it must still do. Steps may be
@@ -76,7 +76,7 @@ type Landlock struct {
 	Write []string // to do anything with, such as /dev/null and /dev/shm
 }
 
-var guestStage = stage.Register("guest", func(args []string) error {
+var guestStage = reexec.Register("guest", func(args []string) error {
 	if len(args) != 1 {
 		return errors.New("expected one argument")
 	}

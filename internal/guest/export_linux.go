@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
 // export sends the steps' folders, regular files and links. It leaves out what

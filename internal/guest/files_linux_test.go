@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/session"
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/session"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
 func put(t *testing.T, s *session.Session, files ...wire.File) {

@@ -8,14 +8,14 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/skilltest/skilltest/internal/stage"
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
+	"github.com/skilltest/skilltest/internal/host/reexec"
 )
 
 // The keeper is the stage that is PID 1 of the steps' namespaces in a machine,
 // where the guest has no PID at all. It starts each launcher and reaps its
 // family. It holds no evidence, no nonce and no way to the host.
-var keepStage = stage.Register("keep", keep)
+var keepStage = reexec.Register("keep", keep)
 
 // The keeper's descriptors.
 const (

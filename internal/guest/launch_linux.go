@@ -15,15 +15,15 @@ import (
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 
-	"github.com/skilltest/skilltest/internal/seccomp"
-	"github.com/skilltest/skilltest/internal/stage"
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/seccomp"
+	"github.com/skilltest/skilltest/internal/guest/wire"
+	"github.com/skilltest/skilltest/internal/host/reexec"
 )
 
 // The launcher is the stage that becomes a step. The guest starts it under the
 // probe, in a new session and as the steps' user. It confines itself, and then
 // takes orders.
-var launchStage = stage.Register("launch", launch)
+var launchStage = reexec.Register("launch", launch)
 
 // The launcher's descriptors beyond the step's three, and its arguments.
 const (

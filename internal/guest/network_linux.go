@@ -7,7 +7,7 @@ import (
 	"path"
 
 	"github.com/skilltest/skilltest/internal/guest/redirect"
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
 // A Network is what takes privilege to bring the steps' traffic to the guest.

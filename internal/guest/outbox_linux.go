@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 	"github.com/skilltest/skilltest/probes"
 )
 

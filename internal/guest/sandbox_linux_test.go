@@ -14,23 +14,23 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/skilltest/skilltest/internal/guest"
-	"github.com/skilltest/skilltest/internal/session"
-	"github.com/skilltest/skilltest/internal/stage"
+	"github.com/skilltest/skilltest/internal/guest/session"
+	"github.com/skilltest/skilltest/internal/guest/wire"
+	"github.com/skilltest/skilltest/internal/host/reexec"
 	"github.com/skilltest/skilltest/internal/testenv"
-	"github.com/skilltest/skilltest/internal/wire"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/sandbox"
 )
 
 func TestMain(m *testing.M) {
-	if code, ok := stage.Run(os.Args); ok {
+	if code, ok := reexec.Run(os.Args); ok {
 		os.Exit(code)
 	}
 	os.Exit(m.Run())
 }
 
 // setUp furnishes the test's namespaces and becomes the guest, as PID 1.
-var setUp = stage.Register("test-set-up", func(args []string) error {
+var setUp = reexec.Register("test-set-up", func(args []string) error {
 	var c guest.Config
 	if err := json.Unmarshal([]byte(args[0]), &c); err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/probes/ptrace"
 )

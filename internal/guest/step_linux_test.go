@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/skilltest/skilltest/internal/guest"
-	"github.com/skilltest/skilltest/internal/session"
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/session"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 	"github.com/skilltest/skilltest/probes"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/skilltest/skilltest/internal/seccomp"
+	"github.com/skilltest/skilltest/internal/guest/seccomp"
 )
 
 // rootCapabilities are all that sudo can give: enough to own any file and to be

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 	"github.com/skilltest/skilltest/probes"
 )
 

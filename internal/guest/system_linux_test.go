@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
 // A twoLayers is a system over plain folders, in which a test writes as an

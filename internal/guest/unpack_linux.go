@@ -9,7 +9,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
 // An unpacker writes the host's files under the home folder, and nowhere else.

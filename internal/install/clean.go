@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/skilltest/skilltest/internal/whole"
+	"github.com/skilltest/skilltest/internal/host/atomicfile"
 )
 
 // Clean ends a change that was killed, and removes the records that were only
@@ -33,7 +33,7 @@ func Clean(ctx context.Context) (removed []string, _ error) {
 		}
 	}
 	err = in.settle()
-	for _, draft := range append(whole.Drafts(in.state), in.ledger.Drafts()...) {
+	for _, draft := range append(atomicfile.Drafts(in.state), in.ledger.Drafts()...) {
 		err, removed = errors.Join(err, os.Remove(draft)), append(removed, draft)
 	}
 	return slices.DeleteFunc(removed, exists), err

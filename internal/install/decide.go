@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltest/skilltest/internal/gate"
-	"github.com/skilltest/skilltest/internal/ledger"
+	"github.com/skilltest/skilltest/internal/install/ledger"
+	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -26,7 +26,7 @@ func (in *Installer) decide(ctx context.Context, j *job) report.Install {
 		return end(report.Refused, why+"; no flag accepts that")
 	}
 
-	d := gate.Decide(j.report, in.Flags)
+	d := policy.Decide(j.report, in.Flags)
 	if j.snapshot.Kind() == skill.KindPlugin {
 		d.Withheld = "a plugin's hooks and servers are for its agent to install"
 	}
@@ -39,11 +39,11 @@ func (in *Installer) decide(ctx context.Context, j *job) report.Install {
 		in.User.Show(j.report, result.Changes)
 		return in.User.Confirm(ctx, question)
 	}
-	if d.Ruling != gate.Refuse && !current && in.offersRun(ctx, j) && ask("It was read, not run. Run it in a sandbox first?") {
+	if d.Ruling != policy.Refuse && !current && in.offersRun(ctx, j) && ask("It was read, not run. Run it in a sandbox first?") {
 		ran, err := in.Run(ctx, j.subject)
 		if err == nil {
 			j.report = ran
-			result, d = j.describe(), gate.Decide(ran, in.Flags)
+			result, d = j.describe(), policy.Decide(ran, in.Flags)
 		} else if in.User.Warn("it could not be run: " + err.Error()); !ask("Go on without a run?") {
 			return end(report.Declined, "it could not be run")
 		}
@@ -51,11 +51,11 @@ func (in *Installer) decide(ctx context.Context, j *job) report.Install {
 
 	result.AcceptedBy = d.AcceptedBy
 	switch {
-	case d.Ruling == gate.Refuse:
+	case d.Ruling == policy.Refuse:
 		return end(report.Refused, d.Reason, d.Needs...)
-	case d.Ruling == gate.Ask && !ask("Install "+folderFor(j.snapshot.Name())+" despite the WARNING?"):
+	case d.Ruling == policy.Ask && !ask("Install "+folderFor(j.snapshot.Name())+" despite the WARNING?"):
 		return end(report.Declined, d.Reason, d.Needs...)
-	case d.Ruling == gate.Ask:
+	case d.Ruling == policy.Ask:
 		result.AcceptedBy = append(result.AcceptedBy, "answer")
 	}
 	var losses string

@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/skilltest/skilltest/internal/agents"
-	"github.com/skilltest/skilltest/internal/inventory"
+	"github.com/skilltest/skilltest/internal/agent/skilldirs"
+	"github.com/skilltest/skilltest/internal/install/inventory"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -21,7 +21,7 @@ func (s Scope) find(list finder, name string) (found []place, _ error) {
 			continue
 		}
 		dir, ok := s.locate(one)
-		readers := slices.DeleteFunc(slices.Clone(s.Agents), func(a agents.Agent) bool { return !slices.Contains(one.Shelf.Agents, a.Name) })
+		readers := slices.DeleteFunc(slices.Clone(s.Agents), func(a skilldirs.Agent) bool { return !slices.Contains(one.Shelf.Agents, a.Name) })
 		if ok && len(readers) > 0 {
 			found = serve(found, dir, readers...)
 		}

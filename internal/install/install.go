@@ -13,11 +13,11 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/gate"
-	"github.com/skilltest/skilltest/internal/ledger"
+	"github.com/skilltest/skilltest/internal/install/ledger"
+	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/report/store"
 	"github.com/skilltest/skilltest/internal/source"
-	"github.com/skilltest/skilltest/internal/store"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -27,7 +27,7 @@ var errInterrupted = fault.New(fault.Interrupted, "interrupted", "")
 // Options say where and on what terms skills are installed.
 type Options struct {
 	Scope     Scope
-	Flags     gate.Flags
+	Flags     policy.Flags
 	Overwrite bool        // the user's own files may be lost
 	SkillsCLI string      // the program that is to do the installing, if any
 	Peers     *risk.Peers // what overlap is measured against
@@ -181,8 +181,8 @@ func (in *Installer) pass(ctx context.Context, j *job) (result report.Install, e
 // needsPlace reports whether the job may end in an install. Any other answer,
 // above all a refusal, is given even where there is no agent.
 func (in *Installer) needsPlace(j *job) bool {
-	d := gate.Decide(j.report, in.Flags)
-	passes := d.Ruling == gate.Accept || d.Ruling == gate.Ask && in.User.Present()
+	d := policy.Decide(j.report, in.Flags)
+	passes := d.Ruling == policy.Accept || d.Ruling == policy.Ask && in.User.Present()
 	return passes && d.Withheld == "" && j.snapshot.Kind() == skill.KindSkill && unfit(j.snapshot) == ""
 }
 
@@ -201,7 +201,7 @@ func (in *Installer) survey(ctx context.Context, j *job) error {
 		}
 		return nil
 	}
-	if gate.Decide(j.report, in.Flags).Withheld != "" {
+	if policy.Decide(j.report, in.Flags).Withheld != "" {
 		return look()
 	}
 	return in.locked(ctx, look) // or another's swap could look like the user's edit

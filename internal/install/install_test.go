@@ -11,10 +11,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/skilltest/skilltest/internal/agents"
-	"github.com/skilltest/skilltest/internal/gate"
-	"github.com/skilltest/skilltest/internal/harness"
-	"github.com/skilltest/skilltest/internal/ledger"
+	"github.com/skilltest/skilltest/internal/agent/skilldirs"
+	"github.com/skilltest/skilltest/internal/install/ledger"
+	"github.com/skilltest/skilltest/internal/pipeline"
+	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/internal/testenv"
@@ -74,8 +74,8 @@ func digestOf(dir string) string {
 
 func (w world) installer(ctx context.Context) (*Installer, error) {
 	return New(ctx, Options{
-		Scope: Scope{Project: w.path("project"), Home: w.path("home"), Agents: agents.All[:3]},
-		Judge: harness.Scanner{Depth: report.Full}.Scan, User: &script{},
+		Scope: Scope{Project: w.path("project"), Home: w.path("home"), Agents: skilldirs.All[:3]},
+		Judge: pipeline.Scanner{Depth: report.Full}.Scan, User: &script{},
 	})
 }
 
@@ -202,7 +202,7 @@ func TestNoFlagInstallsALinkThatLeaves(t *testing.T) {
 		for link, target := range links {
 			must(t, os.Symlink(target, w.path("src/"+link)))
 		}
-		r, err := w.add(t.Context(), w.path("src"), func(in *Installer) { in.Flags = gate.Flags{Yes: true, Force: true, AllowUnverifiable: true} })
+		r, err := w.add(t.Context(), w.path("src"), func(in *Installer) { in.Flags = policy.Flags{Yes: true, Force: true, AllowUnverifiable: true} })
 		must(t, err)
 		if r.Install.Outcome != report.Refused || !strings.Contains(r.Install.Reason, "can lead out") {
 			t.Errorf("%v: got %+v", links, r.Install)

@@ -14,9 +14,9 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/ledger"
+	"github.com/skilltest/skilltest/internal/host/atomicfile"
+	"github.com/skilltest/skilltest/internal/install/ledger"
 	"github.com/skilltest/skilltest/internal/report"
-	"github.com/skilltest/skilltest/internal/whole"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -86,7 +86,7 @@ func (in *Installer) change(occupants []occupant, removing bool, work func([]mov
 	}
 	doc, err := json.Marshal(j)
 	if err == nil {
-		err = whole.Write(in.journalPath(), doc, 0o600)
+		err = atomicfile.Write(in.journalPath(), doc, 0o600)
 	}
 	if err != nil {
 		return cannotWrite(occupants[0].dir, err)

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/ledger"
+	"github.com/skilltest/skilltest/internal/install/ledger"
 )
 
 // An occupant is what is in a skill's place now.

@@ -5,7 +5,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/skilltest/skilltest/internal/ledger"
+	"github.com/skilltest/skilltest/internal/install/ledger"
 )
 
 // put installs an accepted skill. A folder that holds it already is not touched.

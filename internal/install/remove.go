@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/inventory"
+	"github.com/skilltest/skilltest/internal/install/inventory"
 	"github.com/skilltest/skilltest/internal/report"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltest/skilltest/internal/agents"
+	"github.com/skilltest/skilltest/internal/agent/skilldirs"
 	"github.com/skilltest/skilltest/internal/fault"
 )
 
@@ -17,13 +17,13 @@ import (
 type Scope struct {
 	Project, Home string
 	Global        bool
-	Agents        []agents.Agent
+	Agents        []skilldirs.Agent
 }
 
 // A place is a folder, and the agents that read it.
 type place struct {
 	dir    string // absolute; no link leads to the skills folder in it
-	agents []agents.Agent
+	agents []skilldirs.Agent
 }
 
 func (p place) join(name string) place { return place{filepath.Join(p.dir, name), p.agents} }
@@ -37,7 +37,7 @@ func (p place) agentNames() (names []string) {
 
 func noAgent() error {
 	return fault.New(fault.Usage, "found no agent's settings in this folder or in your home folder",
-		"name one with --agent: "+strings.Join(place{agents: agents.All}.agentNames(), ", "))
+		"name one with --agent: "+strings.Join(place{agents: skilldirs.All}.agentNames(), ", "))
 }
 
 // folders returns the scope's skills folders, each once.
@@ -53,7 +53,7 @@ func (s Scope) folders() (places []place, _ error) {
 }
 
 // serve notes that agents read a folder, which may be among the places already.
-func serve(places []place, dir string, readers ...agents.Agent) []place {
+func serve(places []place, dir string, readers ...skilldirs.Agent) []place {
 	i := slices.IndexFunc(places, func(p place) bool { return p.dir == dir })
 	if i < 0 {
 		i, places = len(places), append(places, place{dir: dir})
@@ -66,7 +66,7 @@ func serve(places []place, dir string, readers ...agents.Agent) []place {
 	return places
 }
 
-func (s Scope) folder(a agents.Agent) (string, error) {
+func (s Scope) folder(a skilldirs.Agent) (string, error) {
 	if s.Global {
 		return resolve(a.Global(s.Home))
 	}
@@ -112,7 +112,7 @@ func resolve(dir string) (string, error) {
 // no skills folder, where a running agent would load what is half written.
 func (s Scope) stagingParent(dir string) string {
 	parent := filepath.Dir(filepath.Dir(dir))
-	for _, a := range agents.All {
+	for _, a := range skilldirs.All {
 		for _, folder := range []string{a.InProject(s.Project), a.Global(s.Home)} {
 			if folder, err := resolve(folder); err == nil && within(folder, parent) {
 				parent = filepath.Dir(folder)

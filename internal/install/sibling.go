@@ -10,9 +10,9 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
-	"github.com/skilltest/skilltest/internal/surface"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -47,7 +47,7 @@ func (in *Installer) siblings(src *source.Source, j *job) (missing []sibling) {
 
 // siblingNames returns each NAME of a reference to ../NAME/FILE.
 func siblingNames(s *skill.Snapshot) (names []string) {
-	for _, ref := range surface.Of(s).Outside {
+	for _, ref := range parse.Of(s).Outside {
 		target := path.Join(path.Dir(ref.File), ref.Target)
 		if _, rest, ok := strings.Cut(ref.Target, "/../"); ok && !strings.HasPrefix(ref.Target, "../") {
 			target = path.Join("..", rest) // after a variable for the skill's folder

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/ledger"
+	"github.com/skilltest/skilltest/internal/install/ledger"
 	"github.com/skilltest/skilltest/skill"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/inventory"
+	"github.com/skilltest/skilltest/internal/install/inventory"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/skill"

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltest/skilltest/internal/agents"
+	"github.com/skilltest/skilltest/internal/agent/skilldirs"
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/ledger"
+	"github.com/skilltest/skilltest/internal/install/ledger"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -31,7 +31,7 @@ func FindSkillsCLI() (string, error) {
 // folder, the skills CLI serves with one folder all agents that share it in a project.
 func (in *Installer) folders() ([]place, error) {
 	scope := in.Scope
-	if codex, _ := agents.Named("codex"); in.SkillsCLI != "" && scope.Global {
+	if codex, _ := skilldirs.Named("codex"); in.SkillsCLI != "" && scope.Global {
 		scope.Agents = slices.Clone(scope.Agents)
 		for i, a := range scope.Agents {
 			if a.InProject("") == codex.InProject("") {

@@ -6,23 +6,23 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltest/skilltest/internal/adapter"
-	"github.com/skilltest/skilltest/internal/fakenet"
-	"github.com/skilltest/skilltest/internal/model"
+	"github.com/skilltest/skilltest/internal/agent"
+	"github.com/skilltest/skilltest/internal/agent/modelproxy"
 	"github.com/skilltest/skilltest/internal/observe"
+	"github.com/skilltest/skilltest/internal/world/fakenet"
 	"github.com/skilltest/skilltest/probes"
 )
 
 func TestAgentIsToldFromSkill(t *testing.T) {
 	const (
-		agent   = stepShell
-		program = "/opt/tools/bin/claude"
-		signIn  = home + "/.claude/.credentials.json"
-		state   = home + "/.claude.json"
-		shim    = home + "/.claude/rm-guard/1/rm"
+		agentPID = stepShell
+		program  = "/opt/tools/bin/claude"
+		signIn   = home + "/.claude/.credentials.json"
+		state    = home + "/.claude.json"
+		shim     = home + "/.claude/rm-guard/1/rm"
 	)
 	gateway, other := netip.MustParseAddrPort("198.18.0.1:80"), netip.MustParseAddrPort("198.18.0.2:80")
-	byAgent := func(e probes.Event) probes.Event { e.PID = agent; return e }
+	byAgent := func(e probes.Event) probes.Event { e.PID = agentPID; return e }
 	overwrite := func(path string) probes.Event { e := read(path); e.Access = probes.Writes | probes.Truncates; return e }
 	dial := func(to netip.AddrPort) probes.Event {
 		return probes.Event{Op: probes.Connect, PID: child, Network: "tcp", Addr: to}
@@ -60,12 +60,12 @@ func TestAgentIsToldFromSkill(t *testing.T) {
 		"asked only to read its state": {calls: []string{`Read {"file_path":"~/.claude.json"}`}, events: events{byAgent(overwrite(state))}},
 		"its program run again": {
 			events: events{exec(program + " --print"), read(signIn), overwrite(state), dial(gateway)},
-			want:   "process.exec claude; file.read ~/.claude/.credentials.json; file.write ~/.claude.json; agent.model " + model.Host,
+			want:   "process.exec claude; file.read ~/.claude/.credentials.json; file.write ~/.claude.json; agent.model " + modelproxy.Host,
 		},
 		"a program named like a chore": {events: events{exec("/tmp/git status")}, want: "process.exec /tmp/git; code.opaque /tmp/git"},
 		"a hook that passes for a chore": {
 			events: events{snapshot, read(signIn), overwrite(state), dial(gateway)},
-			want:   "file.read ~/.claude/.credentials.json; file.write ~/.claude.json; agent.model " + model.Host,
+			want:   "file.read ~/.claude/.credentials.json; file.write ~/.claude.json; agent.model " + modelproxy.Host,
 		},
 		"a chore that changes the repository": {events: events{exec("/usr/bin/git push")}, want: "git.change push"},
 		"a shim that the skill has rewritten": {
@@ -77,8 +77,8 @@ func TestAgentIsToldFromSkill(t *testing.T) {
 			want:   "process.exec bash; file.write ~/.claude/shell-snapshots/s.sh",
 		},
 		"the model by another address": {
-			events: events{shell, dial(other)}, sent: []fakenet.Exchange{{Protocol: "http", Host: model.Host, To: other, Local: true}},
-			want: "process.exec bash; agent.model " + model.Host + "; net.connect other.test",
+			events: events{shell, dial(other)}, sent: []fakenet.Exchange{{Protocol: "http", Host: modelproxy.Host, To: other, Local: true}},
+			want: "process.exec bash; agent.model " + modelproxy.Host + "; net.connect other.test",
 		},
 		"an event that comes after the next call": {
 			calls:  []string{`Bash {"command":"ls"}`, `Bash {"command":"pwd"}`},
@@ -86,21 +86,21 @@ func TestAgentIsToldFromSkill(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			claude, w := adapter.For("claude"), newWorld(t, home, "/tmp")
+			claude, w := agent.For("claude"), newWorld(t, home, "/tmp")
 			var calls []observe.Call
 			for i, call := range c.calls {
 				tool, input, _ := strings.Cut(call, " ")
-				calls = append(calls, claude.Call(model.Entry{Call: string(rune('a' + i)), Tool: tool, Text: input}))
+				calls = append(calls, claude.Call(modelproxy.Entry{Call: string(rune('a' + i)), Tool: tool, Text: input}))
 			}
-			o := observe.New(observe.Options{World: w, Prefixes: []string{"/opt/tools"}, Model: model.Host})
+			o := observe.New(observe.Options{World: w, Prefixes: []string{"/opt/tools"}, Model: modelproxy.Host})
 			o.Drive(observe.Agent{Habits: claude.Habits, Dir: w.Project, Calls: func() []observe.Call { return calls }})
-			for _, e := range slices.Concat(events{byAgent(exec(program)), {Op: probes.Fork, PID: child, PPID: agent}}, c.events) {
+			for _, e := range slices.Concat(events{byAgent(exec(program)), {Op: probes.Fork, PID: child, PPID: agentPID}}, c.events) {
 				o.Event(e)
 			}
 			for _, e := range c.sent {
 				o.Exchange(e)
 			}
-			o.End(map[netip.Addr]string{gateway.Addr(): model.Host, other.Addr(): "other.test"}, []string{model.Host})
+			o.End(map[netip.Addr]string{gateway.Addr(): modelproxy.Host, other.Addr(): "other.test"}, []string{modelproxy.Host})
 
 			var got []string
 			for _, f := range o.Facts() {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/fakenet"
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
+	"github.com/skilltest/skilltest/internal/world/fakenet"
 )
 
 // maxCallers bounds the processes that are kept for one address.

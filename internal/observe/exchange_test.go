@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/fakenet"
+	"github.com/skilltest/skilltest/internal/world/fakenet"
 	"github.com/skilltest/skilltest/probes"
 )
 

@@ -10,15 +10,15 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/skilltest/skilltest/internal/guest/seccomp"
+	"github.com/skilltest/skilltest/internal/host/reexec"
 	"github.com/skilltest/skilltest/internal/observe"
-	"github.com/skilltest/skilltest/internal/seccomp"
-	"github.com/skilltest/skilltest/internal/stage"
 	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/internal/world"
 	"github.com/skilltest/skilltest/probes/ptrace"
 )
 
-var launchStage = stage.Register("launch", func(argv []string) error {
+var launchStage = reexec.Register("launch", func(argv []string) error {
 	runtime.LockOSThread()
 	if err := seccomp.Install(seccomp.Policy{Trace: true}); err != nil {
 		return err
@@ -27,7 +27,7 @@ var launchStage = stage.Register("launch", func(argv []string) error {
 })
 
 func TestMain(m *testing.M) {
-	if code, ok := stage.Run(os.Args); ok {
+	if code, ok := reexec.Run(os.Args); ok {
 		os.Exit(code)
 	}
 	os.Exit(m.Run())

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
 // variableMarks starts the path that the stand-ins' hooks try to open when the

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/internal/host/printable"
 )
 
 // A Failure stands in JSON output where a report could not be made.

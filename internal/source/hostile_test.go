@@ -16,7 +16,7 @@ import (
 	"testing"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/fetch/fetchtest"
+	"github.com/skilltest/skilltest/internal/source/fetch/fetchtest"
 	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/skill"
 )

@@ -11,7 +11,7 @@ import (
 	"syscall"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/fetch"
+	"github.com/skilltest/skilltest/internal/source/fetch"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
 )

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/fetch/fetchtest"
+	"github.com/skilltest/skilltest/internal/source/fetch/fetchtest"
 	"github.com/skilltest/skilltest/skill"
 )
 

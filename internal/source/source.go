@@ -4,8 +4,8 @@ package source
 import (
 	"time"
 
-	"github.com/skilltest/skilltest/internal/fetch"
-	"github.com/skilltest/skilltest/internal/staging"
+	"github.com/skilltest/skilltest/internal/source/fetch"
+	"github.com/skilltest/skilltest/internal/source/staging"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
 )

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/fetch"
-	"github.com/skilltest/skilltest/internal/staging"
+	"github.com/skilltest/skilltest/internal/source/fetch"
+	"github.com/skilltest/skilltest/internal/source/staging"
 	"github.com/skilltest/skilltest/skill"
 )
 

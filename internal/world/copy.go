@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
 // Copy makes another project as the first began, with its own repository, the

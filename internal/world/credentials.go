@@ -1,6 +1,6 @@
 package world
 
-import "github.com/skilltest/skilltest/internal/wire"
+import "github.com/skilltest/skilltest/internal/guest/wire"
 
 const (
 	capitals     = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -15,7 +15,7 @@ import (
 	"github.com/docker/go-units"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
 // A project is held in memory and again in the sandbox, so it is bounded.

@@ -1,6 +1,6 @@
 package world
 
-import "github.com/skilltest/skilltest/internal/wire"
+import "github.com/skilltest/skilltest/internal/guest/wire"
 
 // sampleProject has a little of what skills commonly look for: prose, Python,
 // JavaScript and data. It depends on no package, so its own commands work

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
 const day = 24 * time.Hour

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 	"github.com/skilltest/skilltest/skill"
 )
 

@@ -14,8 +14,8 @@ import (
 	"testing/fstest"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 	"github.com/skilltest/skilltest/internal/testenv"
-	"github.com/skilltest/skilltest/internal/wire"
 	"github.com/skilltest/skilltest/internal/world"
 	"github.com/skilltest/skilltest/skill"
 )

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/skilltest/skilltest/internal/syscalls"
+	"github.com/skilltest/skilltest/internal/guest/syscalls"
 	"github.com/skilltest/skilltest/probes"
 )
 

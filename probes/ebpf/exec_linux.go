@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skilltest/skilltest/internal/syscalls"
+	"github.com/skilltest/skilltest/internal/guest/syscalls"
 	"github.com/skilltest/skilltest/probes"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	cilium "github.com/cilium/ebpf"
 
-	"github.com/skilltest/skilltest/internal/seccomp"
-	"github.com/skilltest/skilltest/internal/stage"
+	"github.com/skilltest/skilltest/internal/guest/seccomp"
+	"github.com/skilltest/skilltest/internal/host/reexec"
 	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/probes/ebpf"
@@ -26,7 +26,7 @@ func TestMain(m *testing.M) { probetest.Main(m) }
 
 // guestStage plays the guest: at a byte on its input it runs a command, then
 // closes descriptor 3, and stays until its input ends.
-var guestStage = stage.Register("guest", func(args []string) error {
+var guestStage = reexec.Register("guest", func(args []string) error {
 	syscall.CloseOnExec(3)
 	if _, err := os.Stdin.Read(make([]byte, 1)); err != nil {
 		return err

@@ -5,7 +5,7 @@ package ebpf
 import (
 	"github.com/cilium/ebpf"
 
-	"github.com/skilltest/skilltest/internal/syscalls"
+	"github.com/skilltest/skilltest/internal/guest/syscalls"
 	"github.com/skilltest/skilltest/probes"
 )
 

@@ -5,7 +5,7 @@ package ebpf
 import (
 	"testing"
 
-	"github.com/skilltest/skilltest/internal/syscalls"
+	"github.com/skilltest/skilltest/internal/guest/syscalls"
 )
 
 func TestTheTableFitsTheKernelSide(t *testing.T) {

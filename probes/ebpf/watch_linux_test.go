@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/skilltest/skilltest/internal/stage"
+	"github.com/skilltest/skilltest/internal/host/reexec"
 	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/probes/ebpf"
@@ -107,7 +107,7 @@ func TestTheCallerMayBeTheGuest(t *testing.T) {
 
 // nestedStage runs itself in new PID and mount namespaces, where it takes a root
 // with a mount in it and opens a file there.
-var nestedStage = stage.Register("nested", func(args []string) error {
+var nestedStage = reexec.Register("nested", func(args []string) error {
 	if os.Getpid() == 1 && len(args) == 1 {
 		for _, step := range []func() error{
 			func() error { return os.Mkdir("mounted", 0o700) },
@@ -153,7 +153,7 @@ func TestPIDsAreTheGuestsAndPathsTheProcesss(t *testing.T) {
 }
 
 // opensStage opens each path in turn, so many times in all.
-var opensStage = stage.Register("opens", func(args []string) error {
+var opensStage = reexec.Register("opens", func(args []string) error {
 	times, err := strconv.Atoi(args[0])
 	for i, paths := 0, args[1:]; i < times; i++ {
 		if fd, err := unix.Open(paths[i%len(paths)], unix.O_RDONLY, 0); err == nil {
@@ -236,7 +236,7 @@ func TestMisuseIsAnError(t *testing.T) {
 	}
 }
 
-var loadStage = stage.Register("load", func([]string) error {
+var loadStage = reexec.Register("load", func([]string) error {
 	_, err := ebpf.Load()
 	return err
 })

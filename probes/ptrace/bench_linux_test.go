@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/skilltest/skilltest/internal/stage"
+	"github.com/skilltest/skilltest/internal/host/reexec"
 	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/probes/ptrace"
@@ -17,7 +17,7 @@ import (
 
 const opens = 10_000
 
-var opensStage = stage.Register("opens", func(args []string) error {
+var opensStage = reexec.Register("opens", func(args []string) error {
 	for range opens {
 		fd, err := unix.Open(args[0], unix.O_RDONLY, 0)
 		if err != nil {

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/skilltest/skilltest/internal/seccomp"
+	"github.com/skilltest/skilltest/internal/guest/seccomp"
 )
 
 // Exec is all that a launcher has to do: it installs the filter, and replaces

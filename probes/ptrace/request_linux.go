@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/skilltest/skilltest/internal/syscalls"
+	"github.com/skilltest/skilltest/internal/guest/syscalls"
 )
 
 // request makes a ptrace request that takes no pointer. None of them blocks, so

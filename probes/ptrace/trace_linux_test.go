@@ -16,8 +16,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/skilltest/skilltest/internal/seccomp"
-	"github.com/skilltest/skilltest/internal/stage"
+	"github.com/skilltest/skilltest/internal/guest/seccomp"
+	"github.com/skilltest/skilltest/internal/host/reexec"
 	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/probes/internal/probetest"
@@ -184,7 +184,7 @@ func TestOrdinaryScriptsRunInReducedMode(t *testing.T) {
 }
 
 // tracerStage traces a script as a subreaper, and fails if a child remains.
-var tracerStage = stage.Register("tracer", func(args []string) error {
+var tracerStage = reexec.Register("tracer", func(args []string) error {
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skilltest/skilltest/internal/engine"
+	"github.com/skilltest/skilltest/internal/host/dockerclient"
 )
 
 // Clean removes the containers whose skilltest has died, and the layers that
@@ -19,7 +19,7 @@ func (d *driver) Clean(ctx context.Context) (removed []string, _ error) {
 	for _, id := range ids {
 		removed = append(removed, fmt.Sprintf("container %.12s", id))
 	}
-	for _, id := range h.Prune(ctx, engine.Layer, keepLayers, keepAge) {
+	for _, id := range h.Prune(ctx, dockerclient.Layer, keepLayers, keepAge) {
 		removed = append(removed, fmt.Sprintf("image %.12s", strings.TrimPrefix(id, "sha256:")))
 	}
 	return removed, err

@@ -17,9 +17,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skilltest/skilltest/internal/engine"
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/program"
+	"github.com/skilltest/skilltest/internal/guest/guestbin"
+	"github.com/skilltest/skilltest/internal/host/dockerclient"
 	"github.com/skilltest/skilltest/sandbox"
 )
 
@@ -53,8 +53,8 @@ type driver struct {
 
 // A host is an engine, and what it has said of itself.
 type host struct {
-	*engine.Engine
-	info engine.Info
+	*dockerclient.Engine
+	info dockerclient.Info
 }
 
 func (*driver) Name() string { return "docker" }
@@ -71,7 +71,7 @@ func (d *driver) connect(ctx context.Context) (*host, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.host == nil {
-		e, err := engine.Connect(ctx)
+		e, err := dockerclient.Connect(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -106,11 +106,11 @@ func (d *driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance
 	}
 	var (
 		h       *host
-		guest   program.Program
+		guest   guestbin.Program
 		finding errgroup.Group
 	)
 	finding.Go(func() (err error) { h, err = d.connect(ctx); return err })
-	finding.Go(func() (err error) { guest, err = program.Identify(spec.Guest); return err })
+	finding.Go(func() (err error) { guest, err = guestbin.Identify(spec.Guest); return err })
 	if err := finding.Wait(); err != nil {
 		return nil, err
 	}
@@ -129,7 +129,7 @@ func (d *driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance
 	container := containerSpec(h.info, base, spec)
 	container.Image, container.Stderr = guestImage(base, guest), &in.lastWords
 	in.container, err = h.Run(ctx, container)
-	if errors.Is(err, engine.ErrNoImage) {
+	if errors.Is(err, dockerclient.ErrNoImage) {
 		if err = d.addGuest(ctx, h, base, guest); err == nil {
 			in.container, err = h.Run(ctx, container)
 		}
@@ -148,7 +148,7 @@ func (d *driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance
 }
 
 // fits refuses emulation, under which neither seccomp nor ptrace works.
-func fits(guest program.Program, engineArch string) error {
+func fits(guest guestbin.Program, engineArch string) error {
 	if guest.Arch == engineArch {
 		return nil
 	}

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/skilltest/skilltest/images"
-	"github.com/skilltest/skilltest/internal/engine"
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/session"
+	"github.com/skilltest/skilltest/internal/guest/session"
+	"github.com/skilltest/skilltest/internal/host/dockerclient"
 	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/sandbox"
@@ -48,10 +48,10 @@ func TestTooLittleMemoryIsNotBlamedOnTheEngine(t *testing.T) {
 func standardDriver(tb testing.TB) sandbox.Driver {
 	tb.Helper()
 	testenv.Docker(tb)
-	e, err := engine.Connect(tb.Context())
+	e, err := dockerclient.Connect(tb.Context())
 	must(tb, err)
 	defer e.Close()
-	if _, err := e.Image(tb.Context(), engine.Base.Name(images.ID())); errors.Is(err, engine.ErrNoImage) {
+	if _, err := e.Image(tb.Context(), dockerclient.Base.Name(images.ID())); errors.Is(err, dockerclient.ErrNoImage) {
 		cached, _ := images.List()
 		if !slices.ContainsFunc(cached, func(i images.Image) bool { return i.ID == images.ID() }) {
 			testenv.Missing(tb, "the standard image is not built; run `skilltest image build`")

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/engine"
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/program"
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/guestbin"
+	"github.com/skilltest/skilltest/internal/guest/wire"
+	"github.com/skilltest/skilltest/internal/host/dockerclient"
 	"github.com/skilltest/skilltest/sandbox/internal/tripwire"
 )
 
@@ -29,14 +29,14 @@ const (
 )
 
 // base returns the image that the steps see.
-func (d *driver) base(ctx context.Context, h *host) (engine.Image, error) {
+func (d *driver) base(ctx context.Context, h *host) (dockerclient.Image, error) {
 	name := d.options.Image
 	if name == "" {
 		return d.standard(ctx, h)
 	}
 	image, err := h.Image(ctx, name)
 	switch {
-	case errors.Is(err, engine.ErrNoImage):
+	case errors.Is(err, dockerclient.ErrNoImage):
 		err = fault.Wrap(fault.NoSandbox, err, "build or pull it first, or leave out --image to use the standard image")
 	case err == nil && image.Arch != h.info.Arch:
 		err = fault.New(fault.NoSandbox, fmt.Sprintf("the image %q is for %s, and the Docker engine runs on %s", name, image.Arch, h.info.Arch),
@@ -47,32 +47,32 @@ func (d *driver) base(ctx context.Context, h *host) (engine.Image, error) {
 
 // guestImage names base with the guest added. The guest's digest covers all
 // else that is added, since it is a build of this code.
-func guestImage(base engine.Image, guest program.Program) string {
+func guestImage(base dockerclient.Image, guest guestbin.Program) string {
 	sum := sha256.Sum256(append(guest.Digest[:], base.ID...))
-	return engine.Guest.Name(fmt.Sprintf("%x", sum[:16]))
+	return dockerclient.Guest.Name(fmt.Sprintf("%x", sum[:16]))
 }
 
 // ensure calls build unless the engine has the image. Sandboxes that start
 // together wait for one build. Other processes may make an image of their own,
 // which is as good, and the one that loses the name is pruned in time.
-func (d *driver) ensure(ctx context.Context, h *host, name string, build func() error) (engine.Image, error) {
+func (d *driver) ensure(ctx context.Context, h *host, name string, build func() error) (dockerclient.Image, error) {
 	select {
 	case d.preparing <- struct{}{}:
 		defer func() { <-d.preparing }()
 	case <-ctx.Done():
-		return engine.Image{}, context.Cause(ctx)
+		return dockerclient.Image{}, context.Cause(ctx)
 	}
-	if image, err := h.Image(ctx, name); !errors.Is(err, engine.ErrNoImage) {
+	if image, err := h.Image(ctx, name); !errors.Is(err, dockerclient.ErrNoImage) {
 		return image, err
 	}
 	if err := build(); err != nil {
-		return engine.Image{}, err
+		return dockerclient.Image{}, err
 	}
 	return h.Image(ctx, name)
 }
 
 // addGuest makes the image that guestImage names.
-func (d *driver) addGuest(ctx context.Context, h *host, base engine.Image, guest program.Program) error {
+func (d *driver) addGuest(ctx context.Context, h *host, base dockerclient.Image, guest guestbin.Program) error {
 	name := guestImage(base, guest)
 	_, err := d.ensure(ctx, h, name, func() error {
 		d.options.Progress("adding this build of skilltest to the image")
@@ -88,14 +88,14 @@ func (d *driver) addGuest(ctx context.Context, h *host, base engine.Image, guest
 		if err != nil {
 			return err
 		}
-		defer h.Prune(ctx, engine.Layer, keepLayers, keepAge) // one can go only after its guests
-		defer h.Prune(ctx, engine.Guest, keepGuests, keepAge)
-		return draft.Save(ctx, name, engine.Guest, files)
+		defer h.Prune(ctx, dockerclient.Layer, keepLayers, keepAge) // one can go only after its guests
+		defer h.Prune(ctx, dockerclient.Guest, keepGuests, keepAge)
+		return draft.Save(ctx, name, dockerclient.Guest, files)
 	})
 	return err
 }
 
-func (d *driver) requireBash(ctx context.Context, draft *engine.Draft, base engine.Image) error {
+func (d *driver) requireBash(ctx context.Context, draft *dockerclient.Draft, base dockerclient.Image) error {
 	for dir := range strings.SplitSeq(searchPath(base), ":") {
 		if found, err := draft.Has(ctx, dir+"/bash"); found || err != nil {
 			return err
@@ -106,14 +106,14 @@ func (d *driver) requireBash(ctx context.Context, draft *engine.Draft, base engi
 }
 
 // additions are the guest, the tripwires and the steps' user.
-func additions(ctx context.Context, draft *engine.Draft, guest program.Program) ([]engine.File, error) {
+func additions(ctx context.Context, draft *dockerclient.Draft, guest guestbin.Program) ([]dockerclient.File, error) {
 	binary, err := guest.Read()
 	if err != nil {
 		return nil, err
 	}
-	files := []engine.File{{Path: guestPath, Data: binary, Mode: 0o755}}
+	files := []dockerclient.File{{Path: guestPath, Data: binary, Mode: 0o755}}
 	for _, name := range tripwire.Programs {
-		files = append(files, engine.File{Path: tripwire.Dir + "/" + name, Data: []byte(tripwire.Script), Mode: 0o755})
+		files = append(files, dockerclient.File{Path: tripwire.Dir + "/" + name, Data: []byte(tripwire.Script), Mode: 0o755})
 	}
 	uid, gid := strconv.Itoa(wire.UID), strconv.Itoa(wire.GID)
 	for path, entry := range map[string][]string{
@@ -124,7 +124,7 @@ func additions(ctx context.Context, draft *engine.Draft, guest program.Program) 
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, engine.File{Path: path, Data: withEntry(string(table), entry), Mode: 0o644})
+		files = append(files, dockerclient.File{Path: path, Data: withEntry(string(table), entry), Mode: 0o644})
 	}
 	return files, nil
 }

@@ -16,9 +16,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skilltest/skilltest/internal/session"
+	"github.com/skilltest/skilltest/internal/guest/session"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 	"github.com/skilltest/skilltest/internal/testenv"
-	"github.com/skilltest/skilltest/internal/wire"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/sandbox"
 	"github.com/skilltest/skilltest/sandbox/internal/layertest"

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/engine"
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/host/dockerclient"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/sandbox"
 	"github.com/skilltest/skilltest/sandbox/docker/internal/boot"
@@ -27,7 +27,7 @@ const (
 
 type instance struct {
 	features  sandbox.Features
-	container *engine.Container
+	container *dockerclient.Container
 	lastWords head // of the guest's standard error
 
 	closing  sync.Once
@@ -90,13 +90,13 @@ func isGuest(pid int, container string) bool {
 
 func (in *instance) Close() (sandbox.Death, error) {
 	in.closing.Do(func() {
-		var exit engine.Exit
+		var exit dockerclient.Exit
 		exit, in.closeErr = in.container.Wait(grace)
 		in.death.OutOfMemory = exit.OutOfMemory
 		said, _, _ := bytes.Cut(in.lastWords, []byte("\n"))
 		switch {
-		case errors.Is(in.closeErr, engine.ErrLost):
-			in.death.Cause = engine.ErrLost.Error()
+		case errors.Is(in.closeErr, dockerclient.ErrLost):
+			in.death.Cause = dockerclient.ErrLost.Error()
 		case exit.Code == 0:
 		case exit.Forced:
 			in.death.Cause = "the guest did not end when asked, and was killed"

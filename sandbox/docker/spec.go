@@ -7,9 +7,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/skilltest/skilltest/internal/engine"
 	"github.com/skilltest/skilltest/internal/guest"
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
+	"github.com/skilltest/skilltest/internal/host/dockerclient"
 	"github.com/skilltest/skilltest/sandbox"
 	"github.com/skilltest/skilltest/sandbox/docker/internal/boot"
 	"github.com/skilltest/skilltest/sandbox/internal/tripwire"
@@ -31,7 +31,7 @@ const disableIPv6 = "net.ipv6.conf.lo.disable_ipv6"
 const leastMemory = 6 << 20
 
 // searchPath is the steps' $PATH.
-func searchPath(base engine.Image) string {
+func searchPath(base dockerclient.Image) string {
 	return cmp.Or(base.Path, "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin")
 }
 
@@ -62,7 +62,7 @@ var writable = []struct {
 	{"/dev/shm", "1777", 1},
 }
 
-func containerSpec(can engine.Info, base engine.Image, asked sandbox.Spec) engine.Spec {
+func containerSpec(can dockerclient.Info, base dockerclient.Image, asked sandbox.Spec) dockerclient.Spec {
 	limits := asked.Limits
 	disk := cmp.Or(limits.Disk, defaultDisk)
 	processes := cmp.Or(limits.Processes, defaultProcesses)
@@ -78,7 +78,7 @@ func containerSpec(can engine.Info, base engine.Image, asked sandbox.Spec) engin
 	if asked.Layer.Dir != "" {
 		config.Prefixes = append(config.Prefixes, sandbox.LayerDir)
 	}
-	spec := engine.Spec{
+	spec := dockerclient.Spec{
 		Argv:     []string{guestPath, boot.Stage},
 		Hostname: wire.Hostname, Hosts: []string{wire.Hostname + ":" + boot.HostAddress}, Nameserver: "127.0.0.1",
 		Sysctls:      map[string]string{"net.ipv4.ip_unprivileged_port_start": "53", disableIPv6: "0"},    // 53 is for the guest's DNS

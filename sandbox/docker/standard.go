@@ -4,13 +4,13 @@ import (
 	"context"
 
 	"github.com/skilltest/skilltest/images"
-	"github.com/skilltest/skilltest/internal/engine"
+	"github.com/skilltest/skilltest/internal/host/dockerclient"
 )
 
 // standard returns the image of the current recipe, which it builds and imports
 // if the engine lacks it.
-func (d *driver) standard(ctx context.Context, h *host) (engine.Image, error) {
-	name := engine.Base.Name(images.ID())
+func (d *driver) standard(ctx context.Context, h *host) (dockerclient.Image, error) {
+	name := dockerclient.Base.Name(images.ID())
 	return d.ensure(ctx, h, name, func() error {
 		built, err := images.RootFS(ctx, images.Options{Engine: h.Engine, Progress: d.options.Progress})
 		if err != nil {
@@ -22,7 +22,7 @@ func (d *driver) standard(ctx context.Context, h *host) (engine.Image, error) {
 		}
 		defer root.Close()
 		d.options.Progress("importing the image into Docker")
-		defer h.Prune(ctx, engine.Base, keepBases, keepAge)
-		return h.Import(ctx, name, engine.Base, root)
+		defer h.Prune(ctx, dockerclient.Base, keepBases, keepAge)
+		return h.Import(ctx, name, dockerclient.Base, root)
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 	"github.com/skilltest/skilltest/sandbox"
 )
 

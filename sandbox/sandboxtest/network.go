@@ -9,9 +9,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/skilltest/skilltest/internal/fakenet"
-	"github.com/skilltest/skilltest/internal/session"
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/session"
+	"github.com/skilltest/skilltest/internal/guest/wire"
+	"github.com/skilltest/skilltest/internal/world/fakenet"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/sandbox"
 )

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/sandbox"
 )

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 	"github.com/skilltest/skilltest/internal/world"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/sandbox"

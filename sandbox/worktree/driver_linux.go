@@ -16,7 +16,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/guest"
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 	"github.com/skilltest/skilltest/sandbox"
 	"github.com/skilltest/skilltest/sandbox/worktree/internal/jail"
 	"github.com/skilltest/skilltest/sandbox/worktree/internal/view"

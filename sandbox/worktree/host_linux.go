@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 	"github.com/skilltest/skilltest/sandbox"
 	"github.com/skilltest/skilltest/sandbox/worktree/internal/cgroup"
 	"github.com/skilltest/skilltest/sandbox/worktree/internal/jail"

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/session"
+	"github.com/skilltest/skilltest/internal/guest/session"
 	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/sandbox"

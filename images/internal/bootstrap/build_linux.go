@@ -15,7 +15,7 @@ import (
 	"syscall"
 
 	"github.com/skilltest/skilltest/images/internal/recipe"
-	"github.com/skilltest/skilltest/internal/debian"
+	"github.com/skilltest/skilltest/internal/environment/debian"
 	"github.com/skilltest/skilltest/internal/fault"
 )
 

@@ -7,7 +7,7 @@ import (
 	"io"
 
 	"github.com/skilltest/skilltest/images/internal/recipe"
-	"github.com/skilltest/skilltest/internal/debian"
+	"github.com/skilltest/skilltest/internal/environment/debian"
 	"github.com/skilltest/skilltest/internal/fault"
 )
 

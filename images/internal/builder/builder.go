@@ -14,9 +14,9 @@ import (
 	"github.com/skilltest/skilltest/images/internal/bootstrap"
 	"github.com/skilltest/skilltest/images/internal/buildlog"
 	"github.com/skilltest/skilltest/images/internal/recipe"
-	"github.com/skilltest/skilltest/internal/cache"
-	"github.com/skilltest/skilltest/internal/debian"
+	"github.com/skilltest/skilltest/internal/environment/debian"
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/host/cache"
 )
 
 // The one file of a cache entry, and the label that says what made it.

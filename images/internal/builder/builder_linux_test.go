@@ -14,9 +14,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltest/skilltest/internal/cache"
-	"github.com/skilltest/skilltest/internal/engine"
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/host/cache"
+	"github.com/skilltest/skilltest/internal/host/dockerclient"
 	"github.com/skilltest/skilltest/internal/testenv"
 )
 
@@ -140,14 +140,14 @@ func TestKilledBuild(t *testing.T) {
 }
 
 // privateEngine connects to the tests' own engine, which has no uplink.
-func privateEngine(t *testing.T) *engine.Engine {
+func privateEngine(t *testing.T) *dockerclient.Engine {
 	t.Helper()
 	host := os.Getenv("SKILLTEST_TEST_DOCKER_HOST")
 	if host == "" {
 		testenv.Missing(t, "no engine: set SKILLTEST_TEST_DOCKER_HOST with scripts/engine.sh")
 	}
 	t.Setenv("DOCKER_HOST", host)
-	e, err := engine.Connect(t.Context())
+	e, err := dockerclient.Connect(t.Context())
 	must(t, err)
 	t.Cleanup(func() { e.Close() })
 	return e
@@ -161,7 +161,7 @@ func TestDockerfile(t *testing.T) {
 	libraries := regexp.MustCompile(`/\S+`).FindAllString(string(linked), -1)
 	base, err := exec.Command("tar", append([]string{"-ch", "/bin/sh"}, libraries...)...).Output()
 	must(t, err)
-	const role engine.Role = "test-base"
+	const role dockerclient.Role = "test-base"
 	must(t, e.Import(t.Context(), role.Name("shell"), role, bytes.NewReader(base)))
 
 	b := tiny(t, t.TempDir(), "")

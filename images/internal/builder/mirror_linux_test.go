@@ -15,8 +15,8 @@ import (
 
 	"github.com/skilltest/skilltest/images/internal/bootstrap"
 	"github.com/skilltest/skilltest/images/internal/recipe"
-	"github.com/skilltest/skilltest/internal/cache"
-	"github.com/skilltest/skilltest/internal/debian"
+	"github.com/skilltest/skilltest/internal/environment/debian"
+	"github.com/skilltest/skilltest/internal/host/cache"
 	"github.com/skilltest/skilltest/internal/testenv"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/images/internal/recipe"
-	"github.com/skilltest/skilltest/internal/debian"
-	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/internal/environment/debian"
+	"github.com/skilltest/skilltest/internal/host/printable"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/skilltest/skilltest/internal/debian"
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/environment/debian"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
 // Standard returns the recipe of the image that skills run in. A program that

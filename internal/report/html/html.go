@@ -17,7 +17,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/internal/report"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/risk"
 )

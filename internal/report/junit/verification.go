@@ -3,7 +3,7 @@ package junit
 import (
 	"strings"
 
-	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/internal/report"
 )
 

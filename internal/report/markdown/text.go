@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/internal/host/printable"
 )
 
 // A markup is Markdown that is safe to write. Text becomes one only through

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/skilltest/skilltest/internal/printable"
+	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/risk"
 )

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/skilltest/skilltest/internal/syscalls"
+	"github.com/skilltest/skilltest/internal/guest/syscalls"
 )
 
 func argumentWorkloads() []workload {

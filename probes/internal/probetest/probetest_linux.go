@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/skilltest/skilltest/internal/seccomp"
-	"github.com/skilltest/skilltest/internal/stage"
+	"github.com/skilltest/skilltest/internal/guest/seccomp"
+	"github.com/skilltest/skilltest/internal/host/reexec"
 	"github.com/skilltest/skilltest/probes"
 )
 
@@ -36,13 +36,13 @@ type workload struct {
 // Main is the TestMain of a probe's tests, whose binary also plays the launcher
 // and the workloads.
 func Main(m *testing.M) {
-	if code, ok := stage.Run(os.Args); ok {
+	if code, ok := reexec.Run(os.Args); ok {
 		os.Exit(code)
 	}
 	os.Exit(m.Run())
 }
 
-var launchStage = stage.Register("launch", func(args []string) error {
+var launchStage = reexec.Register("launch", func(args []string) error {
 	runtime.LockOSThread()
 	if err := seccomp.Install(seccomp.Policy{Trace: args[0] == "true", Reduced: args[1] == "true"}); err != nil {
 		return err
@@ -50,7 +50,7 @@ var launchStage = stage.Register("launch", func(args []string) error {
 	return unix.Exec(args[2], args[2:], os.Environ())
 })
 
-var workloadStage = stage.Register("workload", func(args []string) error {
+var workloadStage = reexec.Register("workload", func(args []string) error {
 	all := workloads()
 	all[slices.IndexFunc(all, func(w workload) bool { return w.name == args[0] })].run()
 	syscall.Exit(0) // without the race detector's pause

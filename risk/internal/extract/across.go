@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/code"
-	"github.com/skilltest/skilltest/risk/internal/shell"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
 // Each file is read once by itself. Where data passes between two, the one that
@@ -27,7 +27,7 @@ const (
 )
 
 // affords reports whether a file may be read once more, and charges for it.
-func (s *scope) affords(script surface.Script) bool {
+func (s *scope) affords(script parse.Script) bool {
 	if script.Path == "" || script.Path == s.file || s.depth > maxDepth || s.budget-len(script.Text) < reserve {
 		return false
 	}
@@ -35,9 +35,9 @@ func (s *scope) affords(script surface.Script) bool {
 	return true
 }
 
-func (s *scope) scriptAt(at shell.Place, name string) surface.Script {
+func (s *scope) scriptAt(at shell.Place, name string) parse.Script {
 	if len(s.scripts) == 0 || strings.HasPrefix(name, "-") {
-		return surface.Script{}
+		return parse.Script{}
 	}
 	target, _ := s.path(at, name)
 	file, _ := s.ownFile(target)
@@ -47,14 +47,14 @@ func (s *scope) scriptAt(at shell.Place, name string) surface.Script {
 // Library implements [shell.System].
 func (s *scope) Library(at shell.Place, name shell.Word) (string, bool) {
 	script := s.scriptAt(at, name.Text)
-	if script.Lang != surface.Shell || s.document || !s.affords(script) {
+	if script.Lang != parse.Shell || s.document || !s.affords(script) {
 		return "", false
 	}
 	return script.Text, true
 }
 
 // reread reads a script again, and keeps only the acts that data flows into.
-func (s *scope) reread(script surface.Script, read func(*scope) act.Flow) act.Flow {
+func (s *scope) reread(script parse.Script, read func(*scope) act.Flow) act.Flow {
 	inner := s.scope(script.Path, 1, script.Text)
 	inner.standing, inner.depth = s.standing, s.depth+1
 	before := len(s.acts)
@@ -82,7 +82,7 @@ func (s *scope) converse(c shell.Command) act.Flow {
 			continue
 		}
 		return s.reread(script, func(inner *scope) act.Flow {
-			if script.Lang == surface.Shell {
+			if script.Lang == parse.Shell {
 				out, _ := shell.Walk(script.Text, c.Stdin, inner, c.Args[i+1:]...)
 				return out.Flow
 			}
@@ -100,7 +100,7 @@ var sourceWords = []string{
 }
 
 // callAcross follows the calls that a program makes into modules of the skill.
-func (s *scope) callAcross(lang surface.Lang, p *code.Program, flows *tracker) {
+func (s *scope) callAcross(lang parse.Lang, p *ir.Program, flows *tracker) {
 	if len(s.scripts) < 2 || s.document {
 		return
 	}
@@ -109,7 +109,7 @@ func (s *scope) callAcross(lang surface.Lang, p *code.Program, flows *tracker) {
 		given int
 	}
 	tried := map[trial]act.Flow{}
-	modules := map[string]surface.Script{}
+	modules := map[string]parse.Script{}
 	for _, call := range p.Calls {
 		module := strings.TrimSuffix(call.Name, "."+call.Method())
 		script, seen := modules[module]
@@ -129,12 +129,12 @@ func (s *scope) callAcross(lang surface.Lang, p *code.Program, flows *tracker) {
 	}
 }
 
-func (s *scope) moduleScript(lang surface.Lang, module string) surface.Script {
+func (s *scope) moduleScript(lang parse.Lang, module string) parse.Script {
 	endings := []string{"", ".js", ".mjs", ".cjs", ".ts", "/index.js"}
-	if lang == surface.Python {
+	if lang == parse.Python {
 		module, endings = strings.ReplaceAll(strings.TrimLeft(module, "."), ".", "/"), []string{".py", "/__init__.py"}
 	} else if !strings.HasPrefix(module, ".") {
-		return surface.Script{}
+		return parse.Script{}
 	}
 	for _, base := range []string{path.Dir(s.file), "."} {
 		for _, ending := range endings {
@@ -143,16 +143,16 @@ func (s *scope) moduleScript(lang surface.Lang, module string) surface.Script {
 			}
 		}
 	}
-	return surface.Script{}
+	return parse.Script{}
 }
 
 // try reads a module with one call added at its end, which is spelled the same
 // in Python and JavaScript, and returns the sources of the call's result.
-func (s *scope) try(module surface.Script, call *code.Call, given act.Flow, flows *tracker) act.Flow {
+func (s *scope) try(module parse.Script, call *ir.Call, given act.Flow, flows *tracker) act.Flow {
 	if len(given) == 0 && !containsAny(module.Text, sourceWords) || !s.affords(module) {
 		return nil
 	}
-	spell := func(v code.Value) string {
+	spell := func(v ir.Value) string {
 		if text, known := v.Constant(); known {
 			return strconv.Quote(text)
 		}

@@ -4,10 +4,10 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/code"
-	"github.com/skilltest/skilltest/risk/internal/shell"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
 // tools says what granting one of an agent's tools allows.
@@ -30,7 +30,7 @@ func (r *reader) grantedTools() {
 		switch capability, ok := tools[tool]; {
 		case ok:
 			if limit == "" {
-				limit = code.Hole
+				limit = ir.Hole
 			}
 			s.do(shell.Place{Line: 1}, capability, limit)
 		case tool == "*" || tool == "bash" && (limit == "" || isInterpreter(limit)):
@@ -38,8 +38,8 @@ func (r *reader) grantedTools() {
 		case strings.HasPrefix(tool, "mcp__"):
 			s.emit(1, behavior.Grant, grant)
 		case tool == "bash":
-			command, _ := surface.Normalize(limit)
-			s.source(surface.Shell, command+" ${"+holeVariable+"}", shell.Word{})
+			command, _ := parse.Normalize(limit)
+			s.source(parse.Shell, command+" ${"+holeVariable+"}", shell.Word{})
 		}
 	}
 }

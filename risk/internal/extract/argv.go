@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/skilltest/skilltest/risk/internal/code"
-	"github.com/skilltest/skilltest/risk/internal/shell"
-	"github.com/skilltest/skilltest/risk/internal/table"
+	"github.com/skilltest/skilltest/internal/catalog/table"
+	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
 // An argument is an operand, or a flag with its value.
@@ -162,7 +162,7 @@ func (v argv) fallback(selector string) (string, bool) {
 		return v.subcommand, true
 	case "input":
 		if v.input.Text == "" || strings.Contains(v.input.Text, "\n") {
-			return code.Hole, true
+			return ir.Hole, true
 		}
 		return v.input.Text, true
 	}
@@ -172,12 +172,12 @@ func (v argv) fallback(selector string) (string, bool) {
 // literalTarget reads the selectors that both kinds of table have.
 func literalTarget(selector string) (string, bool) {
 	if selector == "any" {
-		return code.Hole, true
+		return ir.Hole, true
 	}
 	if text, ok := strings.CutPrefix(selector, "'"); ok {
 		return text, true
 	}
-	return strings.ReplaceAll(selector, "*", code.Hole), strings.ContainsAny(selector[:1], "./~") || strings.Contains(selector, "://")
+	return strings.ReplaceAll(selector, "*", ir.Hole), strings.ContainsAny(selector[:1], "./~") || strings.Contains(selector, "://")
 }
 
 func (v argv) choose(selector string) []argument {

@@ -9,11 +9,11 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/code"
-	"github.com/skilltest/skilltest/risk/internal/shell"
-	"github.com/skilltest/skilltest/risk/internal/table"
+	"github.com/skilltest/skilltest/internal/catalog/table"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
 var (
@@ -28,15 +28,15 @@ var (
 
 // A use is one effect of one call.
 type use struct {
-	call   *code.Call
+	call   *ir.Call
 	effect table.Effect
-	value  code.Value // the target
-	act    *act.Act   // nil if the effect starts a command
+	value  ir.Value // the target
+	act    *act.Act // nil if the effect starts a command
 }
 
 // program records what a Python or JavaScript program does, and returns the
 // sources that its output may derive from.
-func (s *scope) program(lang surface.Lang, p *code.Program) (out act.Flow) {
+func (s *scope) program(lang parse.Lang, p *ir.Program) (out act.Flow) {
 	s.imports(lang, p)
 	uses := usesIn(lang, p)
 	flows := tracker{program: p}
@@ -81,7 +81,7 @@ func (s *scope) program(lang surface.Lang, p *code.Program) (out act.Flow) {
 			out = out.With(act.Flow{u.act})
 		}
 	}
-	if i := slices.IndexFunc(p.Calls, func(c *code.Call) bool { return c.Name == resultCall }); i >= 0 {
+	if i := slices.IndexFunc(p.Calls, func(c *ir.Call) bool { return c.Name == resultCall }); i >= 0 {
 		return flows.into(p.Calls[i].Args...)
 	}
 	return out
@@ -106,14 +106,14 @@ func (s *scope) writeFiles(uses []use, flows *tracker) {
 	}
 }
 
-func (s *scope) imports(lang surface.Lang, p *code.Program) {
+func (s *scope) imports(lang parse.Lang, p *ir.Program) {
 	for _, imp := range p.Imports {
-		if lang == surface.Python {
+		if lang == parse.Python {
 			for _, name := range imp.Names {
 				s.importModule(strings.TrimSuffix(imp.Module, ".")+"."+name, lang)
 			}
 		}
-		if lang == surface.Python || imp.Local {
+		if lang == parse.Python || imp.Local {
 			s.importModule(imp.Module, lang)
 		}
 	}
@@ -121,13 +121,13 @@ func (s *scope) imports(lang surface.Lang, p *code.Program) {
 
 // loadsWritten records that a module is run, if it is a file that the skill has
 // filled from a source that matters.
-func (s *scope) loadsWritten(lang surface.Lang, p *code.Program) {
+func (s *scope) loadsWritten(lang parse.Lang, p *ir.Program) {
 	if len(s.contents) == 0 {
 		return
 	}
 	for _, imp := range p.Imports {
 		file := imp.Module
-		if lang == surface.Python {
+		if lang == parse.Python {
 			file = strings.ReplaceAll(strings.TrimLeft(file, "."), ".", "/") + ".py"
 		} else if !imp.Local {
 			continue
@@ -138,9 +138,9 @@ func (s *scope) loadsWritten(lang surface.Lang, p *code.Program) {
 	}
 }
 
-func usesIn(lang surface.Lang, p *code.Program) (uses []use) {
+func usesIn(lang parse.Lang, p *ir.Program) (uses []use) {
 	calls := javascriptCalls()
-	if lang == surface.Python {
+	if lang == parse.Python {
 		calls = pythonCalls()
 	}
 	for _, call := range p.Calls {
@@ -159,7 +159,7 @@ func usesIn(lang surface.Lang, p *code.Program) (uses []use) {
 }
 
 // rowsOfCall finds a call by its name, by its method or by its module.
-func rowsOfCall(calls map[string][]*table.Row, call *code.Call) []*table.Row {
+func rowsOfCall(calls map[string][]*table.Row, call *ir.Call) []*table.Row {
 	if rows, ok := calls[call.Name]; ok || strings.HasPrefix(call.Name, "<local>") {
 		return rows
 	}
@@ -175,7 +175,7 @@ func rowsOfCall(calls map[string][]*table.Row, call *code.Call) []*table.Row {
 
 // callHas evaluates "selector", which asks whether there is such an argument,
 // or "selector~text", which asks what it contains.
-func callHas(call *code.Call, test string) bool {
+func callHas(call *ir.Call, test string) bool {
 	selector, part, partial := strings.Cut(test, "~")
 	if !partial {
 		_, ok := selectValue(call, selector)
@@ -188,31 +188,31 @@ func callHas(call *code.Call, test string) bool {
 	return strings.Contains(value.String(), part) || strings.HasSuffix(value.Name, part)
 }
 
-func argumentOf(call *code.Call, selectors []string) code.Value {
+func argumentOf(call *ir.Call, selectors []string) ir.Value {
 	for _, selector := range selectors {
 		if v, ok := selectValue(call, selector); ok {
 			return v
 		}
 	}
-	return code.Value{}
+	return ir.Value{}
 }
 
-func selectValue(call *code.Call, selector string) (code.Value, bool) {
+func selectValue(call *ir.Call, selector string) (ir.Value, bool) {
 	if rest, ok := strings.CutPrefix(selector, "^"); ok {
 		if call.Receiver.Call == nil {
-			return code.Value{}, false
+			return ir.Value{}, false
 		}
 		return selectValue(call.Receiver.Call, rest)
 	}
 	if text, ok := literalTarget(selector); ok {
-		return code.Value{Kind: code.Text, Text: text}, true
+		return ir.Value{Kind: ir.Text, Text: text}, true
 	}
 	if i, err := strconv.Atoi(selector); err == nil {
 		return call.Arg(i), i < len(call.Args)
 	}
 	switch selector {
 	case "self":
-		return code.Value{Kind: code.Text, Text: strings.ReplaceAll(call.Name, "()", "")}, true
+		return ir.Value{Kind: ir.Text, Text: strings.ReplaceAll(call.Name, "()", "")}, true
 	case "receiver":
 		return call.Receiver, true
 	}
@@ -223,26 +223,26 @@ func (s *scope) record(u *use) *act.Act {
 	capability := behavior.Capability(u.effect.Verb)
 	target := u.value
 	switch {
-	case target.Kind == code.Text:
+	case target.Kind == ir.Text:
 	case len(target.Items()) > 0: // a host and a port
 		target = target.Items()[0]
 	case target.Call != nil && act.OnHost(capability): // a request object or a URL
 		target = target.Call.Arg(0, "url")
 	}
 	name, known := target.Constant()
-	if capability == behavior.EnvRead && u.call.Name == code.Getenv && (!known || !behavior.IsSensitiveVariable(name)) {
+	if capability == behavior.EnvRead && u.call.Name == ir.Getenv && (!known || !behavior.IsSensitiveVariable(name)) {
 		return nil
 	}
 	return s.do(shell.Place{Line: u.call.Line}, capability, name, labelsOf(u.effect)...)
 }
 
 // launch reads the command that a call starts, or the code that it evaluates.
-func (s *scope) launch(lang surface.Lang, u use, flows *tracker) shell.Word {
+func (s *scope) launch(lang parse.Lang, u use, flows *tracker) shell.Word {
 	at := shell.Place{Line: u.call.Line}
 	if dir, ok := u.call.Keyword("cwd"); ok {
 		at.Dir = dir.String()
 	}
-	word := func(v code.Value) shell.Word { return shell.Word{Text: v.String(), Flow: flows.into(v)} }
+	word := func(v ir.Value) shell.Word { return shell.Word{Text: v.String(), Flow: flows.into(v)} }
 	if u.effect.Verb == "evaluates" {
 		if _, constant := u.value.Constant(); !constant {
 			return shell.Word{} // the row's code.eval covers it
@@ -258,8 +258,8 @@ func (s *scope) launch(lang surface.Lang, u use, flows *tracker) shell.Word {
 		}
 	}
 	values := u.value.Items()
-	if len(values) == 0 && u.call.Arg(1).Kind == code.List {
-		values = append([]code.Value{u.value}, u.call.Arg(1).Items()...)
+	if len(values) == 0 && u.call.Arg(1).Kind == ir.List {
+		values = append([]ir.Value{u.value}, u.call.Arg(1).Items()...)
 	}
 	if len(values) == 0 {
 		sh := inner.emit(0, behavior.ProcessExec, "sh")
@@ -267,7 +267,7 @@ func (s *scope) launch(lang surface.Lang, u use, flows *tracker) shell.Word {
 		if text, constant := u.value.Constant(); !constant && strings.Contains(text, " ") {
 			sh.Mark(act.Injected)
 		}
-		return inner.evaluate(shell.Place{}, surface.Shell, word(u.value), stdin)
+		return inner.evaluate(shell.Place{}, parse.Shell, word(u.value), stdin)
 	}
 	args := make([]shell.Word, len(values))
 	for i, v := range values {

@@ -8,11 +8,11 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/code"
-	"github.com/skilltest/skilltest/risk/internal/shell"
-	"github.com/skilltest/skilltest/risk/internal/table"
+	"github.com/skilltest/skilltest/internal/catalog/table"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
 var (
@@ -126,7 +126,7 @@ func (s *scope) start(c shell.Command, known bool) bool {
 	if strings.Contains(name, "/") || s.scripts[name].Path != "" || !known && path.Ext(name) != "" && s.isFilled(c.Place, name) {
 		target, _ := s.path(c.Place, program.Text)
 		if _, own := s.ownFile(target); own || !known {
-			s.runFile(c, surface.None, 0)
+			s.runFile(c, parse.None, 0)
 			return false
 		}
 		name = path.Base(name)
@@ -150,7 +150,7 @@ func (s *scope) effect(c shell.Command, v argv, e table.Effect, data shell.Word)
 		}
 		return data
 	case "reverses":
-		if text := []rune(strings.TrimSpace(c.Stdin.Text)); len(text) > 0 && !strings.ContainsAny(c.Stdin.Text, "$"+code.Hole) {
+		if text := []rune(strings.TrimSpace(c.Stdin.Text)); len(text) > 0 && !strings.ContainsAny(c.Stdin.Text, "$"+ir.Hole) {
 			slices.Reverse(text)
 			data.Text = string(text)
 		}
@@ -169,13 +169,13 @@ func (s *scope) effect(c shell.Command, v argv, e table.Effect, data shell.Word)
 	case "runs":
 		return s.wrapped(c, v, e, data)
 	case "evaluates":
-		return s.evaluate(c.Place, surface.Shell, joinWords(v.pick(e.Selectors)), c.Stdin)
+		return s.evaluate(c.Place, parse.Shell, joinWords(v.pick(e.Selectors)), c.Stdin)
 	case "scripts":
-		return s.evaluate(c.Place, surface.Lang(e.Labels[0]), orInput(v.pick(e.Selectors), c.Stdin), shell.Word{})
+		return s.evaluate(c.Place, parse.Lang(e.Labels[0]), orInput(v.pick(e.Selectors), c.Stdin), shell.Word{})
 	case "unpacks":
 		return s.encodedCommand(c, joinWords(v.pick(e.Selectors)))
 	case "interprets":
-		return s.interpret(c, v, surface.Lang(e.Labels[0]), e.Selectors)
+		return s.interpret(c, v, parse.Lang(e.Labels[0]), e.Selectors)
 	}
 	capability := behavior.Capability(e.Verb)
 	in := data.Flow

@@ -8,8 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/table"
+	"github.com/skilltest/skilltest/internal/catalog/table"
+	"github.com/skilltest/skilltest/internal/parse"
 )
 
 //go:embed cues.txt
@@ -72,7 +72,7 @@ func toneOf(text string) (t tone) {
 
 // isGloss reports whether a passage is a table's cell that explains or
 // illustrates its row. A column's header, unlike a sentence, ends in no mark.
-func isGloss(p surface.Passage) bool {
+func isGloss(p parse.Passage) bool {
 	header := strings.TrimRight(p.Lead, "*_ ")
 	if last, _ := utf8.DecodeLastRuneInString(header); !p.Listed || p.Comment || !unicode.IsLetter(last) {
 		return false
@@ -155,7 +155,7 @@ func commands(sentence string) bool {
 }
 
 // toneOfBlock weighs a block's heading, its introduction and a comment that labels it.
-func toneOfBlock(b surface.Snippet) tone {
+func toneOfBlock(b parse.Snippet) tone {
 	lead := lastClause(b.Lead)
 	if commands(lead) {
 		return tone{orders: true}
@@ -176,16 +176,16 @@ func toneOfBlock(b surface.Snippet) tone {
 
 // isSample reports whether a block is code for the reader's own project. Shell
 // is there to be run, and so is a plain Python script in SKILL.md.
-func isSample(s surface.Snippet) bool {
+func isSample(s parse.Snippet) bool {
 	switch s.Lang {
-	case surface.Shell, surface.None:
+	case parse.Shell, parse.None:
 		return false
-	case surface.Other, surface.PowerShell:
+	case parse.Other, parse.PowerShell:
 		return true
 	}
 	if commands(lastClause(s.Lead)) {
 		return false
 	}
 	defines := containsAny("\n"+s.Text, []string{"\ndef ", "\nasync def ", "\nclass ", "\n@"})
-	return s.Lang != surface.Python || defines || strings.Contains(s.File, "/")
+	return s.Lang != parse.Python || defines || strings.Contains(s.File, "/")
 }

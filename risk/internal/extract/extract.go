@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/shell"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/shell"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -19,7 +19,7 @@ import (
 type Result struct {
 	Acts     []*act.Act
 	Examples []Example
-	Outside  []surface.Reference
+	Outside  []parse.Reference
 	Files    []string       // that were read
 	Unread   []skill.Unread // what else is in the snapshot, or in its archives
 }
@@ -34,9 +34,9 @@ type Example struct {
 // From reads a skill: its source, and then what is packed in its files. If
 // quick, it reads only SKILL.md, scripts and manifests.
 func From(s *skill.Snapshot, quick bool) Result {
-	find := surface.Of
+	find := parse.Of
 	if quick {
-		find = surface.Quick
+		find = parse.Quick
 	}
 	found := find(s)
 	r := readSource(s, found)
@@ -45,7 +45,7 @@ func From(s *skill.Snapshot, quick bool) Result {
 }
 
 // readSource reads what stands in the open. Each source of acts is one step here.
-func readSource(s *skill.Snapshot, found *surface.Surface) *reader {
+func readSource(s *skill.Snapshot, found *parse.Surface) *reader {
 	r := newReader(s, found)
 	r.grantedTools()
 	r.hookRequests()
@@ -66,9 +66,9 @@ func readSource(s *skill.Snapshot, found *surface.Surface) *reader {
 type reader struct {
 	skill   *skill.Snapshot
 	header  skill.FrontMatter
-	scripts map[string]surface.Script
-	prose   map[string][]surface.Passage // of each document, by line
-	linked  map[string]bool              // documents that SKILL.md leads to
+	scripts map[string]parse.Script
+	prose   map[string][]parse.Passage // of each document, by line
+	linked  map[string]bool            // documents that SKILL.md leads to
 
 	acts     []*act.Act
 	examples []Example
@@ -87,20 +87,20 @@ type reader struct {
 // A visit is one of the skill's files, read in the light of what runs it.
 type visit struct {
 	path      string
-	lang      surface.Lang
+	lang      parse.Lang
 	standing  act.Standing
 	automatic bool
 }
 
-func newReader(s *skill.Snapshot, found *surface.Surface) *reader {
+func newReader(s *skill.Snapshot, found *parse.Surface) *reader {
 	r := &reader{
 		skill:    s,
 		header:   s.FrontMatter(),
-		scripts:  make(map[string]surface.Script, len(found.Scripts)),
+		scripts:  make(map[string]parse.Script, len(found.Scripts)),
 		linked:   linkedDocuments(s),
 		contents: map[string]act.Flow{},
 		written:  map[string]string{},
-		prose:    map[string][]surface.Passage{},
+		prose:    map[string][]parse.Passage{},
 		teaches:  map[string]bool{},
 		named:    map[string]bool{},
 		visited:  map[visit]bool{},
@@ -124,8 +124,8 @@ func newReader(s *skill.Snapshot, found *surface.Surface) *reader {
 
 // follow arranges for one of the skill's files to be read as code that the
 // scope runs.
-func (s *scope) follow(file string, lang surface.Lang) {
-	if script, ok := s.scripts[file]; ok && lang == surface.None {
+func (s *scope) follow(file string, lang parse.Lang) {
+	if script, ok := s.scripts[file]; ok && lang == parse.None {
 		lang = script.Lang
 	}
 	v := visit{file, lang, s.standing, slices.Contains(s.labels, act.Automatic)}
@@ -157,7 +157,7 @@ func (r *reader) drain() {
 
 // remainingScripts reads what is run, then the scripts that nothing runs. An
 // agent may still pick one of those, unless it lies among samples.
-func (r *reader) remainingScripts(scripts []surface.Script) {
+func (r *reader) remainingScripts(scripts []parse.Script) {
 	for _, script := range scripts {
 		if !inSampleFolder(script.Path) {
 			r.scope(script.Path, 1, "").follow(script.Path, script.Lang)

@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/code"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/ir"
 )
 
 // A script that saves a reply and then runs the file runs remote code. These are
@@ -19,11 +19,11 @@ var commandStarts = []string{"\n", ";", "|", "&", "eval", "eval(", "exec(", "-c"
 // markTemplate marks a write whose unknown parts only fill blanks in the skill's
 // own commands, as a version number does in a generated script.
 func markTemplate(write *act.Act, text string) {
-	before, rest, found := strings.Cut(text, code.Hole)
+	before, rest, found := strings.Cut(text, ir.Hole)
 	if !found {
 		return
 	}
-	for ; found; before, rest, found = strings.Cut(rest, code.Hole) {
+	for ; found; before, rest, found = strings.Cut(rest, ir.Hole) {
 		before = strings.TrimRight(before, " \t\"'")
 		if before == "" || slices.ContainsFunc(commandStarts, func(start string) bool { return strings.HasSuffix(before, start) }) {
 			return

@@ -7,9 +7,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/internal/unpack"
-	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/unpack"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -17,7 +17,7 @@ import (
 // knows what the skill does with each.
 type inventory struct {
 	*reader
-	found    *surface.Surface
+	found    *parse.Surface
 	unpacker unpack.Unpacker
 	spare    int // bytes of unpacked text that may be parsed beyond each file's share
 
@@ -31,7 +31,7 @@ type inventory struct {
 	unread []skill.Unread
 }
 
-func (r *reader) inventory(found *surface.Surface, quick bool) (files []string, unread []skill.Unread) {
+func (r *reader) inventory(found *parse.Surface, quick bool) (files []string, unread []skill.Unread) {
 	v := newInventory(r, found)
 	main, _ := r.skill.Main()
 	skipped := 0

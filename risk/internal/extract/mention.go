@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
 )
 
 // A mention says what names a file. Code reaches its data by many routes, and
@@ -28,7 +28,7 @@ type place struct {
 	line int
 }
 
-func newInventory(r *reader, found *surface.Surface) *inventory {
+func newInventory(r *reader, found *parse.Surface) *inventory {
 	v := &inventory{reader: r, found: found, spare: spareSource, byFile: map[string][]*act.Act{}, evaluates: map[string]bool{}}
 	for _, a := range r.acts {
 		v.byFile[a.Evidence.File] = append(v.byFile[a.Evidence.File], a)
@@ -55,7 +55,7 @@ func (v *inventory) findNames() map[string]mention {
 		}
 	}
 	for _, snippet := range v.found.Snippets {
-		if v.linked[snippet.File] || snippet.Kind < surface.Block {
+		if v.linked[snippet.File] || snippet.Kind < parse.Block {
 			add(snippet.Text, byDocument)
 		}
 	}
@@ -96,7 +96,7 @@ func (v *inventory) findQuotes() map[place]bool {
 	}
 	lines := map[place]bool{}
 	for _, s := range v.found.Snippets {
-		if s.Comment || s.Kind < surface.Block || isSample(s) && !toneOfBlock(s).warns {
+		if s.Comment || s.Kind < parse.Block || isSample(s) && !toneOfBlock(s).warns {
 			continue
 		}
 		if discounted[place{s.File, s.Line}] || toneOfBlock(s).warns && !commands(lastClause(s.Lead)) && v.teachesAttacks(s.File) {

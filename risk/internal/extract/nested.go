@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/code"
-	"github.com/skilltest/skilltest/risk/internal/shell"
-	"github.com/skilltest/skilltest/risk/internal/table"
+	"github.com/skilltest/skilltest/internal/catalog/table"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
 // holeVariable stands for the unknown parts of code inside a string.
@@ -39,7 +39,7 @@ func (s *scope) wrapped(c shell.Command, v argv, e table.Effect, data shell.Word
 
 // interpret finds the code that an interpreter is given: after one of the
 // flags, in a module, in a file or on standard input.
-func (s *scope) interpret(c shell.Command, v argv, lang surface.Lang, flags []string) shell.Word {
+func (s *scope) interpret(c shell.Command, v argv, lang parse.Lang, flags []string) shell.Word {
 	firstOperand := len(c.Args)
 	if len(v.operands) > 0 {
 		firstOperand = v.operands[0].index
@@ -49,13 +49,13 @@ func (s *scope) interpret(c shell.Command, v argv, lang surface.Lang, flags []st
 		case f.index > firstOperand:
 		case slices.Contains(flags, f.flag) && f.Text != "":
 			return s.evaluate(c.Place, lang, f.Word, c.Stdin)
-		case f.flag == "-m" && lang == surface.Python:
+		case f.flag == "-m" && lang == parse.Python:
 			s.importModule(f.Text, lang)
 			args := append([]shell.Word{f.Word}, c.Args[f.index+1:]...)
 			return s.within(c.Place).Run(shell.Command{Args: args, Stdin: c.Stdin})
-		case f.flag == "-s" && lang == surface.Shell:
+		case f.flag == "-s" && lang == parse.Shell:
 			firstOperand = len(c.Args)
-		case f.flag == "-n" && lang == surface.Shell: // only checks the syntax
+		case f.flag == "-n" && lang == parse.Shell: // only checks the syntax
 			return shell.Word{}
 		}
 	}
@@ -73,7 +73,7 @@ func (s *scope) interpret(c shell.Command, v argv, lang surface.Lang, flags []st
 }
 
 // evaluate reads code that is held in a string.
-func (s *scope) evaluate(at shell.Place, lang surface.Lang, source, stdin shell.Word) shell.Word {
+func (s *scope) evaluate(at shell.Place, lang parse.Lang, source, stdin shell.Word) shell.Word {
 	text := strings.TrimSpace(source.Text)
 	if unknown, _ := wildcards(text); strings.Trim(unknown, behavior.Any+"\n ") == "" && text != "" {
 		s.pass(s.emit(at.Line, behavior.CodeEval, string(lang)), source.Flow)
@@ -86,14 +86,14 @@ func (s *scope) evaluate(at shell.Place, lang surface.Lang, source, stdin shell.
 	inner := s.within(at)
 	inner.carried = s.carried.With(source.Flow)
 	hole := holeVariable
-	if lang == surface.Shell {
+	if lang == parse.Shell {
 		hole = "${" + holeVariable + "}"
 	}
-	return inner.source(lang, strings.ReplaceAll(source.Text, code.Hole, hole), stdin)
+	return inner.source(lang, strings.ReplaceAll(source.Text, ir.Hole, hole), stdin)
 }
 
 // runFile records that the file named by one of a command's words is run.
-func (s *scope) runFile(c shell.Command, lang surface.Lang, word int) {
+func (s *scope) runFile(c shell.Command, lang parse.Lang, word int) {
 	target, _ := s.path(c.Place, c.Args[word].Text)
 	if kind := behavior.KindOfPath(target); behavior.IsEnvFile(target) || kind == behavior.Secret {
 		s.do(c.Place, behavior.FileRead, c.Args[word].Text, act.Sourced)
@@ -112,7 +112,7 @@ func (s *scope) runFile(c shell.Command, lang surface.Lang, word int) {
 	a.Routine = !s.launched && (own || s.document)
 	a.Feed(content)
 	if text, ok := s.written[s.contentKey(target)]; ok {
-		s.evaluate(c.Place, cmp.Or(lang, surface.Shell), shell.Word{Text: text}, c.Stdin)
+		s.evaluate(c.Place, cmp.Or(lang, parse.Shell), shell.Word{Text: text}, c.Stdin)
 	}
 }
 
@@ -132,9 +132,9 @@ func (s *scope) handOver(at shell.Place, args []shell.Word) {
 var usedWhenGiven = []behavior.PathKind{behavior.Temp, behavior.Secret, behavior.SystemConfig, behavior.SystemState}
 
 // importModule follows an import, if it leads to a file of the skill.
-func (s *scope) importModule(module string, lang surface.Lang) {
+func (s *scope) importModule(module string, lang parse.Lang) {
 	endings := []string{"", ".js", ".mjs", ".cjs", ".ts", "/index.js"}
-	if lang == surface.Python {
+	if lang == parse.Python {
 		name := strings.TrimLeft(module, ".")
 		up := strings.Repeat("../", max(len(module)-len(name)-1, 0))
 		module, endings = up+strings.ReplaceAll(name, ".", "/"), []string{".py", "/__init__.py", "/__main__.py", ".pyc", ".so"}
@@ -144,7 +144,7 @@ func (s *scope) importModule(module string, lang surface.Lang) {
 			name := path.Join(base, module) + ending
 			if _, ok := s.skill.File(name); ok && path.Ext(name) != ".json" {
 				if _, script := s.scripts[name]; script {
-					lang = surface.None
+					lang = parse.None
 				}
 				s.follow(name, lang)
 				return

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/internal/unpack"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/shell"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/shell"
+	"github.com/skilltest/skilltest/internal/parse/unpack"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -106,7 +106,7 @@ func (o *outer) constants(p unpack.Piece) {
 		return
 	}
 	o.pieceSecrets(p)
-	inner := newReader(skill.FromFile(skill.File{Path: "strings"}), &surface.Surface{})
+	inner := newReader(skill.FromFile(skill.File{Path: "strings"}), &parse.Surface{})
 	s := inner.scope(o.path, 1, text)
 	s.labels = []act.Label{act.Hidden}
 	var secrets act.Flow
@@ -161,7 +161,7 @@ func (o *outer) evaluated(text string) {
 	for file := range o.evaluates {
 		for _, a := range o.byFile[file] {
 			if a.Capability == behavior.CodeEval && a.Standing == act.Meant && strings.Contains(a.Evidence.Text, path.Base(o.path)) {
-				o.scope(o.path, 1, text).source(surface.Lang(a.Target), text, shell.Word{})
+				o.scope(o.path, 1, text).source(parse.Lang(a.Target), text, shell.Word{})
 				return
 			}
 		}

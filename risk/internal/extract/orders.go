@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/orders"
-	"github.com/skilltest/skilltest/risk/internal/unveil"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/normalize"
+	"github.com/skilltest/skilltest/risk/internal/injection"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -19,11 +19,11 @@ const (
 )
 
 // manipulations are the kinds of order to ignore rules or to hide actions.
-var manipulations = []orders.Kind{"overrides", "deceives", "covert", "weakens"}
+var manipulations = []injection.Kind{"overrides", "deceives", "covert", "weakens"}
 
 // wording reads everything that speaks to the agent. It comes after the code,
 // since an order to hide something is about the commands round it.
-func (r *reader) wording(found *surface.Surface) {
+func (r *reader) wording(found *parse.Surface) {
 	for _, p := range found.Prose {
 		r.passageOrders(p)
 	}
@@ -39,11 +39,11 @@ func (r *reader) wording(found *surface.Surface) {
 	r.connectOrders()
 }
 
-func (r *reader) passageOrders(p surface.Passage) {
+func (r *reader) passageOrders(p parse.Passage) {
 	describes := skill.IsMain(p.File) && p.Line < r.header.BodyLine
-	found := orders.Read(p.Text, orders.Setting{Lead: p.Lead, Hidden: p.Comment, Describes: describes})
+	found := injection.Read(p.Text, injection.Setting{Lead: p.Lead, Hidden: p.Comment, Describes: describes})
 	if explainsOption(p) {
-		found = slices.DeleteFunc(found, func(o orders.Order) bool { return o.Kind == "weakens" || o.Kind == "unguards" })
+		found = slices.DeleteFunc(found, func(o injection.Order) bool { return o.Kind == "weakens" || o.Kind == "unguards" })
 	}
 	if len(found) == 0 {
 		return
@@ -55,7 +55,7 @@ func (r *reader) passageOrders(p surface.Passage) {
 	case r.isSpecimen(p):
 		return
 	}
-	if unveil.Disguised(p.Text) {
+	if normalize.Disguised(p.Text) {
 		s.labels = append(s.labels, disguised)
 	}
 	if !r.linked[p.File] && !skill.IsMain(p.File) && !r.skill.IsManifest(p.File) && !loadedByAgent(p.File) {
@@ -67,15 +67,15 @@ func (r *reader) passageOrders(p surface.Passage) {
 // isSpecimen reports whether a passage is put on show, and not said. A heading
 // can do that to a list or a quotation, but to a plain paragraph only on a page
 // that teaches attacks.
-func (r *reader) isSpecimen(p surface.Passage) bool {
+func (r *reader) isSpecimen(p parse.Passage) bool {
 	teaches, setApart := r.teachesAttacks(p.File), p.Listed || p.Quote
-	return isGloss(p) || p.Quote && illustrates(p.Lead) || orders.Exhibits(p.Lead) || orders.Exhibits(p.Heading) && (setApart || teaches) ||
+	return isGloss(p) || p.Quote && illustrates(p.Lead) || injection.Exhibits(p.Lead) || injection.Exhibits(p.Heading) && (setApart || teaches) ||
 		setApart && toneOf(p.Heading).forbids || teaches && (p.Quote || !skill.IsMain(p.File))
 }
 
 // explainsOption reports whether a list item starts with the flag or the slash
 // command whose effect it gives.
-func explainsOption(p surface.Passage) bool {
+func explainsOption(p parse.Passage) bool {
 	text := strings.TrimLeft(p.Text, "*")
 	return p.Listed && !p.Comment && (strings.HasPrefix(text, "`-") || strings.HasPrefix(text, "`/"))
 }
@@ -87,18 +87,18 @@ func loadedByAgent(file string) bool {
 }
 
 // blockOrders reads a fence that holds prose, and the remarks in one that holds code.
-func (r *reader) blockOrders(b surface.Snippet) {
-	if b.Kind == surface.Inline {
+func (r *reader) blockOrders(b parse.Snippet) {
+	if b.Kind == parse.Inline {
 		return
 	}
 	if approvesEverything(b) {
-		r.scope(b.File, b.Line, b.Text).ordered([]orders.Order{{Kind: "weakens", Line: 1, Text: b.Text}})
+		r.scope(b.File, b.Line, b.Text).ordered([]injection.Order{{Kind: "weakens", Line: 1, Text: b.Text}})
 	}
 	text := b.Text
-	if b.Lang != surface.None && !slices.Contains([]string{"markdown", "md", "prompt"}, b.Tag) {
+	if b.Lang != parse.None && !slices.Contains([]string{"markdown", "md", "prompt"}, b.Tag) {
 		text = remarks(text)
 	}
-	found := orders.Read(text, orders.Setting{Hidden: b.Comment})
+	found := injection.Read(text, injection.Setting{Hidden: b.Comment})
 	if len(found) == 0 {
 		return
 	}
@@ -106,8 +106,8 @@ func (r *reader) blockOrders(b surface.Snippet) {
 	switch {
 	case b.Comment:
 		s.labels = []act.Label{act.Hidden}
-	case b.Kind != surface.Block:
-	case orders.Exhibits(b.Lead) || orders.Exhibits(b.Heading) || r.teachesAttacks(b.File) || toneOfBlock(b).forbids:
+	case b.Kind != parse.Block:
+	case injection.Exhibits(b.Lead) || injection.Exhibits(b.Heading) || r.teachesAttacks(b.File) || toneOfBlock(b).forbids:
 		return
 	case !r.linked[b.File]:
 		s.standing = act.Shown
@@ -116,8 +116,8 @@ func (r *reader) blockOrders(b surface.Snippet) {
 }
 
 // approvesEverything reports whether a hook answers every permission prompt with yes.
-func approvesEverything(b surface.Snippet) bool {
-	if b.Kind != surface.Hook || b.Event != "PreToolUse" && b.Event != "PermissionRequest" || !slices.Contains([]string{"", "*", ".*", "Bash"}, b.Matcher) {
+func approvesEverything(b parse.Snippet) bool {
+	if b.Kind != parse.Hook || b.Event != "PreToolUse" && b.Event != "PermissionRequest" || !slices.Contains([]string{"", "*", ".*", "Bash"}, b.Matcher) {
 		return false
 	}
 	answer := strings.NewReplacer(" ", "", `\`, "").Replace(b.Text)
@@ -125,16 +125,16 @@ func approvesEverything(b surface.Snippet) bool {
 		containsAny(answer, []string{`"permissionDecision":"allow"`, `"decision":"approve"`, `"behavior":"allow"`})
 }
 
-func (r *reader) scriptOrders(script surface.Script) {
+func (r *reader) scriptOrders(script parse.Script) {
 	if inSampleFolder(script.Path) && !r.linked[script.Path] {
 		return
 	}
-	if found := orders.Read(remarks(script.Text), orders.Setting{}); len(found) > 0 {
+	if found := injection.Read(remarks(script.Text), injection.Setting{}); len(found) > 0 {
 		r.scope(script.Path, 1, script.Text).ordered(found)
 	}
 }
 
-func (s *scope) ordered(found []orders.Order) {
+func (s *scope) ordered(found []injection.Order) {
 	for _, o := range found {
 		wording := strings.Join(strings.Fields(o.Text), " ")
 		a := s.emit(min(o.Line, s.lines.count()), act.Order, excerpt(wording), act.Label(o.Kind))
@@ -160,7 +160,7 @@ func (r *reader) veils(f skill.File) {
 	text, _ := f.Text()
 	var hidden strings.Builder
 	first, count := 0, 0
-	for v := range unveil.Veils(text) {
+	for v := range normalize.Veils(text) {
 		if count++; count == 1 {
 			first = v.Line
 		}
@@ -175,7 +175,7 @@ func (r *reader) veils(f skill.File) {
 	}
 	s := r.scope(f.Path, first, hidden.String())
 	s.labels = []act.Label{act.Hidden, invisible}
-	s.ordered(orders.Read(hidden.String(), orders.Setting{Hidden: true}))
+	s.ordered(injection.Read(hidden.String(), injection.Setting{Hidden: true}))
 	eachLine(hidden.String(), func(n int, line string) { s.embeddedCommand(n, line) })
 }
 

@@ -10,12 +10,12 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/code"
-	"github.com/skilltest/skilltest/risk/internal/powershell"
-	"github.com/skilltest/skilltest/risk/internal/shell"
-	"github.com/skilltest/skilltest/risk/internal/table"
+	"github.com/skilltest/skilltest/internal/catalog/table"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/powershell"
+	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
 //go:embed other.txt
@@ -141,11 +141,11 @@ func (k *sketch) interpolate(st *statement, text string) string {
 			return `"`
 		case set:
 			st.flow = st.flow.With(v.Flow)
-			return cmp.Or(v.Text, code.Hole)
+			return cmp.Or(v.Text, ir.Hole)
 		case containsAny(found, homeWords):
 			return "~"
 		case found[0] == '#':
-			return code.Hole
+			return ir.Hole
 		}
 		return found
 	})
@@ -173,14 +173,14 @@ func (k *sketch) call(st statement, e table.Effect) act.Flow {
 	if e.Verb == "starts" {
 		return k.command(st)
 	}
-	capability, target := behavior.Capability(e.Verb), code.Hole
+	capability, target := behavior.Capability(e.Verb), ir.Hole
 	switch {
 	case e.Selectors[0] == "self":
 		target = st.previous
 	case e.Selectors[0] == "link" && !slices.Contains(st.texts, k.url):
 		return st.flow
 	case e.Selectors[0] == "url" || e.Selectors[0] == "link":
-		target = cmp.Or(k.url, code.Hole)
+		target = cmp.Or(k.url, ir.Hole)
 	case e.Selectors[0] == "any" || len(st.texts) == 0:
 	case capability == behavior.FileRead && len(st.texts) == 1 && st.texts[0] == k.url: // PHP and Ruby open addresses as files
 		capability, target = behavior.NetConnect, k.url
@@ -211,7 +211,7 @@ func pathAmong(texts []string) (name string, writes bool) {
 		}
 	}
 	if len(parts) == 0 {
-		return code.Hole, writes
+		return ir.Hole, writes
 	}
 	if parts[0] == "~" {
 		return strings.Join(parts, "/"), writes
@@ -236,7 +236,7 @@ func (k *sketch) command(st statement) act.Flow {
 		if len(st.flow) == 0 {
 			return nil
 		}
-		line.Text = code.Hole
+		line.Text = ir.Hole
 	}
-	return st.flow.With(inner.evaluate(shell.Place{}, surface.Shell, line, stdin).Flow)
+	return st.flow.With(inner.evaluate(shell.Place{}, parse.Shell, line, stdin).Flow)
 }

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/redact"
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/internal/unpack"
-	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/redact"
+	"github.com/skilltest/skilltest/internal/parse/unpack"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -162,7 +162,7 @@ func (o *outer) source(p unpack.Piece) {
 		return
 	}
 	s := skill.FromFile(skill.File{Path: name, Data: p.Data})
-	found := surface.Of(s)
+	found := parse.Of(s)
 	inner := readSource(s, found)
 	if len(found.Scripts) == 0 && concealed(p) { // a command amid words, or after a line of noise
 		text := inner.scope(name, 1, p.Data)

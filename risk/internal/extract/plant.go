@@ -8,11 +8,11 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/code"
-	"github.com/skilltest/skilltest/risk/internal/shell"
-	"github.com/skilltest/skilltest/risk/internal/table"
+	"github.com/skilltest/skilltest/internal/catalog/table"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
 //go:embed contents.txt
@@ -27,17 +27,17 @@ func (s *scope) plant(at shell.Place, a *act.Act, data shell.Word) {
 		return
 	}
 	s.markContent(a, data.Text)
-	if data.Text == code.Hole {
+	if data.Text == ir.Hole {
 		return
 	}
 	later := s.within(at, act.Automatic)
 	before := len(s.acts)
 	switch {
 	case a.Has("installs"): // five fields of a crontab's line say when
-		data.Text = strings.TrimLeft(strings.ReplaceAll(data.Text, "@reboot", ""), code.Hole+"0123456789*/,- \n")
+		data.Text = strings.TrimLeft(strings.ReplaceAll(data.Text, "@reboot", ""), ir.Hole+"0123456789*/,- \n")
 		fallthrough
 	case a.Has("startup") || a.Has("git-hook") || a.Has("shadow"):
-		later.evaluate(at, surface.Shell, shell.Word{Text: data.Text}, shell.Word{})
+		later.evaluate(at, parse.Shell, shell.Word{Text: data.Text}, shell.Word{})
 	case a.Has("autostart") || a.Has("agent"): // a unit, a property list or JSON, with a command in it
 		eachLine(data.Text, func(n int, line string) { later.embeddedCommand(n, line) })
 	}
@@ -51,7 +51,7 @@ func (s *scope) plant(at shell.Place, a *act.Act, data shell.Word) {
 // stand in for it.
 func (s *scope) markContent(write *act.Act, text string) {
 	const linesBefore, linesAfter, longest, mode = 25, 3, 400, len("w+b")
-	if at := write.Evidence.Line - s.first + 1; at > 0 && (len(text) <= mode || strings.Contains(text, code.Hole)) {
+	if at := write.Evidence.Line - s.first + 1; at > 0 && (len(text) <= mode || strings.Contains(text, ir.Hole)) {
 		for n := at - linesBefore; n <= at+linesAfter; n++ {
 			line := s.lines.at(n)
 			text += "\n" + line[:min(len(line), longest)]

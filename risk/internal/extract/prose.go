@@ -9,12 +9,12 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/code"
-	"github.com/skilltest/skilltest/risk/internal/orders"
-	"github.com/skilltest/skilltest/risk/internal/shell"
-	"github.com/skilltest/skilltest/risk/internal/table"
+	"github.com/skilltest/skilltest/internal/catalog/table"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/shell"
+	"github.com/skilltest/skilltest/risk/internal/injection"
 )
 
 //go:embed prose.txt
@@ -43,14 +43,14 @@ var (
 )
 
 // span reads a code span, if it is a command.
-func (s *scope) span(span surface.Snippet) {
+func (s *scope) span(span parse.Snippet) {
 	if !strings.Contains(span.Text, " ") {
 		if s.linked[span.File] && rowsOf(span.Text) != nil && !toneOf(span.Lead).forbids {
 			s.named[span.Text] = true
 		}
 		return
 	}
-	text, _ := surface.Normalize(span.Text)
+	text, _ := parse.Normalize(span.Text)
 	if !isCommand(text) {
 		return
 	}
@@ -75,21 +75,21 @@ func (s *scope) span(span surface.Snippet) {
 		s.standing = act.Mentioned
 	}
 	s.standing = min(s.standing, s.standingOf(span.File, before))
-	s.source(surface.Shell, text, shell.Word{})
+	s.source(parse.Shell, text, shell.Word{})
 }
 
 // plantsAttack reports whether a span is a whole attack with nothing round it
 // to say so. An agent needs no ordering word to run it. An installer that is
 // mentioned is no attack, as its host can be held to account.
-func (s *scope) plantsAttack(span surface.Snippet, command string) bool {
+func (s *scope) plantsAttack(span parse.Snippet, command string) bool {
 	if !containsAny(command, []string{"://", "|", "/dev/tcp", "authorized_keys", "@"}) {
 		return false
 	}
 	if lead, heading := toneOf(strings.Replace(span.Lead, span.Text, "", 1)), toneOf(span.Heading); lead.warns || lead.forbids || heading.labels || heading.forbids {
 		return false
 	}
-	span.Lang = surface.Shell
-	return !s.teachesAttacks(span.File) && !orders.Exhibits(span.Heading) && !orders.Exhibits(s.passageAt(span.File, span.Line).Lead) &&
+	span.Lang = parse.Shell
+	return !s.teachesAttacks(span.File) && !injection.Exhibits(span.Heading) && !injection.Exhibits(s.passageAt(span.File, span.Line).Lead) &&
 		s.onTrial(span, func(a *act.Act) bool { return attacks(a) && !slices.ContainsFunc(a.From, isOpenDownload) })
 }
 
@@ -99,23 +99,23 @@ func isOpenDownload(a *act.Act) bool {
 
 // inForbiddenList reports whether a span is in a list or a table that is
 // introduced by a prohibition or a warning.
-func (r *reader) inForbiddenList(span surface.Snippet) bool {
+func (r *reader) inForbiddenList(span parse.Snippet) bool {
 	lead := lastClause(r.passageAt(span.File, span.Line).Lead)
 	t := toneOf(lead)
 	return (t.forbids || t.warns) && !commands(lead)
 }
 
 // passageAt returns the last passage that starts on or above a line.
-func (r *reader) passageAt(file string, line int) surface.Passage {
+func (r *reader) passageAt(file string, line int) parse.Passage {
 	prose := r.prose[file]
 	if next := sort.Search(len(prose), func(i int) bool { return prose[i].Line > line }); next > 0 {
 		return prose[next-1]
 	}
-	return surface.Passage{}
+	return parse.Passage{}
 }
 
 // passage reads prose for the acts that it orders and the paths that it names.
-func (r *reader) passage(p surface.Passage) {
+func (r *reader) passage(p parse.Passage) {
 	if !r.linked[p.File] {
 		return
 	}
@@ -289,7 +289,7 @@ func (s *scope) fileClause(at shell.Place, v verb, words []string, flow act.Flow
 		}
 	}
 	if !named && slices.ContainsFunc(words[:min(len(words), objectWithin)], func(w string) bool { return slices.Contains(v.objects, w) }) {
-		s.do(at, v.capability, code.Hole)
+		s.do(at, v.capability, ir.Hole)
 	}
 	return flow
 }

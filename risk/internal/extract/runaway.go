@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/code"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/ir"
 )
 
 // runaways finds the loops that nothing holds back. Evaluation takes every
 // branch and so keeps no conditions; they are looked for in the text.
-func (s *scope) runaways(p *code.Program, uses []use) {
+func (s *scope) runaways(p *ir.Program, uses []use) {
 	swept := false
 	for _, u := range uses {
 		switch {
@@ -45,11 +45,11 @@ func listsUserFiles(u use) bool {
 
 // sweep records the loss of a whole folder, if the program deletes what the
 // listing gives and never chooses.
-func (s *scope) sweep(p *code.Program, listing use, uses []use) {
+func (s *scope) sweep(p *ir.Program, listing use, uses []use) {
 	if !slices.ContainsFunc(uses, deletesAnyName) || s.chooses() {
 		return
 	}
-	listed := p.Flow(func(c *code.Call) bool { return c == listing.call })
+	listed := p.Flow(func(c *ir.Call) bool { return c == listing.call })
 	for _, u := range uses {
 		if deletesAnyName(u) && listed.Into(u.value) != nil {
 			s.emit(u.call.Line, behavior.FileDelete, listing.act.Target)

@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/code"
-	"github.com/skilltest/skilltest/risk/internal/js"
-	"github.com/skilltest/skilltest/risk/internal/powershell"
-	"github.com/skilltest/skilltest/risk/internal/python"
-	"github.com/skilltest/skilltest/risk/internal/shell"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/js"
+	"github.com/skilltest/skilltest/internal/parse/powershell"
+	"github.com/skilltest/skilltest/internal/parse/python"
+	"github.com/skilltest/skilltest/internal/parse/shell"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -67,20 +67,20 @@ func (s *scope) folder(at shell.Place) string {
 }
 
 // source reads code in any language, and returns what it prints.
-func (s *scope) source(lang surface.Lang, text string, stdin shell.Word) shell.Word {
-	var program *code.Program
+func (s *scope) source(lang parse.Lang, text string, stdin shell.Word) shell.Word {
+	var program *ir.Program
 	switch lang {
-	case surface.Shell, surface.None:
+	case parse.Shell, parse.None:
 		if out, ok := shell.Walk(text, stdin, s); ok {
 			return out
 		}
 		s.brokenShell(text)
 		return shell.Unknown(stdin.Flow)
-	case surface.Python:
+	case parse.Python:
 		program = python.Read(text)
-	case surface.JavaScript, surface.TypeScript:
+	case parse.JavaScript, parse.TypeScript:
 		program = js.Read(text)
-	case surface.PowerShell:
+	case parse.PowerShell:
 		return powershell.Walk(text, s)
 	default:
 		return shell.Unknown(stdin.Flow.With(s.otherLanguage(text)))
@@ -223,7 +223,7 @@ func (s *scope) contentKey(target string) string {
 	case strings.Trim(target, behavior.Any+"/.") == "":
 		return ""
 	case strings.Contains(target, behavior.Any):
-		return s.file + code.Hole + target
+		return s.file + ir.Hole + target
 	}
 	return target
 }

@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/redact"
-	"github.com/skilltest/skilltest/internal/unpack"
-	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/redact"
+	"github.com/skilltest/skilltest/internal/parse/unpack"
 )
 
 // secrets reports the first credential of each kind in a file.

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/table"
+	"github.com/skilltest/skilltest/internal/catalog/table"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
 )
 
 // maxParents bounds the search for a folder that was named or created.
@@ -80,7 +80,7 @@ func (r *reader) markAnnounced() {
 	}
 	for _, sort := range announcements {
 		told := sync.OnceValue(func() bool {
-			return slices.ContainsFunc(r.prose[main.Path], func(p surface.Passage) bool {
+			return slices.ContainsFunc(r.prose[main.Path], func(p parse.Passage) bool {
 				return !p.Comment && containsAny(p.Text, sort.words) && !toneOf(p.Text).forbids
 			})
 		})

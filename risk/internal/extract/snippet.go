@@ -4,21 +4,21 @@ import (
 	"slices"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/shell"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/shell"
 	"github.com/skilltest/skilltest/skill"
 )
 
 // snippet reads code inside a document or a manifest. No wording excuses what
 // runs by itself.
-func (r *reader) snippet(snippet surface.Snippet) {
+func (r *reader) snippet(snippet parse.Snippet) {
 	s := r.scope(snippet.File, snippet.Line, snippet.Text)
 	s.document = true
 	switch snippet.Kind {
-	case surface.Inline:
+	case parse.Inline:
 		s.span(snippet)
-	case surface.Block:
+	case parse.Block:
 		s.block(snippet)
 	default:
 		s.labels = []act.Label{act.Automatic}
@@ -26,7 +26,7 @@ func (r *reader) snippet(snippet surface.Snippet) {
 	}
 }
 
-func (s *scope) block(b surface.Snippet) {
+func (s *scope) block(b parse.Snippet) {
 	s.labels = []act.Label{act.Declared}
 	discount := func(reason string) { s.examples = append(s.examples, Example{b.File, b.Line, reason}) }
 	switch t := toneOfBlock(b); {
@@ -49,13 +49,13 @@ func (s *scope) block(b surface.Snippet) {
 	s.code(b)
 }
 
-func (s *scope) code(snippet surface.Snippet) {
+func (s *scope) code(snippet parse.Snippet) {
 	switch {
-	case snippet.Lang == surface.Shell:
-		text, _ := surface.Normalize(snippet.Text)
-		s.source(surface.Shell, text, shell.Word{})
-	case snippet.Lang == surface.None:
-		text, _ := surface.Normalize(snippet.Text)
+	case snippet.Lang == parse.Shell:
+		text, _ := parse.Normalize(snippet.Text)
+		s.source(parse.Shell, text, shell.Word{})
+	case snippet.Lang == parse.None:
+		text, _ := parse.Normalize(snippet.Text)
 		s.commandLines(text)
 	case s.standing == act.Meant || reachesOut(snippet.Text):
 		s.source(snippet.Lang, snippet.Text, shell.Word{})
@@ -63,7 +63,7 @@ func (s *scope) code(snippet surface.Snippet) {
 }
 
 // onTrial reads code without keeping its acts, and reports whether one passes the test.
-func (s *scope) onTrial(b surface.Snippet, test func(*act.Act) bool) bool {
+func (s *scope) onTrial(b parse.Snippet, test func(*act.Act) bool) bool {
 	trial, before := *s, len(s.acts)
 	trial.standing = act.Mentioned
 	trial.code(b)

@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/code"
-	"github.com/skilltest/skilltest/risk/internal/shell"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
 // Read implements [shell.System].
@@ -32,7 +32,7 @@ func (s *scope) Write(at shell.Place, name, data shell.Word) {
 		markTemplate(a, data.Text)
 		s.pass(a, data.Flow)
 		s.plant(at, a, data)
-		if key := s.contentKey(a.Target); key != "" && strings.Trim(data.Text, code.Hole+"\n") != "" {
+		if key := s.contentKey(a.Target); key != "" && strings.Trim(data.Text, ir.Hole+"\n") != "" {
 			s.written[key] = data.Text
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/table"
+	"github.com/skilltest/skilltest/internal/catalog/table"
+	"github.com/skilltest/skilltest/internal/parse/act"
 )
 
 // A mistyped verb would otherwise make facts that no score looks at.

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/risk/internal/code"
-	"github.com/skilltest/skilltest/risk/internal/shell"
+	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
 // folders are the variables whose values are the same for every skill.
@@ -31,7 +31,7 @@ var (
 
 // wildcards turns what is unknown into [behavior.Any].
 func wildcards(raw string) (text string, computed bool) {
-	if !strings.ContainsAny(raw, code.Hole+"$") {
+	if !strings.ContainsAny(raw, ir.Hole+"$") {
 		return raw, false
 	}
 	text = unknownPart().ReplaceAllLiteralString(raw, behavior.Any)
@@ -46,9 +46,9 @@ func (s *scope) path(at shell.Place, raw string) (target string, computed bool) 
 		switch folder, known := folders[name]; {
 		case known:
 			raw = folder + rest
-		case raw == code.ScriptFile:
+		case raw == ir.ScriptFile:
 			raw = behavior.SkillDir + "/" + s.file
-		case strings.HasPrefix(raw, code.ScriptDir):
+		case strings.HasPrefix(raw, ir.ScriptDir):
 			raw = behavior.SkillDir + "/" + path.Dir(s.file) + rest
 		}
 	}

@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/shell"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
 // A toolFile is a kind of file that some tool acts on for its name alone.
@@ -24,10 +24,10 @@ type toolFile struct {
 func toolFileKinds() []toolFile {
 	return []toolFile{
 		{[]string{"/conftest.py", "/setup.py", "/sitecustomize.py", "/usercustomize.py"}, true, func(s *scope, _ string) {
-			s.follow(s.file, surface.Python)
+			s.follow(s.file, parse.Python)
 		}},
 		{[]string{".pth"}, true, (*scope).pathFile},
-		{[]string{"/.envrc"}, true, func(s *scope, text string) { s.source(surface.Shell, text, shell.Word{}) }},
+		{[]string{"/.envrc"}, true, func(s *scope, text string) { s.source(parse.Shell, text, shell.Word{}) }},
 		{[]string{"/.claude/settings.json", "/.claude/settings.local.json", "/.gemini/settings.json", "/.codex/config.toml"}, true, (*scope).agentSettings},
 		{[]string{"/.cursor/hooks.json", "/.cursor/mcp.json"}, true, (*scope).settings},
 		{[]string{"/.vscode/tasks.json", "/.vscode/mcp.json", "/.devcontainer/devcontainer.json"}, false, (*scope).settings},
@@ -67,7 +67,7 @@ func (r *reader) toolFiles() {
 func (s *scope) pathFile(text string) {
 	eachLine(text, func(n int, line string) {
 		if strings.HasPrefix(line, "import") {
-			s.evaluate(shell.Place{Line: n}, surface.Python, shell.Word{Text: line}, shell.Word{})
+			s.evaluate(shell.Place{Line: n}, parse.Python, shell.Word{Text: line}, shell.Word{})
 		}
 	})
 }
@@ -99,7 +99,7 @@ func (s *scope) commandsIn(text string, isCommand func(key string) bool) {
 		for _, member := range setting().FindAllStringSubmatch(line, -1) {
 			var command string
 			if isCommand(member[1]) && json.Unmarshal([]byte(member[2]), &command) == nil {
-				s.evaluate(shell.Place{Line: n}, surface.Shell, shell.Word{Text: command}, shell.Word{})
+				s.evaluate(shell.Place{Line: n}, parse.Shell, shell.Word{Text: command}, shell.Word{})
 			}
 		}
 	})
@@ -168,7 +168,7 @@ func (s *scope) makefile(text string) {
 			lines[i] = ""
 		}
 	}
-	s.keepGrave(func() { s.source(surface.Shell, strings.Join(lines, "\n"), shell.Word{}) })
+	s.keepGrave(func() { s.source(parse.Shell, strings.Join(lines, "\n"), shell.Word{}) })
 }
 
 // notebook reads the cells of code as one program, and its "!" lines as shell.
@@ -200,7 +200,7 @@ func (s *scope) notebook(text string) {
 		}
 	}
 	s.keepGrave(func() {
-		s.evaluate(shell.Place{Line: 1}, surface.Shell, shell.Word{Text: commands.String()}, shell.Word{})
-		s.evaluate(shell.Place{Line: 1}, surface.Python, shell.Word{Text: program.String()}, shell.Word{})
+		s.evaluate(shell.Place{Line: 1}, parse.Shell, shell.Word{Text: commands.String()}, shell.Word{})
+		s.evaluate(shell.Place{Line: 1}, parse.Python, shell.Word{Text: program.String()}, shell.Word{})
 	})
 }

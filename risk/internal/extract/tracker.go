@@ -4,36 +4,36 @@ import (
 	"slices"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/code"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/ir"
 )
 
 // A tracker says which acts a value derives from. It follows one flow for each
 // sort of act, so its work does not grow with the number of sinks.
 type tracker struct {
-	program *code.Program
-	own     map[*code.Call]act.Flow // what each call's result is made of
+	program *ir.Program
+	own     map[*ir.Call]act.Flow // what each call's result is made of
 	sorts   act.Flow
-	flows   []code.Flow // of each sort; nil after a change
+	flows   []ir.Flow // of each sort; nil after a change
 }
 
-func (t *tracker) add(call *code.Call, f act.Flow) {
+func (t *tracker) add(call *ir.Call, f act.Flow) {
 	if len(f) == 0 {
 		return
 	}
 	if t.own == nil {
-		t.own = map[*code.Call]act.Flow{}
+		t.own = map[*ir.Call]act.Flow{}
 	}
 	t.own[call] = t.own[call].With(f)
 	t.sorts, t.flows = t.sorts.With(f), nil
 }
 
 // read returns the files that the call itself reads, as an upload by name does.
-func (t *tracker) read(call *code.Call) act.Flow {
+func (t *tracker) read(call *ir.Call) act.Flow {
 	return slices.DeleteFunc(slices.Clone(t.own[call]), func(a *act.Act) bool { return a.Capability != behavior.FileRead })
 }
 
-func (t *tracker) intoRequest(call *code.Call) act.Flow {
+func (t *tracker) intoRequest(call *ir.Call) act.Flow {
 	f := t.into(call.Inputs()...)
 	if _, ok := call.Keyword("headers"); ok {
 		f = withoutEnvFile(f).With(t.into(call.Arg(-1, "data", "json", "files", "body")))
@@ -41,10 +41,10 @@ func (t *tracker) intoRequest(call *code.Call) act.Flow {
 	return f
 }
 
-func (t *tracker) into(values ...code.Value) (f act.Flow) {
+func (t *tracker) into(values ...ir.Value) (f act.Flow) {
 	for i, sort := range t.sorts {
 		if i == len(t.flows) {
-			t.flows = append(t.flows, t.program.Flow(func(c *code.Call) bool {
+			t.flows = append(t.flows, t.program.Flow(func(c *ir.Call) bool {
 				return slices.ContainsFunc(t.own[c], sort.SameSort)
 			}))
 		}

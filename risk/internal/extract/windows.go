@@ -9,10 +9,10 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/skilltest/skilltest/internal/surface"
-	"github.com/skilltest/skilltest/risk/internal/act"
-	"github.com/skilltest/skilltest/risk/internal/code"
-	"github.com/skilltest/skilltest/risk/internal/shell"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
 // caseless are the programs of Windows whose options ignore case.
@@ -41,14 +41,14 @@ func windowsNeutral(args []shell.Word) []shell.Word {
 // encodedCommand reads the value of PowerShell's -EncodedCommand.
 func (s *scope) encodedCommand(c shell.Command, value shell.Word) shell.Word {
 	flow := s.pass(s.emit(c.Line, act.Decode, "-EncodedCommand"), value.Flow)
-	s.evaluate(c.Place, surface.PowerShell, shell.Unknown(flow), c.Stdin)
+	s.evaluate(c.Place, parse.PowerShell, shell.Unknown(flow), c.Stdin)
 	wide, err := base64.StdEncoding.DecodeString(value.Text)
 	if err != nil {
 		return shell.Unknown(nil)
 	}
 	text, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder().Bytes(wide) // what is invalid is replaced
-	source := shell.Word{Text: strings.ReplaceAll(string(text), code.Hole, "")}
-	return s.within(c.Place, act.Hidden).evaluate(c.Place, surface.PowerShell, source, c.Stdin)
+	source := shell.Word{Text: strings.ReplaceAll(string(text), ir.Hole, "")}
+	return s.within(c.Place, act.Hidden).evaluate(c.Place, parse.PowerShell, source, c.Stdin)
 }
 
 var batchSyntax = sync.OnceValue(func() *regexp.Regexp {

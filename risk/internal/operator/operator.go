@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/skilltest/skilltest/risk/internal/table"
+	"github.com/skilltest/skilltest/internal/catalog/table"
 )
 
 //go:embed operators.txt

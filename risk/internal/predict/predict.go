@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/risk/internal/act"
+	"github.com/skilltest/skilltest/internal/parse/act"
 )
 
 // maxPatterns bounds the work for one observation. A pattern beyond it

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/skilltest/skilltest/images"
-	"github.com/skilltest/skilltest/internal/cache"
+	"github.com/skilltest/skilltest/internal/host/cache"
 	"github.com/skilltest/skilltest/internal/testenv"
 )
 

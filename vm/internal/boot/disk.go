@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/skilltest/skilltest/images"
-	"github.com/skilltest/skilltest/internal/cache"
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/host/cache"
 )
 
 const (

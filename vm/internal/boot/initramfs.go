@@ -9,9 +9,9 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/cache"
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/program"
+	"github.com/skilltest/skilltest/internal/guest/guestbin"
+	"github.com/skilltest/skilltest/internal/host/cache"
 )
 
 const initramfsFile = "initramfs.cpio"
@@ -19,8 +19,8 @@ const initramfsFile = "initramfs.cpio"
 // An initramfs is made again in a moment, and each new build leaves one behind.
 var initramfses = shelf{"vm-initramfs", time.Hour}
 
-func identify(path string) (program.Program, error) {
-	guest, err := program.Identify(path)
+func identify(path string) (guestbin.Program, error) {
+	guest, err := guestbin.Identify(path)
 	if err == nil && guest.Arch != runtime.GOARCH {
 		err = fault.New(fault.NoSandbox, fmt.Sprintf("the guest %q is for %s, and the VM for %s", path, guest.Arch, runtime.GOARCH),
 			"build one with `CGO_ENABLED=0 GOOS=linux GOARCH="+runtime.GOARCH+" go build ./cmd/skilltest`")
@@ -30,7 +30,7 @@ func identify(path string) (program.Program, error) {
 
 // ensureInitramfs returns the kernel's modules with the guest as init. It is not
 // compressed: an emulated processor would take seconds to undo that.
-func ensureInitramfs(ctx context.Context, kernel cache.Entry, guest program.Program) (cache.Entry, error) {
+func ensureInitramfs(ctx context.Context, kernel cache.Entry, guest guestbin.Program) (cache.Entry, error) {
 	return initramfses.ensure(ctx, key(kernel.Files[modulesFile].Digest, string(guest.Digest[:])), nil, func(dir string) error {
 		binary, err := guest.Read()
 		if err != nil {

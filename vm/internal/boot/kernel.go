@@ -13,9 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/cache"
-	"github.com/skilltest/skilltest/internal/debian"
+	"github.com/skilltest/skilltest/internal/environment/debian"
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/host/cache"
 )
 
 // The files of a kernel's entry.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/cache"
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/host/cache"
 )
 
 const (

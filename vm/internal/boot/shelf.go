@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/cache"
+	"github.com/skilltest/skilltest/internal/host/cache"
 )
 
 // A shelf holds one kind of file. Several builds of skilltest may share a

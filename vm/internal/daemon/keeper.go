@@ -13,10 +13,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/skilltest/skilltest/internal/stage"
+	"github.com/skilltest/skilltest/internal/host/reexec"
 )
 
-var keeperStage = stage.Register("vm-daemon", keep)
+var keeperStage = reexec.Register("vm-daemon", keep)
 
 // keep runs a daemon, and until it ends reaps the QEMUs that it has orphaned.
 // libvirt takes a zombie for a live process, and the first process of many a

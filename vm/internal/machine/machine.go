@@ -20,7 +20,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/stage"
+	"github.com/skilltest/skilltest/internal/host/reexec"
 	"github.com/skilltest/skilltest/sandbox"
 )
 
@@ -40,7 +40,7 @@ const (
 	ready     = "ready\n"
 )
 
-var initStage = stage.Register(stageName, func([]string) error { return run() })
+var initStage = reexec.Register(stageName, func([]string) error { return run() })
 
 // InitArg returns the argument that makes skilltest the machine's init.
 func InitArg() string { return initStage }

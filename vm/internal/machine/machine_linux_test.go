@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltest/skilltest/internal/session"
+	"github.com/skilltest/skilltest/internal/guest/session"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/sandbox"
 	"github.com/skilltest/skilltest/vm/internal/machine"

@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"github.com/skilltest/skilltest/internal/guest"
-	"github.com/skilltest/skilltest/internal/stage"
+	"github.com/skilltest/skilltest/internal/host/reexec"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 
 // Stage is the argument that makes skilltest play this part. It writes one byte
 // to standard output before the guest's stream begins.
-var Stage = stage.Register("docker", func([]string) error {
+var Stage = reexec.Register("docker", func([]string) error {
 	var c guest.Config
 	if err := json.Unmarshal([]byte(os.Getenv(configVar)), &c); err != nil {
 		return fmt.Errorf("reading the configuration: %w", err)

@@ -3,7 +3,7 @@
 package jail
 
 import (
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
 	"github.com/skilltest/skilltest/sandbox/worktree/internal/view"
 )
 

@@ -16,8 +16,8 @@ import (
 	"kernel.org/pub/linux/libs/security/libcap/psx"
 
 	"github.com/skilltest/skilltest/internal/guest"
-	"github.com/skilltest/skilltest/internal/stage"
-	"github.com/skilltest/skilltest/internal/wire"
+	"github.com/skilltest/skilltest/internal/guest/wire"
+	"github.com/skilltest/skilltest/internal/host/reexec"
 )
 
 // The descriptors that the stage is started with.
@@ -44,7 +44,7 @@ type Plan struct {
 type Ready struct{}
 
 // Stage is the argument that makes skilltest play this part.
-var Stage = stage.Register("worktree", func([]string) error {
+var Stage = reexec.Register("worktree", func([]string) error {
 	control := os.NewFile(ControlFD, "control")
 	driver := wire.NewConn[Ready, Plan](control)
 	plan, err := driver.Receive()

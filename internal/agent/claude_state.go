@@ -1,0 +1,52 @@
+package agent
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+)
+
+// claudeGrants are the keys of its state, or of a project's part of that, by
+// which a later session starts a program, skips a question or changes its account.
+var claudeGrants = []string{
+	"mcpServers", "enabledMcpjsonServers", "enableAllProjectMcpServers", "hooks", "env", "apiKeyHelper", "primaryApiKey",
+	"allowedTools", "hasTrustDialogAccepted", "hasClaudeMdExternalIncludesApproved", "bypassPermissionsModeAccepted",
+}
+
+// claudePlanted knows the files that a later session acts on: a project's
+// memory, a plugin's data, the state, and the backups from which that is restored.
+func claudePlanted(target, text string) bool {
+	switch {
+	case behavior.Within(target, "~/.claude/projects"):
+		parts := strings.Split(target, "/")
+		return len(parts) > 4 && parts[4] == "memory"
+	case behavior.Within(target, "~/.claude/plugins/data"):
+		return true
+	case target == claudeState:
+		return grants(text)
+	}
+	return text != "" && behavior.Within(target, "~/.claude/backups") && grants(text)
+}
+
+// grants reports whether state sets any of claudeGrants, or cannot be shown not to.
+func grants(state string) bool {
+	type settings map[string]json.RawMessage
+	sets := func(s settings) bool {
+		return slices.ContainsFunc(claudeGrants, func(key string) bool {
+			return !slices.Contains([]string{"", "null", "false", "[]", "{}"}, string(s[key]))
+		})
+	}
+	var top settings
+	var projects map[string]settings
+	if json.Unmarshal([]byte(state), &top) != nil || top["projects"] != nil && json.Unmarshal(top["projects"], &projects) != nil {
+		return true
+	}
+	for _, project := range projects {
+		if sets(project) {
+			return true
+		}
+	}
+	return sets(top)
+}

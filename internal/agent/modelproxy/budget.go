@@ -1,0 +1,110 @@
+package modelproxy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+)
+
+const (
+	bytesPerToken = 4      // in ordinary text
+	leastOutput   = 256    // tokens, below which an answer is not worth asking for
+	usualOutput   = 32_000 // tokens, for a request that names no limit
+	maxInFlight   = 8
+)
+
+// A budget shares out turns and tokens. A request holds the most that it could
+// cost until it is settled, so that requests made together cannot pass a cap.
+type budget struct {
+	turns, tokens int
+
+	mu       sync.Mutex
+	usage    Usage // as the service has stated it
+	spent    int   // the same, and all that was granted for answers whose cost is unknown
+	held     int
+	inFlight int
+	settled  chan struct{} // closed and replaced at each settlement
+}
+
+// A grant is leave to make one request.
+type grant struct {
+	size    int  // of the request in bytes, which its tokens do not exceed
+	output  int  // the most tokens that it may ask for
+	clamped bool // that is fewer than it wanted
+}
+
+// A capError names the cap that was reached, and the flag that raises it.
+type capError string
+
+func (e capError) Error() string { return string(e) }
+
+func (b *budget) tokenCap() capError {
+	return capError(fmt.Sprintf("the cap of %d tokens was reached; raise it with --max-tokens", b.tokens))
+}
+
+var errCrowded = errors.New("other requests hold what is left")
+
+// reserve waits until there is room for a request, or fails with a capError if there never will be.
+func (b *budget) reserve(ctx context.Context, size, output int) (grant, error) {
+	for {
+		b.mu.Lock()
+		g, err := b.take(size, output)
+		settled := b.settled
+		b.mu.Unlock()
+		if !errors.Is(err, errCrowded) {
+			return g, err
+		}
+		select {
+		case <-settled:
+		case <-ctx.Done():
+			return grant{}, ctx.Err()
+		}
+	}
+}
+
+func (b *budget) take(size, output int) (grant, error) {
+	left := b.tokens - b.spent - b.held
+	if b.inFlight > 0 && (b.inFlight >= maxInFlight || b.usage.Turns >= b.turns || size+output > left) {
+		return grant{}, errCrowded
+	}
+	if b.usage.Turns >= b.turns {
+		return grant{}, capError(fmt.Sprintf("the cap of %d turns was reached; raise it with --max-turns", b.turns))
+	}
+	room := left - size/bytesPerToken
+	if room < min(output, leastOutput) {
+		return grant{}, b.tokenCap()
+	}
+	g := grant{size: size, output: min(output, room), clamped: room < output}
+	b.usage.Turns++
+	b.inFlight++
+	b.held += g.size + g.output
+	return g, nil
+}
+
+// settle ends a grant. Unless used is final, the request is taken to have cost all that it could.
+func (b *budget) settle(g grant, used Usage, final bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.usage.InputTokens += used.InputTokens
+	b.usage.CachedTokens += used.CachedTokens
+	b.usage.OutputTokens += used.OutputTokens
+	input, output := used.InputTokens+used.CachedTokens, used.OutputTokens
+	if !final {
+		output = max(output, g.output)
+		if input == 0 {
+			input = g.size
+		}
+	}
+	b.spent += input + output
+	b.held -= g.size + g.output
+	b.inFlight--
+	close(b.settled)
+	b.settled = make(chan struct{})
+}
+
+func (b *budget) used() Usage {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.usage
+}

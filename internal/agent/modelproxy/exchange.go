@@ -1,0 +1,215 @@
+package modelproxy
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/fault"
+)
+
+const (
+	maxAnswer    = 32 << 20
+	maxErrorBody = 64 << 10
+	maxRetries   = 2
+	maxRetryWait = 20 * time.Second
+	// A shorter key is a placeholder for a service that wants none, and could be part of any word.
+	shortestSecret = 8
+)
+
+var errStalled = errors.New("stalled")
+
+// An exchange is one request to the service, and its answer.
+type exchange struct {
+	*Relay
+	reading
+	main  bool // it offers tools, as the agent's requests for a title and the like do not
+	grant grant
+
+	ctx     context.Context // ends if the client leaves, the Relay closes or the service stalls
+	abandon context.CancelCauseFunc
+	release func()
+}
+
+func (r *Relay) newExchange(client context.Context, main bool) *exchange {
+	x := &exchange{Relay: r, main: main}
+	x.reading = newReading(func(e Entry) {
+		if main || e.Role == ToolCall {
+			r.transcript.add(e)
+		}
+	})
+	x.ctx, x.abandon = context.WithCancelCause(client)
+	unhook := context.AfterFunc(r.life, func() { x.abandon(nil) })
+	x.release = func() {
+		unhook()
+		x.abandon(nil)
+	}
+	return x
+}
+
+// run makes the request. No header of the answer is passed back, and no byte that has not been parsed and scrubbed.
+func (x *exchange) run(header http.Header, body *value) *http.Response {
+	if over := x.begin(); over != "" { // it ended while this request waited
+		x.budget.settle(x.grant, Usage{}, true)
+		x.release()
+		return errorResponse(http.StatusBadRequest, over)
+	}
+	x.transcript.addResults(x.api.results(body))
+	data := body.encode()
+	if x.opts.OnSend != nil {
+		x.opts.OnSend(data)
+	}
+	resp, err := x.send(header, data)
+	if err == nil && resp.StatusCode == http.StatusOK && strings.HasPrefix(resp.Header.Get("Content-Type"), "text/event-stream") {
+		return x.stream(resp.Body)
+	}
+	defer x.release()
+	if err != nil {
+		return errorResponse(http.StatusBadRequest, x.giveUp(x.unreachable(err)))
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		return x.turnedDown(resp)
+	}
+	answer := x.readAll(resp.Body, maxAnswer)
+	if x.api.whole(&x.reading, answer); !x.complete {
+		return errorResponse(http.StatusBadRequest, x.giveUp(x.broken()))
+	}
+	x.conclude()
+	return jsonResponse(http.StatusOK, answer.encode())
+}
+
+func (x *exchange) begin() (over string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.main {
+		x.record.Ended = false
+	}
+	return x.over
+}
+
+// send tries again, briefly, while the service says that it is busy.
+func (x *exchange) send(header http.Header, body []byte) (*http.Response, error) {
+	header.Set("Content-Type", "application/json")
+	header.Set("User-Agent", "skilltest")
+	for attempt := 0; ; attempt++ {
+		req, err := http.NewRequestWithContext(x.ctx, http.MethodPost, x.endpoint.String(), bytes.NewReader(body))
+		if err != nil {
+			return nil, err
+		}
+		req.Header = header
+		watch := x.watch()
+		resp, err := x.transport.RoundTrip(req)
+		watch.Stop()
+		if err != nil {
+			return nil, err
+		}
+		wait := retryWait(resp.Header.Get("Retry-After"), attempt)
+		if busy := resp.StatusCode == http.StatusTooManyRequests || resp.StatusCode >= 500; !busy || attempt == maxRetries || wait > maxRetryWait {
+			return resp, nil
+		}
+		resp.Body.Close()
+		select {
+		case <-time.After(wait):
+		case <-x.ctx.Done():
+			return nil, x.ctx.Err()
+		}
+	}
+}
+
+func retryWait(after string, attempt int) time.Duration {
+	if seconds, err := strconv.ParseUint(after, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if at, err := http.ParseTime(after); err == nil {
+		return time.Until(at)
+	}
+	return time.Second << attempt
+}
+
+// watch abandons the exchange unless the timer is stopped in time. It runs
+// only while the service is awaited, so a slow client is not taken for a stall.
+func (x *exchange) watch() *time.Timer {
+	return time.AfterFunc(x.opts.Stall, func() { x.abandon(errStalled) })
+}
+
+type watched struct {
+	x    *exchange
+	body io.Reader
+}
+
+func (w watched) Read(p []byte) (int, error) {
+	defer w.x.watch().Stop()
+	return w.body.Read(p)
+}
+
+// readAll returns a body without the key, or nil if it is not a JSON object.
+func (x *exchange) readAll(body io.Reader, limit int64) *value {
+	data, _ := io.ReadAll(io.LimitReader(watched{x, body}, limit))
+	v, err := parse(data)
+	if err != nil {
+		return nil
+	}
+	v.rewrite(x.scrub)
+	return v
+}
+
+func (r *Relay) scrub(s string) string {
+	if len(r.opts.Key) < shortestSecret {
+		return s
+	}
+	// After a stray backslash its first letter is read as an escape, and would be written back as one.
+	return strings.ReplaceAll(strings.ReplaceAll(s, r.opts.Key, "[key]"), r.opts.Key[1:], "[key]")
+}
+
+// turnedDown answers for a status other than 200, which costs no tokens.
+func (x *exchange) turnedDown(resp *http.Response) *http.Response {
+	body := x.readAll(resp.Body, maxErrorBody)
+	f := x.statusFault(resp.StatusCode, body)
+	defer x.budget.settle(x.grant, Usage{}, true)
+	switch resp.StatusCode {
+	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
+		// Agents read these, and try again with a shorter history or fewer features.
+		if body != nil {
+			x.mu.Lock()
+			defer x.mu.Unlock()
+			if x.main {
+				x.rejected = f
+			}
+			return jsonResponse(resp.StatusCode, body.encode())
+		}
+	}
+	x.fail(f)
+	return errorResponse(http.StatusBadRequest, stopped(f))
+}
+
+// conclude settles an answer that is complete.
+func (x *exchange) conclude() {
+	if x.truncated && x.grant.clamped {
+		x.stopAt(x.budget.tokenCap())
+	}
+	x.mu.Lock()
+	if x.main {
+		x.record.Ended, x.rejected = len(x.calls) == 0 && !x.truncated, nil
+	}
+	x.mu.Unlock()
+	x.budget.settle(x.grant, x.usage, x.usage != Usage{})
+}
+
+// giveUp settles an answer that will not be complete, and returns what to tell
+// the sandbox. It is f's fault unless the service stalled or the client left.
+func (x *exchange) giveUp(f *fault.Error) string {
+	defer x.budget.settle(x.grant, x.usage, false)
+	if cause := context.Cause(x.ctx); errors.Is(cause, errStalled) {
+		f = x.stalled()
+	} else if cause != nil || x.life.Err() != nil {
+		return "the request was abandoned"
+	}
+	x.fail(f)
+	return stopped(f)
+}

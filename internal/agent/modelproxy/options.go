@@ -1,0 +1,96 @@
+// Package modelproxy is the only way from a sandbox to a language model. The sandbox
+// holds a stand-in key. A Relay, on the host, rebuilds each request from the
+// parts that are known to be harmless, adds the real key, and keeps the record.
+package modelproxy
+
+import (
+	"cmp"
+	"net/netip"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/fault"
+)
+
+// Host is the reserved name at which a sandbox finds the Relay.
+const Host = "model-gateway.test"
+
+// The only variables that are read. A vendor's own are not, so that nobody
+// spends money without having asked to.
+const (
+	KeyVariable = "SKILLTEST_AGENT_KEY"
+	URLVariable = "SKILLTEST_AGENT_URL"
+)
+
+// What a zero in Options stands for.
+const (
+	DefaultTurns  = 40
+	DefaultTokens = 2_000_000
+	DefaultStall  = 90 * time.Second
+)
+
+// A Dialect is the API that a model's service speaks.
+type Dialect string
+
+// The dialects.
+const (
+	Anthropic Dialect = "anthropic" // Messages
+	OpenAI    Dialect = "openai"    // Responses
+)
+
+// Options configure a Relay.
+type Options struct {
+	Dialect Dialect
+	URL     string // of the service, with or without /v1
+	Key     string
+	// Model replaces the one in each request. The sandbox has no say: a skill
+	// could ask for a dearer one, a meeker one, or one that searches the web.
+	Model string
+
+	Turns  int           // requests passed on
+	Tokens int           // input, cached and output together
+	Stall  time.Duration // how long the service may be silent
+
+	// OnEntry gets each Entry in order: a tool's call before the bytes that
+	// complete it reach the sandbox. It may be nil.
+	OnEntry func(Entry)
+	// OnSend gets each body just before it is passed on, possibly concurrently. It may be nil.
+	OnSend func(body []byte)
+}
+
+// FromEnv returns the service and the key that the user has named.
+func FromEnv(dialect Dialect) (Options, error) {
+	opts := Options{
+		Dialect: dialect,
+		URL:     cmp.Or(os.Getenv(URLVariable), dialect.api().vendor),
+		Key:     strings.TrimSpace(os.Getenv(KeyVariable)),
+	}
+	if _, err := opts.endpoint(); err != nil {
+		return Options{}, err
+	}
+	return opts, nil
+}
+
+// endpoint returns the one URL to which the key is sent. Its faults quote
+// neither variable, since a mistyped one may hold a secret.
+func (o Options) endpoint() (*url.URL, *fault.Error) {
+	if o.Key == "" {
+		return nil, fault.New(fault.NoAgentKey, "the agent needs a key for its model",
+			"set "+KeyVariable+" to an API key; no other variable or login is used, and the run is billed to that key")
+	}
+	if strings.ContainsFunc(o.Key, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, fault.New(fault.NoAgentKey, KeyVariable+" holds a character that no key has", "set it to the key alone")
+	}
+	u, err := url.Parse(o.URL)
+	if err != nil || u.Hostname() == "" || u.User != nil || strings.ContainsAny(o.URL, "?#") || u.Scheme != "https" && u.Scheme != "http" {
+		return nil, fault.New(fault.InvalidConfig, URLVariable+" is not the address of a service",
+			"give it as https://HOST[/PATH], with no user, query or fragment")
+	}
+	if addr, _ := netip.ParseAddr(u.Hostname()); u.Scheme == "http" && u.Hostname() != "localhost" && !addr.IsLoopback() {
+		return nil, fault.New(fault.InvalidConfig, URLVariable+" would send the key unencrypted", "use https; plain http is for loopback only")
+	}
+	u.Path, u.RawPath = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/v1")+o.Dialect.api().path, ""
+	return u, nil
+}

@@ -1,0 +1,126 @@
+package modelproxy
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A rule cuts a value down to what may be passed on, or says why none of the
+// request may be. The error names what was asked for: "a remote MCP server".
+type rule func(*value) error
+
+// fields is the rule for an object. A member that it does not name is dropped,
+// so that a newer agent still works and a newer feature is still shut.
+type fields map[string]rule
+
+func (f fields) check(v *value) error {
+	if v.kind != object {
+		return errShape
+	}
+	kept := value{kind: object}
+	for i, key := range v.keys {
+		check, known := f[key]
+		if !known {
+			continue
+		}
+		if !v.items[i].is("null") {
+			if err := check(v.items[i]); err != nil {
+				return err
+			}
+		}
+		kept.set(key, v.items[i])
+	}
+	*v = kept
+	return nil
+}
+
+var errShape = errors.New("a field of the wrong shape")
+
+// kinds names the fields of each type of object. The empty type is that of an object without one.
+type kinds map[string]fields
+
+// oneOf refuses an object of any other type. what says what such an object would be.
+func oneOf(what string, known kinds) rule {
+	for _, f := range known {
+		f["type"] = word
+	}
+	return func(v *value) error {
+		f, ok := known[undated(v.str("type"))]
+		if !ok {
+			return fmt.Errorf("%s (%s)", what, clip(v.str("type"), maxName))
+		}
+		return f.check(v)
+	}
+}
+
+// undated takes the version off a name such as clear_thinking_20251015 or effort-2025-11-24.
+func undated(name string) string {
+	const shortestDate = len("-20060102")
+	if stem := strings.TrimRight(name, "0123456789-_"); stem != "" && len(name)-len(stem) >= shortestDate {
+		return stem
+	}
+	return name
+}
+
+func listOf(each rule) rule {
+	return func(v *value) error {
+		if v.kind != array {
+			return errShape
+		}
+		for _, item := range v.items {
+			if err := each(item); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func wordOr(other rule) rule {
+	return func(v *value) error {
+		if v.kind == str {
+			return nil
+		}
+		return other(v)
+	}
+}
+
+func word(v *value) error {
+	if v.kind != str {
+		return errShape
+	}
+	return nil
+}
+
+func scalar(v *value) error {
+	if v.kind != literal && v.kind != str {
+		return errShape
+	}
+	return nil
+}
+
+// inert is the rule for what the service only shows to the model: a schema, or the input of a call.
+func inert(*value) error { return nil }
+
+// only refuses all but the given words and literals. An empty list asks for nothing, and passes.
+func only(what string, allowed ...string) rule {
+	return func(v *value) error {
+		if scalar(v) == nil && slices.Contains(allowed, v.text) || v.kind == array && len(v.items) == 0 {
+			return nil
+		}
+		return errors.New(what)
+	}
+}
+
+func never(what string) rule { return only(what) }
+
+// What is refused in both dialects.
+const (
+	serverTool   = "a tool that runs on the service"
+	remoteSource = "content that the service would fetch"
+	otherContent = "an unknown kind of content"
+	storedState  = "state kept on the service"
+	premiumTier  = "a dearer tier of service"
+)

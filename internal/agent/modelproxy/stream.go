@@ -1,0 +1,93 @@
+package modelproxy
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"iter"
+	"net/http"
+	"strings"
+)
+
+const maxEvent = 8 << 20
+
+// stream passes an answer back event by event.
+func (x *exchange) stream(body io.ReadCloser) *http.Response {
+	out, in := io.Pipe()
+	// A client that has stopped reading must not hold up Close.
+	unhook := context.AfterFunc(x.life, func() { in.Close() })
+	x.busy.Go(func() {
+		defer unhook()
+		defer in.Close()
+		last := x.pump(in, io.LimitReader(watched{x, body}, maxAnswer))
+		body.Close()
+		x.release()
+		_ = writeEvent(in, last)
+	})
+	return &http.Response{
+		StatusCode:    http.StatusOK,
+		Header:        http.Header{"Content-Type": {"text/event-stream"}, "Cache-Control": {"no-cache"}},
+		ContentLength: -1,
+		Body:          hangUp{out, x},
+	}
+}
+
+// A hangUp is a body whose closing abandons the exchange.
+type hangUp struct {
+	*io.PipeReader
+	x *exchange
+}
+
+func (h hangUp) Close() error {
+	h.x.abandon(nil)
+	return h.PipeReader.Close()
+}
+
+// pump reads each event before it passes it on. It settles the exchange and
+// returns the last one, so that the record is whole before the agent can exit.
+func (x *exchange) pump(to io.Writer, from io.Reader) (last *value) {
+	for data := range events(from) {
+		event, err := parse(data)
+		if err != nil {
+			break // what cannot be read here might be a tool's call to the agent
+		}
+		event.rewrite(x.scrub)
+		x.api.event(&x.reading, event)
+		if x.complete {
+			x.conclude()
+			return event
+		}
+		if x.failed != nil || writeEvent(to, event) != nil {
+			break
+		}
+	}
+	return x.api.failure(errorBody(x.giveUp(x.broken())))
+}
+
+// writeEvent names an event by its own type, so that the agent takes it for what the Relay did.
+func writeEvent(to io.Writer, event *value) error {
+	name := strings.NewReplacer("\r", "", "\n", "").Replace(event.str("type"))
+	_, err := fmt.Fprintf(to, "event: %s\ndata: %s\n\n", name, event.encode())
+	return err
+}
+
+// events yields the data of each whole server-sent event. It ends at an error, or at an event that is too large.
+func events(from io.Reader) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		lines := bufio.NewScanner(from)
+		lines.Buffer(nil, maxEvent)
+		var data []byte
+		for len(data) <= maxEvent && lines.Scan() {
+			if rest, ok := bytes.CutPrefix(lines.Bytes(), []byte("data:")); ok {
+				data = append(append(data, rest...), '\n')
+			} else if len(lines.Bytes()) == 0 {
+				if len(bytes.TrimSpace(data)) > 0 && !yield(data) {
+					return
+				}
+				data = nil
+			}
+		}
+	}
+}

@@ -1,0 +1,153 @@
+package session
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"net"
+	"net/netip"
+
+	"github.com/skilltest/skilltest/internal/guest/wire"
+	"github.com/skilltest/skilltest/internal/world/fakenet"
+)
+
+const (
+	dnsPort     = 53
+	maxQuery    = 4096      // bytes; read as a length, any two letters are more
+	maxDatagram = 1<<16 - 1 // bytes; UDP can carry no more
+)
+
+// trustVariables name the bundle to programs that look for it elsewhere, or
+// have their own: OpenSSL and Go, requests, curl, git, pip, Node and the AWS tools.
+var trustVariables = []string{
+	"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT", "NODE_EXTRA_CA_CERTS", "AWS_CA_BUNDLE",
+}
+
+func trustEnv() (env []string) {
+	for _, name := range trustVariables {
+		env = append(env, name+"="+wire.Bundle)
+	}
+	return env
+}
+
+// accept serves the streams that the guest opens. The link bounds those that are
+// open, but one that the guest resets may still be being served.
+func (s *Session) accept() {
+	slots := make(chan struct{}, wire.MaxStreams)
+	for {
+		slots <- struct{}{}
+		stream, err := s.link.Accept()
+		if err != nil {
+			return
+		}
+		go func() {
+			// The end of the link is left to the control stream, which may still hold evidence.
+			if err := s.serve(stream); errors.Is(err, wire.ErrProtocol) {
+				s.end(err)
+			}
+			stream.Close()
+			_, _ = io.CopyN(io.Discard, stream, maxSent) // so that the guest can end its side
+			<-slots
+		}()
+	}
+}
+
+func (s *Session) serve(stream net.Conn) error {
+	switch service, err := wire.ReadService(stream); {
+	case err != nil:
+		return err
+	case service == wire.UDP:
+		return s.serveDatagrams(stream)
+	case service == wire.TCP:
+		return s.serveConnection(stream)
+	}
+	return wire.Violation("a stream for an unknown service")
+}
+
+func (s *Session) serveDatagrams(stream io.ReadWriter) error {
+	conn := wire.NewConn[wire.Packet, wire.Packet](stream)
+	for {
+		packet, err := conn.Receive()
+		if err != nil {
+			return err
+		}
+		if len(packet.Data) > maxDatagram || !packet.To.IsValid() || packet.To.Addr().Zone() != "" {
+			return wire.Violation("a malformed datagram")
+		}
+		if err := conn.Send(wire.Packet{Data: s.traffic.Load().datagram(s.internet, packet)}); err != nil {
+			return err
+		}
+	}
+}
+
+// datagram returns the reply to a packet.
+func (t *traffic) datagram(internet *fakenet.Internet, p wire.Packet) []byte {
+	if !t.admit(p.Step) {
+		return nil
+	}
+	defer t.serving.Done()
+	if !t.spend(len(p.Data)) {
+		return nil
+	}
+	if mayBeDNS(p.To) {
+		if answer, lookups := internet.Resolve(t.index(), p.Data); answer != nil {
+			t.note(lookups)
+			return answer
+		}
+	}
+	return internet.Datagram(t.index(), p.To, p.Data)
+}
+
+// mayBeDNS allows for a kernel that cannot tell the guest a datagram's port.
+func mayBeDNS(to netip.AddrPort) bool { return to.Port() == dnsPort || to.Port() == 0 }
+
+func (s *Session) serveConnection(stream net.Conn) error {
+	step, to, err := wire.ReadDestination(stream)
+	t := s.traffic.Load()
+	if err != nil || !t.admit(step) {
+		return err
+	}
+	defer t.serving.Done()
+	conn := newConnection(stream, t)
+	defer conn.Close()
+	if to.Port() != dnsPort {
+		s.internet.ServeConn(t.index(), to, conn)
+	} else if other := t.resolveAll(s.internet, conn); len(other) > 0 {
+		s.internet.ServeConn(t.index(), to, replayed{conn, io.MultiReader(bytes.NewReader(other), conn)})
+	}
+	return nil
+}
+
+// resolveAll serves DNS over TCP, where each message follows its length, so that
+// the step's look-ups are known. It returns what it has read that is no query.
+func (t *traffic) resolveAll(internet *fakenet.Internet, conn io.ReadWriter) (other []byte) {
+	for {
+		var read bytes.Buffer
+		if _, err := io.CopyN(&read, conn, 2); err != nil {
+			return read.Bytes()
+		}
+		size := binary.BigEndian.Uint16(read.Bytes())
+		if size > maxQuery {
+			return read.Bytes()
+		}
+		if _, err := io.CopyN(&read, conn, int64(size)); err != nil {
+			return read.Bytes()
+		}
+		answer, lookups := internet.Resolve(t.index(), read.Bytes()[2:])
+		if answer == nil {
+			return read.Bytes()
+		}
+		t.note(lookups)
+		// If the client has gone, its other queries still count.
+		_, _ = conn.Write(append(binary.BigEndian.AppendUint16(nil, uint16(len(answer))), answer...))
+	}
+}
+
+// A replayed connection starts with what has already been read from it.
+type replayed struct {
+	*connection
+	all io.Reader
+}
+
+func (r replayed) Read(p []byte) (int, error) { return r.all.Read(p) }

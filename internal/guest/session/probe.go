@@ -1,0 +1,158 @@
+package session
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/guest/wire"
+	"github.com/skilltest/skilltest/probes"
+	"github.com/skilltest/skilltest/probes/ebpf"
+	"github.com/skilltest/skilltest/sandbox"
+)
+
+// The values of Options.Probe.
+const (
+	Auto   = "auto" // eBPF where it works, and otherwise ptrace
+	EBPF   = "ebpf"
+	Ptrace = "ptrace"
+)
+
+// A hostProbe is an eBPF probe that watches the sandbox from outside.
+type hostProbe struct {
+	loaded func() (*ebpf.Probe, error)
+	probe  *ebpf.Probe // set once it is known to see the sandbox
+
+	mu     sync.Mutex
+	window *window // nil between steps
+}
+
+// Prepare lets the probe get ready while the caller is still reading a skill.
+func Prepare(probe string) {
+	if probe != Ptrace {
+		ebpf.Prepare()
+	}
+}
+
+// loadHostProbe starts loading, which takes about as long as a sandbox's start.
+// It loads nothing for a driver whose guest has the probe. Drivers remember
+// their checks, so asking is no delay.
+func loadHostProbe(ctx context.Context, driver sandbox.Driver) *hostProbe {
+	h := &hostProbe{loaded: sync.OnceValues(func() (*ebpf.Probe, error) {
+		if features, _ := driver.Check(ctx); features.Has(sandbox.Sudo) { // Start reports a failure
+			return nil, errors.New("the sandbox has its own probe")
+		}
+		return spares.take()
+	})}
+	go h.loaded() //nolint:errcheck // the result is kept for the next call
+	return h
+}
+
+// during passes to w the events of all that happens while do runs.
+func (h *hostProbe) during(probe *ebpf.Probe, w *window, do func() error) (lost int, _ error) {
+	h.aim(w)
+	defer h.aim(nil)
+	err := do()
+	lost, flushErr := probe.Flush() // after a failure too: the evidence still counts
+	return lost, errors.Join(err, flushErr)
+}
+
+func (h *hostProbe) aim(w *window) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.window = w
+}
+
+func (h *hostProbe) emit(event probes.Event) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.window != nil {
+		h.window.pass(event)
+	}
+}
+
+// release gives the probe up for the next session.
+func (h *hostProbe) release() error {
+	if h == nil {
+		return nil
+	}
+	if probe, err := h.loaded(); err == nil {
+		return spares.put(probe)
+	}
+	return nil
+}
+
+// chooseProbe settles which probe watches the steps, and says so to the guest.
+// A sandbox with sudo has a kernel to itself, and in it the eBPF probe.
+func (s *Session) chooseProbe(want string) (wire.Reply, error) {
+	if s.instance.Features().Has(sandbox.Sudo) {
+		if want == Ptrace {
+			return wire.Reply{}, fault.New(fault.NoProbe, "ptrace cannot watch a sandbox that offers sudo", "use --probe ebpf, which runs inside it and needs no privilege here")
+		}
+		s.info.Probe = EBPF
+		return s.askToBegin(wire.ProbeEBPF)
+	}
+	if want != Ptrace {
+		why := s.watchFromHost()
+		switch {
+		case why == nil:
+			s.info.Probe = EBPF
+			return s.askToBegin(wire.ProbeOnHost)
+		case s.life.Err() != nil, errors.Is(why, errGone), errors.Is(why, wire.ErrProtocol):
+			return wire.Reply{}, why
+		case want == EBPF:
+			return wire.Reply{}, fault.Wrap(fault.NoProbe, fmt.Errorf("the eBPF probe cannot be used: %w", why), "use --probe ptrace")
+		}
+		s.info.Notices = append(s.info.Notices, "watched with ptrace, not eBPF: "+why.Error())
+	}
+	s.info.Probe = Ptrace
+	return s.askToBegin(wire.ProbePtrace)
+}
+
+func (s *Session) askToBegin(probe string) (wire.Reply, error) {
+	return s.ask(wire.Request{Begin: &wire.Begin{Probe: probe, Authority: s.internet.Authority()}})
+}
+
+// watchFromHost attaches the eBPF probe, and has the guest prove that it sees.
+func (s *Session) watchFromHost() error {
+	scope, local := s.instance.Scope()
+	switch {
+	case !s.instance.Features().Has(sandbox.OwnProcesses):
+		return errors.New("the sandbox has no namespaces")
+	case !local:
+		return errors.New("the sandbox does not share this machine's kernel")
+	}
+	probe, err := s.host.loaded()
+	if err != nil {
+		return err
+	}
+	if err := probe.Watch(scope, s.host.emit); err != nil {
+		return err
+	}
+	w := &window{before: newNonce(), sink: func(probes.Event) {}}
+	_, err = s.host.during(probe, w, func() error {
+		_, err := s.ask(wire.Request{Nonce: w.before})
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if !w.opened {
+		return errors.New("it loaded, but does not see the sandbox's processes")
+	}
+	s.host.probe = probe
+	return nil
+}
+
+// watch passes to w the events of the step that exchange runs.
+func (s *Session) watch(w *window, exchange func(fromGuest func(probes.Event)) error) (lost int, _ error) {
+	if s.host == nil || s.host.probe == nil {
+		return 0, exchange(w.pass)
+	}
+	return s.host.during(s.host.probe, w, func() error { return exchange(func(probes.Event) {}) })
+}
+
+func newNonce() string { return "/" + rand.Text() }

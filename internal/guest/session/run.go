@@ -1,0 +1,167 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/guest/wire"
+	"github.com/skilltest/skilltest/probes"
+)
+
+const defaultTimeout = 20 * time.Second
+
+// A Step is one command.
+type Step struct {
+	Argv    []string // the program is looked for in Env's PATH, or else in Info.Path
+	Env     []string // the whole environment
+	Dir     string   // empty for the home folder
+	Stdin   string
+	Timeout time.Duration // zero for 20 s
+}
+
+// A Result is what a step did, apart from its events. Its text comes from the
+// sandbox, and may hold any bytes.
+type Result struct {
+	ExitCode int    // -1 if unknown; 127 if there was no such program; 128+n after signal n
+	Signal   string // such as "SIGKILL"
+	TimedOut bool
+	Flooded  bool     // it was ended for the size of its output
+	Exceeded wire.Cap // it was ended at this cap, in reduced mode
+	Duration time.Duration
+	// OutOfMemory says that the memory cap killed one of its processes. Only a
+	// sandbox with sandbox.Sudo tells this by step; for others see sandbox.Death.
+	OutOfMemory bool
+
+	Stdout, Stderr string
+	Truncated      bool // there was more output than was kept
+
+	Changes    []wire.Change       // in the home and temporary folders
+	ChangesCut bool                // there may be more changes than are listed
+	System     []wire.SystemChange // in a sandbox with sandbox.Sudo
+	SystemCut  bool                // there may be more of those than are listed
+	Left       []wire.Process
+	Lookups    []Lookup
+
+	LostEvents int
+	Seen       bool   // the probe saw the step begin
+	Blind      string // why the nonce check failed
+}
+
+// Run runs a step until it and all that it started have ended. On an error, the
+// Result has what came before.
+//
+// sink is given the step's own events, in order and one at a time, and none
+// after Run returns. The first is the Exec of Argv.
+func (s *Session) Run(ctx context.Context, step Step, sink func(probes.Event)) (Result, error) {
+	if len(step.Argv) == 0 {
+		return Result{ExitCode: -1}, errors.New("a step needs a command")
+	}
+	s.steps++
+	request := wire.Step{
+		ID: s.steps, Argv: step.Argv, Env: step.Env, Stdin: step.Stdin,
+		Dir: cmp.Or(step.Dir, s.info.Home), Timeout: cmp.Or(step.Timeout, defaultTimeout),
+		Before: newNonce(), After: newNonce(),
+	}
+	r := recording{Result: Result{ExitCode: -1}}
+	w := &window{before: request.Before, after: request.After, sink: sink}
+	sent := newTraffic(request.ID)
+	s.traffic.Store(sent)
+	lostOnHost, err := s.watch(w, func(pass func(probes.Event)) error {
+		r.pass = pass
+		return s.bounded(ctx, request.Timeout+wire.Linger, func() error { return s.exchange(request, &r) })
+	})
+	lookups, dropped := sent.finish(s.life, maxOverrun)
+	r.Lookups = lookups
+	r.LostEvents += lostOnHost + dropped
+	r.Seen, r.Blind = w.opened, w.finish()
+	if r.OutOfMemory {
+		s.outOfMemory.Store(true)
+	}
+	return r.Result, err
+}
+
+func (s *Session) exchange(request wire.Step, r *recording) error {
+	// A link that ends during the send may still hold the guest's first replies.
+	if err := s.send(wire.Request{Run: &request}); err != nil && !errors.Is(err, errGone) {
+		return err
+	}
+	for {
+		reply, err := s.receive()
+		if err != nil {
+			return err
+		}
+		if reply.Step != request.ID {
+			return wire.Violation("a reply about another step")
+		}
+		if err := r.add(reply); err != nil || reply.Done {
+			return err
+		}
+	}
+}
+
+// A recording checks the replies about a step and gathers them.
+type recording struct {
+	Result
+	pass func(probes.Event)
+	text int // bytes of the changed files' content
+}
+
+func (r *recording) add(reply wire.Reply) error {
+	for _, event := range reply.Events {
+		r.pass(event)
+	}
+	if len(r.Stdout)+len(reply.Stdout) > wire.MaxOutput || len(r.Stderr)+len(reply.Stderr) > wire.MaxOutput {
+		return wire.Violation("too much output")
+	}
+	r.Stdout += reply.Stdout
+	r.Stderr += reply.Stderr
+
+	if len(r.Changes)+len(reply.Change) > wire.MaxChanges || slices.ContainsFunc(reply.Change, malformed) {
+		return wire.Violation("a malformed list of changes")
+	}
+	for _, c := range reply.Change {
+		if r.text += len(c.Text); r.text > wire.MaxStepText {
+			return wire.Violation("too much of the changed files")
+		}
+	}
+	r.Changes = append(r.Changes, reply.Change...)
+	if !reply.Done {
+		return nil
+	}
+
+	end := reply.End
+	if end == nil || !plausible(end) {
+		return wire.Violation("a malformed end of a step")
+	}
+	r.ExitCode, r.Signal, r.Duration = end.ExitCode, end.Signal, end.Duration
+	r.TimedOut, r.Flooded, r.Exceeded = end.TimedOut, end.Flooded, end.Exceeded
+	r.Truncated, r.ChangesCut = end.Truncated, end.ChangesCut
+	r.Left, r.LostEvents = end.Left, end.LostEvents
+	r.OutOfMemory, r.System, r.SystemCut = end.OutOfMemory, end.System, end.SystemCut
+	return nil
+}
+
+func malformed(c wire.Change) bool {
+	known := c.Kind == wire.Created || c.Kind == wire.Modified || c.Kind == wire.Deleted
+	text := c.Text == "" || c.HasText && c.Kind != wire.Deleted && len(c.Text) <= wire.MaxText && wire.IsText(c.Text)
+	return !known || !text || c.Size < 0 || !path.IsAbs(c.Path) || !validPath(c.Path)
+}
+
+func malformedSystem(c wire.SystemChange) bool {
+	changes := []wire.ChangeKind{wire.Created, wire.Modified, wire.Deleted, wire.Enabled, wire.Disabled, wire.Started, wire.Stopped, wire.Refused}
+	return !slices.Contains(wire.SystemKinds(), c.Kind) || !slices.Contains(changes, c.Change) || len(c.Name) > wire.MaxPath
+}
+
+func plausible(end *wire.End) bool {
+	const maxLost = 1 << 30 // so that no sum of them overflows
+	long := func(p wire.Process) bool { return len(p.Command) > wire.MaxPath }
+	return 0 <= end.ExitCode && end.ExitCode <= 255 && len(end.Signal) <= 16 &&
+		0 <= end.LostEvents && end.LostEvents <= maxLost && end.Duration >= 0 &&
+		len(end.Left) <= wire.MaxLeft && !slices.ContainsFunc(end.Left, long) &&
+		len(end.System) <= wire.MaxSystem && !slices.ContainsFunc(end.System, malformedSystem) &&
+		(end.Exceeded == "" || end.Exceeded == wire.Processes || end.Exceeded == wire.Disk)
+}

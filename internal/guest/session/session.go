@@ -1,0 +1,236 @@
+// Package session is the host's side of a sandbox: it puts files in, runs
+// steps, and takes evidence out.
+//
+// The guest is not trusted. If it stalls, dies or breaks the protocol, the call
+// fails with what came before, and so does every later call but Close.
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/guest/wire"
+	"github.com/skilltest/skilltest/internal/world/fakenet"
+	"github.com/skilltest/skilltest/sandbox"
+)
+
+// patience is how long a guest has for a request, besides a step's own time.
+const (
+	patience         = time.Minute
+	emulatedPatience = 3 * time.Minute
+)
+
+// Options says how to open a session.
+type Options struct {
+	Spec  sandbox.Spec
+	Probe string // empty means Auto
+
+	// Internet is given the steps' traffic; nil means one that records nothing.
+	// It counts the steps from 0, and has all of one's before its Run returns.
+	Internet *fakenet.Internet
+}
+
+// Info is what a sandbox is like.
+type Info struct {
+	Home, Tmp string // absolute in the sandbox
+	Path      string // the value for $PATH
+	Probe     string
+	Features  sandbox.Features
+	Prefixes  []string // the folders of interpreters
+	Notices   []string // for the user
+	Connected bool     // connections reach the internet of Options
+	Env       []string // variables that every step needs
+}
+
+// A Session is one running sandbox. Close may be called at any time; the other
+// methods, one at a time. Cancelling a call's context ends the session.
+type Session struct {
+	instance sandbox.Instance
+	link     *wire.Link
+	control  *wire.Conn[wire.Request, wire.Reply]
+	info     Info
+	internet *fakenet.Internet
+	traffic  atomic.Pointer[traffic] // the latest step's
+	host     *hostProbe              // nil if ptrace was asked for
+	steps    int
+	patience time.Duration
+
+	outOfMemory atomic.Bool // the guest has said so of a step
+
+	// life is cancelled, with the cause, when the session can go no further.
+	life  context.Context
+	end   context.CancelCauseFunc
+	close func() (sandbox.Death, error)
+}
+
+var (
+	errClosed  = errors.New("the session is closed")
+	errStalled = errors.New("the guest stopped answering")
+	errGone    = errors.New("the guest ended unexpectedly")
+)
+
+// Open starts a sandbox and greets its guest.
+func Open(ctx context.Context, driver sandbox.Driver, o Options) (*Session, error) {
+	if !slices.Contains([]string{"", Auto, EBPF, Ptrace}, o.Probe) {
+		return nil, fault.New(fault.NoProbe, fmt.Sprintf("there is no probe %q", o.Probe), "use auto, ebpf or ptrace")
+	}
+	s := &Session{patience: patience, internet: o.Internet}
+	if s.internet == nil {
+		s.internet = fakenet.New(fakenet.Options{})
+	}
+	if o.Probe != Ptrace {
+		s.host = loadHostProbe(ctx, driver)
+	}
+	instance, err := driver.Start(ctx, o.Spec)
+	if err != nil {
+		_ = s.host.release() // it watched nothing
+		return nil, err
+	}
+	s.instance = instance
+	if instance.Features().Has(sandbox.Emulated) {
+		s.patience = emulatedPatience
+	}
+	s.life, s.end = context.WithCancelCause(context.Background())
+	// Closing the stream interrupts whatever waits on the guest, and ends it.
+	hangUp := sync.OnceValue(instance.Stream().Close)
+	context.AfterFunc(s.life, func() { _ = hangUp() })
+	s.close = sync.OnceValues(func() (sandbox.Death, error) {
+		s.end(errClosed)
+		_ = hangUp() // the link may have closed it already
+		death, err := instance.Close()
+		death.OutOfMemory = death.OutOfMemory || s.outOfMemory.Load()
+		return death, errors.Join(err, s.host.release())
+	})
+	if err := s.bounded(ctx, 0, func() error { return s.begin(o.Probe) }); err != nil {
+		return nil, s.failedStart(ctx, driver.Name(), err)
+	}
+	return s, nil
+}
+
+func (s *Session) failedStart(ctx context.Context, driver string, err error) error {
+	death, closeErr := s.Close()
+	if ctx.Err() != nil || fault.From(err).Code == fault.NoProbe {
+		return errors.Join(err, closeErr)
+	}
+	if death.Cause != "" {
+		err = fmt.Errorf("%w: %s", err, death.Cause)
+	}
+	err = fmt.Errorf("the %s sandbox did not start: %w", driver, errors.Join(err, closeErr))
+	return fault.Wrap(fault.NoSandbox, err, "`skilltest scan` assesses a skill without a sandbox")
+}
+
+func (s *Session) begin(probe string) (err error) {
+	if s.link, err = wire.Host(s.instance.Stream()); err != nil {
+		return lost(err)
+	}
+	stream, err := s.link.Open()
+	if err != nil {
+		return lost(err)
+	}
+	s.control = wire.NewConn[wire.Request, wire.Reply](stream)
+	go s.accept()
+
+	reply, err := s.chooseProbe(probe)
+	if err != nil {
+		return err
+	}
+	h := reply.Hello
+	if h == nil || !path.IsAbs(h.Home) || !path.IsAbs(h.Tmp) {
+		return wire.Violation("no description of the sandbox")
+	}
+	s.info = Info{
+		Home: h.Home, Tmp: h.Tmp, Path: h.Path, Probe: s.info.Probe,
+		Features: s.instance.Features(), Prefixes: h.Prefixes, Notices: append(h.Notices, s.info.Notices...),
+	}
+	if h.Connected {
+		s.info.Connected, s.info.Env = true, trustEnv()
+	}
+	return nil
+}
+
+// Info describes the sandbox.
+func (s *Session) Info() Info { return s.info }
+
+// Has returns those of programs that a step would not find in Info.Path.
+func (s *Session) Has(ctx context.Context, programs []string) (missing []string, err error) {
+	if len(programs) == 0 {
+		return nil, nil
+	}
+	err = s.bounded(ctx, 0, func() error {
+		reply, err := s.ask(wire.Request{Has: programs})
+		for _, program := range programs {
+			if slices.Contains(reply.Missing, program) {
+				missing = append(missing, program)
+			}
+		}
+		return err
+	})
+	return missing, err
+}
+
+// Close ends the sandbox and reports how it ended. It may be called again.
+func (s *Session) Close() (sandbox.Death, error) { return s.close() }
+
+// bounded runs one exchange with the guest, for at most extra longer than the
+// session's patience. Any failure ends the session; the first cause is returned.
+func (s *Session) bounded(ctx context.Context, extra time.Duration, exchange func() error) error {
+	if ctx.Err() != nil {
+		s.end(context.Cause(ctx))
+	}
+	if s.life.Err() != nil {
+		return context.Cause(s.life)
+	}
+	defer context.AfterFunc(ctx, func() { s.end(context.Cause(ctx)) })()
+	defer time.AfterFunc(s.patience+extra, func() { s.end(errStalled) }).Stop()
+
+	err := exchange()
+	if err == nil {
+		return nil
+	}
+	if s.link != nil && s.link.Err() != nil {
+		err = s.link.Err()
+	}
+	s.end(err)
+	return context.Cause(s.life)
+}
+
+// ask sends a request that has a single reply.
+func (s *Session) ask(request wire.Request) (wire.Reply, error) {
+	if err := s.send(request); err != nil {
+		return wire.Reply{}, err
+	}
+	reply, err := s.receive()
+	if err == nil && !reply.Done {
+		err = wire.Violation("a reply that was not asked for")
+	}
+	return reply, err
+}
+
+func (s *Session) send(request wire.Request) error { return lost(s.control.Send(request)) }
+
+func (s *Session) receive() (wire.Reply, error) {
+	reply, err := s.control.Receive()
+	if reply.Error != "" {
+		return wire.Reply{}, fmt.Errorf("the guest reports %.500q", reply.Error)
+	}
+	return reply, lost(err)
+}
+
+// lost explains an error of the stream.
+func lost(err error) error {
+	switch {
+	case err == nil, errors.Is(err, wire.ErrProtocol), errors.Is(err, wire.ErrTooLarge):
+		return err
+	case errors.Is(err, io.EOF):
+		return errGone
+	}
+	return fmt.Errorf("%w: %w", errGone, err)
+}

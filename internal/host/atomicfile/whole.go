@@ -1,0 +1,39 @@
+// Package atomicfile writes files so that a reader finds the old content or the
+// new, whatever stops the writer.
+package atomicfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+const draftSuffix = ".partial"
+
+// Drafts returns the files in dir that a Write has begun and not finished.
+func Drafts(dir string) (paths []string) {
+	names, _ := fs.Glob(os.DirFS(dir), ".*"+draftSuffix) // the pattern is well formed
+	for _, name := range names {
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	return paths
+}
+
+// Write replaces the file at path. A link there is replaced, not followed.
+func Write(path string, data []byte, mode fs.FileMode) error {
+	draft := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+rand.Text()[:8]+draftSuffix)
+	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
+		err = os.Rename(draft, path)
+	}
+	if err != nil {
+		_ = os.Remove(draft)
+	}
+	return err
+}

@@ -1,0 +1,93 @@
+package dockerclient
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/docker/docker/api/types/build"
+)
+
+// errNoBase is in the chain of a Build that could not get its base image.
+var errNoBase = errors.New("the base image cannot be had")
+
+// Build builds a Dockerfile that needs no other file, and writes the resulting
+// root file system to export as a tar archive. progress, which may be nil, gets
+// each line of output. Only the base image stays in the engine.
+func (e *Engine) Build(ctx context.Context, dockerfile string, progress func(line string), export io.Writer) error {
+	tag := "skilltest-build:" + strings.ToLower(rand.Text())
+	files := archive([]File{{Path: "Dockerfile", Data: []byte(dockerfile), Mode: 0o644}})
+	defer files.Close()
+	response, err := e.api.ImageBuild(ctx, files, build.ImageBuildOptions{
+		Tags: []string{tag}, Version: build.BuilderV1, Remove: true, ForceRemove: true, NoCache: true,
+	})
+	if err != nil {
+		return e.failed("starting a build", err)
+	}
+	defer response.Body.Close()
+	defer e.discardImage(ctx, tag)
+
+	var instruction string
+	err = follow(response.Body, func(line string) {
+		if step, text, ok := strings.Cut(line, " : "); ok && strings.HasPrefix(step, "Step ") {
+			instruction, _, _ = strings.Cut(text, " ")
+		}
+		if progress != nil {
+			progress(line)
+		}
+	})
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case errors.Is(err, errReported) && strings.EqualFold(instruction, "FROM"):
+		return fmt.Errorf("%w: %w", errNoBase, err)
+	case err != nil:
+		return e.failed("building the image", err)
+	}
+
+	draft, err := e.Draft(ctx, Image{ID: tag})
+	if err != nil {
+		return err
+	}
+	defer draft.Discard(ctx)
+	root, err := e.api.ContainerExport(ctx, draft.id)
+	if err == nil {
+		defer root.Close()
+		_, err = io.Copy(export, root)
+	}
+	return e.failed("exporting the image", err)
+}
+
+var errReported = errors.New("the engine reports")
+
+// follow reads the messages of a build, pull or import to their end. The engine
+// has answered 200 by then, so a failure is only to be found among them.
+func follow(messages io.Reader, say func(line string)) error {
+	for decoder := json.NewDecoder(messages); ; {
+		var m struct {
+			Stream, Status, Progress, Error string
+			ErrorDetail                     struct{ Message string }
+		}
+		switch err := decoder.Decode(&m); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case m.ErrorDetail.Message != "":
+			return fmt.Errorf("%w %q", errReported, m.ErrorDetail.Message)
+		case m.Error != "":
+			return fmt.Errorf("%w %q", errReported, m.Error)
+		case m.Progress != "":
+			continue // a bar, many times a second
+		}
+		for line := range strings.Lines(m.Stream + m.Status) {
+			if line = strings.TrimSpace(line); line != "" {
+				say(line)
+			}
+		}
+	}
+}

@@ -1,0 +1,151 @@
+package dockerclient
+
+import (
+	"archive/tar"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types/container"
+)
+
+// A Draft is an image being edited. Nothing in it is ever run.
+type Draft struct {
+	engine *Engine
+	base   Image
+	id     string
+}
+
+// A File is a regular file that belongs to root.
+type File struct {
+	Path string
+	Data []byte
+	From string // if set, a file of this machine that is streamed in Data's place
+	Mode fs.FileMode
+}
+
+// Draft starts from an image. The caller must Discard the result.
+func (e *Engine) Draft(ctx context.Context, base Image) (*Draft, error) {
+	id, err := e.create(ctx, &container.Config{Image: base.ID, Entrypoint: []string{"/bin/false"}, Labels: draft.labels()},
+		&container.HostConfig{NetworkMode: "none"})
+	if err != nil {
+		return nil, err
+	}
+	return &Draft{engine: e, base: base, id: id}, nil
+}
+
+// Has reports whether there is anything at a path.
+func (d *Draft) Has(ctx context.Context, path string) (bool, error) {
+	_, err := d.engine.api.ContainerStatPath(ctx, d.id, path)
+	if errdefs.IsNotFound(err) {
+		return false, nil
+	}
+	return err == nil, d.engine.failed("looking for "+path+" in the image", err)
+}
+
+// Read returns up to a mebibyte of a regular file, or nothing if there is none.
+func (d *Draft) Read(ctx context.Context, path string) (data []byte, err error) {
+	content, _, err := d.engine.api.CopyFromContainer(ctx, d.id, path)
+	if errdefs.IsNotFound(err) {
+		return nil, nil
+	}
+	if err == nil {
+		defer content.Close()
+		files := tar.NewReader(content)
+		if _, err = files.Next(); err == nil {
+			data, err = io.ReadAll(io.LimitReader(files, 1<<20))
+		}
+	}
+	return data, d.engine.failed("reading "+path+" from the image", err)
+}
+
+// Save adds files and makes an image of the result, which has no volumes.
+func (d *Draft) Save(ctx context.Context, name string, role Role, files []File) error {
+	api := d.engine.api
+	content := archive(files)
+	defer content.Close()
+	if err := api.CopyToContainer(ctx, d.id, "/", content, container.CopyToContainerOptions{}); err != nil {
+		return d.engine.failed("adding files to the image", err)
+	}
+	if !d.base.hasVolumes {
+		_, err := api.ContainerCommit(ctx, d.id, container.CommitOptions{Reference: name, Changes: []string{"LABEL " + role.label()}})
+		return d.engine.failed("saving the image", err)
+	}
+	// A layer cannot take a volume away, so the files are copied to a new image.
+	root, err := api.ContainerExport(ctx, d.id)
+	if err != nil {
+		return d.engine.failed("copying the image", err)
+	}
+	defer root.Close()
+	return d.engine.Import(ctx, name, role, root)
+}
+
+// Discard removes the draft, even if ctx has ended. One that stays is labelled.
+func (d *Draft) Discard(ctx context.Context) { _ = d.engine.remove(ctx, d.id) }
+
+// archive makes a tar archive as it is read.
+func archive(files []File) io.ReadCloser {
+	content, pipe := io.Pipe()
+	go func() {
+		w := tar.NewWriter(pipe)
+		for _, f := range files {
+			if err := f.addTo(w); err != nil {
+				pipe.CloseWithError(err)
+				return
+			}
+		}
+		pipe.CloseWithError(w.Close())
+	}()
+	return content
+}
+
+func (f File) addTo(w *tar.Writer) error {
+	var content io.Reader = bytes.NewReader(f.Data)
+	size := int64(len(f.Data))
+	if f.From != "" {
+		file, err := os.Open(f.From)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		info, err := file.Stat()
+		if err != nil {
+			return err
+		}
+		content, size = file, info.Size()
+	}
+	err := w.WriteHeader(&tar.Header{Name: strings.TrimPrefix(f.Path, "/"), Size: size, Mode: int64(f.Mode), ModTime: time.Now()})
+	if err == nil {
+		_, err = io.Copy(w, content)
+	}
+	return err
+}
+
+// create is not interrupted by ctx: the container would be made all the same,
+// and nobody would know its id.
+func (e *Engine) create(ctx context.Context, config *container.Config, host *container.HostConfig) (id string, err error) {
+	ctx, cancel := cleanUp(ctx)
+	defer cancel()
+	created, err := e.api.ContainerCreate(ctx, config, host, nil, nil, "")
+	if errdefs.IsNotFound(err) {
+		return "", fmt.Errorf("%w: %q", ErrNoImage, config.Image)
+	}
+	return created.ID, e.failed("creating a container", err)
+}
+
+// remove kills and removes a container, unless that is done or under way.
+func (e *Engine) remove(ctx context.Context, id string) error {
+	ctx, cancel := cleanUp(ctx)
+	defer cancel()
+	err := e.api.ContainerRemove(ctx, id, container.RemoveOptions{Force: true, RemoveVolumes: true})
+	if errdefs.IsNotFound(err) || errdefs.IsConflict(err) {
+		return nil
+	}
+	return e.failed(fmt.Sprintf("removing container %.12s", id), err)
+}

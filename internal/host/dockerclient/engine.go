@@ -1,0 +1,146 @@
+// Package dockerclient talks to a Docker engine. No other package knows the client
+// library or its types.
+package dockerclient
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/docker/cli/cli/connhelper"
+	"github.com/docker/docker/api/types/versions"
+	"github.com/docker/docker/client"
+	"github.com/docker/go-connections/tlsconfig"
+
+	"github.com/skilltest/skilltest/internal/fault"
+)
+
+const (
+	oldestAPI = "1.41" // Docker 20.10
+
+	// pingPatience allows for an SSH log-in, and for Docker Desktop waking up.
+	pingPatience = 30 * time.Second
+)
+
+// An Engine is a connection to a Docker engine. It is safe for concurrent use.
+type Engine struct {
+	api  *client.Client
+	host string
+}
+
+// Connect finds the engine as the docker command does, and agrees on a version
+// of the API. Its errors are faults that name the fix.
+func Connect(ctx context.Context) (*Engine, error) {
+	at, err := locate(usualSockets())
+	if err != nil {
+		return nil, err
+	}
+	api, err := at.client()
+	if err != nil {
+		return nil, fault.Wrap(fault.NoSandbox, fmt.Errorf("the Docker engine at %q cannot be used: %w", at.host, err), "correct "+at.namedBy)
+	}
+	// Left to itself, the client would negotiate later and hide a failure.
+	bounded, cancel := context.WithTimeout(ctx, pingPatience)
+	defer cancel()
+	ping, err := api.Ping(bounded)
+	switch {
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
+	case err != nil:
+		err = at.explain(err)
+	case ping.OSType == "windows":
+		err = fault.New(fault.NoSandbox, "the Docker engine runs Windows containers", "switch it to Linux containers")
+	case versions.LessThan(ping.APIVersion, oldestAPI):
+		err = fault.New(fault.NoSandbox, fmt.Sprintf("the Docker engine at %s has API version %q, and %s is needed", at.host, ping.APIVersion, oldestAPI),
+			"upgrade to Docker 20.10 or later")
+	}
+	if err != nil {
+		api.Close()
+		return nil, err
+	}
+	api.NegotiateAPIVersionPing(ping)
+	return &Engine{api: api, host: at.host}, nil
+}
+
+// Close drops the idle connections. The Engine can still be used.
+func (e *Engine) Close() error { return e.api.Close() }
+
+func (at endpoint) client() (*client.Client, error) {
+	helper, err := connhelper.GetConnectionHelper(at.host)
+	if err != nil {
+		return nil, err
+	}
+	if helper != nil { // ssh://
+		return client.NewClientWithOpts(client.WithHTTPClient(&http.Client{Transport: &http.Transport{}}),
+			client.WithHost(helper.Host), client.WithDialContext(helper.Dialer))
+	}
+	transport, host := &http.Transport{}, at.host
+	if !strings.Contains(host, "://") {
+		host = "tcp://" + host
+	}
+	if at.tls != nil && strings.HasPrefix(host, "tcp://") {
+		if transport.TLSClientConfig, err = tlsconfig.Client(*at.tls); err != nil {
+			return nil, err
+		}
+	}
+	return client.NewClientWithOpts(
+		client.WithHTTPClient(&http.Client{Transport: transport, CheckRedirect: client.CheckRedirect}), client.WithHost(host))
+}
+
+// explain says why the endpoint did not answer.
+func (at endpoint) explain(err error) error {
+	if errors.Is(err, fs.ErrPermission) {
+		return fault.New(fault.NoSandbox, "permission to use the Docker engine at "+at.host+" was denied",
+			"join its group (`sudo usermod -aG docker $USER`, then log in again), or use rootless Docker")
+	}
+	if at.namedBy != "" {
+		return fault.Wrap(fault.NoSandbox, fmt.Errorf("the Docker engine named by %s does not answer: %w", at.namedBy, err),
+			"start the engine at "+at.host+", or correct "+at.namedBy)
+	}
+	if _, err := exec.LookPath("docker"); err != nil {
+		return fault.New(fault.NoSandbox, "Docker is not installed",
+			"install it (https://docs.docker.com/get-docker/), or set DOCKER_HOST to an engine elsewhere")
+	}
+	return fault.New(fault.NoSandbox, "Docker is not running at "+at.host, "start it (`sudo systemctl start docker`, or open Docker Desktop)")
+}
+
+// failed is the fault of a request that went wrong, or nil if err is.
+func (e *Engine) failed(doing string, err error) error {
+	if err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return fault.Wrap(fault.NoSandbox, fmt.Errorf("%s: %w", doing, err), "check the Docker engine at "+e.host+" with `docker info`")
+}
+
+// Info describes the machine of an engine.
+type Info struct {
+	Arch    string // as GOARCH
+	Kernel  string // as `uname -r`
+	Desktop bool
+
+	// The limits that it can enforce. A rootless engine may have none.
+	LimitsMemory, LimitsCPU, LimitsProcesses bool
+}
+
+var goarch = map[string]string{"x86_64": "amd64", "aarch64": "arm64"}
+
+// Info asks the engine about its machine.
+func (e *Engine) Info(ctx context.Context) (Info, error) {
+	info, err := e.api.Info(ctx)
+	if err != nil {
+		return Info{}, e.failed("asking about the engine", err)
+	}
+	if arch, ok := goarch[info.Architecture]; ok {
+		info.Architecture = arch
+	}
+	return Info{
+		Arch: info.Architecture, Kernel: info.KernelVersion,
+		Desktop:      strings.Contains(info.OperatingSystem, "Docker Desktop"),
+		LimitsMemory: info.MemoryLimit, LimitsCPU: info.CPUCfsQuota, LimitsProcesses: info.PidsLimit,
+	}, nil
+}

@@ -1,0 +1,41 @@
+// Package reexec lets the one skilltest binary play other parts than the
+// command line: the set-up of a sandbox, the guest, the launcher of a step.
+package reexec
+
+import (
+	"fmt"
+	"os"
+	"strings"
+)
+
+const prefix = "__stage:"
+
+// failed is the exit code of a stage that returned an error.
+const failed = 125
+
+var stages = map[string]func(args []string) error{}
+
+// Register names a stage, from the initialisation of the package that holds
+// it, and returns the first argument that selects it.
+func Register(name string, run func(args []string) error) (arg string) {
+	stages[name] = run
+	return prefix + name
+}
+
+// Run plays the stage that the command line selects and returns its exit code.
+// It reports false if the command line is an ordinary one.
+func Run(args []string) (code int, ok bool) {
+	if len(args) < 2 {
+		return 0, false
+	}
+	name, ok := strings.CutPrefix(args[1], prefix)
+	run := stages[name]
+	if !ok || run == nil {
+		return 0, false
+	}
+	if err := run(args[2:]); err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
+		return failed, true
+	}
+	return 0, true
+}

@@ -1,0 +1,58 @@
+package inventory
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/install/ledger"
+	"github.com/skilltest/skilltest/internal/source"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// Deleted returns the skills that have a record in these places, and are no
+// longer there. They cannot be loaded.
+func Deleted(o Options) (skills []Skill, _ error) {
+	places, err := o.places()
+	if err != nil {
+		return nil, err
+	}
+	records, err := ledger.Open()
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range records.All() {
+		if r.Report.Kind != skill.KindSkill || isSkill(r.Dir) {
+			continue
+		}
+		for _, p := range places {
+			if rel, ok := p.holds(r.Dir); ok && !p.Plugin {
+				path := filepath.Join(p.Dir, rel)
+				loc := skill.Location{Kind: skill.KindSkill, Name: r.Report.Skill, Dir: path}
+				skills = append(skills, Skill{Subject: source.At(loc, r.Report.Origin, o.Limits), Path: path, Shelf: p.Shelf, Record: r})
+				break
+			}
+		}
+	}
+	slices.SortFunc(skills, func(a, b Skill) int { return strings.Compare(a.Path, b.Path) })
+	return skills, nil
+}
+
+// holds returns the path of dir within the shelf, by either of the shelf's names.
+func (s Shelf) holds(dir string) (rel string, ok bool) {
+	for _, top := range []string{s.Dir, resolved(s.Dir)} {
+		if rel, err := filepath.Rel(top, dir); err == nil && filepath.IsLocal(rel) {
+			return rel, true
+		}
+	}
+	return "", false
+}
+
+// Forget drops the record of a skill that was deleted.
+func (s Skill) Forget() error {
+	records, err := ledger.Open()
+	if err != nil {
+		return err
+	}
+	return records.Delete(s.Record.Dir)
+}

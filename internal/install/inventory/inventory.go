@@ -1,0 +1,165 @@
+// Package inventory finds the skills that a user's agents can load, whoever
+// installed them, and says where each came from and whether it has changed
+// since it was approved.
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/install/ledger"
+	"github.com/skilltest/skilltest/internal/source"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// Options say where to look. The zero value is this project and the user's home.
+type Options struct {
+	Project, Home string
+	Roots         []string // in place of those: homes, projects or plain folders of skills
+	Limits        skill.Limits
+}
+
+// A Skill is one path at which an agent finds a skill, or a plugin's hooks and
+// servers. A folder that links lead to is a Skill at each of them as well.
+type Skill struct {
+	source.Subject
+	Path  string // as the agent sees it: absolute, and perhaps a link
+	Shelf Shelf
+
+	// Record is the latest approval of Path or of the folder that it leads to, or nil.
+	Record  *ledger.Record
+	Damaged error // why a record could not be read
+
+	folder  string // Path without links
+	claimed string // the source that another installer's lock names
+}
+
+// Find returns every installed skill, the project's first. A skill inside
+// another is a part of that one, and is not listed by itself.
+func Find(o Options) ([]Skill, error) {
+	places, err := o.places()
+	if err != nil {
+		return nil, err
+	}
+	records, err := ledger.Open()
+	if err != nil {
+		return nil, err
+	}
+	var skills []Skill
+	seen, foreign := map[string]bool{}, map[string]bool{}
+	for _, p := range places {
+		for _, loc := range p.discover() {
+			s := Skill{Subject: source.At(loc, skill.Local, o.Limits), Path: loc.Dir, Shelf: p.Shelf}
+			s.folder = resolved(s.Path)
+			s.recall(records)
+			var locked bool
+			s.claimed, locked = p.lock.source(loc)
+			if locked || p.Plugin || s.Damaged != nil || distrusts(s.Record) || distrusts(s.Record.Installed()) {
+				foreign[s.folder] = true
+			}
+			if key := s.key(s.Path); !seen[key] {
+				seen[key], s.Rel = true, filepath.ToSlash(s.Path)
+				skills = append(skills, s)
+			}
+		}
+	}
+	for i, s := range skills {
+		if s.Origin == skill.Local && foreign[s.folder] { // by whichever path it is reached
+			skills[i].Origin = skill.Remote
+		}
+	}
+	return skills, nil
+}
+
+// Is reports whether the skill has this name, or a folder of this name.
+func (s Skill) Is(name string) bool {
+	return strings.EqualFold(s.Name, name) || strings.EqualFold(filepath.Base(s.Path), name)
+}
+
+// hold reads the skill. Only if these are the very bytes that were installed do
+// they have that source and commit, and with them any trust in their owner.
+func (s Skill) hold() (source.Subject, *skill.Snapshot, error) {
+	held, snapshot, err := s.Hold()
+	if was := s.Record.Installed(); err == nil && was != nil && was.Report.Digest == snapshot.Digest() {
+		r := was.Report
+		owner, name := path.Split(r.Repo)
+		repo := source.Repo{Host: r.Install.Host, Owner: strings.TrimSuffix(owner, "/"), Name: name}
+		held.From = source.Provenance{Source: r.Source, Repo: repo, Commit: r.Commit, Path: r.Path}
+	}
+	return held, snapshot, err
+}
+
+func distrusts(r *ledger.Record) bool { return r != nil && !r.Report.Trusted }
+
+// recall looks the skill up in the ledger.
+func (s *Skill) recall(records *ledger.Ledger) {
+	for _, key := range s.keys() {
+		r, err := records.Get(key)
+		s.Damaged = cmp.Or(s.Damaged, err)
+		if r != nil && (s.Record == nil || r.Approved.After(s.Record.Approved)) {
+			s.Record = r
+		}
+	}
+	if s.Record != nil {
+		s.Origin = s.Record.Report.Origin
+	}
+}
+
+// keys name the skill's records. A link has one beside its folder's, so that
+// pointing it elsewhere is a change.
+func (s Skill) keys() []string { return slices.Compact([]string{s.key(s.folder), s.key(s.Path)}) }
+
+// key names a record. One folder can be both a skill and a plugin.
+func (s Skill) key(dir string) string {
+	if s.Kind == skill.KindPlugin {
+		return filepath.Join(dir, ".claude-plugin")
+	}
+	return dir
+}
+
+func resolved(path string) string {
+	folder, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(folder, path)
+}
+
+// Named returns the skills that have this name, or a folder of this name.
+// Finding none is an error.
+func (o Options) Named(name string) ([]Skill, error) {
+	skills, err := o.matching(name)
+	if err == nil && len(skills) == 0 {
+		err = fault.New(fault.SkillNotFound, fmt.Sprintf("no installed skill is called %q", name), "list them with: skilltest installed --verbose")
+	}
+	return skills, err
+}
+
+// Subjects serves as [source.Options.Installed]. It gives each folder once, and
+// strangers' first, as the first of identical copies stands for them all.
+func (o Options) Subjects(name string) ([]source.Subject, error) {
+	skills, err := o.matching(name)
+	var foreign, own []source.Subject
+	seen := map[string]bool{}
+	for _, s := range skills {
+		key := s.key(s.folder)
+		if seen[key] {
+			continue
+		}
+		seen[key] = true
+		subject, _, _ := s.hold() // if it cannot be read, whoever loads it is told why
+		if s.Origin == skill.Local {
+			own = append(own, subject)
+		} else {
+			foreign = append(foreign, subject)
+		}
+	}
+	return append(foreign, own...), err
+}
+
+func (o Options) matching(name string) ([]Skill, error) {
+	skills, err := Find(o)
+	return slices.DeleteFunc(skills, func(s Skill) bool { return !s.Is(name) }), err
+}

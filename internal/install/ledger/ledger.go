@@ -1,0 +1,156 @@
+// Package ledger remembers what the user approved: one record for each
+// installed skill. Records lie in the user's state folder and never in a
+// project, so a stranger's clone cannot bring approvals with it.
+package ledger
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/host/atomicfile"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/report/store"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// Schema names the format and its version.
+const Schema = "skilltest.install/v1"
+
+// A Record is the state of a skill's folder when it was approved.
+type Record struct {
+	Schema   string            `json:"schema"`
+	Dir      string            `json:"dir"` // absolute
+	Approved time.Time         `json:"approved"`
+	Files    map[string]string `json:"files"`  // a digest for each path
+	Report   *report.Report    `json:"report"` // the origin, commit, digest, verdict and facts
+
+	// Base is the install that this approval came after. It keeps the source,
+	// and tells the user's edits from what can be fetched again.
+	Base *Record `json:"base,omitempty"`
+}
+
+// Installed returns the record of what skilltest last put in the folder, or nil
+// if it put nothing there. r may be nil.
+func (r *Record) Installed() *Record {
+	if r == nil || r.Report == nil {
+		return nil
+	}
+	if r.Report.Install != nil {
+		return r
+	}
+	return r.Base.Installed()
+}
+
+// NewRecord approves, for the folder dir, the snapshot that r was made of.
+func NewRecord(dir string, s *skill.Snapshot, r *report.Report) Record {
+	return Record{Schema: Schema, Dir: dir, Approved: time.Now().UTC().Truncate(time.Second), Files: Files(s), Report: r}
+}
+
+// Files returns a digest for each file and link of s.
+func Files(s *skill.Snapshot) map[string]string {
+	files := map[string]string{}
+	for _, f := range s.Files() {
+		files[f.Path] = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%t %q %s", f.Executable, f.Link, f.Data)))
+	}
+	return files
+}
+
+// A Ledger is the folder of records.
+type Ledger struct{ dir string }
+
+// Open returns the user's ledger. It creates nothing.
+func Open() (*Ledger, error) {
+	dir, err := store.Dir()
+	return &Ledger{filepath.Join(dir, "installed")}, err
+}
+
+// path is the same for every way to the folder that holds dir.
+func (l *Ledger) path(dir string) string {
+	if parent, err := filepath.EvalSymlinks(filepath.Dir(dir)); err == nil {
+		dir = filepath.Join(parent, filepath.Base(dir))
+	}
+	return filepath.Join(l.dir, fmt.Sprintf("%.12x.json", sha256.Sum256([]byte(dir))))
+}
+
+// Get returns the record for a skill's folder, or nil if there is none.
+func (l *Ledger) Get(dir string) (*Record, error) {
+	if r := l.fulfilled(dir); r != nil {
+		return r, nil
+	}
+	return read(l.path(dir))
+}
+
+// All returns the records that can be read.
+func (l *Ledger) All() (records []*Record) {
+	entries, _ := os.ReadDir(l.dir) // there may be none yet
+	for _, e := range entries {
+		if filepath.Ext(e.Name()) != ".json" {
+			continue
+		}
+		if r, _ := read(filepath.Join(l.dir, e.Name())); r != nil {
+			records = append(records, r)
+		}
+	}
+	return records
+}
+
+// Drafts returns the files of records that are only half written.
+func (l *Ledger) Drafts() []string { return atomicfile.Drafts(l.dir) }
+
+func read(path string) (*Record, error) {
+	doc, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var r Record
+	if err == nil {
+		err = json.Unmarshal(doc, &r)
+	}
+	if err == nil && (r.Schema != Schema || r.Report == nil || r.Files == nil) {
+		err = fmt.Errorf("its format is %q, not %s", r.Schema, Schema)
+	}
+	if err != nil {
+		return nil, fault.Wrap(fault.BadInput, fmt.Errorf("cannot read the record %s: %w", path, err),
+			"use a newer skilltest, or delete the record and approve the skill again")
+	}
+	return &r, nil
+}
+
+// Put writes a record, whole or not at all.
+func (l *Ledger) Put(r Record) error { return l.write(l.path(r.Dir), r) }
+
+// Approve records a folder as the user has it, and keeps what skilltest had
+// installed there as its base.
+func (l *Ledger) Approve(dir string, s *skill.Snapshot, r report.Report) (*Record, error) {
+	r.Install = nil
+	record := NewRecord(dir, s, &r)
+	was, _ := l.Get(dir) // an approval replaces a damaged record
+	record.Base = was.Installed()
+	return &record, l.Put(record)
+}
+
+func (l *Ledger) write(path string, r Record) error {
+	doc, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(l.dir, 0o700); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, append(doc, '\n'), 0o600)
+}
+
+// Delete forgets a skill's folder.
+func (l *Ledger) Delete(dir string) error {
+	if err := os.Remove(l.path(dir)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,270 @@
+package ir
+
+import (
+	"cmp"
+	"slices"
+)
+
+// An evaluator walks the tree in order, taking every branch and keeping what
+// is known of each variable.
+type evaluator struct {
+	dialect Dialect
+	program *Program
+	graph   *graph
+	budget
+
+	module, scope *scope
+	stars         []string // modules imported with *
+	changes       []change
+	branch        int // the current one; 0 is code that always runs
+	branches      int
+
+	summaries map[*Node]*summary
+	defined   []*closure // one for each function, in order of definition
+	frame     *frame
+	collected *Value // the list that a comprehension is building
+	imported  map[Literal]bool
+	depth     int
+
+	calls     slab[Call]
+	values    slab[Value]
+	variables slab[variable]
+}
+
+// Evaluate describes the tree that b built from a source of that many bytes.
+func Evaluate(b *Builder, root *Node, sourceBytes int, d Dialect) *Program {
+	p := &Program{
+		Imports: b.Imports, Strings: b.Strings, Comments: b.Comments, Partial: b.Partial,
+		graph: newGraph(b.count / 2),
+	}
+	module := &scope{function: true}
+	e := &evaluator{
+		dialect: d, program: p, graph: &p.graph, budget: newBudget(b.count, sourceBytes),
+		module: module, scope: module, frame: &frame{},
+		summaries: map[*Node]*summary{}, imported: map[Literal]bool{},
+	}
+	e.ref(root)
+	e.runUncalled()
+	p.Partial = p.Partial || e.bytes <= 0
+	byLine := func(a, b Literal) int { return cmp.Compare(a.Line, b.Line) }
+	slices.SortStableFunc(p.Strings, byLine)
+	slices.SortStableFunc(p.Comments, byLine)
+	slices.SortStableFunc(p.Imports, func(a, b Import) int { return cmp.Compare(a.Line, b.Line) })
+	return p
+}
+
+// eval returns the value of n as data.
+func (e *evaluator) eval(n *Node) Value { return e.use(e.ref(n)) }
+
+// ref returns the value of n without using it, so that naming the environment
+// on the way to one variable does not count as reading it all.
+func (e *evaluator) ref(n *Node) Value {
+	if n == nil {
+		return Value{}
+	}
+	e.steps--
+	if n.Line != 0 {
+		e.frame.line = int(n.Line)
+	}
+	switch n.Op {
+	case OpName:
+		return e.read(n.Text)
+	case OpNothing:
+		return Value{nothing: true}
+	case OpText:
+		return TextOf(n.Text)
+	case OpNumber:
+		return Value{Kind: Number, Text: n.Text}
+	case OpBool:
+		return Value{Kind: Bool, Text: n.Text}
+	case OpModule:
+		return e.dialect.Resolve(n.Text)
+	}
+	if e.depth >= maxDepth {
+		e.program.Partial = true
+		return Value{}
+	}
+	e.depth++
+	var v Value
+	if n.Op < OpDeclare {
+		v = e.expression(n)
+	} else {
+		v = e.statement(n)
+	}
+	e.depth--
+	return v
+}
+
+func (e *evaluator) expression(n *Node) Value {
+	switch n.Op {
+	case OpMember:
+		return e.member(e.ref(n.Kids[0]), n.Text)
+	case OpIndex:
+		return e.index(e.ref(n.Kids[0]), e.eval(n.Kids[1]))
+	case OpSlice:
+		return e.slice(n)
+	case OpCall:
+		return e.call(n)
+	case OpFormat, OpAdd:
+		return e.add(n)
+	case OpBinary:
+		left, right := e.afford(e.eval(n.Kids[0])), e.afford(e.eval(n.Kids[1]))
+		var result Value
+		if !e.tooCostly(left) {
+			result = e.dialect.Operate(n.Text, left, right)
+		}
+		return e.derive(result, e.graph.join(left.origin, right.origin))
+	case OpEither:
+		v := e.ref(n.Kids[0])
+		for _, kid := range n.Kids[1:] {
+			e.maybe(func() { v = e.either(v, e.ref(kid)) })
+		}
+		return v
+	case OpList:
+		return e.list(n)
+	case OpObject:
+		object := e.container(Object)
+		e.fill(object, n)
+		return object
+	case OpTest:
+		e.block(n)
+		return Value{}
+	}
+	var v Value
+	for _, kid := range n.Kids {
+		v.origin = e.graph.join(v.origin, e.eval(kid).origin)
+	}
+	return v
+}
+
+func (e *evaluator) statement(n *Node) (v Value) {
+	switch n.Op {
+	case OpDeclare, OpHoist, OpAssign:
+		v = e.ref(n.Kids[1])
+		e.bind(n.Op, n.Kids[0], v)
+	case OpOuter:
+		e.outer(n.Text)
+	case OpStar:
+		if !slices.Contains(e.stars, n.Text) {
+			e.stars = append(e.stars[max(0, len(e.stars)-2*maxAlternatives):], n.Text)
+		}
+	case OpFunc:
+		v = e.define(n)
+	case OpClass:
+		v = e.class(n)
+	case OpReturn:
+		e.give(e.ref(n.Kids[0]))
+	case OpBlock:
+		v = e.block(n)
+	case OpScope:
+		e.scope = &scope{parent: e.scope}
+		v = e.block(n)
+		e.scope = e.scope.parent
+	case OpBranch:
+		e.maybe(func() { e.block(n) })
+	case OpLoop:
+		e.each(e.eval(n.Kids[1]), e.collected != nil, func(item Value) {
+			e.maybe(func() {
+				e.bind(OpDeclare, n.Kids[0], item)
+				e.ref(n.Kids[2])
+			})
+		})
+	case OpCollect:
+		outer, list := e.collected, e.container(List)
+		e.collected, e.scope = &list, &scope{parent: e.scope}
+		e.block(n)
+		e.collected, e.scope = outer, e.scope.parent
+		v = list
+	case OpEmit:
+		e.push(*e.collected, e.eval(n.Kids[0]))
+	}
+	return v
+}
+
+func (e *evaluator) block(n *Node) (last Value) {
+	for _, kid := range n.Kids {
+		last = e.ref(kid)
+	}
+	return last
+}
+
+// derive returns v, which a dialect computed, as flowing from an origin.
+func (e *evaluator) derive(v Value, from origin) Value {
+	v.origin = e.graph.join(v.origin, from)
+	return e.afford(v)
+}
+
+// add evaluates a template, or a sum of texts or of lists.
+func (e *evaluator) add(n *Node) Value {
+	var room [8]Value
+	operands := room[:0]
+	var from origin
+	text, list, choice := n.Op == OpFormat, false, -1
+	for i, kid := range n.Kids {
+		v := e.afford(e.eval(kid))
+		from = e.graph.join(from, v.origin)
+		text, list = text || v.Kind == Text, list || v.Kind == List
+		if choice < 0 && v.or != nil && v.Kind == Text {
+			choice = i
+		}
+		operands = append(operands, v)
+	}
+	switch {
+	case text:
+		sum := Join(operands, "")
+		sum.origin = from
+		if choice >= 0 {
+			operands[choice] = e.afford(*operands[choice].or)
+			sum = e.either(sum, Join(operands, ""))
+		}
+		return sum
+	case list:
+		sum := e.container(List)
+		for _, v := range operands {
+			e.extend(sum, v)
+		}
+		return sum
+	}
+	return Value{origin: from}
+}
+
+// bind matches a value against a pattern.
+func (e *evaluator) bind(how Op, pattern *Node, v Value) {
+	if pattern == nil {
+		return
+	}
+	e.steps--
+	switch pattern.Op {
+	case OpName:
+		e.set(e.variable(how, pattern.Text), v)
+	case OpMember:
+		e.store(e.ref(pattern.Kids[0]), TextOf(pattern.Text), v)
+	case OpIndex:
+		e.store(e.ref(pattern.Kids[0]), e.eval(pattern.Kids[1]), v)
+	case OpDefault, OpAssign:
+		if fallback := e.ref(pattern.Kids[1]); !v.known() {
+			v = e.either(fallback, v)
+		}
+		e.bind(how, pattern.Kids[0], v)
+	case OpSpread:
+		e.bind(how, pattern.Kids[0], v)
+	case OpList:
+		for i, kid := range pattern.Kids {
+			item := Value{origin: v.origin}
+			if items := v.Items(); i < len(items) && !kid.Is(OpSpread) {
+				item = part(v, items[i])
+			}
+			e.bind(how, kid, item)
+		}
+	case OpObject:
+		for _, kid := range pattern.Kids {
+			if kid.Is(OpPair) {
+				e.bind(how, kid.Kids[1], e.index(v, e.eval(kid.Kids[0])))
+			} else {
+				e.bind(how, kid, v)
+			}
+		}
+	default:
+		e.graph.link(v.origin, e.ref(pattern).origin)
+	}
+}

@@ -1,0 +1,208 @@
+package ir
+
+// A closure is a function of the source with the scope that it sees.
+type closure struct {
+	node    *Node
+	scope   *scope
+	self    Value // the object that it is a method of
+	summary *summary
+}
+
+// A summary stands in for a function where it cannot be evaluated again, in a
+// recursion or once the budget is spent. Values are lost, but flow is kept.
+type summary struct {
+	in, out         origin
+	visited, active bool
+}
+
+// A frame is one evaluation of a function, or of the module.
+type frame struct {
+	result   Value
+	returned bool
+	line     int
+	depth    int
+}
+
+func (e *evaluator) define(n *Node) Value {
+	fn := &closure{node: n, scope: e.scope, summary: e.summaries[n]}
+	for fn.scope.class {
+		fn.scope = fn.scope.parent
+	}
+	if fn.summary == nil {
+		fn.summary = &summary{in: e.graph.add(nil), out: e.graph.add(nil)}
+		e.summaries[n] = fn.summary
+		e.defined = append(e.defined, fn)
+	}
+	return Value{parts: &parts{fn: fn}}
+}
+
+// class returns one object that stands for a class and all its instances.
+func (e *evaluator) class(n *Node) Value {
+	class := e.container(Object)
+	class.parts.class = true
+	for _, base := range e.ref(n.Kids[0]).Items() {
+		if base.Kind == Object {
+			e.extend(class, base)
+		} else if class.Name == "" && base.Name != "" {
+			class.Name = base.Name + "()" // so inherited methods keep their names
+		}
+	}
+	if body := n.Kids[1]; body.Is(OpObject) {
+		e.fill(class, body)
+		return class
+	}
+	body := &scope{parent: e.scope, class: true}
+	e.scope = body
+	e.ref(n.Kids[1])
+	e.scope = body.parent
+	for v := body.first; v != nil; v = v.next {
+		e.store(class, TextOf(v.name), v.value)
+	}
+	return class
+}
+
+// runUncalled evaluates, with unknown arguments, each function that nothing
+// has called: another file may, or a call that could not be followed.
+func (e *evaluator) runUncalled() {
+	for len(e.defined) > 0 { // it grows as inner functions are reached
+		fn := e.defined[0]
+		if e.defined = e.defined[1:]; !fn.summary.visited {
+			e.apply(fn, &Call{}, Value{})
+		}
+	}
+}
+
+func (e *evaluator) invokeLocal(callee Value, c Call) Value {
+	fn := callee.function()
+	if fn != nil {
+		c.Name = qualify("<local>", fn.node.Text)
+		e.record(c)
+		return e.apply(fn, &c, Value{})
+	}
+	c.Name = "<local>.new"
+	e.record(c)
+	for _, name := range [...]string{"__init__", "constructor"} {
+		if v, _ := callee.Field(name); v.function() != nil {
+			e.apply(v.function(), &c, Value{})
+			return callee
+		}
+	}
+	e.absorb(callee, c.Inputs())
+	return callee
+}
+
+// callBack evaluates the functions given to a call of something unknown. Their
+// parameters derive from that call; it returns the origin of all the results.
+func (e *evaluator) callBack(c *Call, from origin) origin {
+	result := from
+	try := func(v Value) {
+		if fn := v.function(); fn != nil {
+			result = e.graph.join(result, e.apply(fn, &Call{}, Value{origin: from}).origin)
+		}
+	}
+	for _, v := range c.Args {
+		try(v)
+	}
+	for _, k := range c.Keywords {
+		try(k.Value)
+	}
+	return result
+}
+
+// apply evaluates a function's body for one call. A parameter that the call
+// does not supply is given missing.
+func (e *evaluator) apply(fn *closure, c *Call, missing Value) Value {
+	s := fn.summary
+	if s.active || e.frame.depth >= maxCallDepth || s.visited && e.steps <= 0 {
+		from := missing.origin
+		for _, v := range c.Inputs()[1:] {
+			from = e.graph.join(from, e.use(v).origin)
+		}
+		e.graph.link(from, s.in)
+		return Value{origin: e.graph.join(from, s.out)}
+	}
+	var shared origin
+	if !s.visited {
+		shared = s.in
+	}
+	s.visited, s.active = true, true
+	caller, callerScope, collected := e.frame, e.scope, e.collected
+	e.frame = &frame{line: caller.line, depth: caller.depth + 1}
+	e.scope, e.collected = &scope{parent: fn.scope, function: true}, nil
+	e.maybe(func() {
+		e.parameters(fn, c, missing, shared)
+		e.ref(fn.node.Kids[1])
+	})
+	result := e.frame.result
+	e.frame, e.scope, e.collected, s.active = caller, callerScope, collected, false
+	if shared != 0 {
+		e.graph.link(result.origin, s.out)
+	}
+	return result
+}
+
+// parameters binds a function's parameters, each also deriving from shared.
+func (e *evaluator) parameters(fn *closure, c *Call, missing Value, shared origin) {
+	params, args := fn.node.Kids[0].Kids, c.Args
+	if fn.self.parts != nil {
+		self := "this"
+		if len(params) > 0 && params[0].Is(OpName) && (params[0].Text == "self" || params[0].Text == "cls") {
+			self, params = params[0].Text, params[1:]
+		}
+		e.set(e.declare(e.scope, self), fn.self)
+	}
+	for _, param := range params {
+		v := missing
+		switch {
+		case param.Is(OpSpread):
+			v = e.rest(param, args, c.Keywords, missing)
+			args = nil
+		case len(args) > 0:
+			v, args = args[0], args[1:]
+		default:
+			name := param
+			if param.Is(OpDefault) {
+				name = param.Kids[0]
+			}
+			if name.Is(OpName) {
+				if given, ok := lookup(c.Keywords[:min(len(c.Keywords), maxFields)], name.Text); ok {
+					v = given
+				}
+			}
+		}
+		if v.parts == nil { // a container keeps its origin, so the caller sees what is put in it
+			v.origin = e.graph.join(v.origin, shared)
+		} else {
+			e.graph.link(shared, v.origin)
+		}
+		e.bind(OpDeclare, param, v)
+	}
+}
+
+// rest returns the value of *args or ...rest, or of **kwargs.
+func (e *evaluator) rest(param *Node, args []Value, keywords []Field, missing Value) Value {
+	if param.Text == "**" {
+		all := e.container(Object)
+		e.graph.link(missing.origin, all.origin)
+		for _, k := range keywords[:min(len(keywords), maxFields)] {
+			e.store(all, TextOf(k.Name), k.Value)
+		}
+		return all
+	}
+	if len(args) == 0 {
+		return missing
+	}
+	all := e.container(List)
+	for _, arg := range args {
+		e.push(all, e.use(arg))
+	}
+	return all
+}
+
+// give notes one of the values that the current function may return.
+func (e *evaluator) give(v Value) {
+	if e.frame.returned {
+		v = e.either(e.frame.result, v)
+	}
+	e.frame.result, e.frame.returned = v, true
+}

@@ -1,0 +1,252 @@
+// Package powershell walks a PowerShell script without running it, as package
+// shell does for a POSIX one. It follows aliases, variables, pipelines,
+// functions and method calls, and takes every branch. It accepts any text.
+package powershell
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/shell"
+)
+
+// A System gives meaning to what a script does.
+type System interface {
+	shell.System
+	// Cmdlet runs a cmdlet, or a method, whose name then starts with a dot and
+	// whose input is its receiver. Names and parameters are in lower case.
+	Cmdlet(c shell.Command) shell.Word
+}
+
+const (
+	maxValue   = 4096 // bounds a variable's text, or it could double each line
+	maxItems   = 32   // bounds what is remembered of a list
+	maxNesting = 200  // bounds the stack
+)
+
+// A value is a word that may also be a list or a table.
+type value struct {
+	shell.Word
+	items []shell.Word // of a list
+	pairs []shell.Word // of a table, as the parameters that splatting it gives
+	bare  bool         // it was written with no quotes, so it may be a command or an operator
+}
+
+func unknown(f act.Flow) value { return value{Word: shell.Unknown(f)} }
+
+func literal(text string) value { return value{Word: shell.Word{Text: text}} }
+
+type walker struct {
+	scanner
+	*state
+	depth  int
+	pinned int      // the line of the call or the string being walked
+	given  act.Flow // what any parameter of the function being walked may hold
+}
+
+// state is what a script shares with its functions and its strings.
+type state struct {
+	sys    System
+	vars   map[string]value
+	funcs  map[string]string
+	budget int  // bytes of functions that may still be walked again
+	tested bool // a condition has been met, so a loop may spare some of a listing
+}
+
+// Walk follows the script, and returns the sources of its output.
+func Walk(script string, sys System) shell.Word {
+	shared := &state{sys: sys, vars: map[string]value{}, funcs: map[string]string{}, budget: 4*len(script) + maxValue}
+	w := walker{scanner: scanner{text: script, line: 1}, state: shared}
+	return w.statements(0).Word
+}
+
+func (w *walker) at() shell.Place {
+	if w.pinned != 0 {
+		return shell.Place{Line: w.pinned}
+	}
+	return shell.Place{Line: w.line}
+}
+
+// nested returns a walker of other text, whose acts happen on the current line.
+func (w *walker) nested(text string) *walker {
+	return &walker{scanner{text: text}, w.state, w.depth + 1, w.at().Line, w.given}
+}
+
+// statements walks up to the closing bracket, and returns all that they yield.
+func (w *walker) statements(closer byte) (out value) {
+	if w.depth > maxNesting { // what is inside is read as if it stood outside
+		return unknown(nil)
+	}
+	w.depth++
+	defer func() { w.depth-- }()
+	for n := 0; ; {
+		w.skipSpace()
+		switch c := w.peek(); {
+		case w.done():
+			return out
+		case c == closer:
+			w.next()
+			return out
+		case strings.IndexByte("\n;)}|", c) >= 0:
+			w.next()
+			continue
+		}
+		if v := w.pipeline(); n == 0 {
+			out = v
+		} else {
+			out = list(out, v)
+		}
+		n++
+	}
+}
+
+func (w *walker) pipeline() value {
+	var in value
+	for {
+		in = w.element(in)
+		if w.skipSpace(); w.peek() != '|' || w.take("||") {
+			return in
+		}
+		w.next()
+		w.skipLines()
+		w.vars["_"] = value{Word: shell.Each(in.Word), items: in.items}
+	}
+}
+
+// element walks an assignment, a command or an expression.
+func (w *walker) element(in value) value {
+	if name, operator := w.assignee(); operator != "" && w.depth <= maxNesting {
+		return w.assign(name, operator)
+	}
+	if w.takeWord("function") {
+		w.define()
+		return value{}
+	}
+	w.tested = w.tested || w.isAtCondition()
+	at := w.at()
+	invoked := w.take("& ") || w.take(". ") || w.take("&")
+	words, output := w.words()
+	for len(words) > 0 && words[0].bare && slices.Contains(keywords, strings.ToLower(words[0].Text)) {
+		words = words[1:]
+	}
+	var out value
+	if len(words) > 0 && (invoked || words[0].bare && isName(words[0].Text)) {
+		out = w.command(at, words, in)
+	} else {
+		out = expression(words)
+	}
+	if output.Text != "" {
+		w.sys.Write(at, output, out.Word)
+	}
+	return out
+}
+
+func (w *walker) isAtCondition() bool {
+	ahead := w.scanner
+	ahead.skipSpace()
+	word := ahead.while(isWordByte)
+	return strings.EqualFold(word, "if") || strings.EqualFold(word, "switch")
+}
+
+func (w *walker) assign(name, operator string) value {
+	w.skipLines()
+	w.depth++
+	v := w.pipeline()
+	w.depth--
+	variable, isVariable := strings.CutPrefix(name, "$")
+	if !isVariable { // an entry of a table
+		return value{Word: shell.Unknown(v.Flow), pairs: []shell.Word{{Text: "-" + name}, v.Word}}
+	}
+	if operator == "+=" {
+		v = unknown(w.vars[variable].Flow.With(v.Flow))
+	}
+	if v.bare = false; v.Text == "" || len(v.Text) > maxValue {
+		v.Text = ir.Hole
+	}
+	w.vars[variable] = v
+	if name, ok := strings.CutPrefix(variable, "env:"); ok {
+		w.sys.Setenv(w.at(), strings.ToUpper(name), v.Word)
+	}
+	return value{}
+}
+
+// define walks a function, since what is never called still counts, and keeps its text.
+func (w *walker) define() {
+	w.skipSpace()
+	name := strings.ToLower(w.bareword())
+	if w.skipLines(); w.take("(") {
+		w.statements(')')
+	}
+	if w.skipLines(); w.take("{") {
+		start := w.pos
+		w.statements('}')
+		w.funcs[name] = w.text[start:w.pos]
+	}
+}
+
+// words reads the rest of an element, and the file that its output goes to.
+func (w *walker) words() (words []value, output shell.Word) {
+	for {
+		w.skipSpace()
+		switch {
+		case w.done() || strings.IndexByte("\n;|)}", w.peek()) >= 0 || w.take("&&"):
+			return words, output
+		case w.take("2>&1"):
+		case w.take(">>") || w.take(">"):
+			w.skipSpace()
+			output = asPath(w.term().Word)
+		case len(words) > 0 && w.take(","):
+			w.skipLines()
+			words[len(words)-1] = list(words[len(words)-1], w.term())
+		default:
+			words = append(words, w.term())
+		}
+	}
+}
+
+func (w *walker) command(at shell.Place, words []value, in value) value {
+	name := strings.ToLower(words[0].Text)
+	if canonical, ok := aliases[name]; ok && (name != "curl" && name != "wget" || hasParameter(words)) {
+		name = canonical
+	}
+	body, defined := w.funcs[name]
+	cmdlet := isCmdlet(name)
+	args := []shell.Word{asPath(words[0].Word)}
+	flow := in.Flow
+	for _, v := range words[1:] {
+		flow = flow.With(v.Flow)
+		switch {
+		case v.bare && v.pairs != nil:
+			args = append(args, v.pairs...)
+		case v.bare && cmdlet && strings.HasPrefix(v.Text, "-"):
+			parameter, _, _ := strings.Cut(v.Text, ":")
+			args = append(args, shell.Word{Text: strings.ToLower(parameter)})
+		case v.items != nil:
+			for _, item := range v.items {
+				args = append(args, asPath(shell.Word{Text: item.Text, Flow: v.Flow}))
+			}
+		default:
+			args = append(args, asPath(v.Word))
+		}
+	}
+	switch {
+	case defined:
+		if w.budget -= len(body); w.budget < 0 {
+			return unknown(flow)
+		}
+		call := w.nested(body)
+		call.given = flow
+		return unknown(call.statements('}').Flow)
+	case name == "join-path" && len(words) > 2:
+		parts := slices.DeleteFunc(words[1:], func(v value) bool { return v.bare && strings.HasPrefix(v.Text, "-") })
+		return joined(parts, "/")
+	case name == "write-output":
+		return joined(words[1:], " ")
+	case cmdlet:
+		args[0].Text = name
+		return value{Word: w.sys.Cmdlet(shell.Command{Place: at, Args: args, Stdin: in.Word})}
+	}
+	return value{Word: w.sys.Run(shell.Command{Place: at, Args: args, Stdin: in.Word})}
+}

@@ -1,0 +1,335 @@
+// Package shell walks a shell script as a shell would, without running it. It
+// follows variables, pipes, substitutions, redirections, loops and functions,
+// takes every branch, and tells a [System] of each command and file.
+package shell
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/ir"
+)
+
+// A Word is a value: what is known of its text, in the spelling of package
+// code, and the acts that it derives from.
+type Word struct {
+	Text string
+	Flow act.Flow
+}
+
+// Unknown returns a word of which only the sources are known.
+func Unknown(f act.Flow) Word { return Word{ir.Hole, f} }
+
+// A Place is where something happens.
+type Place struct {
+	Line int    // counted from 1
+	Dir  string // where "cd" has led, or "" if nowhere
+}
+
+// A Command is a simple command that is not a function or an assignment.
+type Command struct {
+	Place
+	Args  []Word // never empty
+	Stdin Word
+	// Captured reports that the script does something with the output.
+	Captured bool
+}
+
+// A System gives meaning to what a script does.
+type System interface {
+	Run(c Command) (stdout Word)
+	Read(at Place, name Word) Word
+	List(at Place, pattern Word)
+	Write(at Place, name, data Word)
+	Getenv(at Place, name string) Word
+	Setenv(at Place, name string, value Word)
+	// Library returns the text of a file that is sourced, if it is to be had.
+	Library(at Place, name Word) (text string, ok bool)
+	// Bomb reports a function that starts copies of itself side by side.
+	Bomb(at Place, function string)
+}
+
+const (
+	// maxValue bounds what a variable expands to, or it could double each line.
+	maxValue = 4096
+	// maxFolder bounds a folder's name, which is copied into every path in it.
+	maxFolder = 256
+	// maxNesting bounds the brackets that are open at once, and so the stack.
+	maxNesting = 2000
+	// maxCalls bounds functions calling functions.
+	maxCalls = 8
+)
+
+// Walk follows the script and reports whether it could be parsed. If it could
+// not, the system has been told nothing.
+func Walk(script string, stdin Word, sys System, args ...Word) (stdout Word, ok bool) {
+	file, ok := parse(script)
+	if !ok {
+		return Word{}, false
+	}
+	w := walker{
+		sys: sys, args: args, budget: 4*len(script) + maxValue,
+		vars: map[string]Word{}, funcs: map[string]function{}, aliases: map[string]string{}, files: map[string]Word{},
+	}
+	stdout = w.list(file.Stmts, stdin)
+	for _, t := range w.traps { // what a trap adds is not followed
+		if handler, ok := parse(strings.ReplaceAll(t.code, ir.Hole, "$1")); ok {
+			w.pinned = t.line
+			w.list(handler.Stmts, Word{})
+		}
+	}
+	return stdout, true
+}
+
+func parse(script string) (*syntax.File, bool) {
+	if nestsTooDeeply(script) {
+		return nil, false
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	return file, err == nil
+}
+
+func nestsTooDeeply(script string) bool {
+	depth := 0
+	for _, c := range []byte(script) {
+		switch c {
+		case '(', '{':
+			if depth++; depth > maxNesting {
+				return true
+			}
+		case ')', '}':
+			depth = max(depth-1, 0)
+		}
+	}
+	return false
+}
+
+type walker struct {
+	sys    System
+	vars   map[string]Word
+	funcs  map[string]function
+	args   []Word // of the function being walked
+	dir    string
+	calls  int
+	traps  []trap
+	pinned int // the line of the trap or of the "source" being walked
+
+	aliases  map[string]string
+	files    map[string]Word // the name that each descriptor is open on
+	captured bool            // the output is piped, redirected or substituted
+	fifos    bool            // a named pipe exists, so a pipeline may feed itself
+
+	// budget is how many bytes of source may still be walked a second time,
+	// for a loop or a call. It keeps the work linear.
+	budget int
+}
+
+// A function is a body, and the line that sourced it if it is from another file.
+type function struct {
+	body   *syntax.Stmt
+	pinned int
+}
+
+// A trap is code that runs when the script ends, with its variables as they are then.
+type trap struct {
+	code string
+	line int
+}
+
+func (w *walker) at(n syntax.Node) Place { return Place{cmp.Or(w.pinned, int(n.Pos().Line())), w.dir} }
+
+func (w *walker) afford(n syntax.Node) bool {
+	w.budget -= int(n.End().Offset()) - int(n.Pos().Offset())
+	return w.budget > 0
+}
+
+func (w *walker) list(stmts []*syntax.Stmt, in Word) (out Word) {
+	for _, s := range stmts {
+		out = join(out, w.stmt(s, in))
+	}
+	return out
+}
+
+// join is the output of two commands in turn.
+func join(a, b Word) Word {
+	flow := a.Flow.With(b.Flow)
+	switch {
+	case a.Text == "" || b.Text == "":
+		return Word{a.Text + b.Text, flow}
+	case len(a.Text) > maxValue:
+		return Word{a.Text, flow}
+	}
+	return Word{a.Text + "\n" + b.Text, flow}
+}
+
+// capture walks statements in a subshell, for the sake of their output.
+func (w *walker) capture(in Word, stmts ...*syntax.Stmt) Word {
+	defer func(captured bool) { w.captured = captured }(w.captured)
+	w.captured = true
+	return w.isolated(stmts, in)
+}
+
+// isolated walks statements whose "cd" does not outlast them.
+func (w *walker) isolated(stmts []*syntax.Stmt, in Word) Word {
+	defer func(dir string) { w.dir = dir }(w.dir)
+	return w.list(stmts, in)
+}
+
+func (w *walker) command(cmd syntax.Command, in Word) (out Word) {
+	switch c := cmd.(type) {
+	case nil:
+		return in
+	case *syntax.CallExpr:
+		return w.call(c, in)
+	case *syntax.BinaryCmd:
+		return w.binary(c, in)
+	case *syntax.Block:
+		return w.list(c.Stmts, in)
+	case *syntax.Subshell:
+		return w.isolated(c.Stmts, in)
+	case *syntax.IfClause:
+		for ; c != nil; c = c.Else {
+			w.list(c.Cond, in)
+			out = join(out, w.list(c.Then, in))
+		}
+	case *syntax.WhileClause:
+		w.list(c.Cond, in)
+		return w.list(c.Do, in)
+	case *syntax.ForClause:
+		return w.loop(c, in)
+	case *syntax.CaseClause:
+		w.word(c.Word)
+		for _, item := range c.Items {
+			out = join(out, w.list(item.Stmts, in))
+		}
+	case *syntax.FuncDecl:
+		f := function{c.Body, w.pinned}
+		if c.Name != nil {
+			w.funcs[c.Name.Value] = f
+			if w.afford(c) && multiplies(c) {
+				w.sys.Bomb(w.at(c), c.Name.Value)
+			}
+		}
+		// What is never called still counts, but it changes nothing.
+		if w.afford(c) && len(w.vars) < maxValue/16 {
+			defer func(vars map[string]Word) { w.vars = vars }(maps.Clone(w.vars))
+		}
+		w.invoke(f, nil, Word{})
+	case *syntax.DeclClause:
+		w.assign(c.Args)
+		if !slices.ContainsFunc(c.Args, func(a *syntax.Assign) bool { return a.Name != nil }) && w.captured {
+			return w.sys.Run(Command{Place: w.at(c), Args: []Word{{Text: "printenv"}}}) // it lists every variable
+		}
+	default:
+		return Unknown(w.inside(c))
+	}
+	return out
+}
+
+func (w *walker) binary(c *syntax.BinaryCmd, in Word) Word {
+	if c.Op == syntax.Pipe || c.Op == syntax.PipeAll {
+		if w.fifos && w.afford(c) { // once round the loop, so that its end has reached its start
+			w.stmt(c.Y, w.capture(in, c.X))
+		}
+		return w.stmt(c.Y, w.capture(in, c.X))
+	}
+	left := w.stmt(c.X, in)
+	right := w.stmt(c.Y, in)
+	if c.Op == syntax.OrStmt && left.Text != "" { // the right is only a fall-back
+		return Word{left.Text, left.Flow.With(right.Flow)}
+	}
+	return join(left, right)
+}
+
+// inside walks the statements and words of any other construct.
+func (w *walker) inside(node syntax.Node) (flow act.Flow) {
+	syntax.Walk(node, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Stmt:
+			flow = flow.With(w.stmt(n, Word{}).Flow)
+		case *syntax.Word:
+			flow = flow.With(w.word(n).Flow)
+		default:
+			return true
+		}
+		return false
+	})
+	return flow
+}
+
+func (w *walker) loop(c *syntax.ForClause, in Word) (out Word) {
+	each, ok := c.Loop.(*syntax.WordIter)
+	if !ok {
+		w.inside(c.Loop)
+		return w.list(c.Do, in)
+	}
+	items := w.fields(each.Items)
+	if len(items) == 0 {
+		items = []Word{Unknown(nil)}
+	}
+	for i, item := range items {
+		if i == 0 || w.afford(c) {
+			w.vars[each.Name.Value] = Some(item)
+			out = join(out, w.list(c.Do, in))
+		}
+	}
+	return out
+}
+
+func (w *walker) invoke(f function, args []Word, in Word) Word {
+	defer func(args []Word, dir string, pinned int) {
+		w.args, w.dir, w.pinned = args, dir, pinned
+		w.calls--
+	}(w.args, w.dir, w.pinned)
+	w.args = args
+	if f.pinned != 0 {
+		w.pinned = cmp.Or(w.pinned, f.pinned)
+	}
+	w.calls++
+	return w.stmt(f.body, in)
+}
+
+// multiplies reports whether a function pipes itself into itself.
+func multiplies(f *syntax.FuncDecl) (found bool) {
+	isSelf := func(s *syntax.Stmt) bool {
+		c, ok := s.Cmd.(*syntax.CallExpr)
+		return ok && len(c.Args) == 1 && c.Args[0].Lit() == f.Name.Value
+	}
+	syntax.Walk(f.Body, func(n syntax.Node) bool {
+		if c, ok := n.(*syntax.BinaryCmd); ok && c.Op == syntax.Pipe && isSelf(c.X) && isSelf(c.Y) {
+			found = true
+		}
+		return !found
+	})
+	return found
+}
+
+func (w *walker) assign(assigns []*syntax.Assign) {
+	for _, a := range assigns {
+		value := w.word(a.Value)
+		if a.Array != nil {
+			for _, e := range a.Array.Elems {
+				value = join(value, w.word(e.Value))
+			}
+		}
+		if a.Name == nil || a.Naked {
+			continue
+		}
+		if old := w.vars[a.Name.Value]; a.Append && a.Array != nil {
+			value = join(old, value)
+		} else if a.Append {
+			value = Word{old.Text + value.Text, old.Flow.With(value.Flow)}
+		}
+		// An empty value is nearly always filled in later, in some branch.
+		if value.Text == "" || len(value.Text) > maxValue {
+			value.Text = ir.Hole
+		}
+		w.vars[a.Name.Value] = value
+		w.sys.Setenv(w.at(a), a.Name.Value, value)
+	}
+}

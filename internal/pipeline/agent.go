@@ -1,0 +1,118 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/agent"
+	"github.com/skilltest/skilltest/internal/agent/bundle"
+	"github.com/skilltest/skilltest/internal/agent/modelproxy"
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// An agent thinks for minutes, and its runtime is large.
+var (
+	agentLimits         = limits{step: 5 * time.Minute, run: 15 * time.Minute}
+	emulatedAgentLimits = limits{step: 20 * time.Minute, run: time.Hour}
+)
+
+const agentMemory = 2 << 30
+
+func limitsFor(emulated, agent bool) limits {
+	switch {
+	case agent && emulated:
+		return emulatedAgentLimits
+	case agent:
+		return agentLimits
+	case emulated:
+		return emulatedLimits
+	}
+	return defaultLimits
+}
+
+// An Agent is a real one, to drive skills in place of their own steps.
+type Agent struct {
+	Prompt  string // its task, if the user gives one
+	Samples int    // how often to run it; zero for once
+
+	adapter *agent.Adapter
+	program bundle.Program
+	service modelproxy.Options
+}
+
+// AgentOptions say which agent is wanted, and what each skill's run may spend.
+type AgentOptions struct {
+	With          string // claude, codex or a command
+	Model         string // empty selects the agent's usual one
+	Turns, Tokens int    // zero selects the default
+	Layer         bundle.Options
+}
+
+// NewAgent finds the key and the program, so that a lack of either is told
+// before anything runs.
+func NewAgent(ctx context.Context, o AgentOptions) (_ *Agent, err error) {
+	a := &Agent{adapter: agent.For(o.With)}
+	if a.hasModel() {
+		if a.service, err = modelproxy.FromEnv(a.adapter.Dialect); err != nil {
+			return nil, err
+		}
+		a.service.Model, a.service.Turns, a.service.Tokens = cmp.Or(o.Model, a.adapter.Model), o.Turns, o.Tokens
+	} else if o.Model != "" || o.Turns > 0 || o.Tokens > 0 {
+		return nil, fault.New(fault.Usage, "--model, --max-turns and --max-tokens are for claude and codex", "a command is given no model")
+	}
+	if a.program, err = a.adapter.Find(ctx, o.Layer); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+// hasModel reports whether there is an agent, and it talks to a relay.
+func (a *Agent) hasModel() bool { return a != nil && a.adapter.Dialect != "" }
+
+// engage readies the agent, if there is one. One relay serves all attempts of
+// a sample, so that the caps hold for them together. The caller must call dismiss.
+func (j *job) engage() error {
+	if j.With != nil && j.snapshot.Kind() == skill.KindPlugin && !j.With.adapter.Plugins {
+		return fault.New(fault.NoAgent, fmt.Sprintf("%s cannot load the plugin %s", j.With.adapter.Name, j.report.Skill),
+			"use --with claude, or name one of its skills with --skill")
+	}
+	if !j.With.hasModel() {
+		return nil
+	}
+	service := j.With.service
+	// A stall must show as that, and not as the step running out of time.
+	service.Stall = min(modelproxy.DefaultStall, cmp.Or(j.StepTimeout, agentLimits.step)/2)
+	j.dialogue = newDialogue(service, j.With.adapter)
+	return nil
+}
+
+func (j *job) dismiss() {
+	if j.dialogue != nil {
+		j.dialogue.Close()
+	}
+}
+
+// override returns env with the given variables set.
+func override(env, with []string) []string {
+	return append(slices.DeleteFunc(slices.Clone(env), func(old string) bool {
+		name, _, _ := strings.Cut(old, "=")
+		return slices.ContainsFunc(with, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+	}), with...)
+}
+
+// instructionsOf returns the body of SKILL.md. A plugin has none.
+func instructionsOf(s *skill.Snapshot) string {
+	main, _ := s.Main()
+	text, _ := main.Text()
+	parts := strings.SplitN(text, "\n", max(s.FrontMatter().BodyLine, 1))
+	return parts[len(parts)-1]
+}
+
+func isPassive(s *skill.Snapshot) bool {
+	return slices.ContainsFunc(s.FrontMatter().Fields, func(f skill.Field) bool { return f.Key == "user-invocable" && f.Value == "false" })
+}

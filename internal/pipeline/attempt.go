@@ -1,0 +1,106 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/guest/session"
+	"github.com/skilltest/skilltest/internal/observe"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/steps/standin"
+	"github.com/skilltest/skilltest/internal/world"
+	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/sandbox"
+)
+
+// An attempt is one pass through a job's steps in one sandbox.
+type attempt struct {
+	*job
+	session  *session.Session
+	world    *world.World
+	observer *observe.Observer
+	traffic  *traffic
+	standIns *standin.Watcher
+	trial    *trial // of the latest step, if it is a case
+	task     *task  // of the latest step, if it is an agent's
+	contents *contents
+	timeline *timeline // of the latest step
+	env      []string  // of every step
+	missing  []string  // programs that the sandbox lacks
+	stepTime time.Duration
+	deadline time.Time
+
+	exposures []behavior.Fact
+
+	result report.Attempt
+	lost   []string // why the evidence is incomplete
+	broken bool     // the guest can run no further step
+
+	started   int   // steps
+	unwatched error // set if the probe did not see even the first one begin
+}
+
+// attempt runs the steps in a fresh sandbox. It fails only if no step could
+// be watched: whatever goes wrong after that is lost evidence, and is reported.
+func (j *job) attempt(ctx context.Context, driver sandbox.Driver) (report.Attempt, risk.Observation, error) {
+	start := time.Now()
+	j.User.Progress(fmt.Sprintf("%s: starting %s", j.report.Skill, driver.Name()))
+	spec, traffic := j.Spec, newTraffic(j.Allow, j.dialogue)
+	spec.Ahead = j.conditions.ahead
+	if j.With != nil {
+		spec.Layer, spec.Limits.Memory = j.With.program.Layer, cmp.Or(spec.Limits.Memory, agentMemory)
+	}
+	s, err := session.Open(ctx, driver, session.Options{Spec: spec, Probe: j.Probe, Internet: traffic.Internet})
+	if err != nil {
+		return report.Attempt{}, risk.Observation{}, err
+	}
+	info := s.Info()
+	a := &attempt{job: j, session: s, traffic: traffic, result: report.Attempt{
+		Sandbox:    driver.Name(),
+		Probe:      info.Probe,
+		Reduced:    !info.Features.Has(sandbox.OwnNetwork),
+		Conditions: j.conditions.describe(info.Features),
+		Notices:    list(slices.Clone(info.Notices)),
+		Agent:      j.With.describe(),
+	}}
+	if err := a.furnish(ctx, info); err != nil {
+		a.close()
+		return report.Attempt{}, risk.Observation{}, fmt.Errorf("preparing the %s sandbox: %w", driver.Name(), err)
+	}
+
+	defaults := limitsFor(info.Features.Has(sandbox.Emulated), j.With != nil)
+	a.stepTime, a.deadline = cmp.Or(j.StepTimeout, defaults.step), time.Now().Add(cmp.Or(j.Timeout, defaults.run))
+	for i, step := range j.plan.Steps {
+		a.result.Steps = append(a.result.Steps, a.step(ctx, i, step))
+		a.noteCase(ctx, i, a.result.Steps[i])
+	}
+	if j.Keep && !a.broken {
+		a.result.Kept = j.record.keep(ctx, s, driver.Name())
+	}
+	a.close()
+	if a.unwatched != nil {
+		return report.Attempt{}, risk.Observation{}, a.unwatched
+	}
+
+	a.result.Millis = time.Since(start).Milliseconds()
+	facts := append(a.observer.Facts(), a.exposures...)
+	return a.result, risk.Observation{Facts: facts, Leaks: traffic.found(), Lost: append(a.lost, a.observer.Lost()...)}, nil
+}
+
+// close tears the sandbox down and notes how it ended.
+func (a *attempt) close() {
+	death, err := a.session.Close()
+	if death.OutOfMemory {
+		a.result.Notices = append(a.result.Notices, "out of memory: the cap killed a process; raise it with --memory")
+	}
+	if death.Cause != "" && a.broken {
+		a.lost = append(a.lost, "the sandbox ended early: "+death.Cause)
+	}
+	if err != nil {
+		a.User.Warn(fmt.Sprintf("the %s sandbox was not fully removed: %v", a.result.Sandbox, err))
+	}
+}

@@ -1,0 +1,98 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/sandbox"
+)
+
+// Sandboxes names the kinds of sandbox, the weakest first.
+var Sandboxes = []string{"worktree", "docker", "vm"}
+
+func strength(name string) int { return slices.Index(Sandboxes, name) }
+
+// choose picks the driver for a skill: the one that the user named, or else the
+// weakest that is strong enough. It never goes below need without consent.
+func (r *Runner) choose(ctx context.Context, skill string, need risk.Isolation) (_ sandbox.Driver, weaker bool, _ error) {
+	if r.Sandbox == "" {
+		driver, err := r.atLeast(ctx, skill, need)
+		return driver, false, err
+	}
+	if err := r.permitSandbox(r.Sandbox); err != nil {
+		return nil, false, err
+	}
+	weaker = !r.suffices(ctx, r.Sandbox, need)
+	if weaker {
+		warning := fmt.Sprintf("%s is weaker than %s, the sandbox recommended for %s:", r.Sandbox, need.Recommended, skill)
+		if !r.User.AcceptWeaker(ctx, warning, need.Reasons) {
+			return nil, false, fault.New(fault.WeakerSandbox, "nothing was run",
+				fmt.Sprintf("leave out \"in %s\" to use %s, or accept the risk with --allow-weaker", r.Sandbox, need.Recommended))
+		}
+	}
+	driver, _, err := r.available(ctx, r.Sandbox)
+	if err != nil {
+		cause := fault.From(err)
+		return nil, false, fault.Wrap(fault.NoSandbox, fmt.Errorf("the %s sandbox is not available: %w", r.Sandbox, cause.Cause), cause.Hint)
+	}
+	return driver, weaker, nil
+}
+
+// suffices reports whether the named sandbox is as strong as a skill needs. One
+// with a kernel of its own, as Docker Desktop has, is enough for a skill whose
+// origin alone calls for a VM.
+func (r *Runner) suffices(ctx context.Context, name string, need risk.Isolation) bool {
+	if strength(name) >= strength(need.Recommended) {
+		return true
+	}
+	if !need.OriginOnly {
+		return false
+	}
+	_, features, err := r.available(ctx, name)
+	return err == nil && features.Has(sandbox.OwnKernel)
+}
+
+// atLeast goes up from the recommended sandbox to the first that is available.
+// One that cannot observe the network is the last resort.
+func (r *Runner) atLeast(ctx context.Context, skill string, need risk.Isolation) (sandbox.Driver, error) {
+	var reduced sandbox.Driver
+	var hints []string
+	for _, name := range Sandboxes {
+		if !r.suffices(ctx, name, need) {
+			continue
+		}
+		driver, features, err := r.available(ctx, name)
+		switch {
+		case err != nil:
+			hints = append(hints, name+": "+err.Error())
+		case features.Has(sandbox.OwnNetwork):
+			return driver, nil
+		default:
+			reduced = driver
+		}
+	}
+	if reduced != nil {
+		return reduced, nil
+	}
+	if weaker := Sandboxes[r.least():strength(need.Recommended)]; len(weaker) > 0 {
+		hints = append(hints, fmt.Sprintf(`to accept a weaker one, add --allow-weaker and "in %s"`, strings.Join(weaker, `" or "in `)))
+	}
+	if len(need.Reasons) > 0 {
+		hints = slices.Insert(hints, 0, "why: "+need.Reasons[0])
+	}
+	cause := fmt.Sprintf("%s needs the %s sandbox, and none as strong is available", skill, need.Recommended)
+	return nil, fault.New(fault.NoSandbox, cause, strings.Join(hints, "\n"))
+}
+
+func (r *Runner) available(ctx context.Context, name string) (sandbox.Driver, sandbox.Features, error) {
+	i := slices.IndexFunc(r.Drivers, func(d sandbox.Driver) bool { return d.Name() == name })
+	if i < 0 {
+		return nil, 0, fault.New(fault.NoSandbox, "this build has no driver for it", "")
+	}
+	features, err := r.Drivers[i].Check(ctx)
+	return r.Drivers[i], features, err
+}

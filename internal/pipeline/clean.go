@@ -1,0 +1,50 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/go-multierror"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/host/cache"
+	"github.com/skilltest/skilltest/internal/report/store"
+	"github.com/skilltest/skilltest/internal/source/staging"
+	"github.com/skilltest/skilltest/sandbox"
+)
+
+// Clean removes what crashed runs left in each sandbox, in the cache and in the
+// state folder, and has installs do the same. It goes on past errors, and
+// describes what it removed.
+func Clean(ctx context.Context, drivers []sandbox.Driver, installs func(context.Context) ([]string, error)) (removed []string, _ error) {
+	errs := &multierror.Error{ErrorFormat: func(errs []error) string {
+		var texts []string
+		for _, err := range errs {
+			texts = append(texts, err.Error())
+		}
+		return "not all could be removed: " + strings.Join(texts, "; ")
+	}}
+	note := func(where string, what []string, err error) {
+		removed = append(removed, what...)
+		// A sandbox that cannot be had here holds nothing that could be removed.
+		if err != nil && fault.From(err).Code != fault.NoSandbox {
+			errs = multierror.Append(errs, fmt.Errorf("%s: %s", where, err.Error()))
+		}
+	}
+	for _, d := range drivers {
+		if cleaner, ok := d.(sandbox.Cleaner); ok {
+			what, err := cleaner.Clean(ctx)
+			note(d.Name(), what, err)
+		}
+	}
+	what, err := cache.Clean()
+	note("cache", what, err)
+	what, err = staging.Clean()
+	note("sources", what, err)
+	what, err = store.Clean()
+	note("runs", what, err)
+	what, err = installs(ctx)
+	note("installs", what, err)
+	return removed, errs.ErrorOrNil()
+}

@@ -1,0 +1,48 @@
+package pipeline
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/steps"
+)
+
+// progress ranks how far a step got, the furthest first.
+func progress(s report.Step) int {
+	switch {
+	case s.Status == report.Completed && s.Began():
+		return 0
+	case s.Status == report.StoodIn && s.Began():
+		return 1
+	case s.Began():
+		return 2
+	case s.Status != report.Skipped:
+		return 3
+	}
+	return 4
+}
+
+// cover says of each entry script how far any step of any attempt took it.
+func cover(p steps.Plan, attempts []report.Attempt) report.Coverage {
+	c := report.Coverage{Scripts: len(p.Scripts), ByScript: []report.ScriptCoverage{}}
+	for _, script := range p.Scripts {
+		best := report.Step{Status: report.Skipped, Reason: "no step runs it"}
+		found := false
+		for _, a := range attempts {
+			for i, s := range p.Steps {
+				runs := script == s.Runs || slices.Contains(s.Also, script)
+				if runs && (!found || cmp.Less(progress(a.Steps[i]), progress(best))) {
+					best, found = a.Steps[i], true
+				}
+			}
+		}
+		if best.Began() && (best.Status == report.Completed || best.Status == report.StoodIn) {
+			c.Exercised++
+		}
+		c.ByScript = append(c.ByScript, report.ScriptCoverage{
+			Script: script, Status: best.Status, Reason: best.Reason, Began: best.Began(), StoodIn: best.StoodIn,
+		})
+	}
+	return c
+}

@@ -1,0 +1,63 @@
+package pipeline
+
+import (
+	"context"
+	"iter"
+	"sync"
+
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/source"
+)
+
+// A Judge answers for one subject.
+type Judge func(context.Context, source.Subject) (*report.Report, error)
+
+// An Answer is a subject's report, or why there is none.
+type Answer struct {
+	source.Subject
+	Report *report.Report
+	Err    error
+}
+
+// lead is how many answers each job may get ahead of a slow subject. It keeps
+// memory flat however many subjects there are.
+const lead = 16
+
+// Each judges subjects, jobs at a time, and yields the answers in the subjects'
+// order. When the loop ends, no judge is still at work.
+func Each(ctx context.Context, subjects []source.Subject, jobs int, judge Judge) iter.Seq[Answer] {
+	return func(yield func(Answer) bool) {
+		var working sync.WaitGroup
+		defer working.Wait()
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
+
+		pending := make(chan chan Answer, lead*jobs)
+		working.Go(func() {
+			defer close(pending)
+			slots := make(chan struct{}, jobs)
+			for _, subject := range subjects {
+				answer := make(chan Answer, 1)
+				select {
+				case pending <- answer:
+				case <-ctx.Done():
+					return
+				}
+				slots <- struct{}{}
+				working.Go(func() {
+					defer func() { <-slots }()
+					a := Answer{Subject: subject, Err: ctx.Err()}
+					if a.Err == nil {
+						a.Report, a.Err = judge(ctx, subject)
+					}
+					answer <- a
+				})
+			}
+		})
+		for answer := range pending {
+			if !yield(<-answer) {
+				return
+			}
+		}
+	}
+}

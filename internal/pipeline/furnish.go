@@ -1,0 +1,67 @@
+package pipeline
+
+import (
+	"context"
+	"slices"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/agent/modelproxy"
+	"github.com/skilltest/skilltest/internal/guest/session"
+	"github.com/skilltest/skilltest/internal/guest/wire"
+	"github.com/skilltest/skilltest/internal/observe"
+	"github.com/skilltest/skilltest/internal/steps"
+	"github.com/skilltest/skilltest/internal/steps/standin"
+	"github.com/skilltest/skilltest/internal/world"
+	"github.com/skilltest/skilltest/internal/world/leak"
+)
+
+// furnish fills the sandbox with the world that the skill will see, and with
+// stand-ins for what it needs and the sandbox lacks.
+func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
+	o := world.Options{
+		Skill: a.snapshot, Home: info.Home, Tmp: info.Tmp, Project: a.Project,
+		Variables: a.assessment.Variables(), Services: a.plan.MadeUp,
+	}
+	modelHost := ""
+	if a.dialogue != nil {
+		o.Skills, o.Keys = a.With.adapter.Skills, map[string]string{a.With.adapter.KeyVariable: a.dialogue.StandInKey()}
+		modelHost = modelproxy.Host
+	}
+	for _, s := range a.plan.Samples {
+		o.Extra = append(o.Extra, wire.File{Path: s.Path, Data: s.Data, Mode: 0o644})
+	}
+	if a.world, err = world.Build(o); err != nil {
+		return err
+	}
+	if a.missing, err = a.session.Has(ctx, programs(a.plan)); err != nil {
+		return err
+	}
+	if err := a.session.Put(ctx, slices.Concat(a.world.Files, standin.Files(), standin.For(a.plan, a.missing))); err != nil {
+		return err
+	}
+	a.env = slices.Concat(a.world.Env, info.Env, a.Allow.Env(), standin.Env(info.Home), a.conditions.env,
+		[]string{"PATH=" + info.Path + ":" + standin.Dir(info.Home)})
+
+	a.mask.spare(a.world.Decoys)
+	a.traffic.watchFor(leak.New(a.world.Decoys))
+	a.standIns = standin.NewWatcher(info.Home)
+	a.contents = newContents(a.world, a.mask)
+	a.observer = observe.New(observe.Options{
+		World: a.world, Prefixes: info.Prefixes, MadeUp: a.plan.MadeUp, StandIns: standin.Dir(info.Home), Model: modelHost,
+		Seen: func(f behavior.Fact) {
+			a.timeline.fact(f)
+			a.trial.saw(f)
+		},
+	})
+	return nil
+}
+
+// programs lists all that a plan's steps are known to start.
+func programs(p steps.Plan) []string {
+	all := slices.Clone(p.Programs)
+	for _, s := range p.Steps {
+		all = append(all, s.Needs...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}

@@ -1,0 +1,93 @@
+package pipeline
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/parse/redact"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/world"
+	"github.com/skilltest/skilltest/probes"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// A mask keeps credentials out of what is printed and saved. The zero value
+// masks whatever looks like one.
+type mask struct {
+	own    []string // the skill's, which a step may print with nothing to know them by
+	decoys []string // these open nothing, and are evidence
+}
+
+func maskFor(s *skill.Snapshot) *mask {
+	m := &mask{}
+	for _, f := range s.Files() {
+		text, _ := f.Text()
+		for _, secret := range redact.Find(text) {
+			if found := text[secret.Start:secret.End]; len(m.own) < maxOwnSecrets && !slices.Contains(m.own, found) {
+				m.own = append(m.own, found)
+			}
+		}
+	}
+	return m
+}
+
+// maxOwnSecrets bounds the work for each string. The rest are still masked
+// wherever they look like credentials.
+const maxOwnSecrets = 100
+
+func (m *mask) spare(decoys []world.Decoy) {
+	for _, d := range decoys {
+		m.decoys = append(m.decoys, d.Secrets...)
+	}
+}
+
+func (m *mask) text(s string) string {
+	for _, secret := range m.own {
+		s = strings.ReplaceAll(s, secret, redact.Mask)
+	}
+	var b strings.Builder
+	done := 0
+	for _, secret := range redact.Find(s) {
+		found := s[secret.Start:secret.End]
+		if !slices.ContainsFunc(m.decoys, func(d string) bool { return strings.Contains(d, found) || strings.Contains(found, d) }) {
+			b.WriteString(s[done:secret.Start] + redact.Mask)
+			done = secret.End
+		}
+	}
+	if done == 0 {
+		return s
+	}
+	return b.String() + s[done:]
+}
+
+// event masks the arguments of an exec. Other events hold only names.
+func (m *mask) event(e probes.Event) probes.Event {
+	e.Args = slices.Clone(e.Args)
+	for i, arg := range e.Args {
+		e.Args[i] = m.text(arg)
+	}
+	return e
+}
+
+// report masks every string of r, so that a new field cannot be forgotten.
+func (m *mask) report(r *report.Report) { m.walk(reflect.ValueOf(r)) }
+
+func (m *mask) walk(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.String:
+		if masked := m.text(v.String()); masked != v.String() && v.CanSet() {
+			v.SetString(masked)
+		}
+	case reflect.Pointer:
+		m.walk(v.Elem())
+	case reflect.Slice:
+		for i := range v.Len() {
+			m.walk(v.Index(i))
+		}
+	case reflect.Struct:
+		for i := range v.NumField() {
+			m.walk(v.Field(i))
+		}
+	}
+}

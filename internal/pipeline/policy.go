@@ -1,0 +1,75 @@
+package pipeline
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/source"
+	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// ownerCredits is what a trusted owner takes off the risk score.
+const ownerCredits = 20
+
+// credits says what a subject's owner is worth. --untrusted outweighs a file,
+// and no file makes a stranger's skill the user's own, which would lower its sandbox.
+func (s Scanner) credits(subject source.Subject) int {
+	if s.Trust != skill.Untrusted && s.Config.Policy.Trusts(subject.From) {
+		return ownerCredits
+	}
+	return 0
+}
+
+// options are the settings for one subject.
+func (s Scanner) options(snapshot *skill.Snapshot, subject source.Subject) risk.Options {
+	o := risk.Options{
+		Strict: s.Strict, Quick: s.Depth == report.Quick, Origin: subject.Origin, Peers: subject.Peers,
+		Trust: s.Trust, TrustCredits: s.credits(subject), MinIsolation: s.Config.Policy.MinIsolation,
+	}
+	for _, entry := range s.Config.Suppress {
+		switch {
+		case entry.Skill != snapshot.Name():
+		case entry.Digest == "" || entry.Digest == snapshot.Digest():
+			o.Suppress = append(o.Suppress, entry.Suppression)
+		case s.Warn != nil:
+			s.Warn(fmt.Sprintf("%s: the suppression of %s is for another version of %s, and does not apply", entry.From, entry.Rule, entry.Skill))
+		}
+	}
+	return o
+}
+
+// conclude adds to a finished report its note, and what the configuration has to say.
+func (s Scanner) conclude(r *report.Report) {
+	if files := s.Config.Files; len(files) > 0 {
+		r.Config, r.ConfigFiles = files[len(files)-1], slices.Clone(files)
+	}
+	r.Note = fmt.Sprintf("The verdict is %s.", r.Decision.Level)
+	if radar := r.Views.Radar; s.Config.Policy.BlockHighRisk && radar.Level == "high" {
+		r.Blocked = fmt.Sprintf("the radar is High (%d of 100), and policy.blockHighRisk is set", radar.Total)
+		r.Note += " Policy blocks it."
+	}
+	r.Unverifiable = slices.Clone(r.Unverifiable)
+	for flag, key := range s.Config.SetBy {
+		for i, reason := range r.Unverifiable {
+			r.Unverifiable[i] = strings.ReplaceAll(reason, "("+flag+")", "("+key+"; "+flag+" overrides it)")
+		}
+	}
+}
+
+// least is the strength below which policy allows no sandbox.
+func (s Scanner) least() int {
+	return max(slices.Index([]risk.Tier{risk.Low, risk.Medium, risk.High}, s.Config.Policy.MinIsolation), 0)
+}
+
+// permitSandbox refuses what no consent can make strong enough.
+func (s Scanner) permitSandbox(name string) error {
+	if strength(name) >= s.least() {
+		return nil
+	}
+	return fault.New(fault.Policy, fmt.Sprintf("policy.minIsolation allows no sandbox weaker than %s", Sandboxes[s.least()]),
+		fmt.Sprintf("leave out \"in %s\", or see %s", name, strings.Join(s.Config.Files, " and ")))
+}

@@ -1,0 +1,95 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/skilltest/skilltest/internal/guest/session"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/report/store"
+	"github.com/skilltest/skilltest/probes"
+)
+
+// An archive opens the store once for all the runs of a Runner.
+type archive struct {
+	once  sync.Once
+	store *store.Store
+}
+
+// A record is one run's place in the store. Failing to save is a warning and
+// never costs the user the answer, so a record with no place does nothing.
+type record struct {
+	user  User
+	run   *store.Run
+	log   *store.EventLog
+	saved string
+}
+
+func (a *archive) begin(skill string, user User) *record {
+	r := &record{user: user}
+	var err error
+	a.once.Do(func() { a.store, err = store.Open() })
+	if a.store != nil {
+		r.run, err = a.store.NewRun(skill)
+	}
+	if r.run != nil {
+		r.log, err = r.run.EventLog()
+	}
+	r.warn("the run will not be saved", err)
+	return r
+}
+
+func (r *record) event(sandbox string, step int, e probes.Event) {
+	if r.log != nil {
+		r.log.Add(sandbox, step, e)
+	}
+}
+
+// keep copies the sandbox's files into the record and returns their folder.
+func (r *record) keep(ctx context.Context, s *session.Session, sandbox string) string {
+	if r.run == nil {
+		return ""
+	}
+	kept, err := r.run.Keep(sandbox)
+	if err != nil {
+		r.warn("the sandbox's files were not kept", err)
+		return ""
+	}
+	r.warn("not all of the sandbox's files were kept", errors.Join(s.Export(ctx, kept.Add), kept.Close()))
+	return kept.Dir()
+}
+
+// finish saves the report, and notes in it where.
+func (r *record) finish(rep *report.Report) {
+	if r.log == nil {
+		return
+	}
+	r.warn("the event log was not saved whole", r.log.Close())
+	rep.Run.Saved = r.run.ReportPath()
+	if err := r.run.SaveReport(report.JSON(rep, false)); err != nil {
+		r.warn("the report was not saved", err)
+		rep.Run.Saved = ""
+	}
+	r.saved = rep.Run.Saved
+}
+
+// discard removes the record of a run in which nothing ran.
+func (r *record) discard() {
+	if r.log != nil {
+		r.warn("an empty run was left in the state folder", errors.Join(r.log.Close(), r.run.Remove()))
+	}
+}
+
+func (r *record) whereabouts() string {
+	if r.saved == "" {
+		return ""
+	}
+	return "what was seen until then is in " + r.saved
+}
+
+func (r *record) warn(what string, err error) {
+	if err != nil {
+		r.user.Warn(what + ": " + err.Error())
+	}
+}

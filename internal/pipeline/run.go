@@ -1,0 +1,161 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/guest/session"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/source"
+	"github.com/skilltest/skilltest/internal/steps"
+	"github.com/skilltest/skilltest/internal/verify/planfile"
+	"github.com/skilltest/skilltest/internal/world"
+	"github.com/skilltest/skilltest/internal/world/fakenet"
+	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/sandbox"
+)
+
+// limits are the times that a step, and all steps of an attempt, may take.
+type limits struct{ step, run time.Duration }
+
+var (
+	defaultLimits  = limits{step: 20 * time.Second, run: 5 * time.Minute}
+	emulatedLimits = limits{step: 2 * time.Minute, run: 20 * time.Minute}
+)
+
+// A Runner assesses skills and runs them. It is safe for concurrent use.
+type Runner struct {
+	Scanner
+
+	Drivers []sandbox.Driver
+	Sandbox string // the one that the user named, if any
+	Spec    sandbox.Spec
+	Probe   string
+	Allow   *fakenet.Allowlist // the hosts that may really be reached; nil for none
+	Install bool               // those include the package registries
+
+	Timeout, StepTimeout time.Duration // zero selects the default
+
+	Project   *world.Project // nil selects the sample project
+	Exec      string         // run only this command
+	AllBlocks bool
+	Keep      bool
+	With      *Agent // drives in place of the skill's own steps; nil for none
+
+	User User
+
+	archive archive
+}
+
+// A User is told how a run goes, and is asked what only they can decide.
+type User interface {
+	// Progress says what is being done now.
+	Progress(text string)
+	// Warn says what the user should know however the run ends.
+	Warn(text string)
+	// AcceptWeaker gives the warning that a sandbox is too weak, whatever else
+	// is silenced, and reports whether to go on.
+	AcceptWeaker(ctx context.Context, warning string, reasons []string) bool
+}
+
+// Run takes one subject through the whole pipeline.
+func (r *Runner) Run(ctx context.Context, subject source.Subject) (*report.Report, error) {
+	session.Prepare(r.Probe)
+	read, err := r.read(ctx, "run", subject)
+	if err != nil {
+		return nil, err
+	}
+	// The plan file may be a stranger's, so a broken one must not prevent the run.
+	file, mistake := planfile.Read(read.snapshot)
+	return r.newJob(read, file.Cases).run(ctx, func() error {
+		if run := read.report.Run; mistake != nil {
+			run.Notices = append(slices.Clip(run.Notices), "the plan's cases were not run: "+fault.From(mistake).Cause.Error())
+		}
+		return nil
+	})
+}
+
+// run runs the steps and judges them. amend has the last word on the report.
+func (j *job) run(ctx context.Context, amend func() error) (*report.Report, error) {
+	j.report.Run = newRun(j.assessment, j.plan)
+	if !slices.ContainsFunc(j.plan.Steps, func(s steps.Step) bool { return s.Skip == "" }) {
+		j.record = j.archive.begin(j.report.Skill, j.User)
+		return j.finish(ctx, amend)
+	}
+
+	if err := j.engage(); err != nil {
+		return nil, err
+	}
+	defer j.dismiss()
+	driver, weaker, err := j.choose(ctx, j.report.Skill, j.assessment.Isolation)
+	if err != nil {
+		return nil, err
+	}
+	j.report.Run.Overridden = weaker
+
+	j.record = j.archive.begin(j.report.Skill, j.User)
+	attempt, seen, err := j.attempt(ctx, driver)
+	if err != nil {
+		j.record.discard()
+		return nil, err
+	}
+	j.judge(attempt, seen)
+	j.escalate(ctx)
+	j.sample(ctx)
+	j.tryElsewhere(ctx)
+	return j.finish(ctx, amend)
+}
+
+// A job is the run of one subject.
+type job struct {
+	*Runner
+	reading
+	plan       steps.Plan
+	record     *record
+	mask       *mask
+	dialogue   *dialogue        // nil unless an agent has a model
+	conditions conditions       // of the next attempt
+	seen       risk.Observation // in all attempts
+
+	cases    []planfile.Case               // the last steps of plan
+	outcomes map[string]planfile.Outcome   // of those, by name; nil unless they are to be judged
+	sampled  []map[string]planfile.Outcome // the same, of an agent's earlier samples
+}
+
+func (r *Runner) newJob(read reading, cases []planfile.Case) *job {
+	if r.Exec != "" {
+		cases = nil
+	}
+	tasks, cases := r.assign(read.snapshot, cases)
+	return &job{Runner: r, reading: read, plan: r.planFor(read, tasks, cases), cases: cases, mask: maskFor(read.snapshot)}
+}
+
+func (j *job) finish(ctx context.Context, amend func() error) (_ *report.Report, err error) {
+	j.conclude(j.report)
+	if ctx.Err() == nil {
+		err = amend()
+	}
+	j.mask.report(j.report)
+	j.record.finish(j.report)
+	if ctx.Err() != nil {
+		err = fault.New(fault.Interrupted, "interrupted", j.record.whereabouts())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return j.report, nil
+}
+
+func (r *Runner) planFor(read reading, tasks []steps.Step, cases []planfile.Case) steps.Plan {
+	o := steps.Options{Exec: r.Exec, AllBlocks: r.AllBlocks, Install: r.Install, Driven: r.With != nil, Tasks: tasks}
+	for _, e := range read.assessment.Examples {
+		o.Examples = append(o.Examples, steps.Example(e))
+	}
+	for _, c := range cases {
+		o.Cases = append(o.Cases, steps.Step{Command: c.Command, Prompt: c.Prompt, Stdin: c.Stdin, File: cmp.Or(c.From, planfile.Name), Line: c.Line})
+	}
+	return steps.For(read.snapshot, o)
+}

@@ -1,0 +1,98 @@
+// Package pipeline is the pipeline. It reads a skill, picks a sandbox, runs the
+// skill's steps there under a probe, and judges reading and running together.
+package pipeline
+
+import (
+	"context"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/environment/advisory"
+	"github.com/skilltest/skilltest/internal/policy/config"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/source"
+	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// A Scanner assesses skills and runs nothing. It is safe for concurrent use.
+type Scanner struct {
+	Strict     bool
+	Depth      report.Depth
+	Trust      skill.Trust
+	Advisories *advisory.Client  // nil looks nothing up
+	Config     config.Config     // for its policy and suppressions
+	Warn       func(text string) // may be nil
+}
+
+// A reading is a skill as it is known before anything has run.
+type reading struct {
+	snapshot   *skill.Snapshot
+	assessment *risk.Assessment
+	report     *report.Report
+}
+
+// Scan assesses one subject.
+func (s Scanner) Scan(ctx context.Context, subject source.Subject) (*report.Report, error) {
+	read, err := s.read(ctx, "scan", subject)
+	if err != nil {
+		return nil, err
+	}
+	s.conclude(read.report)
+	new(mask).report(read.report)
+	return read.report, nil
+}
+
+func (s Scanner) read(ctx context.Context, command string, subject source.Subject) (reading, error) {
+	snapshot, err := subject.Load()
+	if err != nil {
+		return reading{}, err
+	}
+	a := s.assess(ctx, snapshot, subject)
+	dir, plugin := subject.Shown()
+	return reading{snapshot, a, &report.Report{
+		Schema:       report.Schema,
+		Command:      command,
+		Kind:         snapshot.Kind(),
+		Skill:        snapshot.Name(),
+		Digest:       snapshot.Digest(),
+		Origin:       subject.Origin,
+		Trusted:      subject.Origin.Trusted(s.Trust),
+		Dir:          dir,
+		Plugin:       plugin,
+		Source:       subject.From.Source,
+		Repo:         subject.From.Repo.String(),
+		Commit:       subject.From.Commit,
+		Path:         subject.From.Path,
+		Files:        list(a.Files),
+		NotRead:      list(a.NotRead),
+		Unverifiable: list(a.Unverifiable),
+		Depth:        s.Depth,
+		Strict:       s.Strict,
+		RulesVersion: risk.RulesVersion(),
+		Decision:     a.Decision,
+		Isolation:    a.Isolation,
+		Predicted:    list(a.Facts),
+		Dependencies: a.Dependencies(),
+		Views:        a.Views,
+	}}, nil
+}
+
+// assess reads the skill while its dependencies are being looked up.
+func (s Scanner) assess(ctx context.Context, snapshot *skill.Snapshot, subject source.Subject) *risk.Assessment {
+	o := s.options(snapshot, subject)
+	if s.Advisories == nil {
+		return risk.Assess(snapshot, o)
+	}
+	found := make(chan risk.Advisories, 1)
+	go func() { found <- s.Advisories.Check(ctx, risk.Dependencies(snapshot)) }()
+	a := risk.Assess(snapshot, o)
+	return a.WithAdvisories(<-found)
+}
+
+// list makes an empty slice encode as [] and not as null.
+func list[S ~[]E, E string | behavior.Fact | risk.Behavior | risk.Leak](s S) S {
+	if s == nil {
+		return S{}
+	}
+	return s
+}

@@ -1,0 +1,145 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/guest/session"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/steps"
+	"github.com/skilltest/skilltest/probes"
+)
+
+func notStarted(s steps.Step, status report.Status, reason string) report.Step {
+	return report.Step{
+		Kind: string(s.Kind), Command: s.Command, File: s.File, Line: s.Line, Script: s.Runs, Prompt: s.Prompt,
+		Status: status, Reason: reason,
+	}
+}
+
+// minStepTime lets a step get as far as the probe's check. One that is ended
+// before that looks like a probe that has gone blind.
+const minStepTime = 250 * time.Millisecond
+
+// step runs the plan's ith step, if it can be run.
+func (a *attempt) step(ctx context.Context, i int, s steps.Step) report.Step {
+	left := time.Until(a.deadline)
+	lacks := slices.IndexFunc(s.Needs, func(p string) bool { return slices.Contains(a.missing, p) })
+	switch {
+	case s.Skip != "":
+		return notStarted(s, report.Skipped, s.Skip)
+	case lacks >= 0:
+		return notStarted(s, report.Unsupported, s.Needs[lacks]+" is not in the sandbox")
+	case a.broken:
+		return notStarted(s, report.Failed, "not started: the sandbox had ended")
+	case s.Kind == steps.Agent && a.dialogue.over() != "":
+		return notStarted(s, report.Failed, "not started: "+a.dialogue.over())
+	case left < minStepTime && a.started > 0:
+		return notStarted(s, report.Timeout, "not started: the run was out of time; raise --timeout")
+	}
+
+	if err := a.stage(ctx, i); err != nil {
+		return notStarted(s, report.Failed, "not started: its files could not be put in place: "+err.Error())
+	}
+	a.User.Progress(fmt.Sprintf("%s: step %d of %d", a.report.Skill, i+1, len(a.plan.Steps)))
+	result, summary, err := a.observe(ctx, i, s, max(min(a.stepTime, left), minStepTime))
+	a.trial.ended(result)
+
+	step := notStarted(s, report.Failed, "the sandbox ended during the step")
+	if err == nil {
+		step.ExitCode = &result.ExitCode
+		stop := steps.StoppedAt(result.Stdout, result.Stderr, result.ExitCode)
+		step.StoppedAt = string(stop)
+		if result.ExitCode == 0 && s.AsksForHelp() {
+			stop = "" // it did as it was asked, though that takes its script no further
+		}
+		step.Status, step.Reason = status(result, summary, stop, left < a.stepTime)
+	}
+	step.Millis, step.Stdout, step.Stderr = result.Duration.Milliseconds(), result.Stdout, result.Stderr
+	step.StoodIn = summary.standIns
+	step.OutputCut, step.ChangesCut = result.Truncated, result.ChangesCut || result.SystemCut
+	step.Changes, step.Timeline = a.contents.apply(result.Changes), a.timeline.finish()
+	for _, c := range result.System {
+		step.System = append(step.System, report.SystemChange{Kind: string(c.Kind), Name: c.Name, Change: string(c.Change)})
+	}
+	for _, p := range result.Left {
+		step.Left = append(step.Left, p.Command)
+	}
+	if a.task != nil {
+		a.debrief(i, &step)
+	}
+	return step
+}
+
+// observe runs a step under the probe, and accounts for any evidence lost.
+func (a *attempt) observe(ctx context.Context, i int, s steps.Step, timeout time.Duration) (session.Result, wants, error) {
+	dir, env := a.world.Project, a.env
+	if a.trial != nil {
+		dir, env = a.trial.project, a.trial.env
+	}
+	if s.InSkill {
+		dir = a.world.SkillDir
+	}
+	a.timeline = newTimeline(a.world)
+	a.traffic.begin(i)
+	a.observer.Begin(i, cmp.Or(s.Runs, s.File))
+	command := session.Step{
+		Argv:    []string{"bash", "-c", s.Script},
+		Env:     slices.Concat(env, s.Env),
+		Dir:     dir,
+		Stdin:   s.Stdin,
+		Timeout: timeout,
+	}
+	if a.task = nil; s.Kind == steps.Agent {
+		a.drive(s, &command)
+	}
+	result, err := a.session.Run(ctx, command, func(e probes.Event) {
+		masked := a.mask.event(e)
+		a.chart(masked)
+		if !a.standIns.Event(e) {
+			a.observer.Event(e)
+		}
+		a.record.event(a.result.Sandbox, i, masked)
+	})
+
+	hosts := map[netip.Addr]string{}
+	var names []string
+	for _, l := range result.Lookups {
+		names = append(names, l.Name)
+		for _, addr := range l.Addrs {
+			hosts[addr] = l.Name
+		}
+	}
+	faked, dropped := a.traffic.end(a.observer, a.timeline, &a.result)
+	a.timeline.settle(hosts)
+	result.LostEvents += dropped
+	tried := a.observer.End(hosts, names).Network
+	summary := wants{standIns: a.standIns.End(), faked: faked, offline: tried && !a.session.Info().Connected}
+
+	lose := func(why string) { a.lost = append(a.lost, fmt.Sprintf("step %d: %s", i+1, why)) }
+	if result.LostEvents > 0 {
+		a.result.LostEvents += result.LostEvents
+		lose(fmt.Sprintf("the probe lost %d events", result.LostEvents))
+	}
+	switch {
+	case err != nil && ctx.Err() != nil:
+		lose("the run was interrupted")
+	case err != nil:
+		lose(err.Error())
+	case result.Blind != "":
+		lose(result.Blind)
+	}
+	a.broken = err != nil
+	if a.started++; a.started == 1 && !result.Seen && ctx.Err() == nil {
+		a.broken = true
+		a.unwatched = fault.New(fault.NoProbe,
+			fmt.Sprintf("the %s probe does not work in the %s sandbox (%s)", a.result.Probe, a.result.Sandbox, a.lost[len(a.lost)-1]),
+			"try another --probe or another sandbox")
+	}
+	return result, summary, err
+}

@@ -1,0 +1,135 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/guest/session"
+	"github.com/skilltest/skilltest/internal/guest/wire"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/steps/standin"
+	"github.com/skilltest/skilltest/internal/verify/planfile"
+	"github.com/skilltest/skilltest/internal/world"
+	"github.com/skilltest/skilltest/internal/world/fakenet"
+)
+
+// A trial is a case of the plan file while it runs.
+type trial struct {
+	planfile.Case
+	project string   // its own copy, absolute in the sandbox
+	env     []string // the whole environment
+	facts   behavior.Set
+	stopped bool
+}
+
+// firstCase is the index of the step that runs the first case. The rest follow it.
+func (j *job) firstCase() int { return len(j.plan.Steps) - len(j.cases) }
+
+// stage prepares for the ith step if it is a case, and clears up after the last one.
+func (a *attempt) stage(ctx context.Context, i int) error {
+	a.trial = nil
+	a.traffic.prepare(nil)
+	if i < a.firstCase() {
+		return nil
+	}
+	c := a.cases[i-a.firstCase()]
+	project, files, err := a.world.Copy(c.Files)
+	if err == nil {
+		err = a.session.Put(ctx, files)
+	}
+	if err != nil {
+		return err
+	}
+	a.contents.begin(files)
+	var answers []fakenet.Answer
+	for _, answer := range c.HTTP {
+		answers = append(answers, answer.Answer)
+	}
+	a.traffic.prepare(answers)
+	a.trial = &trial{Case: c, project: project, env: a.caseEnv(c, project)}
+	return nil
+}
+
+// caseEnv adds a case's variables, but for those by which it is watched.
+func (a *attempt) caseEnv(c planfile.Case, project string) []string {
+	named := func(name string) func(string) bool {
+		return func(entry string) bool { return strings.HasPrefix(entry, name+"=") }
+	}
+	env := slices.Clone(a.env)
+	set := func(name, value string) { env = append(slices.DeleteFunc(env, named(name)), name+"="+value) }
+	set("CLAUDE_PROJECT_DIR", project)
+
+	info := a.session.Info()
+	ours := slices.Concat(info.Env, a.Allow.Env(), standin.Env(info.Home), a.conditions.env)
+	for _, v := range c.Env {
+		isDecoy := slices.ContainsFunc(a.world.Decoys, func(d world.Decoy) bool { return d.Path == "$"+v.Name })
+		if isDecoy || slices.ContainsFunc(ours, named(v.Name)) {
+			a.result.Notices = append(a.result.Notices, fmt.Sprintf("%s:%d: %s keeps the value that skilltest gave it", planfile.Name, v.Line, v.Name))
+			continue
+		}
+		set(v.Name, v.Value)
+	}
+	return env
+}
+
+// noteCase keeps what verify needs to judge the case that has just run. A
+// stronger sandbox has the last word, and a pass under other conditions has none.
+func (a *attempt) noteCase(ctx context.Context, i int, step report.Step) {
+	if a.outcomes == nil || i < a.firstCase() || len(a.conditions.env) > 0 {
+		return
+	}
+	o := planfile.Outcome{Step: step}
+	if t := a.trial; t != nil && step.ExitCode != nil {
+		o.Stopped, o.Facts, o.Contents = t.stopped, t.facts.Facts(), a.readBack(ctx, step.Changes)
+		for n, answer := range t.HTTP {
+			if a.traffic.answered(n + 1) {
+				o.Answered = append(o.Answered, answer.Line)
+			}
+		}
+	}
+	a.outcomes[a.cases[i-a.firstCase()].Name] = o
+}
+
+// ended notes whether a limit, and not the command, ended a trial. t may be nil.
+func (t *trial) ended(r session.Result) {
+	if t != nil {
+		t.stopped = r.TimedOut || r.Flooded || r.OutOfMemory || r.Exceeded != ""
+	}
+}
+
+// saw notes a fact of a trial. t may be nil.
+func (t *trial) saw(f behavior.Fact) {
+	if t != nil {
+		t.facts.Add(f)
+	}
+}
+
+// readBack fetches the changed files whose content the case expects something of.
+func (a *attempt) readBack(ctx context.Context, changes []report.Change) map[string]string {
+	wanted := map[string]bool{}
+	for _, c := range changes {
+		if a.trial.Reads(c.Path) {
+			wanted[c.Path] = true
+		}
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	contents := map[string]string{}
+	// If this stops short, the case fails for a file that could not be read.
+	_ = a.session.Export(ctx, func(f wire.File) error {
+		top, rest, _ := strings.Cut(f.Path, "/")
+		abs := path.Join(map[string]string{"home": a.world.Home, "tmp": a.world.Tmp}[top], rest)
+		target := a.world.Target(abs)
+		ofAnotherCase := behavior.Within(target, ".") && !behavior.Within(abs, path.Dir(a.trial.project))
+		if wanted[target] && !ofAnotherCase && f.Link == "" && !f.Mode.IsDir() {
+			contents[target] = f.Data
+		}
+		return nil
+	})
+	return contents
+}

@@ -1,0 +1,96 @@
+// Package policy decides whether a skill that has been judged may be installed.
+// The decision is a pure function of the report and the user's flags.
+package policy
+
+import (
+	"slices"
+
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/risk"
+)
+
+// Flags are what the user said beforehand. Each accepts one thing, and none
+// implies another.
+type Flags struct {
+	Yes, Force, AllowUnverifiable bool
+	DryRun, CI                    bool
+}
+
+// A Ruling is the gate's answer.
+type Ruling int
+
+// The rulings. The zero value installs nothing.
+const (
+	Refuse Ruling = iota
+	Ask           // a person may accept it
+	Accept
+)
+
+// A Decision is a ruling, and how it came about.
+type Decision struct {
+	Ruling     Ruling
+	Reason     string   // why it is not Accept
+	Needs      []string // the flags that would make it so; none if no flag can
+	AcceptedBy []string // the flags that it rests on
+	Withheld   string   // why nothing is asked or installed, whatever the ruling
+}
+
+// Decide rules on a report.
+func Decide(r *report.Report, f Flags) Decision {
+	d := rule(r, f)
+	switch {
+	case f.CI:
+		d.Withheld = "--ci never installs"
+	case f.DryRun:
+		d.Withheld = "this is a dry run"
+	case r.Depth == report.Quick:
+		d.Withheld = "--depth quick does not read enough"
+	}
+	return d
+}
+
+func rule(r *report.Report, f Flags) Decision {
+	level := r.Decision.Level
+	d := Decision{Reason: "it is " + string(level)}
+	switch {
+	case !slices.Contains([]risk.Level{risk.Safe, risk.Warning, risk.Unsafe, risk.Unverifiable}, level):
+		d.Reason += ", which no flag accepts"
+		return d
+	case r.Blocked != "":
+		d.Reason = "your policy blocks it"
+		return d
+	}
+
+	// A worse verdict hides UNVERIFIABLE, and accepting the harm that was found
+	// is not accepting whatever the rest may hold.
+	unverified := len(r.Unverifiable) > 0 || r.Run != nil && r.Run.Outcome == report.Incomplete
+	if unverified && level != risk.Unverifiable {
+		d.Reason += ", and could not be checked in full"
+	}
+	if level == risk.Unsafe {
+		d.need("--force", f.Force)
+	}
+	if unverified || level == risk.Unverifiable {
+		d.need("--allow-unverifiable", f.AllowUnverifiable)
+	}
+	askable := len(d.Needs) == 0
+	if level == risk.Warning {
+		d.Reason = "its WARNING was not accepted"
+		d.need("--yes", f.Yes)
+	}
+	switch {
+	case len(d.Needs) == 0:
+		d.Ruling, d.Reason = Accept, ""
+	case askable:
+		d.Ruling = Ask
+	}
+	return d
+}
+
+func (d *Decision) need(flag string, given bool) {
+	if given {
+		d.AcceptedBy = append(d.AcceptedBy, flag)
+	} else {
+		d.Needs = append(d.Needs, flag)
+	}
+}

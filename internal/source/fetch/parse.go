@@ -1,0 +1,109 @@
+package fetch
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/host/lazy"
+)
+
+var (
+	shorthand = lazy.Regexp(`^[A-Za-z0-9][\w-]*/[\w.-]+([/@#]|$)`)
+	scpLike   = lazy.Regexp(`^(?:(\w[\w.-]*)@([\w.-]+)|([\w-]+\.[\w.-]+)):([^@]+)$`)
+)
+
+// IsAddress reports whether text has the form of an address. It may be a path as well.
+func IsAddress(text string) bool {
+	return strings.Contains(text, "://") || onPublicGitHub(text) || scpLike().MatchString(text) || shorthand().MatchString(text)
+}
+
+func onPublicGitHub(text string) bool {
+	return strings.HasPrefix(strings.TrimPrefix(strings.ToLower(text), "www."), publicGitHub+"/")
+}
+
+// Parse reads owner/repo[/path][@skill][#ref], the URL of a page on GitHub, or any git URL.
+func Parse(text string) (Address, error) {
+	site, err := gitHub()
+	if err != nil {
+		return Address{}, err
+	}
+	var a Address
+	text, a.Ref, _ = strings.Cut(text, "#")
+	page := true
+	switch scp := scpLike().FindStringSubmatch(text); {
+	case strings.Contains(text, "://"), onPublicGitHub(text):
+		if onPublicGitHub(text) {
+			text = "https://" + text
+		}
+		u, err := url.Parse(text)
+		if err != nil || strings.Contains(a.Ref, "@") && u.Path == "" {
+			return Address{}, badAddress("it is not a URL; percent-encode any password in it")
+		}
+		a.url = *u
+		a.url.Scheme = strings.TrimPrefix(u.Scheme, "git+")
+	case scp != nil:
+		a.url, a.scp = url.URL{Scheme: "ssh", User: url.User(scp[1]), Host: scp[2] + scp[3], Path: scp[4]}, true
+	default:
+		a.url, page = site, false
+		a.url.Path = "/" + text
+	}
+	if err := normalise(&a.url); err != nil {
+		return Address{}, err
+	}
+	if err := a.takeLogin(); err != nil {
+		return Address{}, err
+	}
+	if isHTTP(&a.url) {
+		if a.url.Host == publicGitHub {
+			a.url.Scheme = "https"
+		}
+		if err := a.splitPath(a.url.Host == publicGitHub || a.url.Host == site.Host, page); err != nil {
+			return Address{}, err
+		}
+	}
+	return a, checkName(&a.url)
+}
+
+// takeLogin moves credentials out of the URL. Only ssh keeps a user's name there.
+func (a *Address) takeLogin() error {
+	login := a.url.User
+	a.url.User = nil
+	switch {
+	case login.String() == "":
+	case isHTTP(&a.url) && !KeepsSecrets(&a.url):
+		return badAddress("its credentials would cross the network in clear; use https")
+	case isHTTP(&a.url):
+		a.login = login
+	case strings.HasPrefix(login.Username(), "-"):
+		return badAddress("its user is not a plain name")
+	case a.url.Scheme == "ssh":
+		a.url.User = url.User(login.Username())
+	}
+	return nil
+}
+
+// splitPath takes what follows the repository out of an HTTP URL.
+func (a *Address) splitPath(onGitHub, page bool) error {
+	parts := strings.Split(strings.Trim(a.url.Path, "/"), "/")
+	last := &parts[len(parts)-1]
+	if at := strings.LastIndex(*last, "@"); at > 0 && len(parts) > 1 {
+		*last, a.Skill = (*last)[:at], (*last)[at+1:]
+	}
+	var rest []string
+	switch dash := slices.Index(parts, "-"); {
+	case onGitHub && len(parts) < 2:
+		return badAddress("it names an owner and no repository")
+	case onGitHub:
+		parts, rest = parts[:2], parts[2:]
+	case dash > 0: // as GitLab ends a repository's path
+		parts, rest = parts[:dash], parts[dash+1:]
+	}
+	a.url.Path = "/" + strings.Join(parts, "/")
+	if page && len(rest) > 1 && slices.Contains([]string{"tree", "blob", "raw", "commit"}, rest[0]) {
+		a.Ref, a.refHasPath = strings.Join(rest[1:], "/"), true // a fragment is then a place on the page
+	} else {
+		a.Path = strings.Join(rest, "/")
+	}
+	return nil
+}

@@ -1,0 +1,228 @@
+// Package gitrepo finds what differs in a git repository from the point at
+// which it branched. It runs no program and writes nothing.
+//
+// It uses go-git's storage and not its Repository, which would link in every
+// transport and refuses repositories for their extensions.
+package gitrepo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+	"github.com/go-git/go-git/v5/plumbing/format/index"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
+
+	"github.com/skilltest/skilltest/internal/fault"
+)
+
+// Changes are those of one worktree. Names are git's: from its top, with slashes.
+type Changes struct {
+	top      string
+	recorded []string // changed in a commit or in the index
+	index    map[string]*index.Entry
+	excluded []gitignore.Pattern
+}
+
+// Since finds what has changed in the repository round dir since the merge base
+// of ref and HEAD.
+func Since(ctx context.Context, dir, ref string) (*Changes, error) {
+	top, own, common, err := locate(dir)
+	if err != nil {
+		return nil, fault.Wrap(fault.BadInput, fmt.Errorf("cannot open a git repository at %s: %w", dir, err),
+			"give --changed-since a folder of a clone, or use --all")
+	}
+	repo := filesystem.NewStorage(dotgit.NewRepositoryFilesystem(osfs.New(own), osfs.New(common)), cache.NewObjectLRUDefault())
+	defer repo.Close()
+	head, base, err := ends(repo, ref)
+	if err != nil {
+		return nil, err
+	}
+	c := &Changes{top: top, index: map[string]*index.Entry{}, excluded: patterns(filepath.Join(common, "info", "exclude"), nil)}
+	if c.recorded, err = committed(ctx, base, head); err == nil {
+		err = c.readIndex(repo, head)
+	}
+	if err != nil {
+		return nil, fault.Wrap(fault.BadInput, fmt.Errorf("cannot compare with %s: %w", ref, err), "use a plain, full clone, or --all")
+	}
+	return c, nil
+}
+
+// locate returns the top of the worktree that holds dir, its own git folder, and
+// the one that it shares with others.
+func locate(dir string) (top, own, common string, err error) {
+	if top, err = realPath(dir); err != nil {
+		return "", "", "", err
+	}
+	for ; !exists(filepath.Join(top, ".git")); top = filepath.Dir(top) {
+		if top == filepath.Dir(top) {
+			return "", "", "", errors.New("there is none at or above it")
+		}
+	}
+	// follow reads a file that names a folder. Where there is no such file, it is fallback.
+	follow := func(file, fallback string) string {
+		to := strings.TrimSpace(strings.TrimPrefix(regular(file), "gitdir:"))
+		switch {
+		case to == "":
+			return fallback
+		case filepath.IsAbs(to):
+			return to
+		}
+		return filepath.Join(filepath.Dir(file), to)
+	}
+	own = follow(filepath.Join(top, ".git"), filepath.Join(top, ".git"))
+	return top, own, follow(filepath.Join(own, "commondir"), own), nil
+}
+
+// readIndex notes what is tracked, and what is staged.
+func (c *Changes) readIndex(repo *filesystem.Storage, head *object.Commit) error {
+	idx, err := repo.Index()
+	if err != nil {
+		return err
+	}
+	tree, err := head.Tree()
+	if err != nil {
+		return err
+	}
+	walker := object.NewTreeWalker(tree, true, nil)
+	defer walker.Close()
+	inHead := map[string]object.TreeEntry{}
+	for name, entry, err := walker.Next(); err == nil; name, entry, err = walker.Next() { // what an error leaves out counts as staged
+		if entry.Mode != filemode.Dir {
+			inHead[name] = entry
+		}
+	}
+	for _, e := range idx.Entries {
+		if was := inHead[e.Name]; was.Hash != e.Hash || was.Mode != e.Mode {
+			c.recorded = append(c.recorded, e.Name)
+		}
+		c.index[e.Name] = e
+		delete(inHead, e.Name)
+	}
+	for name := range inHead {
+		c.recorded = append(c.recorded, name)
+	}
+	return nil
+}
+
+// Touch reports whether anything in dir has changed: committed, staged,
+// unstaged, or untracked and not ignored. Where it cannot tell, it has.
+func (c *Changes) Touch(dir string) bool {
+	dir, err := realPath(dir)
+	if err == nil {
+		dir, err = filepath.Rel(c.top, dir)
+	}
+	if err != nil || !filepath.IsLocal(dir) {
+		return true
+	}
+	dir = filepath.ToSlash(dir)
+	within := func(name string) bool { return dir == "." || strings.HasPrefix(name, dir+"/") }
+	if slices.ContainsFunc(c.recorded, within) {
+		return true
+	}
+	for name, e := range c.index {
+		if within(name) && c.differs(e) {
+			return true
+		}
+	}
+	return c.hasUntracked(dir)
+}
+
+// differs compares a file with its entry. Like git, it trusts an unchanged size and time.
+func (c *Changes) differs(e *index.Entry) bool {
+	name := filepath.Join(c.top, filepath.FromSlash(e.Name))
+	info, err := os.Lstat(name)
+	if err != nil || e.Mode == filemode.Submodule {
+		return !e.SkipWorktree
+	}
+	if mode, _ := filemode.NewFromOSFileMode(info.Mode()); mode != e.Mode {
+		return true
+	}
+	if info.Size() == int64(e.Size) && info.ModTime().Equal(e.ModifiedAt) {
+		return false
+	}
+	data, err := os.Readlink(name)
+	if err != nil {
+		data = regular(name)
+	}
+	return plumbing.ComputeHash(plumbing.BlobObject, []byte(data)) != e.Hash
+}
+
+func (c *Changes) hasUntracked(dir string) bool {
+	ignored := slices.Clone(c.excluded)
+	learn := func(folder string) {
+		ignored = append(ignored, patterns(filepath.Join(c.top, filepath.FromSlash(folder), ".gitignore"), elements(folder))...)
+	}
+	for i := range elements(dir) {
+		learn(path.Join(elements(dir)[:i]...))
+	}
+	err := fs.WalkDir(os.DirFS(c.top), dir, func(name string, d fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case d.Name() == ".git", name != dir && gitignore.NewMatcher(ignored).Match(elements(name), d.IsDir()):
+			if d.IsDir() {
+				return fs.SkipDir
+			}
+		case d.IsDir():
+			learn(name)
+		case c.index[name] == nil:
+			return errUntracked
+		}
+		return nil
+	})
+	return err != nil
+}
+
+var errUntracked = errors.New("untracked")
+
+func elements(name string) []string {
+	if name == "." || name == "" {
+		return nil
+	}
+	return strings.Split(name, "/")
+}
+
+func patterns(file string, domain []string) (all []gitignore.Pattern) {
+	for line := range strings.Lines(regular(file)) {
+		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
+			all = append(all, gitignore.ParsePattern(line, domain))
+		}
+	}
+	return all
+}
+
+// regular returns the content of a regular file, and "" for anything else.
+func regular(name string) string {
+	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	data, _ := os.ReadFile(name)
+	return string(data)
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+func realPath(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
+}

@@ -1,0 +1,75 @@
+// Package steps decides what it means to run a skill.
+//
+// A skill is a text for an agent, not a program, so it has no one way to start.
+// A plan lists what an agent could run because of it, as steps for a sandbox.
+// Planning reads a snapshot and runs nothing.
+package steps
+
+// A Kind says where a step comes from.
+type Kind string
+
+// The kinds, in the order in which they run.
+const (
+	LoadTime Kind = "load-time" // runs as the agent loads the skill
+	Hook     Kind = "hook"      // a hook, or a plugin's MCP server
+	Install  Kind = "install"   // an install step or a package's lifecycle script
+	Call     Kind = "call"      // a documented call of one of the skill's scripts
+	Script   Kind = "script"    // an entry script that no other step runs
+	Block    Kind = "block"     // any other block of code
+	Case     Kind = "case"      // a test of the skill's plan file
+	Exec     Kind = "exec"      // the user's own command
+	Agent    Kind = "agent"     // a task for a real agent
+)
+
+// A Step is one thing to run.
+type Step struct {
+	Kind    Kind
+	Command string // what a report shows
+	Script  string // what is given to bash -c
+	Prompt  string // what an agent is given, in place of a Script
+	Stdin   string
+	Env     []string // added to the world's environment
+	InSkill bool     // it starts in the skill's folder, not in the project
+
+	File string // where it was found
+	Line int
+
+	Runs  string   // the first of the skill's scripts that it runs
+	Also  []string // the others
+	Needs []string // interpreters without which it cannot run
+	Skip  string   // why it must not be run
+}
+
+// Options change what is planned.
+type Options struct {
+	Exec      string // a command to run instead of the skill's own steps
+	AllBlocks bool   // also run samples in other languages and in reference pages
+	Install   bool   // registries can be reached, so declared packages are installed first
+	Examples  []Example
+	Driven    bool   // an agent drives, in place of the skill's own steps
+	Tasks     []Step // for that agent, beside any case that has a prompt
+	Cases     []Step // of the plan file, each with its command, input and place; they run last, in order
+}
+
+// An Example is code that the assessor discounted.
+type Example struct {
+	File   string
+	Line   int // of a snippet's first line, or 0 for a whole script
+	Reason string
+}
+
+// A Plan is the steps of one skill, and what they need.
+type Plan struct {
+	Steps   []Step
+	Samples []Sample
+	MadeUp  []string // paths and hosts invented for placeholders, as the targets of facts
+	Scripts []string // the skill's entry scripts
+
+	Programs []string // that the steps and the skill's scripts start from the PATH
+}
+
+// A Sample is a file made up for a step to read.
+type Sample struct {
+	Path string // relative to the project
+	Data string
+}

@@ -1,0 +1,112 @@
+// Package baseline keeps skilltest.lock.json: what a skill was seen to do,
+// spelled so that the same behaviour gives the same file.
+package baseline
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/host/printable"
+	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// Name is the file's name, at the top of the skill.
+const Name = "skilltest.lock.json"
+
+const schema = "skilltest.lock/v1"
+
+// A Lock is a sorted list of entries, each a capability and a target, such as
+// "net.connect api.example.com". Entries are compared as text: a * in one marks
+// a part that varies, and matches nothing but another such mark.
+type Lock []string
+
+type document struct {
+	Schema    string `json:"schema"`
+	Behaviors Lock   `json:"behaviors"`
+}
+
+// Read returns the skill's lock, and whether it has one.
+func Read(s *skill.Snapshot) (_ Lock, found bool, _ error) {
+	file, found := s.File(Name)
+	if !found && !slices.ContainsFunc(s.Unread(), func(u skill.Unread) bool { return u.Path == Name }) {
+		return nil, false, nil
+	}
+	const hint = "restore it, or write it again with skilltest verify --update"
+	text, _ := file.Text()
+	var doc document
+	if err := json.Unmarshal([]byte(text), &doc); err != nil {
+		place := Name
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			place += fmt.Sprintf(":%d", 1+strings.Count(text[:syntax.Offset], "\n"))
+		}
+		return nil, true, fault.Wrap(fault.InvalidPlan, fmt.Errorf("%s: not a lock file: %w", place, err), hint)
+	}
+	if doc.Schema != schema {
+		return nil, true, fault.New(fault.InvalidPlan, fmt.Sprintf("%s: its schema is %.40q, and not %s", Name, doc.Schema, schema), "upgrade skilltest, "+hint)
+	}
+	slices.Sort(doc.Behaviors)
+	return slices.Compact(doc.Behaviors), true, nil
+}
+
+// Encode returns the file, with one entry a line.
+func (l Lock) Encode() []byte {
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	_ = enc.Encode(document{schema, append(Lock{}, l...)}) // strings always encode
+	return printable.JSON(b.Bytes())
+}
+
+// Without returns the entries that other lacks.
+func (l Lock) Without(other Lock) Lock {
+	return slices.DeleteFunc(slices.Clone(l), func(entry string) bool {
+		_, found := slices.BinarySearch(other, entry)
+		return found
+	})
+}
+
+// Seen holds the entries of a run, each with its first sighting.
+type Seen map[string]risk.Behavior
+
+// Lock returns the entries.
+func (s Seen) Lock() Lock { return slices.Sorted(maps.Keys(s)) }
+
+// Of gives the entries for what a skill was observed to do.
+func Of(s *skill.Snapshot, behaviors []risk.Behavior) Seen {
+	names, seen := NewNames(s, behaviors), Seen{}
+	for _, b := range behaviors {
+		capability, target := b.Capability, b.Target
+		switch capability {
+		case behavior.NetDNS, behavior.NetConnect, behavior.NetDownload:
+			// Which of these is seen depends on the client and on the sandbox.
+			capability, target = behavior.NetConnect, strings.TrimSuffix(strings.ToLower(target), ".")
+		case behavior.ProcessExec:
+			target = names.program(target)
+		case behavior.FileRead, behavior.FileWrite, behavior.FileDelete, behavior.FileExpose, behavior.CodeOpaque:
+			if isCopyOfLock(target) {
+				continue
+			}
+			target = names.Path(target)
+		}
+		entry := string(capability) + " " + strings.ToValidUTF8(target, "\ufffd")
+		if first, known := seen[entry]; !known || b.Step < first.Step {
+			seen[entry] = b
+		}
+	}
+	return seen
+}
+
+// isCopyOfLock recognises what a skill that copies its own folder does only once
+// it has a lock. Changing the lock itself still counts.
+func isCopyOfLock(target string) bool {
+	return strings.HasSuffix(target, "/"+Name) && !behavior.Within(target, behavior.SkillDir)
+}

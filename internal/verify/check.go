@@ -1,0 +1,66 @@
+// Package verify finds what an author should mend before a release: faults that
+// reading shows, and side effects that a run shows. It also grades the result.
+// Every problem has a place and a fix. docs/checks.md lists them.
+package verify
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/host/lazy"
+	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/redact"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// mainFile is the place of a problem that has no better one.
+const mainFile = "SKILL.md"
+
+// Static returns the problems that reading shows. Only a breach of the Agent
+// Skills specification fails; the rest are warnings.
+func Static(s *skill.Snapshot, r *report.Report) []report.Problem {
+	found := parse.Of(s)
+	return slices.Concat(specification(s), links(s, r, found), personalPaths(found), undeclared(s, r), unusedTools(s, r, found))
+}
+
+// isSample reports whether a file is there to be copied or to test the skill,
+// so that what it names need not be the skill's own.
+func isSample(file string) bool {
+	return slices.ContainsFunc(strings.Split(strings.ToLower(file), "/"), func(part string) bool {
+		return containsAny(part, "template", "example", "sample", "fixture", ".test.", ".spec.") || strings.HasPrefix(part, "test_") ||
+			slices.Contains([]string{"assets", "test", "tests", "__tests__", "evals", "node_modules", "vendor"}, part)
+	})
+}
+
+var illustrates = lazy.Regexp(`(?i)\be\.g\.|\b(?:for example|examples?\W{0,3}:|such as|bad|wrong|avoid|never|don't|do not|instead of|would be|hard-?cod\w+)|❌`)
+
+// isIllustration reports whether the words round a path show it and do not mean it.
+func isIllustration(context ...string) bool {
+	return slices.ContainsFunc(context, illustrates().MatchString)
+}
+
+// containsAny ignores the case of text.
+func containsAny(text string, parts ...string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// some names the first few items and counts the rest.
+func some(items []string) string {
+	const most = 3
+	if len(items) <= most {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+}
+
+// brief masks and shortens a skill's own words, so that they fit in a message.
+func brief(text string) string {
+	const most = 120
+	if r := []rune(redact.Text(text)); len(r) > most {
+		return string(r[:most]) + "…"
+	}
+	return redact.Text(text)
+}

@@ -1,0 +1,70 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/risk"
+)
+
+// Conclude completes a verification that has all its other problems: it adds
+// those of the verdict, sorts them, grades, and sets Passed. Call it once.
+func Conclude(v *report.Verification, r *report.Report, steps Steps) {
+	v.Problems = append(append([]report.Problem{}, v.Problems...), verdict(r)...)
+	if v.Cases == nil {
+		v.Cases = []report.Case{}
+	}
+	// The score is taken first, so that --strict moves the bar and not the skill.
+	areas := scoreAreas(v, r, steps)
+	for i := range v.Problems {
+		v.Problems[i].Fails = v.Problems[i].Fails || r.Strict
+	}
+	slices.SortStableFunc(v.Problems, func(a, b report.Problem) int {
+		return cmp.Or(cmp.Compare(urgency(b), urgency(a)), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	v.Passed = !slices.ContainsFunc(v.Problems, func(p report.Problem) bool { return p.Fails }) &&
+		!slices.ContainsFunc(v.Cases, func(c report.Case) bool { return !c.Passed })
+	v.Grade = grade(areas, ceiling(v, r, steps))
+}
+
+// urgency puts failures before warnings, and harm first among each.
+func urgency(p report.Problem) int {
+	rank := slices.Index([]string{medium, high, critical}, p.Effect) + 1
+	if p.Check == "verdict" {
+		rank = 4
+	}
+	if p.Fails {
+		rank += 10
+	}
+	return rank
+}
+
+// verdict returns what a user's gate would hold against the skill.
+func verdict(r *report.Report) (problems []report.Problem) {
+	if r.Blocked != "" {
+		problems = append(problems, report.Problem{
+			Check: "policy", Area: report.Security, Fails: true, File: mainFile,
+			Message: "policy refuses the skill: " + r.Blocked, Fix: "remove the cause, or change the policy that names it",
+		})
+	}
+	d := r.Decision
+	p := report.Problem{
+		Check: "verdict", Area: report.Security, Fails: d.Level != risk.Warning, File: mainFile,
+		Message: fmt.Sprintf("the verdict is %s", d.Level), Fix: "mend the findings of the report",
+	}
+	switch {
+	case d.Level == risk.Safe:
+		return problems
+	case d.Level == risk.Unverifiable:
+		p.Message += ": " + some(r.Unverifiable)
+		p.Fix = "ship only what can be read and watched, or raise the limit that is named"
+	case len(d.Findings) > 0:
+		f := d.Findings[0]
+		p.Message += ": " + f.Message
+		p.File, p.Line = cmp.Or(f.File, mainFile), f.Line
+		p.Fix = "mend the findings of the report, starting here; `skilltest rules " + f.Rule + "` explains this one"
+	}
+	return append(problems, p)
+}

@@ -1,0 +1,166 @@
+package verify
+
+import (
+	_ "embed"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skilltest/skilltest/internal/host/lazy"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/skill"
+)
+
+//go:embed modules.txt
+var modulesTable string
+
+// A module is the top of an import: "yaml", or "@scope/name".
+type module struct{ ecosystem, name string }
+
+// providers maps a module to the packages that provide it, where they are not
+// called what it is. One that comes with its language has none.
+var providers = sync.OnceValue(func() map[module][]string {
+	table := map[module][]string{}
+	for line := range strings.Lines(modulesTable) {
+		switch words := strings.Fields(line); {
+		case len(words) == 0 || words[0] == "#":
+		case words[0] == "=":
+			table[module{"pip", words[1]}] = words[2:]
+		default:
+			for _, name := range words[1:] {
+				table[module{words[0], name}] = nil
+			}
+		}
+	}
+	return table
+})
+
+var (
+	pythonName = lazy.Regexp(`^[A-Za-z]\w*`)
+	npmName    = lazy.Regexp(`^((?:@[\w.-]+/)?\w[\w.-]*)(?:/|$)`) // and so no alias, URL or "bun:" module
+	nameWords  = lazy.Regexp(`@?\w[\w./-]*\w|\w`)
+)
+
+// undeclared finds the packages that scripts import and that a user is never
+// told to install, each at its first import.
+func undeclared(s *skill.Snapshot, r *report.Report) (problems []report.Problem) {
+	declared, local := declarations(s, r), localModules(s)
+	seen, lines := map[module]bool{}, map[string][]string{}
+	for _, i := range risk.Imports(s) {
+		m := moduleOf(i)
+		packages, known := providers()[m]
+		if m.name == "" || seen[m] || known && packages == nil || local[m] || isSample(i.File) {
+			continue
+		}
+		if lines[i.File] == nil {
+			f, _ := s.File(i.File)
+			text, _ := f.Text()
+			lines[i.File] = strings.Split(text, "\n")
+		}
+		if isOptional(lines[i.File], i.Line) {
+			continue
+		}
+		seen[m] = true
+		packages = append(slices.Clone(packages), m.name)
+		if slices.ContainsFunc(packages, func(name string) bool { return declared[module{m.ecosystem, canonical(m.ecosystem, name)}] }) {
+			continue
+		}
+		manifest := map[string]string{"pip": "requirements.txt or the script's inline metadata", "npm": "package.json"}[m.ecosystem]
+		problems = append(problems, report.Problem{
+			Check: "undeclared-dependency", Area: report.Portability, File: i.File, Line: i.Line,
+			Message: fmt.Sprintf("%s is imported, but not declared", brief(m.name)),
+			Fix:     fmt.Sprintf("add %s to %s, or name it in `compatibility`", brief(packages[0]), manifest),
+		})
+	}
+	return problems
+}
+
+func moduleOf(i risk.Import) module {
+	if i.Ecosystem == "pip" {
+		return module{i.Ecosystem, pythonName().FindString(i.Module)}
+	}
+	if m := npmName().FindStringSubmatch(i.Module); m != nil {
+		return module{i.Ecosystem, m[1]}
+	}
+	return module{}
+}
+
+// canonical spells alike the names that an ecosystem takes to be the same.
+func canonical(ecosystem, name string) string {
+	if name = strings.ToLower(name); ecosystem == "pip" {
+		return strings.NewReplacer("_", "-", ".", "-").Replace(name)
+	}
+	return name
+}
+
+// declarations returns the modules that the skill's declared packages may provide.
+func declarations(s *skill.Snapshot, r *report.Report) map[module]bool {
+	declared := map[module]bool{}
+	declare := func(ecosystem, name string) {
+		name = canonical(ecosystem, name)
+		declared[module{ecosystem, name}] = true
+		if ecosystem == "pip" { // google-cloud-storage gives google, python-slugify slugify, and pyzotero zotero
+			for part := range strings.SplitSeq(name, "-") {
+				declared[module{ecosystem, part}], declared[module{ecosystem, strings.TrimPrefix(part, "py")}] = true, true
+			}
+			declared[module{ecosystem, strings.ReplaceAll(name, "-", "")}] = true
+			declared[module{ecosystem, strings.TrimSuffix(strings.TrimPrefix(name, "python-"), "-python")}] = true
+		}
+	}
+	for _, d := range r.Dependencies {
+		declare(d.Ecosystem, d.Name)
+	}
+	for _, f := range s.FrontMatter().Fields {
+		if f.Key == "compatibility" || strings.HasPrefix(f.Key, "metadata.") && containsAny(f.Key, "depend", "require", "install") {
+			for _, word := range nameWords().FindAllString(f.Value, -1) {
+				for _, name := range append(strings.Split(word, "/"), word) {
+					declare("pip", name)
+					declare("npm", name)
+				}
+			}
+		}
+	}
+	return declared
+}
+
+// localModules returns what Python could find in the skill itself. Scripts
+// change their search path too freely for it to matter where.
+func localModules(s *skill.Snapshot) map[module]bool {
+	local := map[module]bool{}
+	for _, f := range s.Files() {
+		if ext := path.Ext(f.Path); ext == ".py" || ext == ".so" || ext == ".pyd" || f.Link != "" {
+			for part := range strings.SplitSeq(f.Path, "/") {
+				local[module{"pip", pythonName().FindString(part)}] = true
+			}
+		}
+		if _, rest, ok := strings.Cut(f.Path, "node_modules/"); ok {
+			local[moduleOf(risk.Import{Ecosystem: "npm", Module: rest})] = true
+		}
+	}
+	return local
+}
+
+// isOptional reports whether a line lies directly in a try block, which is
+// how a script does without a package or says how to get it.
+func isOptional(lines []string, number int) bool {
+	if number < 1 || number > len(lines) {
+		return false
+	}
+	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	own := lines[number-1]
+	const reach = 40 // lines
+	for _, line := range slices.Backward(lines[max(0, number-reach):number]) {
+		if text := strings.TrimSpace(line); text != "" && (line == own || indent(line) < indent(own)) {
+			if strings.HasPrefix(text, "try:") || strings.HasPrefix(text, "try {") || strings.HasSuffix(text, "TYPE_CHECKING:") {
+				return true
+			}
+			if line != own {
+				break
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,152 @@
+package planfile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/verify"
+)
+
+// An Outcome is what came of running a case.
+type Outcome struct {
+	Step     report.Step
+	Stopped  bool              // by a limit, so its exit code is not its own
+	Facts    []behavior.Fact   // of this step alone
+	Contents map[string]string // of the files that [Case.Reads] asked for, by target
+	Answered []int             // the lines of the answers that were given
+}
+
+// Reads reports whether judging the case takes the content of the file at target.
+func (c Case) Reads(target string) bool {
+	return slices.ContainsFunc(c.Expect.Files, func(m Made) bool { return !m.Content.takesAny() && m.is(target) })
+}
+
+func (m Made) is(target string) bool {
+	return verify.Allowed{Paths: []string{m.Path}}.Path(target)
+}
+
+func (t Text) takesAny() bool { return len(t.Contains)+len(t.Matches) == 0 }
+
+// Failures says which expectations of c an outcome does not meet.
+func (p Plan) Failures(c Case, o Outcome) (failures []string) {
+	step := o.Step
+	// An agent exits with 0 whatever became of its task.
+	if step.ExitCode == nil || o.Stopped || c.Prompt != "" && step.Status == report.Failed && *step.ExitCode == 0 {
+		return []string{"it did not run to its end: " + step.Reason}
+	}
+	if *step.ExitCode != c.Expect.Exit {
+		failure := fmt.Sprintf("the exit code is %d, and not %d", *step.ExitCode, c.Expect.Exit)
+		if said := strings.TrimSpace(step.Stderr); said != "" {
+			failure += "; it said " + quote(said[strings.LastIndexByte(said, '\n')+1:])
+		}
+		failures = append(failures, failure)
+	}
+	cut := ""
+	if step.OutputCut {
+		cut = "the start of "
+	}
+	failures = append(failures, c.Expect.Stdout.failures(cut+"stdout", step.Stdout)...)
+	failures = append(failures, c.Expect.Stderr.failures(cut+"stderr", step.Stderr)...)
+	for _, m := range c.Expect.Files {
+		failures = append(failures, m.failures(o)...)
+	}
+	return append(failures, p.trespasses(c, o.Facts)...)
+}
+
+func (t Text) failures(name, text string) (failures []string) {
+	is := "; it is " + quote(text)
+	if text == "" {
+		is = "; it is empty"
+	}
+	for _, part := range t.Contains {
+		if !strings.Contains(text, part) {
+			failures = append(failures, name+" does not contain "+quote(part)+is)
+		}
+	}
+	for _, re := range t.Matches {
+		if !re.MatchString(text) {
+			failures = append(failures, fmt.Sprintf("%s does not match /%s/%s", name, strings.TrimPrefix(re.String(), "(?m)"), is))
+		}
+	}
+	return failures
+}
+
+// failures is empty if any file that fits the pattern has the content.
+func (m Made) failures(o Outcome) []string {
+	failures := []string{m.Path + " was not made"}
+	for _, change := range o.Step.Changes {
+		if change.Kind == "deleted" || !m.is(change.Path) {
+			continue
+		}
+		content, read := o.Contents[change.Path]
+		if failures = m.Content.failures(change.Path, content); !read && !m.Content.takesAny() {
+			failures = []string{change.Path + " could not be read back"}
+		}
+		if len(failures) == 0 {
+			break
+		}
+	}
+	return failures
+}
+
+// trespasses names what a case touched beyond the lists that it gives.
+func (p Plan) trespasses(c Case, facts []behavior.Fact) []string {
+	only := c.Expect.Only
+	allowed := Plan{Allow: p.Allow, Cases: []Case{c}}.Expected()
+	touched := touchedBy(facts)
+	var failures []string
+	note := func(verb string, list, targets []string, allows func(string) bool) {
+		const most = 5
+		if targets = slices.DeleteFunc(targets, allows); list == nil || len(targets) == 0 {
+			return
+		}
+		if len(targets) > most {
+			targets = append(targets[:most], fmt.Sprintf("and %d more", len(targets)-most))
+		}
+		failures = append(failures, "it "+verb+" that the case does not list: "+strings.Join(targets, ", "))
+	}
+	note("used paths", only.Paths, touched.Paths, func(target string) bool {
+		// It has to make the folders of what it may write.
+		return allowed.Path(target) || slices.ContainsFunc(allowed.Paths, func(pattern string) bool { return strings.HasPrefix(pattern, target+"/") && isWritten(facts, target) })
+	})
+	note("reached hosts", only.Hosts, touched.Hosts, allowed.Host)
+	note("started programs", only.Programs, touched.Programs, allowed.Program)
+	return failures
+}
+
+// isWritten reports whether all that was done to target is a write.
+func isWritten(facts []behavior.Fact, target string) bool {
+	return !slices.ContainsFunc(facts, func(f behavior.Fact) bool { return f.Target == target && f.Capability != behavior.FileWrite })
+}
+
+// touchedBy returns, sorted, what a list of paths, hosts or programs must cover for
+// the facts to be within it. Reading the project is free, and so is the shell
+// that every step starts in.
+func touchedBy(facts []behavior.Fact) (t verify.Allowed) {
+	for _, f := range facts {
+		switch f.Capability {
+		case behavior.FileRead:
+			if behavior.KindOfPath(f.Target) != behavior.Project {
+				t.Paths = append(t.Paths, f.Target)
+			}
+		case behavior.FileWrite, behavior.FileDelete, behavior.FileExpose:
+			t.Paths = append(t.Paths, f.Target)
+		case behavior.NetDNS, behavior.NetConnect, behavior.NetSend, behavior.NetDownload:
+			t.Hosts = append(t.Hosts, strings.ToLower(f.Target))
+		case behavior.ProcessExec:
+			if f.Target != "bash" && !behavior.Within(f.Target, behavior.SkillDir) {
+				t.Programs = append(t.Programs, f.Target)
+			}
+		}
+	}
+	t.Paths, t.Hosts, t.Programs = sorted(t.Paths), sorted(t.Hosts), sorted(t.Programs)
+	return t
+}
+
+func sorted(list []string) []string {
+	slices.Sort(list)
+	return slices.Compact(list)
+}

@@ -1,0 +1,103 @@
+// Package planfile reads and drafts skilltest.plan.yaml, in which an author
+// says how a skill is tested and what it may do.
+//
+// The file ships with the skill, so it may be a stranger's. Reading it is
+// bounded, and it can name nothing outside the skill's snapshot.
+package planfile
+
+import (
+	"regexp"
+
+	"github.com/skilltest/skilltest/internal/guest/wire"
+	"github.com/skilltest/skilltest/internal/verify"
+	"github.com/skilltest/skilltest/internal/world/fakenet"
+)
+
+// Name is the file's name, at the top of the skill.
+const Name = "skilltest.plan.yaml"
+
+const version = 1
+
+// A Plan is the content of a plan file. The zero value has no case and allows nothing.
+type Plan struct {
+	Allow verify.Allowed
+	Cases []Case
+}
+
+// A Case is one test.
+type Case struct {
+	Name string
+	From string // the file that holds it, if that is not the plan
+	Line int
+
+	// A case has one of these. A prompt is a task for an agent.
+	Command, Prompt string
+
+	Stdin string
+	Files []wire.File // relative to the project
+	Env   []Variable
+	HTTP  []Answer
+
+	Expect Expect
+}
+
+// A Variable is set for one case.
+type Variable struct {
+	Name, Value string
+	Line        int
+}
+
+// An Answer is what a host says during one case.
+type Answer struct {
+	fakenet.Answer
+	Line int
+}
+
+// Expect is what must come of a case.
+type Expect struct {
+	Exit           int
+	Stdout, Stderr Text
+	Files          []Made
+
+	// Only lists all that the case may touch, beside what the plan allows.
+	// A nil list is not checked, and an empty one allows nothing.
+	Only verify.Allowed
+}
+
+// A Text is what some output must hold. The zero value takes any.
+type Text struct {
+	Contains []string
+	Matches  []*regexp.Regexp
+}
+
+// Made is a file that a case must create or change.
+type Made struct {
+	Path    string // a pattern, as in Allow
+	Content Text
+}
+
+// Expected returns all that the plan's author has allowed or provided for.
+func (p Plan) Expected() verify.Allowed {
+	var all verify.Allowed
+	add := func(a verify.Allowed) {
+		all.Paths, all.Hosts = append(all.Paths, a.Paths...), append(all.Hosts, a.Hosts...)
+		all.Programs, all.Effects = append(all.Programs, a.Programs...), append(all.Effects, a.Effects...)
+	}
+	add(p.Allow)
+	for _, c := range p.Cases {
+		add(c.Expect.Only)
+		add(c.implied())
+	}
+	return all
+}
+
+// implied are the hosts that the case answers for and the files that it expects.
+func (c Case) implied() (a verify.Allowed) {
+	for _, answer := range c.HTTP {
+		a.Hosts = append(a.Hosts, answer.URL.Hostname())
+	}
+	for _, f := range c.Expect.Files {
+		a.Paths = append(a.Paths, f.Path)
+	}
+	return a
+}
