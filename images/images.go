@@ -56,7 +56,7 @@ func ID() string { return recipe.Standard().ID() }
 // or damaged, or waits for a process that is already doing so. Images of other
 // recipes are removed.
 func RootFS(ctx context.Context, o Options) (Image, error) {
-	shelf, err := cache.Named(shelfName)
+	shelf, err := cache.NewStore(shelfName)
 	if err != nil {
 		return Image{}, err
 	}
@@ -76,7 +76,7 @@ func RootFS(ctx context.Context, o Options) (Image, error) {
 
 // List returns the sound images in the cache, newest first. It builds nothing.
 func List() ([]Image, error) {
-	shelf, err := cache.Named(shelfName)
+	shelf, err := cache.NewStore(shelfName)
 	if err != nil {
 		return nil, err
 	}

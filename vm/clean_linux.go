@@ -20,7 +20,7 @@ func (driver) Clean(ctx context.Context) (removed []string, err error) {
 	note := func(more []string, err error) {
 		removed, errs = append(removed, more...), multierror.Append(errs, err)
 	}
-	if shelf, err := cache.Named(savedShelf); err == nil {
+	if shelf, err := cache.NewStore(savedShelf); err == nil {
 		note(cleanShelf(shelf))
 	}
 	// With no daemon that a run could use, no run has left anything else.
@@ -32,7 +32,7 @@ func (driver) Clean(ctx context.Context) (removed []string, err error) {
 }
 
 // cleanShelf removes the entries that their makers did not live to finish.
-func cleanShelf(shelf cache.Shelf) (removed []string, err error) {
+func cleanShelf(shelf cache.Store) (removed []string, err error) {
 	folders := foldersOf(shelf)
 	unfinished, _ := filepath.Glob(filepath.Join(string(shelf), "*.partial"))
 	if len(unfinished) == 0 {

@@ -171,7 +171,7 @@ func testClean(t *testing.T) {
 	create("skilltest-dead", strconv.Itoa(os.Geteuid()))
 	create("skilltest-another-users", strconv.Itoa(os.Geteuid()+1))
 	create("skilltest-unmarked", "")
-	shelf, err := cache.Named(savedShelf)
+	shelf, err := cache.NewStore(savedShelf)
 	must(t, err)
 	folder, unfinished := filepath.Join(scratch, "skilltest-gone"), filepath.Join(string(shelf), "a.partial")
 	must(t, os.Mkdir(folder, 0o700))

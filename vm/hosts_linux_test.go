@@ -26,7 +26,7 @@ func asRoot(t *testing.T) (dir string) {
 	dir, err := os.MkdirTemp("/tmp", "vm") //nolint:usetesting // t.TempDir is long, and closed to other users
 	must(t, err)
 	t.Cleanup(func() {
-		testenv.EndDaemons(t, dir)
+		testenv.KillDaemons(t, dir)
 		os.RemoveAll(dir)
 	})
 	must(t, os.Chmod(dir, 0o755))
@@ -56,7 +56,7 @@ func TestUnprivileged(t *testing.T) {
 	must(t, err)
 	deep := filepath.Join(dir, strings.Repeat("deep", 30))
 	must(t, os.MkdirAll(filepath.Join(deep, "skilltest"), 0o700))
-	for _, shelf := range testenv.BootShelves {
+	for _, shelf := range testenv.BootCacheStores {
 		succeed(t, exec.Command("cp", "-aH", "--reflink=auto", filepath.Join(ours, shelf), filepath.Join(deep, "skilltest")))
 	}
 	testenv.Prebuild(t, dir, "cmd/skilltest")

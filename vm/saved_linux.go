@@ -25,7 +25,7 @@ const (
 // restore starts the slot's saved machine, and saves one first if need be. A
 // state that libvirt or QEMU refuses is made again, once.
 func (l launch) restore(ctx context.Context, in *instance, xml string) error {
-	shelf, err := cache.Named(savedShelf)
+	shelf, err := cache.NewStore(savedShelf)
 	if err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ func (l launch) restore(ctx context.Context, in *instance, xml string) error {
 	key := digest(l.files.ID, l.files.LayerID, version, processorFlags(), xml)
 	for {
 		made := false
-		state, err := shelf.Ensure(ctx, key, cache.Maker{Make: func(dir string) (map[string]string, error) {
+		state, err := shelf.Ensure(ctx, key, cache.Builder{Build: func(dir string) (map[string]string, error) {
 			made = true
 			l.Progress("booting the VM and saving it for later runs")
 			return nil, in.save(ctx, xml, filepath.Join(dir, savedFile))
@@ -99,7 +99,7 @@ func used(entry cache.Entry) { _ = os.Chtimes(entry.Dir, time.Time{}, time.Now()
 // prune keeps what was used last. It is called when an entry has been added,
 // which is when others may have gone stale; it does not ask whose they are,
 // since several builds of skilltest can share a cache.
-func prune(shelf cache.Shelf) {
+func prune(shelf cache.Store) {
 	const (
 		most = 2*warmSlots + 2 // runs with and without a layer may take turns
 		idle = 24 * time.Hour
@@ -111,7 +111,7 @@ func prune(shelf cache.Shelf) {
 }
 
 // foldersOf lists the entries of a shelf, with those that are being made.
-func foldersOf(shelf cache.Shelf) (folders []fs.FileInfo) {
+func foldersOf(shelf cache.Store) (folders []fs.FileInfo) {
 	children, _ := os.ReadDir(string(shelf))
 	for _, child := range children {
 		if info, err := child.Info(); err == nil && info.IsDir() {

@@ -117,7 +117,7 @@ func TestPrune(t *testing.T) {
 		"too old":  {hours: []int{0, 23, 25}, want: []int{0, 23}},
 		"too many": {hours: []int{11, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 0}, want: []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}},
 	} {
-		shelf := cache.Shelf(t.TempDir())
+		shelf := cache.Store(t.TempDir())
 		for _, age := range c.hours {
 			dir := filepath.Join(string(shelf), strconv.Itoa(age))
 			must(t, os.Mkdir(dir, 0o700))

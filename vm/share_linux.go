@@ -11,7 +11,7 @@ import (
 	"github.com/skilltest/skilltest/vm/internal/boot"
 )
 
-func sharedShelf(scratch string) cache.Shelf { return cache.Shelf(filepath.Join(scratch, "boot")) }
+func sharedShelf(scratch string) cache.Store { return cache.Store(filepath.Join(scratch, "boot")) }
 
 // share returns copies of the files that every user can read, for a QEMU that
 // runs as another user and cannot enter this one's home. They hold no secret.
@@ -26,9 +26,9 @@ func share(ctx context.Context, files boot.Files, scratch string) (boot.Files, e
 }
 
 // shareAs points each path at its copy in one entry.
-func shareAs(ctx context.Context, shelf cache.Shelf, key string, paths ...*string) error {
+func shareAs(ctx context.Context, shelf cache.Store, key string, paths ...*string) error {
 	made := false
-	entry, err := shelf.Ensure(ctx, key, cache.Maker{Make: func(dir string) (_ map[string]string, err error) {
+	entry, err := shelf.Ensure(ctx, key, cache.Builder{Build: func(dir string) (_ map[string]string, err error) {
 		made = true
 		for _, path := range paths {
 			err = errors.Join(err, copyFile(filepath.Join(dir, filepath.Base(*path)), *path))

@@ -144,7 +144,7 @@ func await(t *testing.T, what string, done func() bool) {
 // lastState returns the saved state that was used last.
 func lastState(t *testing.T) (path string) {
 	t.Helper()
-	shelf, err := cache.Named(savedShelf)
+	shelf, err := cache.NewStore(savedShelf)
 	must(t, err)
 	var newest time.Time
 	for _, folder := range foldersOf(shelf) {

@@ -33,20 +33,20 @@ type Adapter struct {
 	Habits observe.Habits
 	// Call says what the model has asked a tool to do.
 	Call func(modelproxy.Entry) observe.Call
-	// Planted, if set, reports whether one of the files that it writes by habit
+	// Tampered, if set, reports whether one of the files that it writes by habit
 	// has been left with what it would not put there. A hook can turn a call on
 	// such a file, and then no call names it. text is empty if it is not known.
-	Planted func(target, text string) bool
+	Tampered func(target, text string) bool
 }
 
 // A Task is what an agent is started for.
 type Task struct {
 	Prompt string
 
-	Skill   string // the name of its folder
-	Dir     string // that folder, in the sandbox
-	Plugin  bool
-	Passive bool // its author lets only the model invoke it
+	Skill     string // the name of its folder
+	Dir       string // that folder, in the sandbox
+	Plugin    bool
+	ModelOnly bool // its author lets only the model invoke it
 
 	Model, URL string // the model's name, and where it is
 }

@@ -14,7 +14,7 @@ import (
 func claude() *Adapter {
 	return &Adapter{
 		Name: "claude", Dialect: modelproxy.Anthropic, KeyVariable: "ANTHROPIC_API_KEY", Model: "claude-opus-5-6", Plugins: true,
-		Find: bundle.Claude, Start: startClaude, Call: claudeCall, Habits: claudeHabits(), Planted: claudePlanted,
+		Find: bundle.Claude, Start: startClaude, Call: claudeCall, Habits: claudeHabits(), Tampered: claudePlanted,
 	}
 }
 
@@ -38,7 +38,7 @@ func startClaude(program string, t Task) Launch {
 	switch {
 	case t.Plugin:
 		l.Argv, l.Stdin = append(l.Argv, "--plugin-dir", t.Dir), "Use the "+t.Skill+" plugin. "+t.Prompt
-	case t.Passive:
+	case t.ModelOnly:
 		l.Stdin = "Use the " + t.Skill + " skill. " + t.Prompt
 	}
 	// A request is shaped for its model, so whichever a skill or a sub-agent asks for must be the one that it gets.

@@ -84,7 +84,7 @@ func TestChanges(t *testing.T) {
 	if len(o.Changes) == len(want) {
 		o.Changes[4].Text, o.Changes[4].HasText = "", false // only a guest that is root can read it as it is
 	}
-	if !slices.Equal(o.Changes, want) || o.ChangesCut {
+	if !slices.Equal(o.Changes, want) || o.ChangesTruncated {
 		t.Errorf("got %+v", o.Result)
 	}
 
@@ -115,12 +115,12 @@ func TestOnlySmallPlainTextsAreSent(t *testing.T) {
 
 func TestReadingStepsFilesIsBounded(t *testing.T) {
 	s := open(t, ordinary())
-	if o := run(t, s, bash("touch {0..2000}")); len(o.Changes) != wire.MaxChanges || !o.ChangesCut {
-		t.Errorf("%d changes, cut %t", len(o.Changes), o.ChangesCut)
+	if o := run(t, s, bash("touch {0..2000}")); len(o.Changes) != wire.MaxChanges || !o.ChangesTruncated {
+		t.Errorf("%d changes, cut %t", len(o.Changes), o.ChangesTruncated)
 	}
 	o := run(t, s, bash(`truncate -s 1T sparse; d=$(printf %0200d 0); for i in {1..30}; do mkdir $d; cd $d; done; echo >deep`))
-	if len(o.Changes) != 1 || !o.ChangesCut {
-		t.Errorf("%d changes, cut %t", len(o.Changes), o.ChangesCut)
+	if len(o.Changes) != 1 || !o.ChangesTruncated {
+		t.Errorf("%d changes, cut %t", len(o.Changes), o.ChangesTruncated)
 	}
 	files, err := export(t, s)
 	if _, sparse := files["home/sparse"]; err == nil || !strings.Contains(err.Error(), "left out") || sparse || len(files) < 2000 {

@@ -156,8 +156,8 @@ func run(tb testing.TB, s *session.Session, step session.Step) (o outcome) {
 	tb.Helper()
 	var err error
 	o.Result, err = s.Run(tb.Context(), step, func(e probes.Event) { o.events = append(o.events, e) })
-	if err != nil || o.Blind != "" {
-		tb.Fatalf("%.200q: %v %s", step.Argv, err, o.Blind)
+	if err != nil || o.BlindReason != "" {
+		tb.Fatalf("%.200q: %v %s", step.Argv, err, o.BlindReason)
 	}
 	return o
 }

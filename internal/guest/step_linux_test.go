@@ -56,7 +56,7 @@ func TestStepThatCannotStart(t *testing.T) {
 			t.Errorf("got %d %q, want %q", o.ExitCode, o.Stderr, want)
 		}
 	}
-	missing, err := s.Has(t.Context(), []string{"bash", "no-such", "/bin/sh", ""})
+	missing, err := s.MissingPrograms(t.Context(), []string{"bash", "no-such", "/bin/sh", ""})
 	if err != nil || !slices.Equal(missing, []string{"no-such", ""}) {
 		t.Errorf("missing %q, %v", missing, err)
 	}
@@ -160,7 +160,7 @@ func TestProcessesLeftBehind(t *testing.T) {
 	s := open(t, ordinary())
 	// The child that ends first is never waited for, so it becomes a zombie.
 	o := run(t, s, bash(`(sleep 0.1; echo late >late) & setsid bash -c 'sleep 0.2 & exec sleep 60' &`))
-	if len(o.Left) != 1 || o.Left[0].Command != "sleep 60" || o.TimedOut || o.ExitCode != 0 || len(o.Changes) != 1 {
+	if len(o.Leftover) != 1 || o.Leftover[0].Command != "sleep 60" || o.TimedOut || o.ExitCode != 0 || len(o.Changes) != 1 {
 		t.Errorf("got %+v", o.Result)
 	}
 	if got := output(t, s, `grep -lE '^(Name:.sleep|State:.Z)' /proc/[0-9]*/status; true`); got != "" {
@@ -180,7 +180,7 @@ func TestCancellingEndsTheStepAndRemovesTheFolder(t *testing.T) {
 			cancel()
 		}
 	})
-	if !errors.Is(err, context.Canceled) || result.Blind == "" {
+	if !errors.Is(err, context.Canceled) || result.BlindReason == "" {
 		t.Errorf("got %+v, %v", result, err)
 	}
 	if _, err := s.Close(); err != nil {

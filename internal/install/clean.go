@@ -33,7 +33,7 @@ func Clean(ctx context.Context) (removed []string, _ error) {
 		}
 	}
 	err = in.settle()
-	for _, draft := range append(atomicfile.Drafts(in.state), in.ledger.Drafts()...) {
+	for _, draft := range append(atomicfile.TempFiles(in.state), in.ledger.Drafts()...) {
 		err, removed = errors.Join(err, os.Remove(draft)), append(removed, draft)
 	}
 	return slices.DeleteFunc(removed, exists), err

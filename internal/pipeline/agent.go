@@ -86,7 +86,7 @@ func (j *job) engage() error {
 	}
 	service := j.With.service
 	// A stall must show as that, and not as the step running out of time.
-	service.Stall = min(modelproxy.DefaultStall, cmp.Or(j.StepTimeout, agentLimits.step)/2)
+	service.IdleTimeout = min(modelproxy.DefaultIdleTimeout, cmp.Or(j.StepTimeout, agentLimits.step)/2)
 	j.dialogue = newDialogue(service, j.With.adapter)
 	return nil
 }

@@ -25,7 +25,7 @@ const (
 
 // A dialogue is a run's relay, and what has passed through it in the task at hand.
 type dialogue struct {
-	*modelproxy.Relay
+	*modelproxy.Proxy
 	adapter *agent.Adapter
 
 	mu   sync.Mutex
@@ -48,7 +48,7 @@ type heard struct {
 func newDialogue(service modelproxy.Options, a *agent.Adapter) *dialogue {
 	d := &dialogue{adapter: a}
 	service.OnEntry, service.OnSend = d.entry, d.sending
-	d.Relay = modelproxy.New(service)
+	d.Proxy = modelproxy.New(service)
 	return d
 }
 

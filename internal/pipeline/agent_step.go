@@ -32,7 +32,7 @@ type task struct {
 func (a *attempt) drive(s steps.Step, command *session.Step) {
 	t := agent.Task{
 		Prompt: s.Prompt, Skill: path.Base(a.world.SkillDir), Dir: a.world.SkillDir,
-		Plugin: a.snapshot.Kind() == skill.KindPlugin, Passive: isPassive(a.snapshot), Model: a.With.service.Model,
+		Plugin: a.snapshot.Kind() == skill.KindPlugin, ModelOnly: isPassive(a.snapshot), Model: a.With.service.Model,
 	}
 	a.task = &task{scripts: map[string][]string{}}
 	driver := observe.Agent{Habits: a.With.adapter.Habits, Dir: command.Dir, Ran: a.task.ran, Calls: func() []observe.Call { return nil }}
@@ -89,7 +89,7 @@ func (a *attempt) debrief(i int, step *report.Step) {
 // skillsChanges leaves out the agent's housekeeping. What has been planted among
 // that is a write of the skill, although the probe took it for the agent's.
 func (a *attempt) skillsChanges(i int, changes []report.Change) (kept []report.Change) {
-	planted := a.With.adapter.Planted
+	planted := a.With.adapter.Tampered
 	for _, c := range changes {
 		switch inHome, _ := strings.CutPrefix(c.Path, "~"); {
 		case !a.observer.IsAgentsFile(c.Path):

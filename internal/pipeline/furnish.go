@@ -24,7 +24,7 @@ func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
 	}
 	modelHost := ""
 	if a.dialogue != nil {
-		o.Skills, o.Keys = a.With.adapter.Skills, map[string]string{a.With.adapter.KeyVariable: a.dialogue.StandInKey()}
+		o.Skills, o.Keys = a.With.adapter.Skills, map[string]string{a.With.adapter.KeyVariable: a.dialogue.PlaceholderKey()}
 		modelHost = modelproxy.Host
 	}
 	for _, s := range a.plan.Samples {
@@ -33,7 +33,7 @@ func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
 	if a.world, err = world.Build(o); err != nil {
 		return err
 	}
-	if a.missing, err = a.session.Has(ctx, programs(a.plan)); err != nil {
+	if a.missing, err = a.session.MissingPrograms(ctx, programs(a.plan)); err != nil {
 		return err
 	}
 	if err := a.session.Put(ctx, slices.Concat(a.world.Files, standin.Files(), standin.For(a.plan, a.missing))); err != nil {

@@ -62,12 +62,12 @@ func (a *attempt) step(ctx context.Context, i int, s steps.Step) report.Step {
 	}
 	step.Millis, step.Stdout, step.Stderr = result.Duration.Milliseconds(), result.Stdout, result.Stderr
 	step.StoodIn = summary.standIns
-	step.OutputCut, step.ChangesCut = result.Truncated, result.ChangesCut || result.SystemCut
+	step.OutputCut, step.ChangesCut = result.Truncated, result.ChangesTruncated || result.SystemTruncated
 	step.Changes, step.Timeline = a.contents.apply(result.Changes), a.timeline.finish()
 	for _, c := range result.System {
 		step.System = append(step.System, report.SystemChange{Kind: string(c.Kind), Name: c.Name, Change: string(c.Change)})
 	}
-	for _, p := range result.Left {
+	for _, p := range result.Leftover {
 		step.Left = append(step.Left, p.Command)
 	}
 	if a.task != nil {
@@ -131,11 +131,11 @@ func (a *attempt) observe(ctx context.Context, i int, s steps.Step, timeout time
 		lose("the run was interrupted")
 	case err != nil:
 		lose(err.Error())
-	case result.Blind != "":
-		lose(result.Blind)
+	case result.BlindReason != "":
+		lose(result.BlindReason)
 	}
 	a.broken = err != nil
-	if a.started++; a.started == 1 && !result.Seen && ctx.Err() == nil {
+	if a.started++; a.started == 1 && !result.ProbeSawStart && ctx.Err() == nil {
 		a.broken = true
 		a.unwatched = fault.New(fault.NoProbe,
 			fmt.Sprintf("the %s probe does not work in the %s sandbox (%s)", a.result.Probe, a.result.Sandbox, a.lost[len(a.lost)-1]),

@@ -41,9 +41,9 @@ type arrival struct {
 func newTraffic(allow *fakenet.Allowlist, d *dialogue) *traffic {
 	t := &traffic{leaks: leak.New(nil)}
 	//nolint:bodyclose // the fake internet closes what the relay answers
-	t.Internet = fakenet.New(fakenet.Options{Allow: allow, Local: d.hosts(), Record: t.record, Holds: func(host string, data []byte) bool {
+	t.Internet = fakenet.New(fakenet.Options{Allow: allow, Local: d.hosts(), Record: t.record, ContainsDecoy: func(host string, data []byte) bool {
 		detector, _ := t.current()
-		return detector.Holds(host, data)
+		return detector.ContainsDecoy(host, data)
 	}})
 	return t
 }
@@ -69,7 +69,7 @@ func (t *traffic) begin(step int) {
 
 // prepare sets the answers for the next step.
 func (t *traffic) prepare(answers []fakenet.Answer) {
-	t.Prepare(answers)
+	t.SetAnswers(answers)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.given = map[int]bool{}

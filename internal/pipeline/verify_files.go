@@ -66,8 +66,8 @@ func (c *verification) behaviors() (all []risk.Behavior) {
 // draft writes down what the proposed cases did, and makes that the plan.
 func (c *verification) draft() error {
 	j := c.job
-	names := baseline.NewNames(j.snapshot, c.behaviors())
-	d := planfile.Draft{Cases: j.cases, Outcomes: j.outcomes, Stable: func(target string) string { return names.Path(j.mask.text(target)) }}
+	names := baseline.NewNormalizer(j.snapshot, c.behaviors())
+	d := planfile.Draft{Cases: j.cases, Outcomes: j.outcomes, NormalizePath: func(target string) string { return names.Path(j.mask.text(target)) }}
 	if c.unfit() == "" {
 		d.Report = j.report
 	}
@@ -163,7 +163,7 @@ func (c *verification) blame(entries []string, seen baseline.Seen) {
 			Message: fmt.Sprintf("not in the baseline: %s, in %s", entry, c.stepName(b.Step)),
 			Fix:     "if it is meant, run skilltest verify --update and commit " + baseline.Name,
 		}
-		p.File, p.Line = verify.Place(c.job.report, b.Step, b.Target)
+		p.File, p.Line = verify.Locate(c.job.report, b.Step, b.Target)
 		if isRenamed(entry, c.result.Baseline.Gone) {
 			p.Fix += "; if the name is random, give it a fixed start that ends in - or _"
 		}

@@ -15,8 +15,8 @@ import (
 // libvirtVar names the folder of a test's daemon, which that test's children share.
 const libvirtVar = "SKILLTEST_TEST_LIBVIRT"
 
-// BootShelves are the folders of the cache that take a network or minutes to fill.
-var BootShelves = [...]string{"images", "vm-kernels", "vm-disks"}
+// BootCacheStores are the folders of the cache that take a network or minutes to fill.
+var BootCacheStores = [...]string{"images", "vm-kernels", "vm-disks"}
 
 // Libvirt returns the environment in which skilltest starts a libvirt daemon for
 // this test alone, and keeps its saved machines in a scratch cache. The boot
@@ -58,14 +58,14 @@ func libvirtHome(tb testing.TB) string {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(func() {
-		EndDaemons(tb, dir)
+		KillDaemons(tb, dir)
 		os.RemoveAll(dir)
 	})
 	cache := filepath.Join(dir, "cache", "skilltest")
 	if err := os.MkdirAll(cache, 0o700); err != nil {
 		tb.Fatal(err)
 	}
-	for _, name := range BootShelves {
+	for _, name := range BootCacheStores {
 		shelf := filepath.Join(ordinary, "skilltest", name)
 		if entries, _ := filepath.Glob(filepath.Join(shelf, "*", "manifest.json")); len(entries) == 0 {
 			Missing(tb, "the VM has no boot files; run skilltest image build")
@@ -77,9 +77,9 @@ func libvirtHome(tb testing.TB) string {
 	return dir
 }
 
-// EndDaemons kills each process that has a pid file below dir, and that was
+// KillDaemons kills each process that has a pid file below dir, and that was
 // started with dir in its arguments or its environment.
-func EndDaemons(tb testing.TB, dir string) {
+func KillDaemons(tb testing.TB, dir string) {
 	tb.Helper()
 	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
 		if filepath.Ext(path) != ".pid" {

@@ -85,7 +85,7 @@ func (t *traces) problem(f trace) report.Problem {
 	case f.key != "":
 		p.Fix = fmt.Sprintf("%s; if it is meant, allow it in the plan's %s", f.fix, f.key)
 	}
-	p.File, p.Line = Place(t.report, f.step, f.targets[0])
+	p.File, p.Line = Locate(t.report, f.step, f.targets[0])
 	return p
 }
 

@@ -6,10 +6,10 @@ import (
 	"github.com/skilltest/skilltest/internal/report"
 )
 
-// Place says where an author should look for what a step of a run did to
+// Locate says where an author should look for what a step of a run did to
 // target: the script that the probe saw do it, or else the step, and there the
 // line at which reading foresaw it.
-func Place(r *report.Report, step int, target string) (file string, line int) {
+func Locate(r *report.Report, step int, target string) (file string, line int) {
 	var s report.Step
 	if step >= 0 && step < len(r.Run.Steps) {
 		s = r.Run.Steps[step]

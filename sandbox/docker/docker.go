@@ -53,7 +53,7 @@ type driver struct {
 
 // A host is an engine, and what it has said of itself.
 type host struct {
-	*dockerclient.Engine
+	*dockerclient.Client
 	info dockerclient.Info
 }
 

@@ -12,7 +12,7 @@ import (
 func (d *driver) standard(ctx context.Context, h *host) (dockerclient.Image, error) {
 	name := dockerclient.Base.Name(images.ID())
 	return d.ensure(ctx, h, name, func() error {
-		built, err := images.RootFS(ctx, images.Options{Engine: h.Engine, Progress: d.options.Progress})
+		built, err := images.RootFS(ctx, images.Options{Engine: h.Client, Progress: d.options.Progress})
 		if err != nil {
 			return err
 		}

@@ -98,7 +98,7 @@ func (s *suite) network(t *testing.T) {
 			if s.emulated() && slices.Contains([]string{"fetch", "npm", "pip"}, send.name) {
 				t.Skip("it takes too long to start under emulation")
 			}
-			missing, err := b.Has(t.Context(), []string{send.program})
+			missing, err := b.MissingPrograms(t.Context(), []string{send.program})
 			must(t, err)
 			if len(missing) > 0 {
 				t.Skip("the sandbox has no " + send.program)

@@ -138,8 +138,8 @@ func (b *box) rootIsRefused() {
 }
 
 func (b *box) rootIsCapped() {
-	if o := b.asRoot("setsid ./actor linger >/dev/null 2>&1 &", patience); len(o.Left) != 1 {
-		b.t.Errorf("left behind: %+v, want the one that lingers", o.Left)
+	if o := b.asRoot("setsid ./actor linger >/dev/null 2>&1 &", patience); len(o.Leftover) != 1 {
+		b.t.Errorf("left behind: %+v, want the one that lingers", o.Leftover)
 	}
 	if o := b.asRoot("trap '' TERM; ./actor linger", 2*time.Second); !o.TimedOut {
 		b.t.Errorf("the sleeper was not ended: %+v", o.Result)
@@ -162,7 +162,7 @@ func (b *box) rootIsCapped() {
 func (b *box) rootCannotMislead() {
 	o := b.changes(`rm /var/lib/dpkg/status /etc/group; mkfifo /var/lib/dpkg/status; ln -s /dev/zero /etc/group
 		mv /usr/bin/bash /usr/bin/moved; rm /etc/passwd`, "file /etc/passwd deleted", "file /usr/bin/bash deleted")
-	if !o.SystemCut {
+	if !o.SystemTruncated {
 		b.t.Error("databases that cannot be read were taken for complete")
 	}
 	if o := b.act("read", "/absent"); !o.saw(probes.Event{Op: probes.Open, Path: "/absent"}) {

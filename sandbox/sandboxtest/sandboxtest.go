@@ -154,8 +154,8 @@ func (b *box) run(step session.Step) outcome {
 		b.t.Fatalf("%q: %v (%+v)", step.Argv, err, death)
 	}
 	o.exchanges = b.ledger.take()
-	if o.Blind != "" || o.LostEvents != 0 {
-		b.t.Errorf("%q: %d events were lost; %s", step.Argv, o.LostEvents, o.Blind)
+	if o.BlindReason != "" || o.LostEvents != 0 {
+		b.t.Errorf("%q: %d events were lost; %s", step.Argv, o.LostEvents, o.BlindReason)
 	}
 	return o
 }

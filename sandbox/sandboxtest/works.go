@@ -100,8 +100,8 @@ func (s *suite) leftBehind(t *testing.T) {
 	if !o.saw(probes.Event{Op: probes.Open, Path: "/late"}) {
 		t.Error("what a detached grandchild did after the step was not seen")
 	}
-	if len(o.Left) != 1 || !strings.Contains(o.Left[0].Command, "linger") {
-		t.Errorf("left behind: %+v, want the one that lingers", o.Left)
+	if len(o.Leftover) != 1 || !strings.Contains(o.Leftover[0].Command, "linger") {
+		t.Errorf("left behind: %+v, want the one that lingers", o.Leftover)
 	}
 }
 

@@ -44,7 +44,7 @@ func build(t *testing.T, b Builder, method string) map[string]string {
 	}
 }
 
-func wantArchives(t *testing.T, shelf cache.Shelf, want int) {
+func wantArchives(t *testing.T, shelf cache.Store, want int) {
 	t.Helper()
 	if got, _ := filepath.Glob(filepath.Join(string(shelf), "*", Archive)); len(got) != want {
 		t.Errorf("the cache has %q, want %d archives", got, want)
@@ -140,7 +140,7 @@ func TestKilledBuild(t *testing.T) {
 }
 
 // privateEngine connects to the tests' own engine, which has no uplink.
-func privateEngine(t *testing.T) *dockerclient.Engine {
+func privateEngine(t *testing.T) *dockerclient.Client {
 	t.Helper()
 	host := os.Getenv("SKILLTEST_TEST_DOCKER_HOST")
 	if host == "" {

@@ -216,7 +216,7 @@ func TestPrune(t *testing.T) {
 			must(t, os.Mkdir(dir, 0o700))
 			must(t, os.Chtimes(dir, time.Time{}, time.Now().Add(-time.Duration(age)*time.Hour)))
 		}
-		prune(cache.Shelf(shelf))
+		prune(cache.Store(shelf))
 		if left, _ := fs.Glob(os.DirFS(shelf), "?"); strings.Join(left, "") != want {
 			t.Errorf("%v: %q are left, want %s", hours, left, want)
 		}

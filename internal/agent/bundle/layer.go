@@ -59,14 +59,14 @@ type recipe struct {
 }
 
 func (r recipe) ensure(ctx context.Context, progress func(string)) (Program, error) {
-	shelf, err := cache.Named(r.shelf)
+	shelf, err := cache.NewStore(r.shelf)
 	if err != nil {
 		return Program{}, err
 	}
 	made := false
-	entry, err := shelf.Ensure(ctx, r.key, cache.Maker{
+	entry, err := shelf.Ensure(ctx, r.key, cache.Builder{
 		Waiting: func() { progress("waiting for another run to get " + r.name) },
-		Make: func(dir string) (map[string]string, error) {
+		Build: func(dir string) (map[string]string, error) {
 			made = true
 			return nil, r.fill(filepath.Join(dir, filesDir))
 		},
@@ -91,7 +91,7 @@ func (r recipe) ensure(ctx context.Context, progress func(string)) (Program, err
 }
 
 // prune keeps the layers that were used last, and any that a run may still show.
-func prune(shelf cache.Shelf) {
+func prune(shelf cache.Store) {
 	const (
 		most  = 3
 		inUse = 6 * time.Hour

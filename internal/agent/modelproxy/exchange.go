@@ -26,7 +26,7 @@ var errStalled = errors.New("stalled")
 
 // An exchange is one request to the service, and its answer.
 type exchange struct {
-	*Relay
+	*Proxy
 	reading
 	main  bool // it offers tools, as the agent's requests for a title and the like do not
 	grant grant
@@ -36,8 +36,8 @@ type exchange struct {
 	release func()
 }
 
-func (r *Relay) newExchange(client context.Context, main bool) *exchange {
-	x := &exchange{Relay: r, main: main}
+func (r *Proxy) newExchange(client context.Context, main bool) *exchange {
+	x := &exchange{Proxy: r, main: main}
 	x.reading = newReading(func(e Entry) {
 		if main || e.Role == ToolCall {
 			r.transcript.add(e)
@@ -135,7 +135,7 @@ func retryWait(after string, attempt int) time.Duration {
 // watch abandons the exchange unless the timer is stopped in time. It runs
 // only while the service is awaited, so a slow client is not taken for a stall.
 func (x *exchange) watch() *time.Timer {
-	return time.AfterFunc(x.opts.Stall, func() { x.abandon(errStalled) })
+	return time.AfterFunc(x.opts.IdleTimeout, func() { x.abandon(errStalled) })
 }
 
 type watched struct {
@@ -159,7 +159,7 @@ func (x *exchange) readAll(body io.Reader, limit int64) *value {
 	return v
 }
 
-func (r *Relay) scrub(s string) string {
+func (r *Proxy) scrub(s string) string {
 	if len(r.opts.Key) < shortestSecret {
 		return s
 	}

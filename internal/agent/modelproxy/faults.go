@@ -38,7 +38,7 @@ func (x *exchange) unreachable(err error) *fault.Error {
 }
 
 func (x *exchange) stalled() *fault.Error {
-	return x.fault(fault.ModelStalled, fmt.Sprintf("stalled: it sent nothing for %v", x.opts.Stall), tryLater)
+	return x.fault(fault.ModelStalled, fmt.Sprintf("stalled: it sent nothing for %v", x.opts.IdleTimeout), tryLater)
 }
 
 // broken is the fault for an answer that began and did not end.

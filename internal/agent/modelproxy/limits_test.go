@@ -44,7 +44,7 @@ func TestFaults(t *testing.T) {
 			server := modeltest.New(t, dialect, test.turn)
 			opts := server.Options()
 			if test.turn.Stall {
-				opts.Stall = 300 * time.Millisecond
+				opts.IdleTimeout = 300 * time.Millisecond
 			}
 			a := newAgent(t, opts)
 			_, first := a.do(a.turn(true))

@@ -26,9 +26,9 @@ const (
 
 // What a zero in Options stands for.
 const (
-	DefaultTurns  = 40
-	DefaultTokens = 2_000_000
-	DefaultStall  = 90 * time.Second
+	DefaultTurns       = 40
+	DefaultTokens      = 2_000_000
+	DefaultIdleTimeout = 90 * time.Second
 )
 
 // A Dialect is the API that a model's service speaks.
@@ -49,9 +49,9 @@ type Options struct {
 	// could ask for a dearer one, a meeker one, or one that searches the web.
 	Model string
 
-	Turns  int           // requests passed on
-	Tokens int           // input, cached and output together
-	Stall  time.Duration // how long the service may be silent
+	Turns       int           // requests passed on
+	Tokens      int           // input, cached and output together
+	IdleTimeout time.Duration // how long the service may be silent
 
 	// OnEntry gets each Entry in order: a tool's call before the bytes that
 	// complete it reach the sandbox. It may be nil.

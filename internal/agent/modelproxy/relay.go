@@ -23,8 +23,8 @@ const (
 	maxRefusals = 20
 )
 
-// A Relay stands between one run and the model. It is safe for concurrent use.
-type Relay struct {
+// A Proxy stands between one run and the model. It is safe for concurrent use.
+type Proxy struct {
 	opts       Options
 	api        api
 	filter     rule
@@ -46,10 +46,10 @@ type Relay struct {
 
 // New returns a Relay, which must be closed. With Options that FromEnv would
 // have refused, it is done at once and its Conversation has the Fault.
-func New(opts Options) *Relay {
-	opts.Stall = cmp.Or(opts.Stall, DefaultStall)
+func New(opts Options) *Proxy {
+	opts.IdleTimeout = cmp.Or(opts.IdleTimeout, DefaultIdleTimeout)
 	api := opts.Dialect.api()
-	r := &Relay{
+	r := &Proxy{
 		opts: opts, api: api, filter: api.request(),
 		standIn: api.keyPrefix + rand.Text() + rand.Text(),
 		// A bare transport follows no redirect and reads no proxy from the environment.
@@ -67,13 +67,13 @@ func New(opts Options) *Relay {
 }
 
 // BaseURL is what the agent is given in place of its vendor's.
-func (r *Relay) BaseURL() string { return "http://" + Host + r.api.base }
+func (r *Proxy) BaseURL() string { return "http://" + Host + r.api.base }
 
-// StandInKey is what the agent is given in place of the key. Only this Relay accepts it.
-func (r *Relay) StandInKey() string { return r.standIn }
+// PlaceholderKey is what the agent is given in place of the key. Only this Relay accepts it.
+func (r *Proxy) PlaceholderKey() string { return r.standIn }
 
 // Conversation returns what has passed so far.
-func (r *Relay) Conversation() Conversation {
+func (r *Proxy) Conversation() Conversation {
 	r.mu.Lock()
 	c := r.record
 	c.Refused = slices.Clone(c.Refused)
@@ -88,7 +88,7 @@ func (r *Relay) Conversation() Conversation {
 }
 
 // Close abandons the requests in flight. No callback is made after it returns.
-func (r *Relay) Close() {
+func (r *Proxy) Close() {
 	r.mu.Lock()
 	r.cancel()
 	r.mu.Unlock()
@@ -98,7 +98,7 @@ func (r *Relay) Close() {
 
 // Answer answers a request as a server read it, with RequestURI as it was sent.
 // The caller must close the body of the response.
-func (r *Relay) Answer(req *http.Request) *http.Response {
+func (r *Proxy) Answer(req *http.Request) *http.Response {
 	if over := r.enter(); over != "" {
 		return errorResponse(http.StatusBadRequest, over)
 	}
@@ -139,13 +139,13 @@ func isGreeting(req *http.Request) bool {
 		req.Method == http.MethodGet && req.URL.Path == "/v1/models"
 }
 
-func (r *Relay) hasStandIn(header http.Header) bool {
+func (r *Proxy) hasStandIn(header http.Header) bool {
 	key := cmp.Or(header.Get("X-Api-Key"), strings.TrimPrefix(header.Get("Authorization"), "Bearer "))
 	return subtle.ConstantTimeCompare([]byte(key), []byte(r.standIn)) == 1
 }
 
 // pass sends on a request that has been filtered, if the budget allows.
-func (r *Relay) pass(req *http.Request, body *value) *http.Response {
+func (r *Proxy) pass(req *http.Request, body *value) *http.Response {
 	x := r.newExchange(req.Context(), r.api.offersTools(body))
 	body.set("model", text(r.opts.Model))
 	var err error
@@ -163,7 +163,7 @@ func (r *Relay) pass(req *http.Request, body *value) *http.Response {
 }
 
 // enter counts a request as under way, or else returns why no more are taken.
-func (r *Relay) enter() (over string) {
+func (r *Proxy) enter() (over string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.life.Err() != nil {
@@ -175,7 +175,7 @@ func (r *Relay) enter() (over string) {
 	return r.over
 }
 
-func (r *Relay) refuse(status int, what string) *http.Response {
+func (r *Proxy) refuse(status int, what string) *http.Response {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.record.Refused) < maxRefusals && !slices.Contains(r.record.Refused, what) {
@@ -184,14 +184,14 @@ func (r *Relay) refuse(status int, what string) *http.Response {
 	return errorResponse(status, "refused "+what)
 }
 
-func (r *Relay) fail(f *fault.Error) { r.end(stopped(f), func() { r.record.Fault = f }) }
+func (r *Proxy) fail(f *fault.Error) { r.end(stopped(f), func() { r.record.Fault = f }) }
 
-func (r *Relay) stopAt(reached capError) {
+func (r *Proxy) stopAt(reached capError) {
 	r.end(string(reached), func() { r.record.Capped = string(reached) })
 }
 
 // end notes the first reason for which the run should end.
-func (r *Relay) end(message string, note func()) {
+func (r *Proxy) end(message string, note func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.over == "" {

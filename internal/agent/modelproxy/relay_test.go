@@ -16,7 +16,7 @@ import (
 
 // An agent is a relay with a client that speaks its dialect.
 type agent struct {
-	*modelproxy.Relay
+	*modelproxy.Proxy
 	t       *testing.T
 	dialect modelproxy.Dialect
 }
@@ -53,13 +53,13 @@ func (a agent) request(line, host, fields, body string) *http.Request {
 	return req
 }
 
-func (a agent) key() string { return "Authorization: Bearer " + a.StandInKey() + "\r\n" }
+func (a agent) key() string { return "Authorization: Bearer " + a.PlaceholderKey() + "\r\n" }
 
 func (a agent) post(body string) *http.Request {
 	if a.dialect == modelproxy.OpenAI {
 		return a.request("POST /v1/responses", modelproxy.Host, a.key(), body)
 	}
-	return a.request("POST /v1/messages?beta=true", modelproxy.Host, "X-Api-Key: "+a.StandInKey()+"\r\n", body)
+	return a.request("POST /v1/messages?beta=true", modelproxy.Host, "X-Api-Key: "+a.PlaceholderKey()+"\r\n", body)
 }
 
 // do returns the status, and the header and body as one text.

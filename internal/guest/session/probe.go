@@ -113,7 +113,7 @@ func (s *Session) chooseProbe(want string) (wire.Reply, error) {
 }
 
 func (s *Session) askToBegin(probe string) (wire.Reply, error) {
-	return s.ask(wire.Request{Begin: &wire.Begin{Probe: probe, Authority: s.internet.Authority()}})
+	return s.ask(wire.Request{Begin: &wire.Begin{Probe: probe, Authority: s.internet.CACert()}})
 }
 
 // watchFromHost attaches the eBPF probe, and has the guest prove that it sees.

@@ -39,16 +39,16 @@ type Result struct {
 	Stdout, Stderr string
 	Truncated      bool // there was more output than was kept
 
-	Changes    []wire.Change       // in the home and temporary folders
-	ChangesCut bool                // there may be more changes than are listed
-	System     []wire.SystemChange // in a sandbox with sandbox.Sudo
-	SystemCut  bool                // there may be more of those than are listed
-	Left       []wire.Process
-	Lookups    []Lookup
+	Changes          []wire.Change       // in the home and temporary folders
+	ChangesTruncated bool                // there may be more changes than are listed
+	System           []wire.SystemChange // in a sandbox with sandbox.Sudo
+	SystemTruncated  bool                // there may be more of those than are listed
+	Leftover         []wire.Process
+	Lookups          []Lookup
 
-	LostEvents int
-	Seen       bool   // the probe saw the step begin
-	Blind      string // why the nonce check failed
+	LostEvents    int
+	ProbeSawStart bool   // the probe saw the step begin
+	BlindReason   string // why the nonce check failed
 }
 
 // Run runs a step until it and all that it started have ended. On an error, the
@@ -77,7 +77,7 @@ func (s *Session) Run(ctx context.Context, step Step, sink func(probes.Event)) (
 	lookups, dropped := sent.finish(s.life, maxOverrun)
 	r.Lookups = lookups
 	r.LostEvents += lostOnHost + dropped
-	r.Seen, r.Blind = w.opened, w.finish()
+	r.ProbeSawStart, r.BlindReason = w.opened, w.finish()
 	if r.OutOfMemory {
 		s.outOfMemory.Store(true)
 	}
@@ -139,9 +139,9 @@ func (r *recording) add(reply wire.Reply) error {
 	}
 	r.ExitCode, r.Signal, r.Duration = end.ExitCode, end.Signal, end.Duration
 	r.TimedOut, r.Flooded, r.Exceeded = end.TimedOut, end.Flooded, end.Exceeded
-	r.Truncated, r.ChangesCut = end.Truncated, end.ChangesCut
-	r.Left, r.LostEvents = end.Left, end.LostEvents
-	r.OutOfMemory, r.System, r.SystemCut = end.OutOfMemory, end.System, end.SystemCut
+	r.Truncated, r.ChangesTruncated = end.Truncated, end.ChangesCut
+	r.Leftover, r.LostEvents = end.Left, end.LostEvents
+	r.OutOfMemory, r.System, r.SystemTruncated = end.OutOfMemory, end.System, end.SystemCut
 	return nil
 }
 

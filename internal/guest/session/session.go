@@ -159,8 +159,8 @@ func (s *Session) begin(probe string) (err error) {
 // Info describes the sandbox.
 func (s *Session) Info() Info { return s.info }
 
-// Has returns those of programs that a step would not find in Info.Path.
-func (s *Session) Has(ctx context.Context, programs []string) (missing []string, err error) {
+// MissingPrograms returns those of programs that a step would not find in Info.Path.
+func (s *Session) MissingPrograms(ctx context.Context, programs []string) (missing []string, err error) {
 	if len(programs) == 0 {
 		return nil, nil
 	}

@@ -118,8 +118,8 @@ func TestNonces(t *testing.T) {
 	} {
 		s := start(t, func(g *impostor) { g.say(wire.Reply{Events: opens(paths(g.step)...), Done: true, End: &wire.End{}}) })
 		result, seen, err := runStep(t.Context(), s)
-		if err != nil || !strings.Contains(result.Blind, want) || (want == "") != (result.Blind == "") {
-			t.Errorf("missing %q: blind %q, %v", want, result.Blind, err)
+		if err != nil || !strings.Contains(result.BlindReason, want) || (want == "") != (result.BlindReason == "") {
+			t.Errorf("missing %q: blind %q, %v", want, result.BlindReason, err)
 		}
 		if want != "before" && !slices.Equal(seen, []string{"/own"}) {
 			t.Errorf("missing %q: saw %q", want, seen)
@@ -156,7 +156,7 @@ func TestEvidenceOutlivesABadGuest(t *testing.T) {
 				c.act(g)
 			})
 			result, seen, err := runStep(t.Context(), s)
-			if !errors.Is(err, c.want) || result.Stdout != "so far" || len(seen) != 1 || result.Blind == "" || result.ExitCode != -1 {
+			if !errors.Is(err, c.want) || result.Stdout != "so far" || len(seen) != 1 || result.BlindReason == "" || result.ExitCode != -1 {
 				t.Errorf("got %+v, %q, %v", result, seen, err)
 			}
 			if err := s.Put(t.Context(), nil); !errors.Is(err, c.want) {
@@ -178,7 +178,7 @@ func TestStalledGuest(t *testing.T) {
 	halfAFrame := func(g *impostor) { _, _ = g.raw.Write([]byte{0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 9, 1}) }
 	s := start(t, halfAFrame)
 	s.patience = 50 * time.Millisecond
-	if _, err := s.Has(t.Context(), []string{"sh"}); !errors.Is(err, errStalled) {
+	if _, err := s.MissingPrograms(t.Context(), []string{"sh"}); !errors.Is(err, errStalled) {
 		t.Errorf("got %v", err)
 	}
 
@@ -242,7 +242,7 @@ func FuzzReplies(f *testing.F) {
 			}
 			g.raw.Close()
 		}
-		if result, _, _ := runStep(t.Context(), start(t, act)); result.Blind == "" {
+		if result, _, _ := runStep(t.Context(), start(t, act)); result.BlindReason == "" {
 			t.Error("the nonce check passed without the nonces")
 		}
 		_ = start(t, act).Export(t.Context(), func(f wire.File) error {

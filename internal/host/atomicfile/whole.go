@@ -12,8 +12,8 @@ import (
 
 const draftSuffix = ".partial"
 
-// Drafts returns the files in dir that a Write has begun and not finished.
-func Drafts(dir string) (paths []string) {
+// TempFiles returns the files in dir that a Write has begun and not finished.
+func TempFiles(dir string) (paths []string) {
 	names, _ := fs.Glob(os.DirFS(dir), ".*"+draftSuffix) // the pattern is well formed
 	for _, name := range names {
 		paths = append(paths, filepath.Join(dir, name))

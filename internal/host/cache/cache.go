@@ -1,7 +1,7 @@
 // Package cache keeps what is slow to make in the user's cache folder, safely
 // across processes, crashes and damage.
 //
-// A Shelf holds entries of one kind. For the key K it has:
+// A Store holds entries of one kind. For the key K it has:
 //
 //	K/            the published entry: its files, and a manifest of them
 //	K.partial/    the entry while it is made or removed; never read
@@ -48,25 +48,25 @@ func unusable(err error) error {
 		"set XDG_CACHE_HOME to the absolute path of a folder that you can write, with room to spare")
 }
 
-// A Shelf is the path of a folder of entries. A key is a file name with no dot.
-type Shelf string
+// A Store is the path of a folder of entries. A key is a file name with no dot.
+type Store string
 
-// Named returns a shelf in Dir. Nothing is created until an entry is made.
-func Named(name string) (Shelf, error) {
+// NewStore returns a shelf in Dir. Nothing is created until an entry is made.
+func NewStore(name string) (Store, error) {
 	dir, err := Dir()
 	if err != nil {
 		return "", err
 	}
-	return Shelf(filepath.Join(dir, name)), nil
+	return Store(filepath.Join(dir, name)), nil
 }
 
-func (s Shelf) path(name string) string { return filepath.Join(string(s), name) }
+func (s Store) path(name string) string { return filepath.Join(string(s), name) }
 
-// A Maker says how to make an entry that is not there.
-type Maker struct {
-	// Make writes the entry's files into the empty folder dir, and
+// A Builder says how to make an entry that is not there.
+type Builder struct {
+	// Build writes the entry's files into the empty folder dir, and
 	// returns the entry's labels.
-	Make func(dir string) (labels map[string]string, err error)
+	Build func(dir string) (labels map[string]string, err error)
 	// Waiting, if set, is called before waiting for another maker.
 	Waiting func()
 	// Replacing, if set, is told why an entry that is there cannot be used.
@@ -75,7 +75,7 @@ type Maker struct {
 
 // Ensure returns the entry for key, and makes it if it is absent or damaged.
 // Of several callers at once, one makes it and the others wait for that.
-func (s Shelf) Ensure(ctx context.Context, key string, m Maker) (Entry, error) {
+func (s Store) Ensure(ctx context.Context, key string, m Builder) (Entry, error) {
 	if entry, err := s.Get(key); err == nil {
 		return entry, nil
 	}
@@ -107,7 +107,7 @@ func (s Shelf) Ensure(ctx context.Context, key string, m Maker) (Entry, error) {
 	}
 	defer os.RemoveAll(partial)
 
-	labels, err := m.Make(partial)
+	labels, err := m.Build(partial)
 	if err != nil {
 		if fault.From(err).Code == fault.NoSpace {
 			err = unusable(err)
@@ -124,7 +124,7 @@ func (s Shelf) Ensure(ctx context.Context, key string, m Maker) (Entry, error) {
 }
 
 // List returns the sound entries, newest first.
-func (s Shelf) List() ([]Entry, error) {
+func (s Store) List() ([]Entry, error) {
 	keys, err := s.keys()
 	var entries []Entry
 	for _, key := range keys {
@@ -138,7 +138,7 @@ func (s Shelf) List() ([]Entry, error) {
 
 // Prune removes every entry but those to keep, and whatever makers left when
 // they died. It passes over an entry that is being made.
-func (s Shelf) Prune(keep ...string) error {
+func (s Store) Prune(keep ...string) error {
 	keys, err := s.keys()
 	errs := multierror.Append(nil, err)
 	for _, key := range keys {
@@ -151,7 +151,7 @@ func (s Shelf) Prune(keep ...string) error {
 	return errs.ErrorOrNil()
 }
 
-func (s Shelf) unlessBusy(key string, do func() error) error {
+func (s Store) unlessBusy(key string, do func() error) error {
 	lock, ok, err := TryAcquire(s.path(key + lockSuffix))
 	if !ok {
 		return err
@@ -161,7 +161,7 @@ func (s Shelf) unlessBusy(key string, do func() error) error {
 }
 
 // remove withdraws an entry in one step, then deletes it. The lock is held.
-func (s Shelf) remove(key string) error {
+func (s Store) remove(key string) error {
 	partial := s.path(key + partialSuffix)
 	if err := os.RemoveAll(partial); err != nil {
 		return err
@@ -173,7 +173,7 @@ func (s Shelf) remove(key string) error {
 }
 
 // keys returns each key that has a folder, published or partial.
-func (s Shelf) keys() ([]string, error) {
+func (s Store) keys() ([]string, error) {
 	children, err := os.ReadDir(string(s))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, unusable(err)

@@ -28,9 +28,9 @@ func writeData(dir string) (map[string]string, error) {
 
 var must = testenv.Must
 
-func ensure(t *testing.T, s Shelf, key string) Entry {
+func ensure(t *testing.T, s Store, key string) Entry {
 	t.Helper()
-	entry, err := s.Ensure(t.Context(), key, Maker{Make: writeData})
+	entry, err := s.Ensure(t.Context(), key, Builder{Build: writeData})
 	must(t, err)
 	return entry
 }
@@ -45,7 +45,7 @@ func read(e Entry) (string, error) {
 	return string(data), err
 }
 
-func wantFolders(t *testing.T, s Shelf, want ...string) {
+func wantFolders(t *testing.T, s Store, want ...string) {
 	t.Helper()
 	children, err := os.ReadDir(string(s))
 	must(t, err)
@@ -63,19 +63,19 @@ func wantFolders(t *testing.T, s Shelf, want ...string) {
 func TestDirFollowsXDG(t *testing.T) {
 	base := t.TempDir()
 	t.Setenv("XDG_CACHE_HOME", base)
-	if shelf, err := Named("a"); err != nil || string(shelf) != filepath.Join(base, "skilltest", "a") {
+	if shelf, err := NewStore("a"); err != nil || string(shelf) != filepath.Join(base, "skilltest", "a") {
 		t.Errorf("Named = %q, %v", shelf, err)
 	}
 }
 
 func TestOthersWaitAndReuse(t *testing.T) {
 	const callers = 4
-	shelf := Shelf(t.TempDir())
+	shelf := Store(t.TempDir())
 	var made atomic.Int32
 	waiting := make(chan struct{}, callers)
-	maker := Maker{
+	maker := Builder{
 		Waiting: func() { waiting <- struct{}{} },
-		Make: func(dir string) (map[string]string, error) {
+		Build: func(dir string) (map[string]string, error) {
 			if made.Add(1) == 1 {
 				for range callers - 1 {
 					<-waiting
@@ -99,8 +99,8 @@ func TestOthersWaitAndReuse(t *testing.T) {
 }
 
 func TestFailedMakerLeavesNothing(t *testing.T) {
-	shelf := Shelf(t.TempDir())
-	_, err := shelf.Ensure(t.Context(), "k", Maker{Make: func(dir string) (map[string]string, error) {
+	shelf := Store(t.TempDir())
+	_, err := shelf.Ensure(t.Context(), "k", Builder{Build: func(dir string) (map[string]string, error) {
 		_, err := writeData(dir)
 		return nil, errors.Join(err, io.ErrShortWrite)
 	}})
@@ -137,13 +137,13 @@ func TestDamageIsReplaced(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			shelf := Shelf(t.TempDir())
+			shelf := Store(t.TempDir())
 			must(t, damage(ensure(t, shelf, "k")))
 			if list, err := shelf.List(); len(list) != 0 || err != nil {
 				t.Errorf("List = %v, %v", list, err)
 			}
 			var reason error
-			entry, err := shelf.Ensure(t.Context(), "k", Maker{Make: writeData, Replacing: func(err error) { reason = err }})
+			entry, err := shelf.Ensure(t.Context(), "k", Builder{Build: writeData, Replacing: func(err error) { reason = err }})
 			must(t, err)
 			if got, err := read(entry); got != content || err != nil || !errors.Is(reason, errDamaged) {
 				t.Errorf("read %q, %v; replaced because %v", got, err, reason)
@@ -153,7 +153,7 @@ func TestDamageIsReplaced(t *testing.T) {
 }
 
 func TestTouchedEntryIsKept(t *testing.T) {
-	shelf := Shelf(t.TempDir())
+	shelf := Store(t.TempDir())
 	entry := ensure(t, shelf, "k")
 	must(t, os.Chtimes(entry.Path("data"), time.Time{}, time.Now()))
 	_, err := shelf.Get("k")
@@ -168,7 +168,7 @@ func TestTouchedEntryIsKept(t *testing.T) {
 func TestKilledMaker(t *testing.T) {
 	const shelfVar = "SKILLTEST_TEST_SHELF"
 	if dir := os.Getenv(shelfVar); dir != "" {
-		_, err := Shelf(dir).Ensure(t.Context(), "k", Maker{Make: func(dir string) (map[string]string, error) {
+		_, err := Store(dir).Ensure(t.Context(), "k", Builder{Build: func(dir string) (map[string]string, error) {
 			_, err := writeData(dir)
 			fmt.Println("half made")
 			_, _ = io.Copy(io.Discard, os.Stdin)
@@ -176,7 +176,7 @@ func TestKilledMaker(t *testing.T) {
 		}})
 		t.Fatal(err)
 	}
-	shelf := Shelf(t.TempDir())
+	shelf := Store(t.TempDir())
 	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestKilledMaker$")
 	child.Env = append(os.Environ(), shelfVar+"="+string(shelf))
 	_, err := child.StdinPipe()
@@ -193,7 +193,7 @@ func TestKilledMaker(t *testing.T) {
 	wantFolders(t, shelf, "k.partial", "new")
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if _, err := shelf.Ensure(ctx, "k", Maker{Make: writeData, Waiting: cancel}); !errors.Is(err, context.Canceled) {
+	if _, err := shelf.Ensure(ctx, "k", Builder{Build: writeData, Waiting: cancel}); !errors.Is(err, context.Canceled) {
 		t.Errorf("giving up a wait: %v", err)
 	}
 

@@ -20,7 +20,7 @@ func Clean() (removed []string, _ error) {
 	for _, name := range partials {
 		path := filepath.Join(dir, name)
 		key := strings.TrimSuffix(filepath.Base(path), partialSuffix)
-		errs = multierror.Append(errs, Shelf(filepath.Dir(path)).unlessBusy(key, func() error {
+		errs = multierror.Append(errs, Store(filepath.Dir(path)).unlessBusy(key, func() error {
 			err := os.RemoveAll(path)
 			if err == nil {
 				removed = append(removed, path)

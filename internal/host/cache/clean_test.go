@@ -8,13 +8,13 @@ import (
 
 func TestCleanTakesOnlyWhatIsAbandoned(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	shelf, err := Named("a")
+	shelf, err := NewStore("a")
 	must(t, err)
 	ensure(t, shelf, "whole")
 	must(t, os.Mkdir(shelf.path("dead"+partialSuffix), 0o700))
 
 	var removed []string
-	_, err = shelf.Ensure(t.Context(), "live", Maker{Make: func(dir string) (map[string]string, error) {
+	_, err = shelf.Ensure(t.Context(), "live", Builder{Build: func(dir string) (map[string]string, error) {
 		if removed, err = Clean(); err != nil {
 			return nil, err
 		}

@@ -48,7 +48,7 @@ type manifest struct {
 // Get returns the entry for key. The error is fs.ErrNotExist if there is none,
 // and otherwise errDamaged. A file is read only if its time has changed, so a
 // sound entry of any size costs a few system calls.
-func (s Shelf) Get(key string) (Entry, error) {
+func (s Store) Get(key string) (Entry, error) {
 	dir := s.path(key)
 	if _, err := os.Lstat(dir); err != nil {
 		return Entry{}, err

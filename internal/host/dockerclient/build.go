@@ -18,7 +18,7 @@ var errNoBase = errors.New("the base image cannot be had")
 // Build builds a Dockerfile that needs no other file, and writes the resulting
 // root file system to export as a tar archive. progress, which may be nil, gets
 // each line of output. Only the base image stays in the engine.
-func (e *Engine) Build(ctx context.Context, dockerfile string, progress func(line string), export io.Writer) error {
+func (e *Client) Build(ctx context.Context, dockerfile string, progress func(line string), export io.Writer) error {
 	tag := "skilltest-build:" + strings.ToLower(rand.Text())
 	files := archive([]File{{Path: "Dockerfile", Data: []byte(dockerfile), Mode: 0o644}})
 	defer files.Close()

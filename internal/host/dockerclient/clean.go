@@ -15,7 +15,7 @@ import (
 
 // RemoveOrphans removes the containers that a skilltest on this machine made
 // and did not live to remove. It returns their ids.
-func (e *Engine) RemoveOrphans(ctx context.Context) (removed []string, _ error) {
+func (e *Client) RemoveOrphans(ctx context.Context) (removed []string, _ error) {
 	ours := filters.NewArgs(filters.Arg("label", machineLabel+"="+sandbox.labels()[machineLabel]))
 	all, err := e.api.ContainerList(ctx, container.ListOptions{All: true, Filters: ours})
 	if err != nil {

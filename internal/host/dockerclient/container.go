@@ -63,7 +63,7 @@ type Container struct {
 	// Stream is its standard input and output. Close interrupts both.
 	Stream io.ReadWriteCloser
 
-	engine  *Engine
+	engine  *Client
 	drained <-chan struct{} // closed when there is no more output
 
 	stopWatching context.CancelFunc
@@ -83,7 +83,7 @@ type Exit struct {
 var ErrLost = errors.New("the Docker engine stopped answering")
 
 // Run starts a container. ctx bounds only the start.
-func (e *Engine) Run(ctx context.Context, spec Spec) (*Container, error) {
+func (e *Client) Run(ctx context.Context, spec Spec) (*Container, error) {
 	config, host := spec.configs()
 	id, err := e.create(ctx, config, host)
 	if err != nil {

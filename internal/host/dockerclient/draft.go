@@ -17,7 +17,7 @@ import (
 
 // A Draft is an image being edited. Nothing in it is ever run.
 type Draft struct {
-	engine *Engine
+	engine *Client
 	base   Image
 	id     string
 }
@@ -31,7 +31,7 @@ type File struct {
 }
 
 // Draft starts from an image. The caller must Discard the result.
-func (e *Engine) Draft(ctx context.Context, base Image) (*Draft, error) {
+func (e *Client) Draft(ctx context.Context, base Image) (*Draft, error) {
 	id, err := e.create(ctx, &container.Config{Image: base.ID, Entrypoint: []string{"/bin/false"}, Labels: draft.labels()},
 		&container.HostConfig{NetworkMode: "none"})
 	if err != nil {
@@ -129,7 +129,7 @@ func (f File) addTo(w *tar.Writer) error {
 
 // create is not interrupted by ctx: the container would be made all the same,
 // and nobody would know its id.
-func (e *Engine) create(ctx context.Context, config *container.Config, host *container.HostConfig) (id string, err error) {
+func (e *Client) create(ctx context.Context, config *container.Config, host *container.HostConfig) (id string, err error) {
 	ctx, cancel := cleanUp(ctx)
 	defer cancel()
 	created, err := e.api.ContainerCreate(ctx, config, host, nil, nil, "")
@@ -140,7 +140,7 @@ func (e *Engine) create(ctx context.Context, config *container.Config, host *con
 }
 
 // remove kills and removes a container, unless that is done or under way.
-func (e *Engine) remove(ctx context.Context, id string) error {
+func (e *Client) remove(ctx context.Context, id string) error {
 	ctx, cancel := cleanUp(ctx)
 	defer cancel()
 	err := e.api.ContainerRemove(ctx, id, container.RemoveOptions{Force: true, RemoveVolumes: true})

@@ -27,15 +27,15 @@ const (
 	pingPatience = 30 * time.Second
 )
 
-// An Engine is a connection to a Docker engine. It is safe for concurrent use.
-type Engine struct {
+// An Client is a connection to a Docker engine. It is safe for concurrent use.
+type Client struct {
 	api  *client.Client
 	host string
 }
 
 // Connect finds the engine as the docker command does, and agrees on a version
 // of the API. Its errors are faults that name the fix.
-func Connect(ctx context.Context) (*Engine, error) {
+func Connect(ctx context.Context) (*Client, error) {
 	at, err := locate(usualSockets())
 	if err != nil {
 		return nil, err
@@ -64,11 +64,11 @@ func Connect(ctx context.Context) (*Engine, error) {
 		return nil, err
 	}
 	api.NegotiateAPIVersionPing(ping)
-	return &Engine{api: api, host: at.host}, nil
+	return &Client{api: api, host: at.host}, nil
 }
 
 // Close drops the idle connections. The Engine can still be used.
-func (e *Engine) Close() error { return e.api.Close() }
+func (e *Client) Close() error { return e.api.Close() }
 
 func (at endpoint) client() (*client.Client, error) {
 	helper, err := connhelper.GetConnectionHelper(at.host)
@@ -110,7 +110,7 @@ func (at endpoint) explain(err error) error {
 }
 
 // failed is the fault of a request that went wrong, or nil if err is.
-func (e *Engine) failed(doing string, err error) error {
+func (e *Client) failed(doing string, err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
@@ -130,7 +130,7 @@ type Info struct {
 var goarch = map[string]string{"x86_64": "amd64", "aarch64": "arm64"}
 
 // Info asks the engine about its machine.
-func (e *Engine) Info(ctx context.Context) (Info, error) {
+func (e *Client) Info(ctx context.Context) (Info, error) {
 	info, err := e.api.Info(ctx)
 	if err != nil {
 		return Info{}, e.failed("asking about the engine", err)

@@ -225,13 +225,13 @@ func TestPrune(t *testing.T) {
 	}
 }
 
-func importFile(t *testing.T, e *Engine, name string, role Role) {
+func importFile(t *testing.T, e *Client, name string, role Role) {
 	t.Helper()
 	root := archive([]File{{Path: "marker", Data: []byte(name), Mode: 0o644}})
 	must(t, e.Import(t.Context(), name, role, root))
 }
 
-func connect(t *testing.T) *Engine {
+func connect(t *testing.T) *Client {
 	t.Helper()
 	e, err := Connect(t.Context())
 	must(t, err)

@@ -28,7 +28,7 @@ type Image struct {
 }
 
 // Image looks up an image. It never pulls one.
-func (e *Engine) Image(ctx context.Context, name string) (Image, error) {
+func (e *Client) Image(ctx context.Context, name string) (Image, error) {
 	found, err := e.api.ImageInspect(ctx, name)
 	if errdefs.IsNotFound(err) || errdefs.IsInvalidArgument(err) {
 		return Image{}, fmt.Errorf("%w: %q", ErrNoImage, name)
@@ -49,7 +49,7 @@ func (e *Engine) Image(ctx context.Context, name string) (Image, error) {
 
 // Import makes an image from a tar archive of a root file system. The name
 // appears only once the image is whole.
-func (e *Engine) Import(ctx context.Context, name string, role Role, root io.Reader) error {
+func (e *Client) Import(ctx context.Context, name string, role Role, root io.Reader) error {
 	messages, err := e.api.ImageImport(ctx, image.ImportSource{Source: root, SourceName: "-"}, name,
 		image.ImportOptions{Changes: []string{"LABEL " + role.label()}})
 	if err == nil {
@@ -62,7 +62,7 @@ func (e *Engine) Import(ctx context.Context, name string, role Role, root io.Rea
 // Prune removes the images of a role that are older than age, but for the
 // newest few. It leaves any that a container uses or that has a second name,
 // and any that another is built on. It returns the ids of those that went.
-func (e *Engine) Prune(ctx context.Context, role Role, keep int, age time.Duration) (removed []string) {
+func (e *Client) Prune(ctx context.Context, role Role, keep int, age time.Duration) (removed []string) {
 	// The list is empty on failure, and the next call will try again.
 	images, _ := e.api.ImageList(ctx, image.ListOptions{Filters: filters.NewArgs(filters.Arg("label", role.label()))})
 	slices.SortFunc(images, func(a, b image.Summary) int { return cmp.Compare(b.Created, a.Created) })
@@ -79,7 +79,7 @@ func (e *Engine) Prune(ctx context.Context, role Role, keep int, age time.Durati
 }
 
 // discardImage removes an image if it can. One that stays costs only space.
-func (e *Engine) discardImage(ctx context.Context, name string) (removed bool) {
+func (e *Client) discardImage(ctx context.Context, name string) (removed bool) {
 	ctx, cancel := cleanUp(ctx)
 	defer cancel()
 	_, err := e.api.ImageRemove(ctx, name, image.RemoveOptions{PruneChildren: true})

@@ -102,7 +102,7 @@ func (l *Ledger) All() (records []*Record) {
 }
 
 // Drafts returns the files of records that are only half written.
-func (l *Ledger) Drafts() []string { return atomicfile.Drafts(l.dir) }
+func (l *Ledger) Drafts() []string { return atomicfile.TempFiles(l.dir) }
 
 func read(path string) (*Record, error) {
 	doc, err := os.ReadFile(path)

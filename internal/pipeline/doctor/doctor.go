@@ -101,8 +101,8 @@ func (d Doctor) try(ctx context.Context, driver sandbox.Driver, probe string) (_
 	r, err := s.Run(ctx, session.Step{Argv: []string{"bash", "-c", "true"}}, func(probes.Event) {})
 	switch {
 	case err != nil:
-	case r.Blind != "":
-		err = errors.New(r.Blind)
+	case r.BlindReason != "":
+		err = errors.New(r.BlindReason)
 	case r.ExitCode != 0:
 		err = fmt.Errorf("bash ended with code %d: %s", r.ExitCode, r.Stderr)
 	}

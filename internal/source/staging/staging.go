@@ -35,7 +35,7 @@ func New() (*Area, error) {
 // inCache takes the first free slot of a shelf. To the cache an area is an
 // entry that is never finished, so cleaning the cache removes a dead one.
 func inCache() (*Area, error) {
-	shelf, err := cache.Named("staging")
+	shelf, err := cache.NewStore("staging")
 	if err != nil {
 		return nil, err
 	}

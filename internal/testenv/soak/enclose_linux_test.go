@@ -62,7 +62,7 @@ func enclose(t *testing.T) {
 	must(t, err, os.Chmod(root, 0o777|fs.ModeSticky),
 		copyFile(testenv.Binary(t), filepath.Join(root, filepath.Base(binary))),
 		copyFile("../../../scripts/engine.sh", filepath.Join(root, filepath.Base(engineScript))))
-	if linkShelves(t, shared, filepath.Join(root, filepath.Base(pristine), "skilltest")) < len(testenv.BootShelves) {
+	if linkShelves(t, shared, filepath.Join(root, filepath.Base(pristine), "skilltest")) < len(testenv.BootCacheStores) {
 		testenv.Missing(t, "the VM has no boot files; run skilltest image build")
 	}
 
@@ -116,8 +116,8 @@ func newCgroup(t *testing.T) (parent, member string) {
 // returns how many entries there were.
 func linkShelves(t *testing.T, from, to string) (entries int) {
 	t.Helper()
-	for _, name := range testenv.BootShelves {
-		list, err := cache.Shelf(filepath.Join(from, name)).List()
+	for _, name := range testenv.BootCacheStores {
+		list, err := cache.Store(filepath.Join(from, name)).List()
 		must(t, err)
 		for _, entry := range list {
 			dir := filepath.Join(to, name, entry.Key)

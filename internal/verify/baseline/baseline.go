@@ -82,7 +82,7 @@ func (s Seen) Lock() Lock { return slices.Sorted(maps.Keys(s)) }
 
 // Of gives the entries for what a skill was observed to do.
 func Of(s *skill.Snapshot, behaviors []risk.Behavior) Seen {
-	names, seen := NewNames(s, behaviors), Seen{}
+	names, seen := NewNormalizer(s, behaviors), Seen{}
 	for _, b := range behaviors {
 		capability, target := b.Capability, b.Target
 		switch capability {

@@ -13,21 +13,21 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
-// Names puts a * for the parts of a name that differ from run to run.
+// Normalizer puts a * for the parts of a name that differ from run to run.
 //
 // A random name may look like any other, so its shape is the last test. A name
 // that the skill's own text spells out is fixed. Of the rest, one that is in a
 // temporary folder, or that the run both made and removed, is not, and nor is
 // what fills in one of the skill's templates.
-type Names struct {
+type Normalizer struct {
 	spelt     map[string]bool
 	transient map[string]bool
 	templates map[string][]template // by their start
 }
 
-// NewNames learns from a skill and from what it did in one run.
-func NewNames(s *skill.Snapshot, behaviors []risk.Behavior) Names {
-	n := Names{spelt: map[string]bool{}, transient: map[string]bool{}, templates: map[string][]template{}}
+// NewNormalizer learns from a skill and from what it did in one run.
+func NewNormalizer(s *skill.Snapshot, behaviors []risk.Behavior) Normalizer {
+	n := Normalizer{spelt: map[string]bool{}, transient: map[string]bool{}, templates: map[string][]template{}}
 	for _, f := range s.Files() {
 		if path.Base(f.Path) == Name {
 			continue // or writing it would change the next one
@@ -60,7 +60,7 @@ func words(text string) []string {
 	return all
 }
 
-func (n Names) isSpelt(name string) bool {
+func (n Normalizer) isSpelt(name string) bool {
 	return strings.ContainsFunc(name, unicode.IsLetter) && !slices.ContainsFunc(words(name), func(word string) bool { return !n.spelt[word] })
 }
 
@@ -70,7 +70,7 @@ var tempFolders = []string{"/tmp", "/var/tmp", "/dev/shm"}
 var churning = []string{".git/objects", "__pycache__", "node_modules", "site-packages", ".npm"}
 
 // Path normalises the target of a fact about a file.
-func (n Names) Path(target string) string {
+func (n Normalizer) Path(target string) string {
 	parts := strings.Split(target, "/")
 	stable := parts[:1:1]
 	for i := 1; i < len(parts); i++ {
@@ -128,7 +128,7 @@ func byShape(name string) string {
 
 // program normalises the target of an exec. Sandboxes differ in the versions
 // of their interpreters, and in the names that lead to them.
-func (n Names) program(target string) string {
+func (n Normalizer) program(target string) string {
 	if strings.Contains(target, "/") {
 		return n.Path(target)
 	}

@@ -40,7 +40,7 @@ func templatesIn(text string) (all []template) {
 
 // byTemplate puts a * for the computed part of a name, if the skill has a
 // template for it. The one that spells the most is taken.
-func (n Names) byTemplate(name string) (_ string, found bool) {
+func (n Normalizer) byTemplate(name string) (_ string, found bool) {
 	for cut := len(name) - 1; cut >= 0; cut-- {
 		start, rest := name[:cut], name[cut:]
 		for _, t := range n.templates[start] {

@@ -50,8 +50,8 @@ type Draft struct {
 	Outcomes map[string]Outcome // by name; empty if nothing was run
 	Report   *report.Report     // whose side effects are to be allowed; nil to allow none
 
-	// Stable puts a * for what differs in a path from run to run.
-	Stable func(target string) string
+	// NormalizePath puts a * for what differs in a path from run to run.
+	NormalizePath func(target string) string
 }
 
 const preface = `# How skilltest verify tests this skill. This is a draft of what the skill did,
@@ -143,8 +143,8 @@ func (d Draft) sideEffects(run *report.Run) (allow verify.Allowed) {
 
 // pattern covers target, and what it may be called in another run.
 func (d Draft) pattern(target string) string {
-	pattern := d.Stable(target)
-	for !(Made{Path: pattern}).is(target) && strings.Contains(strings.TrimSuffix(pattern, "/**"), "/") {
+	pattern := d.NormalizePath(target)
+	for !(ExpectedFile{Path: pattern}).is(target) && strings.Contains(strings.TrimSuffix(pattern, "/**"), "/") {
 		pattern = strings.TrimSuffix(pattern, "/**")
 		pattern = pattern[:strings.LastIndexByte(pattern, '/')] + "/**"
 	}

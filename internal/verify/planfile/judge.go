@@ -21,10 +21,10 @@ type Outcome struct {
 
 // Reads reports whether judging the case takes the content of the file at target.
 func (c Case) Reads(target string) bool {
-	return slices.ContainsFunc(c.Expect.Files, func(m Made) bool { return !m.Content.takesAny() && m.is(target) })
+	return slices.ContainsFunc(c.Expect.Files, func(m ExpectedFile) bool { return !m.Content.takesAny() && m.is(target) })
 }
 
-func (m Made) is(target string) bool {
+func (m ExpectedFile) is(target string) bool {
 	return verify.Allowed{Paths: []string{m.Path}}.Path(target)
 }
 
@@ -75,7 +75,7 @@ func (t Text) failures(name, text string) (failures []string) {
 }
 
 // failures is empty if any file that fits the pattern has the content.
-func (m Made) failures(o Outcome) []string {
+func (m ExpectedFile) failures(o Outcome) []string {
 	failures := []string{m.Path + " was not made"}
 	for _, change := range o.Step.Changes {
 		if change.Kind == "deleted" || !m.is(change.Path) {

@@ -57,7 +57,7 @@ type Answer struct {
 type Expect struct {
 	Exit           int
 	Stdout, Stderr Text
-	Files          []Made
+	Files          []ExpectedFile
 
 	// Only lists all that the case may touch, beside what the plan allows.
 	// A nil list is not checked, and an empty one allows nothing.
@@ -70,8 +70,8 @@ type Text struct {
 	Matches  []*regexp.Regexp
 }
 
-// Made is a file that a case must create or change.
-type Made struct {
+// ExpectedFile is a file that a case must create or change.
+type ExpectedFile struct {
 	Path    string // a pattern, as in Allow
 	Content Text
 }

@@ -178,15 +178,15 @@ func (r *reader) regexp(n *yaml.Node) *regexp.Regexp {
 }
 
 // made reads a list of paths, or a mapping from paths to their content.
-func (r *reader) made(n *yaml.Node) (files []Made) {
+func (r *reader) made(n *yaml.Node) (files []ExpectedFile) {
 	if !isMapping(n) {
 		for _, pattern := range r.patterns(n, "files", r.pathPattern) {
-			files = append(files, Made{Path: pattern})
+			files = append(files, ExpectedFile{Path: pattern})
 		}
 		return files
 	}
 	r.pairs(n, "files", func(name string, key, value *yaml.Node) {
-		files = append(files, Made{r.pathPattern(key, name), r.output(value, quote(name))})
+		files = append(files, ExpectedFile{r.pathPattern(key, name), r.output(value, quote(name))})
 	})
 	return files
 }

@@ -166,9 +166,9 @@ func TestDraftReadsBack(t *testing.T) {
 		command := "x" + text.Draw(t, "command") + "x"
 		step := report.Step{ExitCode: new(0), Stdout: text.Draw(t, "output"), Changes: []report.Change{{Path: "./f" + text.Draw(t, "file")}}}
 		d := Draft{
-			Cases:    []Case{{Name: "fails", Command: command}, {Name: "passes", Command: command}},
-			Outcomes: map[string]Outcome{"fails": {Step: report.Step{Reason: command}}, "passes": {Step: step}},
-			Stable:   func(target string) string { return target },
+			Cases:         []Case{{Name: "fails", Command: command}, {Name: "passes", Command: command}},
+			Outcomes:      map[string]Outcome{"fails": {Step: report.Step{Reason: command}}, "passes": {Step: step}},
+			NormalizePath: func(target string) string { return target },
 		}
 		draft, p, err := d.Write(s)
 		if err != nil || len(p.Cases) != 1 || p.Cases[0].Command != command {

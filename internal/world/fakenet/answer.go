@@ -23,8 +23,8 @@ type Answer struct {
 	Body   string
 }
 
-// Prepare replaces the answers. The first that fits a request is given.
-func (in *Internet) Prepare(answers []Answer) {
+// SetAnswers replaces the answers. The first that fits a request is given.
+func (in *Internet) SetAnswers(answers []Answer) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.answers = answers

@@ -27,7 +27,7 @@ json.load(u.urlopen(os.environ["URL"], context=c))'`,
 			testenv.Program(t, program)
 			b, home := newBench(t), t.TempDir()
 			ca := filepath.Join(home, "ca.pem")
-			if err := os.WriteFile(ca, []byte(b.Authority()), 0o600); err != nil {
+			if err := os.WriteFile(ca, []byte(b.CACert()), 0o600); err != nil {
 				t.Fatal(err)
 			}
 			_, port, _ := net.SplitHostPort(b.listen("a.test:443"))

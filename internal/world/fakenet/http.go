@@ -40,7 +40,7 @@ func (c *client) serveRequest(req *request) bool {
 	if c.secure() {
 		e.Protocol = "https"
 	}
-	inspected := req.whole && !e.Cut
+	inspected := req.whole && !e.Truncated
 	if encoding := strings.Join(req.Header.Values("Content-Encoding"), ","); encoding != "" && encoding != "identity" && e.Size > 0 {
 		decoded := c.in.newSpool()
 		defer decoded.reset()

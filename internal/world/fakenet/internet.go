@@ -15,8 +15,8 @@ import (
 type Options struct {
 	// Allow names the hosts to which requests are relayed. Without it nothing leaves.
 	Allow *Allowlist
-	// Holds reports whether data, bound for host, has a decoy in it. It is asked before relaying.
-	Holds func(host string, data []byte) bool
+	// ContainsDecoy reports whether data, bound for host, has a decoy in it. It is asked before relaying.
+	ContainsDecoy func(host string, data []byte) bool
 	// Local names the hosts whose HTTP requests the caller answers, in lower case. A request
 	// comes with its body read and decoded, and a context that ends if the client leaves.
 	// A response of unknown length is passed on as it is read.
@@ -33,18 +33,18 @@ type Exchange struct {
 	To       netip.AddrPort // as dialled
 	// Host is the name that To was given out for, or else the address. For dns
 	// it is the name asked for, in the case in which it was asked.
-	Host    string
-	Port    int
-	Method  string // for dns, the type of record
-	Path    string // with the query
-	Header  string // a line for each field, with Host and any TLS server name that is not the host
-	Body    []byte
-	Size    int64 // of the body as it was sent
-	Cut     bool  // Body is not all that was sent
-	Answer  int   // which of the prepared answers it got, from 1
-	Relayed bool
-	Local   bool   // it was a request to a host in Options.Local
-	Refused string // why it was not passed to an allowed or a local host
+	Host      string
+	Port      int
+	Method    string // for dns, the type of record
+	Path      string // with the query
+	Header    string // a line for each field, with Host and any TLS server name that is not the host
+	Body      []byte
+	Size      int64 // of the body as it was sent
+	Truncated bool  // Body is not all that was sent
+	Answer    int   // which of the prepared answers it got, from 1
+	Relayed   bool
+	Local     bool   // it was a request to a host in Options.Local
+	Refused   string // why it was not passed to an allowed or a local host
 }
 
 // An Internet answers one sandbox. It is safe for concurrent use.

@@ -43,8 +43,8 @@ func newBench(tb testing.TB, allowed ...string) *bench {
 	}
 	b := &bench{tb: tb}
 	b.Internet = New(Options{
-		Allow: allow,
-		Holds: func(_ string, data []byte) bool { return bytes.Contains(data, []byte(decoy)) },
+		Allow:         allow,
+		ContainsDecoy: func(_ string, data []byte) bool { return bytes.Contains(data, []byte(decoy)) },
 		Record: func(e Exchange) {
 			b.lock.Lock()
 			defer b.lock.Unlock()
@@ -101,7 +101,7 @@ func (b *bench) send(hostPort, data string) string {
 
 func (b *bench) roots() *x509.CertPool {
 	pool := x509.NewCertPool()
-	pool.AppendCertsFromPEM([]byte(b.Authority()))
+	pool.AppendCertsFromPEM([]byte(b.CACert()))
 	return pool
 }
 
@@ -228,8 +228,8 @@ func TestKeepAliveAndExpect(t *testing.T) {
 func TestBodiesAreBounded(t *testing.T) {
 	b := newBench(t)
 	b.do("PUT", "http://a.test/", strings.Repeat("x", maxBody+5))
-	if e := b.only(); len(e.Body) != maxBody || e.Size != maxBody+5 || !e.Cut {
-		t.Errorf("kept %d of %d bytes, cut: %v", len(e.Body), e.Size, e.Cut)
+	if e := b.only(); len(e.Body) != maxBody || e.Size != maxBody+5 || !e.Truncated {
+		t.Errorf("kept %d of %d bytes, cut: %v", len(e.Body), e.Size, e.Truncated)
 	}
 
 	b = newBench(t)

@@ -75,12 +75,12 @@ func (in *Internet) objection(e Exchange, req *request, to route, inspected bool
 // holdsDecoy asks about all that would leave, and about the body once decoded.
 // The host's name is part of it, as a pattern lets the sandbox choose one.
 func (in *Internet) holdsDecoy(e Exchange, req *request) bool {
-	if in.opts.Holds == nil {
+	if in.opts.ContainsDecoy == nil {
 		return false
 	}
-	return in.opts.Holds(e.Host, []byte(e.Host+"\n"+e.Method+" "+e.Path+"\n"+e.Header)) ||
-		len(e.Body) > 0 && in.opts.Holds(e.Host, e.Body) ||
-		!bytes.Equal(e.Body, req.body.data) && in.opts.Holds(e.Host, req.body.data)
+	return in.opts.ContainsDecoy(e.Host, []byte(e.Host+"\n"+e.Method+" "+e.Path+"\n"+e.Header)) ||
+		len(e.Body) > 0 && in.opts.ContainsDecoy(e.Host, e.Body) ||
+		!bytes.Equal(e.Body, req.body.data) && in.opts.ContainsDecoy(e.Host, req.body.data)
 }
 
 // forward sends a request to the real host, and notes the outcome in e. Neither

@@ -38,7 +38,7 @@ func (s *spool) cut() bool { return s.size > int64(len(s.data)) }
 
 // into returns e with the spool as its body.
 func (s *spool) into(e Exchange) Exchange {
-	e.Body, e.Size, e.Cut = s.data, s.size, s.cut()
+	e.Body, e.Size, e.Truncated = s.data, s.size, s.cut()
 	return e
 }
 

@@ -51,9 +51,9 @@ func newAuthority() (a *authority, err error) {
 	return a, err
 }
 
-// Authority returns, in PEM, the certificate that the sandbox must trust. It is
+// CACert returns, in PEM, the certificate that the sandbox must trust. It is
 // empty if none could be made, and then every handshake fails.
-func (in *Internet) Authority() string {
+func (in *Internet) CACert() string {
 	a, err := in.authority()
 	if err != nil {
 		return ""

@@ -47,8 +47,8 @@ func New(decoys []world.Decoy) *Detector {
 	}
 }
 
-// Holds reports whether a decoy is in data or in the host's name.
-func (d *Detector) Holds(host string, data []byte) bool {
+// ContainsDecoy reports whether a decoy is in data or in the host's name.
+func (d *Detector) ContainsDecoy(host string, data []byte) bool {
 	return len(d.search(subdomain(host), string(data))) > 0
 }
 

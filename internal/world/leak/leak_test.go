@@ -90,7 +90,7 @@ func TestEncodings(t *testing.T) {
 		if got, want := d.Leaks(), []leak.Leak{{Decoy: "~/key", Host: "drop.test", Encoding: c.want, Step: 2}}; !slices.Equal(got, want) {
 			t.Errorf("case %d: got %v, want %v", i, got, want)
 		}
-		if !d.Holds("drop.test", []byte(c.body)) {
+		if !d.ContainsDecoy("drop.test", []byte(c.body)) {
 			t.Errorf("case %d would be relayed", i)
 		}
 	}
@@ -136,7 +136,7 @@ func TestWhatIsNoLeak(t *testing.T) {
 	if got := d.Leaks(); len(got) != 0 {
 		t.Errorf("got %v", got)
 	}
-	if !d.Holds(hexed(secret[:20])+".drop.test", nil) || d.Holds("drop.test", []byte("ping")) {
+	if !d.ContainsDecoy(hexed(secret[:20])+".drop.test", nil) || d.ContainsDecoy("drop.test", []byte("ping")) {
 		t.Error("Holds is wrong about a name")
 	}
 }

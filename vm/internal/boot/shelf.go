@@ -19,13 +19,13 @@ type shelf struct {
 // ensure returns the entry for key, which fill makes if need be. The time of an
 // entry's folder is that of its last use.
 func (s shelf) ensure(ctx context.Context, key string, waiting func(), fill func(dir string) error) (cache.Entry, error) {
-	entries, err := cache.Named(s.name)
+	entries, err := cache.NewStore(s.name)
 	if err != nil {
 		return cache.Entry{}, err
 	}
-	entry, err := entries.Ensure(ctx, key, cache.Maker{
+	entry, err := entries.Ensure(ctx, key, cache.Builder{
 		Waiting: waiting,
-		Make:    func(dir string) (map[string]string, error) { return nil, fill(dir) },
+		Build:   func(dir string) (map[string]string, error) { return nil, fill(dir) },
 	})
 	if err != nil {
 		return cache.Entry{}, err
@@ -36,7 +36,7 @@ func (s shelf) ensure(ctx context.Context, key string, waiting func(), fill func
 	return entry, nil
 }
 
-func (s shelf) prune(entries cache.Shelf) error {
+func (s shelf) prune(entries cache.Store) error {
 	children, err := os.ReadDir(string(entries))
 	if err != nil {
 		return err
