@@ -10,6 +10,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/report/plaintext"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/risk"
 )
@@ -38,9 +39,9 @@ func (u *gateUser) Show(r *report.Report, changes *report.Diff) {
 	style := u.out.style
 	style.Color = wantsColor(os.Stderr)
 	u.term.settle()
-	fmt.Fprintln(os.Stderr, report.Text(r, style))
+	fmt.Fprintln(os.Stderr, plaintext.Report(r, style))
 	if changes != nil {
-		fmt.Fprintln(os.Stderr, report.DiffText(changes, style))
+		fmt.Fprintln(os.Stderr, plaintext.Diff(changes, style))
 	}
 }
 
@@ -66,7 +67,7 @@ func (u *gateUser) Done(s source.Subject, r *report.Report, err error) {
 }
 
 func (u *gateUser) write(s source.Subject, r *report.Report) {
-	result := []byte(report.InstallText(r.Install, u.out.style))
+	result := []byte(plaintext.Install(r.Install, u.out.style))
 	switch {
 	case u.out.format != "text":
 		u.out.report(s, r)

@@ -13,6 +13,7 @@ import (
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/install/ledger"
 	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/report/plaintext"
 )
 
 func (p *program) diffCommand() *cli.Command {
@@ -68,7 +69,7 @@ func (p *program) diff(ctx context.Context, f *judgeFlags, oldArg, newArg string
 	case out.format == "json":
 		out.write(report.JSON(d, false))
 	default:
-		out.write([]byte(report.DiffText(d, out.style)))
+		out.write([]byte(plaintext.Diff(d, out.style)))
 	}
 	return out.close()
 }

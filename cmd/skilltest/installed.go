@@ -15,6 +15,7 @@ import (
 	"github.com/skilltest/skilltest/internal/install/inventory"
 	"github.com/skilltest/skilltest/internal/pipeline"
 	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/report/plaintext"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
@@ -131,7 +132,7 @@ func (p *program) checkInstalled(ctx context.Context, f *installedFlags, skills 
 	check := func(ctx context.Context, s source.Subject) (*report.Report, error) {
 		return checker.Check(ctx, found[key{s.Kind, s.Dir}])
 	}
-	var all report.Inventory
+	var all plaintext.Inventory
 	for a := range pipeline.Each(ctx, subjects, cmp.Or(f.jobs, runtime.GOMAXPROCS(0)), check) {
 		if ctx.Err() != nil {
 			break
@@ -156,7 +157,7 @@ func (p *program) checkInstalled(ctx context.Context, f *installedFlags, skills 
 	if ctx.Err() != nil {
 		return errInterrupted
 	}
-	all.Reports = report.Fold(all.Reports)
+	all.Reports = report.MergeCopies(all.Reports)
 	all.Home, _ = os.UserHomeDir() // without it, paths are shown whole
 	for _, r := range all.Reports {
 		if f.approve && r.Decision.Level == risk.Critical {

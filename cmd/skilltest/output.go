@@ -16,6 +16,7 @@ import (
 	"github.com/skilltest/skilltest/internal/host/atomicfile"
 	"github.com/skilltest/skilltest/internal/pipeline/doctor"
 	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/report/plaintext"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/risk"
 )
@@ -26,8 +27,8 @@ type output struct {
 	term    *terminal
 	several bool
 	w       io.Writer // for a regular file, a buffer that replaces it on close
-	style   report.Style
-	summary report.Summary
+	style   plaintext.Style
+	summary plaintext.Summary
 	doc     report.Document               // for the formats that are written whole, on close
 	exitFor func(*report.Report) exitCode // so that a document agrees with the command on what passed
 	err     error
@@ -37,7 +38,7 @@ type output struct {
 func (f *outputFlags) open(term *terminal, several bool) (*output, error) {
 	o := &output{outputFlags: f, term: term, several: several, w: os.Stdout}
 	o.doc, o.exitFor = newDocument(f.format), func(r *report.Report) exitCode { return exitForSaved(r, false) }
-	o.style = report.Style{Verbose: f.verbose, Views: f.viewNames()}
+	o.style = plaintext.Style{Verbose: f.verbose, Views: f.viewNames()}
 	if f.file == "" || f.file == "-" {
 		o.style.Color = wantsColor(os.Stdout)
 		return o, nil
@@ -69,13 +70,13 @@ func (o *output) report(subject source.Subject, r *report.Report) {
 	case o.format == "json":
 		o.write(report.JSON(r, o.several))
 	case !o.several:
-		o.write([]byte(report.Text(r, o.style)))
+		o.write([]byte(plaintext.Report(r, o.style)))
 	default:
-		text := o.summary.Add(subject.Rel, r, o.style)
+		entry := o.summary.Add(subject.Rel, r, o.style)
 		if o.verbose || len(o.style.Views) > 0 {
-			text = report.Text(r, o.style) + "\n"
+			entry = plaintext.Report(r, o.style) + "\n"
 		}
-		o.write([]byte(text))
+		o.write([]byte(entry))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/report/plaintext"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -90,7 +91,7 @@ func (p *program) render(f *outputFlags, saved []report.Saved, acceptWarning boo
 	}
 	out.exitFor = func(r *report.Report) exitCode { return exitForSaved(r, acceptWarning) }
 
-	var installed report.Inventory
+	var installed plaintext.Inventory
 	for _, s := range saved {
 		if s.Report != nil {
 			p.exit = max(p.exit, out.exitFor(s.Report))
@@ -108,7 +109,7 @@ func (p *program) render(f *outputFlags, saved []report.Saved, acceptWarning boo
 			out.report(source.Subject{Location: skill.Location{Rel: s.Dir()}}, s.Report)
 		}
 	}
-	if installed.Reports = report.Fold(installed.Reports); inventory {
+	if installed.Reports = report.MergeCopies(installed.Reports); inventory {
 		text := installed.Text
 		if len(saved) == 1 || len(out.style.Views) > 0 {
 			text = installed.Details

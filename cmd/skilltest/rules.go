@@ -9,7 +9,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/fault/typo"
-	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/report/plaintext"
 	"github.com/skilltest/skilltest/risk"
 )
 
@@ -23,14 +23,14 @@ func (p *program) rulesCommand() *cli.Command {
 		Before:    func(c *cli.Context) error { return atMost(c, 1) },
 		Action: func(c *cli.Context) error {
 			rules, err := selectRules(c.Args().First())
-			switch style := (report.Style{Color: wantsColor(os.Stdout)}); {
+			switch style := (plaintext.Style{Color: wantsColor(os.Stdout)}); {
 			case err != nil:
 			case asJSON:
 				err = printJSON(rules)
 			case c.NArg() == 0:
-				_, err = fmt.Print(report.RuleList(rules, style))
+				_, err = fmt.Print(plaintext.RuleList(rules, style))
 			default:
-				_, err = fmt.Print(report.RuleText(rules[0], style))
+				_, err = fmt.Print(plaintext.Rule(rules[0], style))
 			}
 			return err
 		},

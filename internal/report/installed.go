@@ -34,10 +34,10 @@ const (
 	Unrecorded State = "unrecorded"
 )
 
-// Fold returns the reports on installed skills with identical copies as one,
+// MergeCopies returns the reports on installed skills with identical copies as one,
 // the worst first. Copies stay apart if they differ in origin or approval, and
 // what could not be read whole is a copy of nothing.
-func Fold(reports []*Report) (folded []*Report) {
+func MergeCopies(reports []*Report) (folded []*Report) {
 	first := map[string]*Installed{}
 	for _, r := range reports {
 		in := *r.Installed

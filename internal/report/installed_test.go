@@ -27,7 +27,7 @@ func TestManyInstalledFitOneScreen(t *testing.T) {
 		all = append(all, installedAt(name, "/a/"+name, level), installedAt(name, "/b/"+name, level))
 	}
 	all = append(all, installedAt("worst", "/z", risk.Critical))
-	text := Inventory{Reports: Fold(all)}.Text(Style{})
+	text := Inventory{Reports: MergeCopies(all)}.Text(Style{})
 	lines := strings.Split(text, "\n")
 	if len(lines) > 24 || !strings.HasPrefix(text, "501 skills, in 1001 places") || !strings.Contains(lines[3], "worst") {
 		t.Error(text)
@@ -42,7 +42,7 @@ func TestManyInstalledFitOneScreen(t *testing.T) {
 func TestWhatWasNotReadWholeIsNoCopy(t *testing.T) {
 	a, b := installedAt("x", "/a", risk.Unverifiable), installedAt("x", "/b", risk.Unverifiable)
 	a.Unverifiable, b.Unverifiable = []string{"blob: too large"}, []string{"blob: too large"}
-	if got := Fold([]*Report{a, b}); len(got) != 2 {
+	if got := MergeCopies([]*Report{a, b}); len(got) != 2 {
 		t.Errorf("folded into %d", len(got))
 	}
 }

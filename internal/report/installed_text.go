@@ -14,7 +14,7 @@ import (
 
 // An Inventory is the answer about what is installed.
 type Inventory struct {
-	Reports []*Report // as Fold returns them
+	Reports []*Report // as MergeCopies returns them
 	Failed  int       // skills that could not be judged
 	Home    string    // shown as ~
 }

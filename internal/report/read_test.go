@@ -136,7 +136,7 @@ func renderText(r *report.Report) {
 		summary.Text(style)
 		report.DiffText(report.Compare(r, r), style)
 		if r.Installed != nil {
-			installed := report.Inventory{Reports: report.Fold([]*report.Report{r})}
+			installed := report.Inventory{Reports: report.MergeCopies([]*report.Report{r})}
 			installed.Text(style)
 			installed.Details(style)
 		}
