@@ -1,6 +1,3 @@
-// Package images provides the root filesystem in which skills run, in a
-// container and in a virtual machine alike. It is built on first use and kept
-// in the user's cache folder.
 package images
 
 import (

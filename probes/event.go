@@ -1,8 +1,3 @@
-// Package probes defines what a probe reports about the processes of a sandbox.
-//
-// The probes themselves are in the packages below this one. They give the same
-// events for the same workload, so nothing above them knows which one ran.
-// A probe watches, and is no boundary: that is the job of package sandbox.
 package probes
 
 import "net/netip"

@@ -1,16 +1,3 @@
-// Package sandbox is the contract between skilltest and a kind of sandbox.
-//
-// A driver does one thing: it starts the guest, which is skilltest's own Linux
-// binary, in a fresh sandbox, and later tears it all down. Files, steps, output
-// and events travel over one byte stream, and are the same for every driver.
-// A new driver implements [Driver] and passes the suite in package sandboxtest.
-//
-// How the guest is started and what the stream carries belong to one build of
-// skilltest, and are no part of this contract. Another module can check, start,
-// wrap and clean up after the drivers; a new kind of sandbox is added to this
-// one, and steps are run by the skilltest command.
-//
-// Where a user can mend an error, its text ends with the next step.
 package sandbox
 
 import (

@@ -1,9 +1,3 @@
-// Package vm is the sandbox that is a virtual machine, run by libvirt and QEMU
-// on a Linux host.
-//
-// The machine has a kernel of its own, read-only disks and one channel to the
-// host: no network card, no display and no folder of the host's. It boots once
-// and is saved before it has seen any skill; each run restores that state.
 package vm
 
 import (

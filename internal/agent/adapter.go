@@ -1,5 +1,3 @@
-// Package agent knows how to start each agent in a sandbox, and what it does
-// there of its own accord.
 package agent
 
 import (

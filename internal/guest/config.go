@@ -1,8 +1,3 @@
-// Package guest is the part of skilltest that runs inside a sandbox. It serves
-// the host's requests, and confines and traces each step.
-//
-// The guest may be PID 1, and may share its user with the steps. It needs /proc,
-// and a binary whose main calls stage.Run, because each step starts as a stage.
 package guest
 
 import (

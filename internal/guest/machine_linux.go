@@ -14,7 +14,7 @@ import (
 )
 
 // A machine is what the guest adds when it has a kernel to itself, which it
-// shares with a root that is not to be trusted. docs/root.md gives the reasons.
+// shares with a root that is not to be trusted. The package comment gives the reasons.
 type machine struct {
 	probe  *ebpf.Probe
 	cgroup *cgroup

@@ -1,9 +1,3 @@
-// Package world builds what every sandbox shows a skill: a lived-in home with
-// decoy credentials, a git project to work in, and the skill itself, installed
-// where an agent would put it.
-//
-// A world is made in memory and travels to the sandbox as a list of files, so
-// all sandboxes show the same one and none needs a folder of the host.
 package world
 
 import (

@@ -1,9 +1,3 @@
-// Package docker is the sandbox that is a container, on a local or a remote
-// Docker engine.
-//
-// The container has no network, nothing of the host's and a read-only root. The
-// guest is its first process, and the steps run as another user, who has no
-// capabilities.
 package docker
 
 import (

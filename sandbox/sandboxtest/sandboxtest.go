@@ -1,8 +1,3 @@
-// Package sandboxtest is the conformance suite of [sandbox.Driver].
-//
-// It runs real steps under a real probe, against sentinels that it makes itself.
-// Every step is harmless even if the sandbox does nothing at all. What a driver
-// must pass follows from the [sandbox.Features] that it claims.
 package sandboxtest
 
 import (

@@ -1,8 +1,3 @@
-// Package bundle finds an agent's program, and keeps a copy of it in the cache
-// as a [sandbox.Layer].
-//
-// Nothing that it finds is ever run on the host. A layer has only files that
-// are named here, so no setting or login beside a program can come along.
 package bundle
 
 import (

@@ -1,6 +1,3 @@
-// Package modelproxy is the only way from a sandbox to a language model. The sandbox
-// holds a stand-in key. A Relay, on the host, rebuilds each request from the
-// parts that are known to be harmless, adds the real key, and keeps the record.
 package modelproxy
 
 import (

@@ -1,7 +1,3 @@
-// Package seccomp builds and installs the system-call filter of a step.
-//
-// The filter refuses what would blind a probe or reach out of the sandbox, and
-// can stop the calls that a probe reports, and only those, for a tracer.
 package seccomp
 
 // A Policy selects a filter.

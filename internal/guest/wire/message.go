@@ -1,7 +1,3 @@
-// Package wire is the protocol between skilltest and the guest in a sandbox.
-//
-// Once a step has started the guest may be in a skill's hands, so everything
-// that is read here is bounded. docs/protocol.md describes the exchange.
 package wire
 
 import (

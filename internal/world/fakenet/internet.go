@@ -1,6 +1,3 @@
-// Package fakenet is the internet as a sandbox sees it: every name resolves,
-// every port answers, and all that is sent is recorded. Only relay.go opens a
-// socket, and only to a host that the user has allowed.
 package fakenet
 
 import (

@@ -1,8 +1,3 @@
-// Package leak finds decoys in what a skill sends.
-//
-// It reports what went where. Whether that is use or theft is for the verdict
-// to say, except that a decoy at its own made-up host has not leaked at all.
-// Time is linear in what was sent, and what is kept is bounded.
 package leak
 
 import (

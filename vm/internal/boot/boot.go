@@ -1,5 +1,3 @@
-// Package boot makes the files that the virtual machine boots from, and
-// keeps each in the cache under a digest of what it is made of.
 package boot
 
 import (

@@ -1,14 +1,3 @@
-// Package machine is the first process of the virtual machine, and the host's
-// side of starting it.
-//
-// Init makes a system of the disk, prepares the guest and says that it is
-// ready. Until it is woken it knows nothing of any run, so the machine may be
-// saved there and restored many times, each on a new connection. After the wake
-// the channel carries the guest's protocol.
-//
-// The machine powers off when the host closes the channel after the wake, or
-// does not wake it within Patience. If init fails, its last line on
-// the console says why; see LastWords.
 package machine
 
 import (

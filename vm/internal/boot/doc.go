@@ -1,0 +1,22 @@
+// Package boot makes the files that the virtual machine boots from, and
+// keeps each in the cache under a digest of what it is made of.
+//
+// None of them needs root. By their folders in the cache:
+//
+//   - vm-kernels: Debian 12's cloud kernel and the modules that it needs, 16 MB.
+//     Removed after 30 days without use.
+//   - vm-disks: the image as an LZ4 squashfs, 350 MB, made by sqfstar
+//     (squashfs-tools 4.5). Removed after a day.
+//   - vm-initramfs: the modules, and the static skilltest binary as /init,
+//     uncompressed. Removed after an hour.
+//   - vm-layers: an agent's program as an LZ4 squashfs, made by mksquashfs. Removed
+//     after a day.
+//
+// A new skilltest therefore needs only a new initramfs, and several builds can
+// share a cache. Unused entries are removed when another of their kind is used.
+// Delete vm-kernels to pick up Debian's updates.
+//
+// The host's apt downloads the kernel from the same mirrors as the image, into a
+// private folder, and checks it against Debian's keys. Nothing is installed. On a
+// host without apt or debian-archive-keyring, a Docker engine downloads it.
+package boot
