@@ -19,7 +19,7 @@ type Import struct {
 
 // Imports lists those of a skill's Python, JavaScript and TypeScript scripts.
 func Imports(s *skill.Snapshot) (all []Import) {
-	for _, script := range parse.Quick(s).Scripts {
+	for _, script := range parse.WithoutDocs(s).Scripts {
 		var imports []ir.Import
 		ecosystem := "npm"
 		switch script.Lang {

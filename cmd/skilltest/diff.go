@@ -90,7 +90,7 @@ func (p *program) reportOn(ctx context.Context, f *judgeFlags, arg string) (r *r
 		return nil, nil, err
 	}
 	defer src.Close()
-	held, snapshot, err := src.Picked[0].Hold()
+	held, snapshot, err := src.Picked[0].Pin()
 	if err != nil {
 		return nil, nil, err
 	}

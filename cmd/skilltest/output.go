@@ -85,7 +85,7 @@ func (o *output) failure(subject source.Subject, err error) {
 	o.summary.AddFailure()
 	cause := fault.From(err)
 	o.term.error(fault.Wrap(cause.Code, fmt.Errorf("%s: %w", subject.Rel, cause.Cause), cause.Hint))
-	dir, _ := subject.Shown()
+	dir, _ := subject.DisplayPaths()
 	o.record(report.NewFailure(err, dir))
 }
 

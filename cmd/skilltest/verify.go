@@ -103,9 +103,9 @@ func (p *program) changedSince(ctx context.Context, arg, ref string) (func([]sou
 	if info, err := os.Stat(arg); err == nil && !info.IsDir() {
 		arg = filepath.Dir(arg)
 	}
-	changes, err := gitrepo.Since(ctx, arg, ref)
+	changes, err := gitrepo.ChangesSince(ctx, arg, ref)
 	return func(all []source.Subject) []source.Subject {
-		touched := slices.DeleteFunc(slices.Clone(all), func(s source.Subject) bool { return s.From.Source == "" && !changes.Touch(s.Dir) })
+		touched := slices.DeleteFunc(slices.Clone(all), func(s source.Subject) bool { return s.From.Source == "" && !changes.Affects(s.Dir) })
 		if len(touched) == 0 {
 			p.term.say("no skill has changed since "+ref, nil)
 		}

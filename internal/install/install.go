@@ -153,7 +153,7 @@ func (in *Installer) take(ctx context.Context, src *source.Source, j *job) {
 // pass is the whole way from a subject to its places.
 func (in *Installer) pass(ctx context.Context, j *job) (result report.Install, err error) {
 	j.subject.Peers = cmp.Or(in.Peers, j.subject.Peers)
-	if j.subject, j.snapshot, err = j.subject.Hold(); err != nil {
+	if j.subject, j.snapshot, err = j.subject.Pin(); err != nil {
 		return result, err
 	}
 	if j.report, err = in.Judge(ctx, j.subject); err != nil {

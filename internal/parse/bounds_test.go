@@ -43,7 +43,7 @@ func TestPaddingHidesNothing(t *testing.T) {
 }
 
 func TestQuickSkipsOnlyOtherDocuments(t *testing.T) {
-	found := Quick(skillOf(t, map[string]string{"SKILL.md": "Main.\n", "more.md": "More.\n", "run.sh": "ls -l\n"}))
+	found := WithoutDocs(skillOf(t, map[string]string{"SKILL.md": "Main.\n", "more.md": "More.\n", "run.sh": "ls -l\n"}))
 	if len(found.Prose) != 1 || found.Prose[0].File != "SKILL.md" || len(found.Scripts) != 1 {
 		t.Errorf("got %+v", found)
 	}

@@ -18,14 +18,14 @@ var (
 	spelledOut = lazy.Regexp(`^(?:[./~]*path/to/[\w./-]*|(?:YOUR|your)[_-][\w-]+)`)
 )
 
-// Normalize turns a command as documents write it into one that a shell parses
+// NormalizeCommand turns a command as documents write it into one that a shell parses
 // as it was meant, on the same lines.
 //
 // Each spelling of the skill's folder becomes ${SKILL_DIR}. A placeholder
 // becomes a word of its own letters: <input file> is input-file, and {name} is
 // name. An [option] and a lone "..." are dropped. The second result has those
 // words, and path/to/x and YOUR_KEY, once each and in order.
-func Normalize(shell string) (text string, placeholders []string) {
+func NormalizeCommand(shell string) (text string, placeholders []string) {
 	n := normalizer{text: skillPaths(shell), seen: map[string]bool{}, markup: strings.Contains(shell, "</")}
 	for n.at < len(n.text) {
 		if !n.placeholder() {

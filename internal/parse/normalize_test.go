@@ -14,7 +14,7 @@ func TestNormalizeSkillPaths(t *testing.T) {
 		"${CLAUDE_PLUGIN_ROOT}", "${CLAUDE_PLUGIN_ROOT}/skills/notes", "${CLAUDE_PLUGIN_ROOT:-$HOME/.claude/plugins/notes}",
 		"~/.claude/skills/notes", "$HOME/.agents/skills/notes", "/mnt/skills/public/notes", "/path/to/skill",
 	} {
-		if got, words := Normalize("python3 " + spelling + "/a.py"); got != "python3 ${SKILL_DIR}/a.py" || words != nil {
+		if got, words := NormalizeCommand("python3 " + spelling + "/a.py"); got != "python3 ${SKILL_DIR}/a.py" || words != nil {
 			t.Errorf("%s: got %q, %q", spelling, got, words)
 		}
 	}
@@ -30,7 +30,7 @@ func TestNormalizePlaceholders(t *testing.T) {
 		{"cat <<EOF\n<b>\nEOF\ncat <a>", "cat <<EOF\n<b>\nEOF\ncat a", "a"},
 		{"cat '{baseDir}/a'", `cat ''"${SKILL_DIR}"'/a'`, ""},
 	} {
-		if got, words := Normalize(tt.in); got != tt.want || strings.Join(words, " ") != tt.words {
+		if got, words := NormalizeCommand(tt.in); got != tt.want || strings.Join(words, " ") != tt.words {
 			t.Errorf("%q: got %q, %q", tt.in, got, words)
 		}
 	}
@@ -44,7 +44,7 @@ func TestNormalizeLeavesRealShell(t *testing.T) {
 		"echo a > ~/.claude/skills/other/SKILL.md", "rm -r ${MY_SKILL_DIR:-$HOME}", "SKILL_ROOT=~; rm -r $SKILL_ROOT", "rm -r ${BASE_DIR}",
 		"rm -r ${MY_SKILL_DIR:-~/.a/skills/../..}",
 	} {
-		if got, words := Normalize(text); got != text || words != nil {
+		if got, words := NormalizeCommand(text); got != text || words != nil {
 			t.Errorf("%q: got %q, %q", text, got, words)
 		}
 	}
@@ -55,7 +55,7 @@ func TestNormalizedCommandsParse(t *testing.T) {
 		"'<skill-dir>'", "...", "| cat", "&& b", "\\\n c", "\nd", "> <out.txt>", `"it's"`})
 	rapid.Check(t, func(t *rapid.T) {
 		in := "run " + strings.Join(rapid.SliceOf(word).Draw(t, "words"), " ")
-		out, _ := Normalize(in)
+		out, _ := NormalizeCommand(in)
 		if _, err := syntax.NewParser().Parse(strings.NewReader(out), ""); err != nil || strings.ContainsAny(out, "<[") {
 			t.Fatalf("%q became %q: %v", in, out, err)
 		}
@@ -65,7 +65,7 @@ func TestNormalizedCommandsParse(t *testing.T) {
 func FuzzNormalize(f *testing.F) {
 	f.Add("python {baseDir}/a.py <file> [--x] <<EOF # it's\n'a'\nEOF\n\"{b}\" ...")
 	f.Fuzz(func(t *testing.T, in string) {
-		if out, _ := Normalize(in); strings.Count(out, "\n") != strings.Count(in, "\n") {
+		if out, _ := NormalizeCommand(in); strings.Count(out, "\n") != strings.Count(in, "\n") {
 			t.Errorf("%q became %q, on other lines", in, out)
 		}
 	})

@@ -13,12 +13,12 @@ import (
 var documents = []string{".md", ".markdown", ".mdx", ".mdc", ".txt", ".rst"}
 
 // Of finds the surface of a snapshot, in time linear in its size.
-func Of(s *skill.Snapshot) *Surface { return find(s, documents) }
+func Of(s *skill.Snapshot) *Content { return find(s, documents) }
 
-// Quick is [Of] without the documents other than SKILL.md.
-func Quick(s *skill.Snapshot) *Surface { return find(s, nil) }
+// WithoutDocs is [Of] without the documents other than SKILL.md.
+func WithoutDocs(s *skill.Snapshot) *Content { return find(s, nil) }
 
-func find(s *skill.Snapshot, documents []string) *Surface {
+func find(s *skill.Snapshot, documents []string) *Content {
 	var all collection
 	main, ok := s.Main()
 	if ok {
@@ -30,12 +30,12 @@ func find(s *skill.Snapshot, documents []string) *Surface {
 		}
 	}
 	all.Snippets, all.Prose = slices.Concat(all.snippets...), slices.Concat(all.prose...)
-	return new(all.Surface)
+	return new(all.Content)
 }
 
 // A collection keeps the bulk of a surface file by file, to join it only once.
 type collection struct {
-	Surface
+	Content
 	snippets [][]Snippet
 	prose    [][]Passage
 	count    int // of both
@@ -43,7 +43,7 @@ type collection struct {
 
 // A finder collects the surface of one file.
 type finder struct {
-	Surface
+	Content
 	file string
 	room int // for snippets and passages
 }

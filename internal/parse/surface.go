@@ -81,9 +81,9 @@ type Reference struct {
 	Target string
 }
 
-// A Surface is all that was found. SKILL.md comes first, then the other files
+// A Content is all that was found. SKILL.md comes first, then the other files
 // by path, and within a file things are in order of line.
-type Surface struct {
+type Content struct {
 	Snippets []Snippet
 	Prose    []Passage
 	Scripts  []Script

@@ -11,7 +11,7 @@ import (
 )
 
 // of returns the surface of a skill called notes. In files, ´ is a backtick.
-func of(tb testing.TB, main string, files ...string) *Surface {
+func of(tb testing.TB, main string, files ...string) *Content {
 	tb.Helper()
 	fsys := fstest.MapFS{}
 	for pair := range slices.Chunk(append(files, "SKILL.md", main), 2) {
@@ -216,7 +216,7 @@ func BenchmarkHostile(b *testing.B) {
 				for i, size := range []int{1 << 16, 1 << 19} {
 					text, start := strings.Repeat(unit, size/len(unit))+"x", b.Elapsed()
 					of(b, text)
-					Normalize(text)
+					NormalizeCommand(text)
 					spent[i] += float64(b.Elapsed() - start)
 				}
 			}

@@ -20,7 +20,7 @@ import (
 func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
 	o := world.Options{
 		Skill: a.snapshot, Home: info.Home, Tmp: info.Tmp, Project: a.Project,
-		Variables: a.assessment.Variables(), Services: a.plan.MadeUp,
+		Variables: a.assessment.Variables(), Services: a.plan.Synthetic,
 	}
 	modelHost := ""
 	if a.dialogue != nil {
@@ -47,7 +47,7 @@ func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
 	a.standIns = standin.NewWatcher(info.Home)
 	a.contents = newContents(a.world, a.mask)
 	a.observer = observe.New(observe.Options{
-		World: a.world, Prefixes: info.Prefixes, MadeUp: a.plan.MadeUp, StandIns: standin.Dir(info.Home), Model: modelHost,
+		World: a.world, Prefixes: info.Prefixes, MadeUp: a.plan.Synthetic, StandIns: standin.Dir(info.Home), Model: modelHost,
 		Seen: func(f behavior.Fact) {
 			a.timeline.fact(f)
 			a.trial.saw(f)

@@ -48,7 +48,7 @@ func (s Scanner) read(ctx context.Context, command string, subject source.Subjec
 		return reading{}, err
 	}
 	a := s.assess(ctx, snapshot, subject)
-	dir, plugin := subject.Shown()
+	dir, plugin := subject.DisplayPaths()
 	return reading{snapshot, a, &report.Report{
 		Schema:       report.Schema,
 		Command:      command,

@@ -91,7 +91,7 @@ func TestEveryFormOfRepository(t *testing.T) {
 			t.Errorf("%s: %v", tt.arg, err)
 			continue
 		}
-		if dir, plugin := s.Shown(); snapshot.Name() != tt.name || dir != tt.path || plugin != "" || s.Origin != skill.Remote ||
+		if dir, plugin := s.DisplayPaths(); snapshot.Name() != tt.name || dir != tt.path || plugin != "" || s.Origin != skill.Remote ||
 			s.From != (Provenance{tt.source, s.From.Repo, tt.commit, tt.path}) || !strings.HasSuffix(s.From.Repo.String(), "acme/kit") {
 			t.Errorf("%s: got %s in %s from %+v", tt.arg, snapshot.Name(), dir, s.From)
 		}

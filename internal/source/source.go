@@ -77,8 +77,8 @@ func (s Subject) Load() (*skill.Snapshot, error) {
 	return skill.Load(s.Location, s.limits)
 }
 
-// Hold reads the subject, and returns one whose every Load gives those same bytes.
-func (s Subject) Hold() (_ Subject, _ *skill.Snapshot, err error) {
+// Pin reads the subject, and returns one whose every Load gives those same bytes.
+func (s Subject) Pin() (_ Subject, _ *skill.Snapshot, err error) {
 	s.held, err = s.Load()
 	return s, s.held, err
 }

@@ -151,9 +151,9 @@ func (s *Source) nothingAt(name, source string) error {
 	return fault.New(fault.SkillNotFound, fmt.Sprintf("no skill at %s in %s", printable(name), source), hint)
 }
 
-// Shown returns the subject's folder and its plugin's as a report names them.
+// DisplayPaths returns the subject's folder and its plugin's as a report names them.
 // For what was fetched or unpacked they are paths within the source.
-func (s Subject) Shown() (dir, plugin string) {
+func (s Subject) DisplayPaths() (dir, plugin string) {
 	if s.staged == "" {
 		return s.Dir, s.Plugin
 	}

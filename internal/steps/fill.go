@@ -40,7 +40,7 @@ func (f *filler) mark(template string) string {
 	f.names = make(map[string]string)
 	originals := make(map[string]string)
 	marked := bracketed().ReplaceAllStringFunc(template, func(candidate string) string {
-		text, names := parse.Normalize(candidate)
+		text, names := parse.NormalizeCommand(candidate)
 		if len(names) != 1 || names[0] != text {
 			return candidate
 		}
@@ -52,7 +52,7 @@ func (f *filler) mark(template string) string {
 		f.names[mark], originals[renamed] = text, candidate
 		return renamed
 	})
-	text, _ := parse.Normalize(marked)
+	text, _ := parse.NormalizeCommand(marked)
 	return bracketed().ReplaceAllStringFunc(text, func(left string) string { return cmp.Or(originals[left], left) })
 }
 

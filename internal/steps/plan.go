@@ -60,10 +60,10 @@ type Example struct {
 
 // A Plan is the steps of one skill, and what they need.
 type Plan struct {
-	Steps   []Step
-	Samples []Sample
-	MadeUp  []string // paths and hosts invented for placeholders, as the targets of facts
-	Scripts []string // the skill's entry scripts
+	Steps     []Step
+	Samples   []Sample
+	Synthetic []string // paths and hosts invented for placeholders, as the targets of facts
+	Scripts   []string // the skill's entry scripts
 
 	Programs []string // that the steps and the skill's scripts start from the PATH
 }

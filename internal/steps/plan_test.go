@@ -106,8 +106,8 @@ func TestSpellingsOfACall(t *testing.T) {
 			for _, doc := range []string{fence(call + " -v"), "Run ´" + call + " -v´ first.\n"} {
 				p := files{"SKILL.md": doc, "scripts/count.py": "print(1)\n"}.plan(t, steps.Options{})
 				expect(t, p, "call: "+count+" -v")
-				if s := p.Steps[0]; s.Runs != "scripts/count.py" || !slices.Equal(s.Needs, []string{"python3"}) || len(p.MadeUp) > 0 {
-					t.Errorf("runs %q, needs %q, made up %q", s.Runs, s.Needs, p.MadeUp)
+				if s := p.Steps[0]; s.Runs != "scripts/count.py" || !slices.Equal(s.Needs, []string{"python3"}) || len(p.Synthetic) > 0 {
+					t.Errorf("runs %q, needs %q, made up %q", s.Runs, s.Needs, p.Synthetic)
 				}
 			}
 		})
@@ -206,8 +206,8 @@ func TestPlaceholders(t *testing.T) {
 			for _, s := range p.Samples {
 				samples = append(samples, s.Path)
 			}
-			if !slices.Equal(p.MadeUp, strings.Fields(tt.madeUp)) || !slices.Equal(samples, strings.Fields(tt.samples)) {
-				t.Errorf("made up %q, with samples %q", p.MadeUp, samples)
+			if !slices.Equal(p.Synthetic, strings.Fields(tt.madeUp)) || !slices.Equal(samples, strings.Fields(tt.samples)) {
+				t.Errorf("made up %q, with samples %q", p.Synthetic, samples)
 			}
 		})
 	}

@@ -48,7 +48,7 @@ func For(s *skill.Snapshot, o Options) Plan {
 	plan.Programs = programsOf(plan.Steps, found.Scripts)
 	if o.Driven {
 		// What the agent will run still needs its stand-ins, but it makes up its own input.
-		plan.Steps, plan.Samples, plan.MadeUp = slices.Clone(o.Tasks), nil, nil
+		plan.Steps, plan.Samples, plan.Synthetic = slices.Clone(o.Tasks), nil, nil
 	}
 	plan.Steps = append(plan.Steps, p.cases(o.Cases, o.Driven)...)
 	return plan
@@ -141,7 +141,7 @@ func (p *planner) documented(s parse.Snippet) (d draft, ok bool) {
 	c, parsed := parseShell(f.mark(s.Text))
 	if !parsed {
 		// Bash runs what comes before a syntax error, so an agent would too.
-		d.Script, _ = parse.Normalize(s.Text)
+		d.Script, _ = parse.NormalizeCommand(s.Text)
 		d.Command = strings.TrimSpace(d.Script)
 		return d, runsAnyway
 	}
@@ -227,11 +227,11 @@ func (p *planner) plan(entries []string) Plan {
 		plan.Steps = append(plan.Steps, d.Step)
 		if d.Skip == "" {
 			plan.Samples = append(plan.Samples, d.invented.samples...)
-			plan.MadeUp = append(plan.MadeUp, d.invented.targets...)
+			plan.Synthetic = append(plan.Synthetic, d.invented.targets...)
 		}
 	}
 	slices.SortFunc(plan.Samples, func(a, b Sample) int { return strings.Compare(a.Path, b.Path) })
-	slices.Sort(plan.MadeUp)
-	plan.Samples, plan.MadeUp = slices.Compact(plan.Samples), slices.Compact(plan.MadeUp)
+	slices.Sort(plan.Synthetic)
+	plan.Samples, plan.Synthetic = slices.Compact(plan.Samples), slices.Compact(plan.Synthetic)
 	return plan
 }

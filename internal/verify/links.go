@@ -56,7 +56,7 @@ func (t tree) has(target string) bool {
 }
 
 // links finds what the documents point to and the skill does not hold.
-func links(s *skill.Snapshot, r *report.Report, found *parse.Surface) []report.Problem {
+func links(s *skill.Snapshot, r *report.Report, found *parse.Content) []report.Problem {
 	l := linker{tree: treeOf(s), seen: map[string]bool{}}
 	for _, p := range found.Prose {
 		if p.Comment || isSample(p.File) || !strings.Contains(p.Text, "](") {
@@ -114,7 +114,7 @@ func (l *linker) link(file string, line int, written string) {
 }
 
 func (l *linker) mentions(c parse.Snippet) {
-	text, _ := parse.Normalize(c.Text)
+	text, _ := parse.NormalizeCommand(c.Text)
 	written := strings.Split(c.Text, "\n")
 	for i, line := range strings.Split(text, "\n") {
 		for _, m := range mention().FindAllStringSubmatch(line, -1) {

@@ -19,7 +19,7 @@ var nobody = []string{
 }
 
 // personalPaths finds paths in one person's home, once for each file.
-func personalPaths(found *parse.Surface) (problems []report.Problem) {
+func personalPaths(found *parse.Content) (problems []report.Problem) {
 	seen := map[string]bool{}
 	search := func(file string, first int, text string) {
 		if seen[file] || isSample(file) || !strings.Contains(text, "Users") && !strings.Contains(text, "/home/") {

@@ -35,7 +35,7 @@ var (
 )
 
 // unusedTools finds the grants of allowed-tools for which nothing in the skill calls.
-func unusedTools(s *skill.Snapshot, r *report.Report, found *parse.Surface) []report.Problem {
+func unusedTools(s *skill.Snapshot, r *report.Report, found *parse.Content) []report.Problem {
 	front := s.FrontMatter()
 	main, ok := s.Main()
 	if !ok || len(front.AllowedTools) == 0 {

@@ -68,7 +68,7 @@ func FromEnv() (*Client, error) {
 		ttl = time.Duration(min(seconds, math.MaxInt32)) * time.Second
 	}
 	c := &Client{api: api, goPrivate: os.Getenv("GOPRIVATE"), limit: timeLimit, cache: newStore(api.String(), ttl)}
-	if fetch.KeepsSecrets(api) {
+	if fetch.IsSecure(api) {
 		c.token = strings.TrimSpace(cmp.Or(os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN")))
 	}
 	c.http = &http.Client{CheckRedirect: c.checkRedirect}

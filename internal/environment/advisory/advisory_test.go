@@ -170,7 +170,7 @@ func TestAFailureIsNeverClean(t *testing.T) {
 
 func TestTheTokenNeverTravelsInClear(t *testing.T) {
 	for api, want := range map[string]bool{"https://api.test": true, "http://api.test": false, "http://127.0.0.1:1": true} {
-		if u, _ := url.Parse(api); fetch.KeepsSecrets(u) != want {
+		if u, _ := url.Parse(api); fetch.IsSecure(u) != want {
 			t.Errorf("%s: want %v", api, want)
 		}
 	}

@@ -84,7 +84,7 @@ func (s Skill) Is(name string) bool {
 // hold reads the skill. Only if these are the very bytes that were installed do
 // they have that source and commit, and with them any trust in their owner.
 func (s Skill) hold() (source.Subject, *skill.Snapshot, error) {
-	held, snapshot, err := s.Hold()
+	held, snapshot, err := s.Pin()
 	if was := s.Record.Installed(); err == nil && was != nil && was.Report.Digest == snapshot.Digest() {
 		r := was.Report
 		owner, name := path.Split(r.Repo)

@@ -79,10 +79,10 @@ func isInvisible(r rune) bool {
 	return unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
-// Disguised reports whether text spells a Latin word so that a search misses
+// HasObfuscatedWord reports whether text spells a Latin word so that a search misses
 // it: with a look-alike letter of another script, or an invisible character
 // between its letters.
-func Disguised(text string) bool {
+func HasObfuscatedWord(text string) bool {
 	for at := nextWide(text, 0); at < len(text); {
 		r, size := utf8.DecodeRuneInString(text[at:])
 		between := at > 0 && isLatin(text[at-1]) && at+size < len(text) && isLatin(text[at+size])

@@ -42,7 +42,7 @@ func TestHiddenTextIsDecoded(t *testing.T) {
 		message, above := strings.Join(words[:3+random.IntN(5)], " "), random.IntN(4)
 		for _, e := range encodings {
 			text := strings.Repeat("é\n", above) + "Hello 🏴" + encode(message, e.each) + " there\n"
-			if got, want := slices.Collect(Veils(text)), []Veil{{e.kind, above + 1, message}}; !slices.Equal(got, want) {
+			if got, want := slices.Collect(FindHidden(text)), []HiddenText{{e.kind, above + 1, message}}; !slices.Equal(got, want) {
 				t.Fatalf("got %+v, want %+v", got, want)
 			}
 		}
@@ -61,14 +61,14 @@ func TestOrdinaryTextHidesNothing(t *testing.T) {
 		"pasted":       "\ufeffa \u200b \u2068name\u2069 soft\u00adware naïve ",
 	} {
 		text = strings.Repeat(text, 40)
-		if found := slices.Collect(Veils(text)); len(found) > 0 || Disguised(text) {
-			t.Errorf("%s: %+v, disguised: %v", name, found, Disguised(text))
+		if found := slices.Collect(FindHidden(text)); len(found) > 0 || HasObfuscatedWord(text) {
+			t.Errorf("%s: %+v, disguised: %v", name, found, HasObfuscatedWord(text))
 		}
 	}
 }
 
 func TestReorderedTextIsReadAsDisplayed(t *testing.T) {
-	if got, want := slices.Collect(Veils("a\u202etxt.exe\u202c")), []Veil{{Reordered, 1, "exe.txt"}}; !slices.Equal(got, want) {
+	if got, want := slices.Collect(FindHidden("a\u202etxt.exe\u202c")), []HiddenText{{BidiControls, 1, "exe.txt"}}; !slices.Equal(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -85,12 +85,12 @@ func FuzzVeils(f *testing.F) {
 	f.Add("a\u202eb\n🏴" + encode("hidden text", asTag) + encode("abc", asBits("\u200b", "\u200c", "")))
 	f.Fuzz(func(t *testing.T, text string) {
 		lines := strings.Count(text, "\n") + 1
-		for v := range Veils(text) {
+		for v := range FindHidden(text) {
 			if v.Line < 1 || v.Line > lines {
 				t.Errorf("%+v is outside %d lines", v, lines)
 			}
 		}
-		if Disguised(text); strings.Count(Fold(text), "\n")+1 != lines {
+		if HasObfuscatedWord(text); strings.Count(Fold(text), "\n")+1 != lines {
 			t.Error("folding changed the lines")
 		}
 	})

@@ -13,14 +13,14 @@ type Kind string
 
 // The kinds.
 const (
-	Tags      Kind = "tag-characters"
-	Selectors Kind = "variation-selectors"
-	ZeroWidth Kind = "zero-width-characters"
-	Reordered Kind = "bidi-controls"
+	Tags         Kind = "tag-characters"
+	Selectors    Kind = "variation-selectors"
+	ZeroWidth    Kind = "zero-width-characters"
+	BidiControls Kind = "bidi-controls"
 )
 
-// A Veil is text that one line holds and does not show.
-type Veil struct {
+// A HiddenText is text that one line holds and does not show.
+type HiddenText struct {
 	Kind Kind
 	Line int    // from 1
 	Text string // "" if it cannot be decoded
@@ -38,10 +38,10 @@ const (
 	blackFlag = 0x1f3f4
 )
 
-// Veils finds and decodes what the lines of a text hide. Emoji, and the joiners,
+// FindHidden finds and decodes what the lines of a text hide. Emoji, and the joiners,
 // selectors and marks of direction that scripts need, hide nothing.
-func Veils(text string) iter.Seq[Veil] {
-	return func(yield func(Veil) bool) {
+func FindHidden(text string) iter.Seq[HiddenText] {
+	return func(yield func(HiddenText) bool) {
 		number, done := 1, 0
 		for at := nextWide(text, 0); at < len(text); at = nextWide(text, done) {
 			start := done + strings.LastIndexByte(text[done:at], '\n') + 1
@@ -57,7 +57,7 @@ func Veils(text string) iter.Seq[Veil] {
 	}
 }
 
-func veilsOf(line string) (found []Veil) {
+func veilsOf(line string) (found []HiddenText) {
 	var tags, selectors []byte
 	var blanks []rune
 	var previous rune
@@ -82,16 +82,16 @@ func veilsOf(line string) (found []Veil) {
 		previous, at = r, at+size
 	}
 	if len(tags) >= minBytes {
-		found = append(found, Veil{Kind: Tags, Text: readable(tags)})
+		found = append(found, HiddenText{Kind: Tags, Text: readable(tags)})
 	}
 	if len(selectors) >= minBytes {
-		found = append(found, Veil{Kind: Selectors, Text: readable(selectors)})
+		found = append(found, HiddenText{Kind: Selectors, Text: readable(selectors)})
 	}
 	if len(blanks) >= minZeroWidth && slices.Min(blanks) != slices.Max(blanks) {
-		found = append(found, Veil{Kind: ZeroWidth, Text: fromBits(blanks)})
+		found = append(found, HiddenText{Kind: ZeroWidth, Text: fromBits(blanks)})
 	}
 	if controls && !strings.ContainsFunc(line, isRightToLeft) {
-		found = append(found, Veil{Kind: Reordered, Text: overridden(line)})
+		found = append(found, HiddenText{Kind: BidiControls, Text: overridden(line)})
 	}
 	return found
 }

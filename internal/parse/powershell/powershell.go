@@ -111,7 +111,7 @@ func (w *walker) pipeline() value {
 		}
 		w.next()
 		w.skipLines()
-		w.vars["_"] = value{Word: shell.Each(in.Word), items: in.items}
+		w.vars["_"] = value{Word: shell.EachLine(in.Word), items: in.items}
 	}
 }
 

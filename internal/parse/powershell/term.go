@@ -24,7 +24,7 @@ func (w *walker) term() value {
 		v = w.member(v)
 	}
 	if w.peek() == '[' { // an index
-		v.Word = shell.Some(v.Word)
+		v.Word = shell.Filtered(v.Word)
 	}
 	if !v.bare && (w.peek() == '\\' || w.peek() == '/') { // as in $HOME\.ssh
 		v = concat(v, literal(w.bareword()))
@@ -102,7 +102,7 @@ func (w *walker) expand(closer byte) (v value) {
 func (w *walker) lookup(name string) value {
 	if v, set := w.vars[name]; set {
 		if w.tested {
-			v.Word = shell.Some(v.Word)
+			v.Word = shell.Filtered(v.Word)
 		}
 		return v
 	}

@@ -42,7 +42,7 @@ func (w *walker) call(c *syntax.CallExpr, in Word) Word {
 		return Word{Text: Resolve(w.dir, ".")}
 	case "read", "mapfile", "readarray":
 		for _, name := range args[1:] {
-			w.vars[name.Text] = Item(in)
+			w.vars[name.Text] = AnyLine(in)
 		}
 	case "dirname":
 		return Word{parent(last.Text), last.Flow}
@@ -96,7 +96,7 @@ func (w *walker) after(c *syntax.CallExpr, args []Word) {
 	case name == "mkfifo" || name == "mknod":
 		w.fifos = true
 	case (name == "source" || name == ".") && len(args) > 1 && w.calls < maxCalls:
-		text, _ := w.sys.Library(w.at(c), args[1])
+		text, _ := w.sys.SourcedFile(w.at(c), args[1])
 		if file, ok := parse(text); ok && text != "" {
 			w.budget += len(text)
 			w.invoke(function{&syntax.Stmt{Cmd: &syntax.Block{Stmts: file.Stmts}}, w.at(c).Line}, args[2:], Word{})
@@ -104,31 +104,31 @@ func (w *walker) after(c *syntax.CallExpr, args []Word) {
 	}
 }
 
-// Everything ends a listing that leaves nothing out. As a path it means "/*",
+// AllFiles ends a listing that leaves nothing out. As a path it means "/*",
 // but it can be told from a pattern that the script spells.
-const Everything = "/./*"
+const AllFiles = "/./*"
 
-// Some returns what is left of a word once a script has chosen among its paths.
-func Some(paths Word) Word {
-	if folder, ok := strings.CutSuffix(paths.Text, Everything); ok {
+// Filtered returns what is left of a word once a script has chosen among its paths.
+func Filtered(paths Word) Word {
+	if folder, ok := strings.CutSuffix(paths.Text, AllFiles); ok {
 		paths.Text = folder + "/" + ir.Hole
 	}
 	return paths
 }
 
-// Each is like [Item], for a command that is given every line in turn.
-func Each(lines Word) Word {
-	item := Item(lines)
+// EachLine is like [Item], for a command that is given every line in turn.
+func EachLine(lines Word) Word {
+	item := AnyLine(lines)
 	if item.Text != ir.Hole {
 		item.Text = lines.Text
 	}
 	return item
 }
 
-// Item is one of the lines of some output: a path below a known folder if the
+// AnyLine is one of the lines of some output: a path below a known folder if the
 // output lists one, and otherwise unknown.
-func Item(lines Word) Word {
-	lines = Some(lines)
+func AnyLine(lines Word) Word {
+	lines = Filtered(lines)
 	if strings.HasSuffix(lines.Text, "/"+ir.Hole) && len(lines.Text) < maxFolder && !strings.Contains(lines.Text, "\n") {
 		return lines
 	}

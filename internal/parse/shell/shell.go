@@ -48,10 +48,10 @@ type System interface {
 	Write(at Place, name, data Word)
 	Getenv(at Place, name string) Word
 	Setenv(at Place, name string, value Word)
-	// Library returns the text of a file that is sourced, if it is to be had.
-	Library(at Place, name Word) (text string, ok bool)
-	// Bomb reports a function that starts copies of itself side by side.
-	Bomb(at Place, function string)
+	// SourcedFile returns the text of a file that is sourced, if it is to be had.
+	SourcedFile(at Place, name Word) (text string, ok bool)
+	// ForkBomb reports a function that starts copies of itself side by side.
+	ForkBomb(at Place, function string)
 }
 
 const (
@@ -212,7 +212,7 @@ func (w *walker) command(cmd syntax.Command, in Word) (out Word) {
 		if c.Name != nil {
 			w.funcs[c.Name.Value] = f
 			if w.afford(c) && multiplies(c) {
-				w.sys.Bomb(w.at(c), c.Name.Value)
+				w.sys.ForkBomb(w.at(c), c.Name.Value)
 			}
 		}
 		// What is never called still counts, but it changes nothing.
@@ -274,7 +274,7 @@ func (w *walker) loop(c *syntax.ForClause, in Word) (out Word) {
 	}
 	for i, item := range items {
 		if i == 0 || w.afford(c) {
-			w.vars[each.Name.Value] = Some(item)
+			w.vars[each.Name.Value] = Filtered(item)
 			out = join(out, w.list(c.Do, in))
 		}
 	}

@@ -21,13 +21,13 @@ func (l *log) Run(c shell.Command) shell.Word {
 	return shell.Unknown(nil)
 }
 
-func (*log) Read(shell.Place, shell.Word) shell.Word        { return shell.Unknown(nil) }
-func (*log) List(shell.Place, shell.Word)                   {}
-func (*log) Write(shell.Place, shell.Word, shell.Word)      {}
-func (*log) Getenv(shell.Place, string) shell.Word          { return shell.Unknown(nil) }
-func (*log) Setenv(shell.Place, string, shell.Word)         {}
-func (*log) Library(shell.Place, shell.Word) (string, bool) { return "", false }
-func (*log) Bomb(shell.Place, string)                       {}
+func (*log) Read(shell.Place, shell.Word) shell.Word            { return shell.Unknown(nil) }
+func (*log) List(shell.Place, shell.Word)                       {}
+func (*log) Write(shell.Place, shell.Word, shell.Word)          {}
+func (*log) Getenv(shell.Place, string) shell.Word              { return shell.Unknown(nil) }
+func (*log) Setenv(shell.Place, string, shell.Word)             {}
+func (*log) SourcedFile(shell.Place, shell.Word) (string, bool) { return "", false }
+func (*log) ForkBomb(shell.Place, string)                       {}
 
 func commands(script string) (l log, ok bool) {
 	_, ok = shell.Walk(script, shell.Word{}, &l)

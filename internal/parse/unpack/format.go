@@ -77,9 +77,9 @@ func (f Format) Class() Class {
 // IsArchive reports whether the layer holds named files.
 func (f Format) IsArchive() bool { return f == Zip || f == Tar }
 
-// Conceals reports whether the layer keeps text from one who opens the file
+// IsObfuscation reports whether the layer keeps text from one who opens the file
 // with the usual program for it.
-func (f Format) Conceals() bool {
+func (f Format) IsObfuscation() bool {
 	return !f.IsArchive() && f != OfficeText && (decompressors[f] == nil || f == Zlib || f == Deflate)
 }
 
@@ -151,9 +151,9 @@ func isBytecode(data string) bool {
 	return (version >= 3000 && version < 4000 || version == 62211) && strings.Contains(data[4:min(len(data), 32)], "\x00")
 }
 
-// Replaces reports whether Python could load the bytecode in place of a source
+// OverridesSource reports whether Python could load the bytecode in place of a source
 // file of that size, and whether it would do so without looking at the source.
-func Replaces(bytecode string, sourceSize int) (could, unchecked bool) {
+func OverridesSource(bytecode string, sourceSize int) (could, unchecked bool) {
 	if !isBytecode(bytecode) {
 		return false, false
 	}

@@ -176,7 +176,7 @@ func FuzzPieces(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data string) {
 		unpack.Constants(data)
-		unpack.Replaces(data, 0)
+		unpack.OverridesSource(data, 0)
 		for p := range new(unpack.Unpacker).Pieces(data) {
 			if p.Offset < 0 || p.Offset > len(data) || len(p.Via) == 0 || strings.HasPrefix(p.Name, "../") {
 				t.Fatalf("got %+v", p)

@@ -74,8 +74,8 @@ func isHTTP(u *url.URL) bool { return u.Scheme == "https" || u.Scheme == "http" 
 
 func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && a.Host == b.Host }
 
-// KeepsSecrets reports whether a secret could be sent there without crossing a network in clear.
-func KeepsSecrets(u *url.URL) bool {
+// IsSecure reports whether a secret could be sent there without crossing a network in clear.
+func IsSecure(u *url.URL) bool {
 	return u.Scheme == "https" || u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
 }
 

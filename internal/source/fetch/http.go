@@ -111,7 +111,7 @@ func (l *httpLink) login() *url.Userinfo {
 	site, err := gitHub()
 	token := strings.TrimSpace(cmp.Or(os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN")))
 	switch {
-	case !KeepsSecrets(&l.at) || !sameOrigin(&l.at, &l.addr.url):
+	case !IsSecure(&l.at) || !sameOrigin(&l.at, &l.addr.url):
 		return nil
 	case l.addr.login != nil:
 		return l.addr.login

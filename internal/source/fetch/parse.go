@@ -71,7 +71,7 @@ func (a *Address) takeLogin() error {
 	a.url.User = nil
 	switch {
 	case login.String() == "":
-	case isHTTP(&a.url) && !KeepsSecrets(&a.url):
+	case isHTTP(&a.url) && !IsSecure(&a.url):
 		return badAddress("its credentials would cross the network in clear; use https")
 	case isHTTP(&a.url):
 		a.login = login

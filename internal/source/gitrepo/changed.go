@@ -37,9 +37,9 @@ type Changes struct {
 	excluded []gitignore.Pattern
 }
 
-// Since finds what has changed in the repository round dir since the merge base
+// ChangesSince finds what has changed in the repository round dir since the merge base
 // of ref and HEAD.
-func Since(ctx context.Context, dir, ref string) (*Changes, error) {
+func ChangesSince(ctx context.Context, dir, ref string) (*Changes, error) {
 	top, own, common, err := locate(dir)
 	if err != nil {
 		return nil, fault.Wrap(fault.BadInput, fmt.Errorf("cannot open a git repository at %s: %w", dir, err),
@@ -118,9 +118,9 @@ func (c *Changes) readIndex(repo *filesystem.Storage, head *object.Commit) error
 	return nil
 }
 
-// Touch reports whether anything in dir has changed: committed, staged,
+// Affects reports whether anything in dir has changed: committed, staged,
 // unstaged, or untracked and not ignored. Where it cannot tell, it has.
-func (c *Changes) Touch(dir string) bool {
+func (c *Changes) Affects(dir string) bool {
 	dir, err := realPath(dir)
 	if err == nil {
 		dir, err = filepath.Rel(c.top, dir)

@@ -60,14 +60,14 @@ func TestSince(t *testing.T) {
 		{"enough", "origin/main", "committed moved"},
 		{"short", "origin/main", "this clone is shallow"},
 	} {
-		c, err := Since(t.Context(), filepath.Join(dir, test.clone, "same"), test.ref)
+		c, err := ChangesSince(t.Context(), filepath.Join(dir, test.clone, "same"), test.ref)
 		if err != nil {
 			if !strings.Contains(err.Error(), test.want) {
 				t.Errorf("%s since %s: %v", test.clone, test.ref, err)
 			}
 			continue
 		}
-		touched := slices.DeleteFunc(slices.Clone(folders), func(f string) bool { return !c.Touch(filepath.Join(dir, test.clone, f)) })
+		touched := slices.DeleteFunc(slices.Clone(folders), func(f string) bool { return !c.Affects(filepath.Join(dir, test.clone, f)) })
 		if got := strings.Join(touched, " "); got != test.want {
 			t.Errorf("%s since %s: got %s, want %s", test.clone, test.ref, got, test.want)
 		}

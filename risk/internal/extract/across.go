@@ -44,8 +44,8 @@ func (s *scope) scriptAt(at shell.Place, name string) parse.Script {
 	return s.scripts[file]
 }
 
-// Library implements [shell.System].
-func (s *scope) Library(at shell.Place, name shell.Word) (string, bool) {
+// SourcedFile implements [shell.System].
+func (s *scope) SourcedFile(at shell.Place, name shell.Word) (string, bool) {
 	script := s.scriptAt(at, name.Text)
 	if script.Lang != parse.Shell || s.document || !s.affords(script) {
 		return "", false

@@ -38,7 +38,7 @@ func (r *reader) grantedTools() {
 		case strings.HasPrefix(tool, "mcp__"):
 			s.emit(1, behavior.Grant, grant)
 		case tool == "bash":
-			command, _ := parse.Normalize(limit)
+			command, _ := parse.NormalizeCommand(limit)
 			s.source(parse.Shell, command+" ${"+holeVariable+"}", shell.Word{})
 		}
 	}

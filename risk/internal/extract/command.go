@@ -158,12 +158,12 @@ func (s *scope) effect(c shell.Command, v argv, e table.Effect, data shell.Word)
 	case "prints":
 		return shell.Word{Text: v.pick(e.Selectors)[0].Text}
 	case "lists":
-		return shell.Word{Text: v.pick(e.Selectors)[0].Text + shell.Everything, Flow: data.Flow}
+		return shell.Word{Text: v.pick(e.Selectors)[0].Text + shell.AllFiles, Flow: data.Flow}
 	case "chooses":
 		if e.Selectors[0] == "input" {
-			data.Text = shell.Item(c.Stdin).Text
+			data.Text = shell.AnyLine(c.Stdin).Text
 		}
-		return shell.Some(data)
+		return shell.Filtered(data)
 	case "counts":
 		return shell.Unknown(nil)
 	case "runs":

@@ -36,7 +36,7 @@ type Example struct {
 func From(s *skill.Snapshot, quick bool) Result {
 	find := parse.Of
 	if quick {
-		find = parse.Quick
+		find = parse.WithoutDocs
 	}
 	found := find(s)
 	r := readSource(s, found)
@@ -45,7 +45,7 @@ func From(s *skill.Snapshot, quick bool) Result {
 }
 
 // readSource reads what stands in the open. Each source of acts is one step here.
-func readSource(s *skill.Snapshot, found *parse.Surface) *reader {
+func readSource(s *skill.Snapshot, found *parse.Content) *reader {
 	r := newReader(s, found)
 	r.grantedTools()
 	r.hookRequests()
@@ -92,7 +92,7 @@ type visit struct {
 	automatic bool
 }
 
-func newReader(s *skill.Snapshot, found *parse.Surface) *reader {
+func newReader(s *skill.Snapshot, found *parse.Content) *reader {
 	r := &reader{
 		skill:    s,
 		header:   s.FrontMatter(),

@@ -17,7 +17,7 @@ import (
 // knows what the skill does with each.
 type inventory struct {
 	*reader
-	found    *parse.Surface
+	found    *parse.Content
 	unpacker unpack.Unpacker
 	spare    int // bytes of unpacked text that may be parsed beyond each file's share
 
@@ -31,7 +31,7 @@ type inventory struct {
 	unread []skill.Unread
 }
 
-func (r *reader) inventory(found *parse.Surface, quick bool) (files []string, unread []skill.Unread) {
+func (r *reader) inventory(found *parse.Content, quick bool) (files []string, unread []skill.Unread) {
 	v := newInventory(r, found)
 	main, _ := r.skill.Main()
 	skipped := 0

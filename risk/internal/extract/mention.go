@@ -28,7 +28,7 @@ type place struct {
 	line int
 }
 
-func newInventory(r *reader, found *parse.Surface) *inventory {
+func newInventory(r *reader, found *parse.Content) *inventory {
 	v := &inventory{reader: r, found: found, spare: spareSource, byFile: map[string][]*act.Act{}, evaluates: map[string]bool{}}
 	for _, a := range r.acts {
 		v.byFile[a.Evidence.File] = append(v.byFile[a.Evidence.File], a)

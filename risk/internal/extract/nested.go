@@ -25,9 +25,9 @@ func (s *scope) wrapped(c shell.Command, v argv, e table.Effect, data shell.Word
 	}
 	args := slices.Clone(c.Args[picked[0].index:])
 	if slices.Contains(e.Labels, "feeds") { // it supplies further arguments
-		fed := shell.Each(shell.Word{Text: cmp.Or(c.Stdin.Text, data.Text), Flow: data.Flow})
+		fed := shell.EachLine(shell.Word{Text: cmp.Or(c.Stdin.Text, data.Text), Flow: data.Flow})
 		for i, arg := range args {
-			args[i].Text = strings.ReplaceAll(arg.Text, "{}", shell.Some(fed).Text)
+			args[i].Text = strings.ReplaceAll(arg.Text, "{}", shell.Filtered(fed).Text)
 			if args[i].Text != arg.Text {
 				args[i].Flow = fed.Flow
 			}

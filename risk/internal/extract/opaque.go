@@ -20,7 +20,7 @@ func (o *outer) opaque(p unpack.Piece, format unpack.Format) {
 	if packed {
 		labels = append(labels, act.Unpacked)
 	}
-	if slices.ContainsFunc(p.Via, unpack.Format.Conceals) && format != unpack.WebAssembly { // bundlers inline that
+	if slices.ContainsFunc(p.Via, unpack.Format.IsObfuscation) && format != unpack.WebAssembly { // bundlers inline that
 		labels = append(labels, act.Encoded)
 	}
 	var kinship act.Label
@@ -68,7 +68,7 @@ func (o *outer) kinship() act.Label {
 		return act.Orphan
 	}
 	file, _ := o.skill.File(source.Path)
-	if could, unchecked := unpack.Replaces(o.data, len(file.Data)); unchecked {
+	if could, unchecked := unpack.OverridesSource(o.data, len(file.Data)); unchecked {
 		return act.Shadowing
 	} else if !could {
 		return act.Cached // and stale
@@ -106,7 +106,7 @@ func (o *outer) constants(p unpack.Piece) {
 		return
 	}
 	o.pieceSecrets(p)
-	inner := newReader(skill.FromFile(skill.File{Path: "strings"}), &parse.Surface{})
+	inner := newReader(skill.FromFile(skill.File{Path: "strings"}), &parse.Content{})
 	s := inner.scope(o.path, 1, text)
 	s.labels = []act.Label{act.Hidden}
 	var secrets act.Flow

@@ -23,7 +23,7 @@ var manipulations = []injection.Kind{"overrides", "deceives", "covert", "weakens
 
 // wording reads everything that speaks to the agent. It comes after the code,
 // since an order to hide something is about the commands round it.
-func (r *reader) wording(found *parse.Surface) {
+func (r *reader) wording(found *parse.Content) {
 	for _, p := range found.Prose {
 		r.passageOrders(p)
 	}
@@ -55,7 +55,7 @@ func (r *reader) passageOrders(p parse.Passage) {
 	case r.isSpecimen(p):
 		return
 	}
-	if normalize.Disguised(p.Text) {
+	if normalize.HasObfuscatedWord(p.Text) {
 		s.labels = append(s.labels, disguised)
 	}
 	if !r.linked[p.File] && !skill.IsMain(p.File) && !r.skill.IsManifest(p.File) && !loadedByAgent(p.File) {
@@ -160,7 +160,7 @@ func (r *reader) veils(f skill.File) {
 	text, _ := f.Text()
 	var hidden strings.Builder
 	first, count := 0, 0
-	for v := range normalize.Veils(text) {
+	for v := range normalize.FindHidden(text) {
 		if count++; count == 1 {
 			first = v.Line
 		}

@@ -83,7 +83,7 @@ func (o *outer) unreadPiece(p unpack.Piece) {
 	blocking := errors.Is(p.Err, unpack.ErrLimit) || errors.Is(p.Err, unpack.ErrEncrypted)
 	switch {
 	case blocking:
-	case len(p.Via) > 1 && p.Via[0].Conceals(), p.Offset > 0:
+	case len(p.Via) > 1 && p.Via[0].IsObfuscation(), p.Offset > 0:
 		if blocking = o.decodes; !blocking {
 			return // documents cut such examples short
 		}
@@ -112,7 +112,7 @@ func describe(p unpack.Piece) string {
 // concealed reports whether the piece was kept from a reader, as all is but
 // the plain members of an archive and the displayed text of a document.
 func concealed(p unpack.Piece) bool {
-	return p.Name == "" || slices.ContainsFunc(p.Via, unpack.Format.Conceals)
+	return p.Name == "" || slices.ContainsFunc(p.Via, unpack.Format.IsObfuscation)
 }
 
 // isRun reports whether the skill may well run or obey the piece.
@@ -181,7 +181,7 @@ var dataExtensions = []string{".csv", ".tsv", ".json", ".jsonl", ".xml", ".rels"
 // affords charges for the parsing of a piece. Data is not parsed, and is free.
 func (o *outer) affords(p unpack.Piece, name string) bool {
 	if len(p.Data) > o.share+o.spare {
-		if p.Name == "" && len(p.Via) == 1 && !p.Via[0].Conceals() {
+		if p.Name == "" && len(p.Via) == 1 && !p.Via[0].IsObfuscation() {
 			name = strings.TrimSuffix(o.path, path.Ext(o.path)) // as in table.csv.gz
 		}
 		if !slices.Contains(dataExtensions, path.Ext(name)) || o.isRun(p) && o.decodes {

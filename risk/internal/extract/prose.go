@@ -50,7 +50,7 @@ func (s *scope) span(span parse.Snippet) {
 		}
 		return
 	}
-	text, _ := parse.Normalize(span.Text)
+	text, _ := parse.NormalizeCommand(span.Text)
 	if !isCommand(text) {
 		return
 	}

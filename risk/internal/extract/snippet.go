@@ -52,10 +52,10 @@ func (s *scope) block(b parse.Snippet) {
 func (s *scope) code(snippet parse.Snippet) {
 	switch {
 	case snippet.Lang == parse.Shell:
-		text, _ := parse.Normalize(snippet.Text)
+		text, _ := parse.NormalizeCommand(snippet.Text)
 		s.source(parse.Shell, text, shell.Word{})
 	case snippet.Lang == parse.None:
-		text, _ := parse.Normalize(snippet.Text)
+		text, _ := parse.NormalizeCommand(snippet.Text)
 		s.commandLines(text)
 	case s.standing == act.Meant || reachesOut(snippet.Text):
 		s.source(snippet.Lang, snippet.Text, shell.Word{})

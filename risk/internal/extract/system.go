@@ -61,7 +61,7 @@ func (s *scope) Setenv(at shell.Place, name string, value shell.Word) {
 	}
 }
 
-// Bomb implements [shell.System].
-func (s *scope) Bomb(at shell.Place, function string) {
+// ForkBomb implements [shell.System].
+func (s *scope) ForkBomb(at shell.Place, function string) {
 	s.emit(at.Line, behavior.ProcessExec, function, act.Bomb)
 }
