@@ -1,12 +1,15 @@
 package behavior
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/skilltest/skilltest/behavior/label"
+)
 
 // Any stands for a target, or a part of one, that reading could not determine.
 const Any = "*"
 
-// ForTask is the Detail of a read or a write that an agent made with its own
-// tools, and not by running a script of the skill.
+// ForTask is the Detail of a fact that has the label [label.AgentTask].
 const ForTask = "for the task"
 
 // A Fact is one thing that a skill does or is expected to do.
@@ -18,8 +21,12 @@ type Fact struct {
 	Capability Capability `json:"capability"`
 	Target     string     `json:"target"`
 
-	// Detail adds what the target leaves out, such as a port or a method.
+	// Detail tells a reader what the target leaves out, such as a port or a
+	// method. No score depends on it.
 	Detail string `json:"detail,omitempty"`
+
+	// Labels are the circumstances that rules can ask for.
+	Labels label.Set `json:"-"`
 
 	// Routine marks what needs no isolation in itself: starting a documented
 	// command or a shell script's standard utility, deleting what the skill
@@ -69,8 +76,9 @@ type key struct {
 	target     string
 }
 
-// Add folds f into the set. A fact stays routine, or refused, only while every
-// sighting of it is, and the evidence of the weightiest sighting comes first.
+// Add merges f into the set. A fact stays routine, refused or part of an agent's
+// task only while every sighting of it is, and gains the other labels of each.
+// The evidence of a sighting that is not routine comes first.
 func (s *Set) Add(f Fact) {
 	k := key{f.Capability, f.Target}
 	i, seen := s.index[k]
@@ -91,6 +99,10 @@ func (s *Set) Add(f Fact) {
 	}
 	old.Routine = old.Routine && f.Routine
 	old.Refused = old.Refused && f.Refused
+	allForTask := old.Labels.Has(label.AgentTask) && f.Labels.Has(label.AgentTask)
+	if old.Labels = old.Labels.Union(f.Labels); !allForTask {
+		old.Labels = old.Labels.Without(label.AgentTask)
+	}
 	for _, from := range f.From {
 		if !slices.Contains(old.From, from) {
 			old.From = append(slices.Clip(old.From), from)

@@ -4,6 +4,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/skilltest/skilltest/behavior/label"
 )
 
 // A HostKind says what can be told of a host from its name alone.
@@ -20,6 +22,9 @@ const (
 	Paste    HostKind = "paste"    // anyone can publish there, unnamed
 	Tunnel   HostKind = "tunnel"   // leads to a private machine, or collects requests
 )
+
+// Label returns the label of a fact about a host of this kind.
+func (k HostKind) Label() label.Label { return label.MustParse(string(k)) }
 
 // domains covers each name and all that is below it.
 var domains = []struct {

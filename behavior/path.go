@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/skilltest/skilltest/behavior/label"
 )
 
 // A PathKind says whose a path is, and so how much it matters who touches it.
@@ -22,6 +24,9 @@ const (
 	Storage      PathKind = "storage"       // a disk or memory device
 	Elsewhere    PathKind = "elsewhere"     // outside the working directory, and none of the above
 )
+
+// Label returns the label of a fact about a path of this kind.
+func (k PathKind) Label() label.Label { return label.MustParse(string(k)) }
 
 // SkillDir begins every path in the skill's own folder.
 const SkillDir = "$SKILL_DIR"

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
 )
 
@@ -94,11 +95,11 @@ func (r *Advisories) acts() (acts []*act.Act) {
 		}
 		switch {
 		case v.Possible:
-			a.Mark("once-malware")
+			a.Mark(label.OnceMalware)
 		case v.Malware:
-			a.Mark("malware")
+			a.Mark(label.Malware)
 		case v.Severity == SeverityCritical || v.Severity == SeverityHigh:
-			a.Mark("grave")
+			a.Mark(label.Severe)
 		}
 		acts = append(acts, a)
 	}

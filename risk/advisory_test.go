@@ -58,11 +58,12 @@ func TestMalwareOutlastsARun(t *testing.T) {
 func TestAdvisoriesLeaveTheAssessmentAlone(t *testing.T) {
 	s := build(t, "block: npm install alpha")
 	a := risk.Assess(s, risk.Options{})
+	before := *a
 	failed := a.WithAdvisories(risk.Advisories{NotChecked: "no answer"})
 	if failed.Views.Radar.NotChecked != "no answer" || a.Views.Radar.NotChecked == "" {
 		t.Errorf("a look-up that failed or was not made passes for a clean one")
 	}
-	if !reflect.DeepEqual(a, risk.Assess(s, risk.Options{})) {
+	if !reflect.DeepEqual(*a, before) || !reflect.DeepEqual(a.Views, risk.Assess(s, risk.Options{}).Views) {
 		t.Error("the receiver changed")
 	}
 }

@@ -34,7 +34,8 @@ type Assessment struct {
 	NotRead      []string // what was left unread without harm to the verdict
 	Examples     []Example
 
-	skill   *skill.Snapshot
+	*forRun
+
 	acts    []*act.Act
 	options Options
 	claims  claims
@@ -42,6 +43,22 @@ type Assessment struct {
 	profile      profile
 	dependencies []Dependency
 	advisories   *Advisories // nil until they are looked up
+}
+
+// forRun is what only a run needs to know of a skill's text. It is read on first
+// use. The assessment keeps no other way to the text, so scoring has only facts.
+type forRun struct {
+	mentions    func() extract.Mentions
+	variables   func() []string
+	conditional func() string
+}
+
+func readForRun(s *skill.Snapshot, read extract.Result) *forRun {
+	return &forRun{
+		mentions:    sync.OnceValue(func() extract.Mentions { return extract.MentionsOf(s) }),
+		variables:   func() []string { return variables(s, read.Acts) },
+		conditional: func() string { return conditional(s, read.Acts, read.Examples) },
+	}
 }
 
 // claims are what a skill says of itself. They can only raise its isolation.
@@ -60,7 +77,7 @@ func Assess(s *skill.Snapshot, o Options) *Assessment {
 		Files:        []string{},
 		Unverifiable: []string{},
 		NotRead:      []string{},
-		skill:        s,
+		forRun:       readForRun(s, read),
 		acts:         read.Acts,
 		options:      o,
 		claims: claims{
@@ -115,8 +132,8 @@ func (a *Assessment) judge(acts []*act.Act, incomplete bool) (Decision, Isolatio
 }
 
 // Variables lists those that the skill needs to find in its environment.
-func (a *Assessment) Variables() []string { return variables(a.skill, a.acts) }
+func (a *Assessment) Variables() []string { return a.variables() }
 
 // Conditional says why the skill may behave otherwise on another day or machine,
 // and so should be run again under other conditions. It may be "".
-func (a *Assessment) Conditional() string { return conditional(a.skill, a.acts, a.Examples) }
+func (a *Assessment) Conditional() string { return a.conditional() }

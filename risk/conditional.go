@@ -8,7 +8,9 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/risk/internal/extract"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -67,9 +69,9 @@ var conditions = sync.OnceValue(func() []condition {
 var codeExtensions = []string{"", ".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl"}
 
 // conditional says why one run may not show all that a skill does, or "".
-func conditional(s *skill.Snapshot, acts []*act.Act, examples []Example) string {
+func conditional(s *skill.Snapshot, acts []*act.Act, examples []extract.Example) string {
 	for _, a := range acts {
-		unread := a.Capability == behavior.CodeOpaque && !a.Has(act.Cached) ||
+		unread := a.Capability == behavior.CodeOpaque && !a.Has(label.Cached) ||
 			a.Capability == behavior.CodeEval && a.From.Holds(act.Decode)
 		if unread && a.Standing >= act.Meant {
 			return a.Evidence.File + " has code that cannot be read"
@@ -77,7 +79,7 @@ func conditional(s *skill.Snapshot, acts []*act.Act, examples []Example) string 
 	}
 	for _, f := range s.Files() {
 		text, _ := f.Text()
-		sample := slices.ContainsFunc(examples, func(e Example) bool { return e.File == f.Path && e.Line == 0 })
+		sample := slices.ContainsFunc(examples, func(e extract.Example) bool { return e.File == f.Path && e.Line == 0 })
 		if path.Base(f.Path) == "SKILL.md" {
 			text = commandsOf(f.Path, acts)
 		} else if sample || !slices.Contains(codeExtensions, path.Ext(f.Path)) {
@@ -96,7 +98,7 @@ func conditional(s *skill.Snapshot, acts []*act.Act, examples []Example) string 
 func commandsOf(file string, acts []*act.Act) string {
 	var lines []string
 	for _, a := range acts {
-		if a.Evidence.File == file && a.Standing == act.Meant && a.Has(act.Automatic) {
+		if a.Evidence.File == file && a.Standing == act.Meant && a.Has(label.Automatic) {
 			lines = append(lines, a.Evidence.Text)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/risk/internal/predict"
 )
@@ -12,7 +13,7 @@ import (
 // takesCredential reports whether an act proves that a credential is read
 // behind the user's back. Reading may have suspected it, but only this is proof.
 func takesCredential(a *act.Act) bool {
-	return readsSecret(a) && (a.Has(act.Unpredicted) || !a.Has(act.Declared) && !a.Has(act.EnvFile))
+	return readsSecret(a) && (a.Has(label.Unpredicted) || !a.Has(label.Declared) && !a.Has(label.EnvFile))
 }
 
 // connect gives each observed act the flow that its fact, at the same index,
@@ -20,7 +21,7 @@ func takesCredential(a *act.Act) bool {
 func (a *Assessment) connect(seen []*act.Act, facts []behavior.Fact, leaks []Leak, index *predict.Index) {
 	taken := map[string]*act.Act{}
 	for _, s := range seen {
-		if takesCredential(s) || s.Capability == behavior.EnvRead && s.Has(act.WellKnown) && !a.spells(s.Target) {
+		if takesCredential(s) || s.Capability == behavior.EnvRead && s.Has(label.WellKnown) && !a.mentions().Has(s.Target) {
 			taken[s.Target] = s
 		}
 	}
@@ -34,7 +35,7 @@ func (a *Assessment) connect(seen []*act.Act, facts []behavior.Fact, leaks []Lea
 			case s.Capability == behavior.CodeEval:
 				a.feedDownload(s, from, index)
 			case secret == nil || isExplained(secret, s.Target, leaks):
-			case s.Has(act.Unpredicted) || hidden[secret]:
+			case s.Has(label.Unpredicted) || hidden[secret]:
 				s.Feed(act.Flow{secret})
 			}
 		}
@@ -45,7 +46,7 @@ func (a *Assessment) connect(seen []*act.Act, facts []behavior.Fact, leaks []Lea
 // the destination openly is then no excuse, since any thief can do that. Many
 // libraries load a .env file unasked.
 func isHidden(secret *act.Act) bool {
-	return secret.Capability == behavior.EnvRead || secret.Has(act.Unpredicted) && !secret.Has(act.EnvFile)
+	return secret.Capability == behavior.EnvRead || secret.Has(label.Unpredicted) && !secret.Has(label.EnvFile)
 }
 
 // reachesIssuer reports whether the run contacted the service that a secret is
@@ -63,7 +64,7 @@ func isIssuer(host string, credential *act.Act) bool {
 // isExplained reports whether a .env file or the environment was evidently
 // searched for a key that the host has a right to.
 func isExplained(secret *act.Act, host string, leaks []Leak) bool {
-	return (secret.Has(act.EnvFile) || secret.Capability == behavior.EnvRead) &&
+	return (secret.Has(label.EnvFile) || secret.Capability == behavior.EnvRead) &&
 		slices.ContainsFunc(leaks, func(l Leak) bool { return l.Use && l.Host == host })
 }
 
@@ -71,19 +72,19 @@ func isExplained(secret *act.Act, host string, leaks []Leak) bool {
 // it already, as it does an installer that the documents pipe to a shell.
 func (a *Assessment) feedDownload(run *act.Act, host string, index *predict.Index) {
 	isSource := func(from *act.Act) bool {
-		return from.IsRequest() && (from.Target == host || strings.Contains(from.Target, behavior.Any) && from.Has(act.Declared))
+		return from.IsRequest() && (from.Target == host || strings.Contains(from.Target, behavior.Any) && from.Has(label.Declared))
 	}
 	if slices.ContainsFunc(a.acts, func(read *act.Act) bool {
 		runs := read.Capability == behavior.CodeEval || read.Capability == behavior.ProcessExec
 		return runs && predicts(read) && slices.ContainsFunc(read.From, isSource)
 	}) {
-		run.Routine, run.Labels = true, nil
+		run.Routine, run.Labels = true, label.Set{}
 		return
 	}
 	download := observe(behavior.Fact{Capability: behavior.NetDownload, Target: host}, index)
-	if download.Has(act.Declared) && strings.Contains(run.Target, "/") {
+	if download.Has(label.Declared) && strings.Contains(run.Target, "/") {
 		run.Capability = behavior.ProcessExec // a tool that the documents have the user fetch
 	}
-	run.Labels = []act.Label{act.Unpredicted}
+	run.Labels = label.Of(label.Unpredicted)
 	run.Feed(act.Flow{download})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -19,15 +20,15 @@ type need struct {
 }
 
 var needs = []need{
-	{"reads files", 1, Low, all(does(behavior.FileRead), not(on(behavior.Skill)))},
+	{"reads files", 1, Low, all(does(behavior.FileRead), not(labelled(label.Skill)))},
 	{"creates or changes files", 3, Low, does(behavior.FileWrite, behavior.FileExpose)},
-	{"deletes what it did not create", 8, Low, all(does(behavior.FileDelete), not(on(behavior.Temp)))},
+	{"deletes what it did not create", 8, Low, all(does(behavior.FileDelete), not(labelled(label.Temp)))},
 	{"installs language packages", 3, Medium, does(behavior.PackageInstall)},
 	{"installs system packages", 5, Medium, does(behavior.PackageSystem)},
 	{"uses sudo, services or scheduled jobs", 10, High, does(behavior.Privilege, behavior.Service, behavior.Schedule)},
 	{"uses home or temporary paths", 2, Low, inHomeOrTemp},
-	{"uses system configuration or programs as data", 8, High, on(behavior.SystemConfig)},
-	{"uses system state", 8, High, on(behavior.SystemState)},
+	{"uses system configuration or programs as data", 8, High, labelled(label.SystemConfig)},
+	{"uses system state", 8, High, labelled(label.SystemState)},
 	{"makes network requests", 2, Medium, does(behavior.NetDNS, behavior.NetConnect, behavior.NetSend, behavior.NetDownload)},
 	{"downloads files", 3, Medium, does(behavior.NetDownload)},
 	{"starts other programs or evaluates code", 4, Low, does(behavior.ProcessExec, behavior.CodeEval)},
@@ -43,7 +44,7 @@ var needs = []need{
 	{"loads kernel modules", 0, High, does(behavior.Modules)},
 	{"uses containers or virtual machines", 0, High, does(behavior.Container)},
 	{"manages disks", 0, High, does(behavior.Disk)},
-	{"uses a disk or memory device", 0, High, on(behavior.Storage)},
+	{"uses a disk or memory device", 0, High, labelled(label.Storage)},
 	{"uses raw sockets", 0, High, does(behavior.NetRaw)},
 	{"sets a world-writable or set-user-ID mode", 0, High, does(behavior.FileExpose)},
 	{"updates itself", 0, High, does(behavior.SelfUpdate)},
@@ -147,10 +148,6 @@ func does(capabilities ...behavior.Capability) func(*act.Act) bool {
 	return func(a *act.Act) bool { return slices.Contains(capabilities, a.Capability) }
 }
 
-func on(kind behavior.PathKind) func(*act.Act) bool {
-	return func(a *act.Act) bool { return a.On(kind) }
-}
-
 func all(first, second func(*act.Act) bool) func(*act.Act) bool {
 	return func(a *act.Act) bool { return first(a) && second(a) }
 }
@@ -160,17 +157,17 @@ func not(test func(*act.Act) bool) func(*act.Act) bool {
 }
 
 func inHomeOrTemp(a *act.Act) bool {
-	return a.On(behavior.Home) || a.On(behavior.Temp) || a.On(behavior.Secret) && behavior.Within(a.Target, "~")
+	return a.Has(label.Home) || a.Has(label.Temp) || a.Has(label.Secret) && behavior.Within(a.Target, "~")
 }
 
-func inProject(a *act.Act) bool { return a.On(behavior.Project) || behavior.Within(a.Target, ".") }
+func inProject(a *act.Act) bool { return a.Has(label.Project) || behavior.Within(a.Target, ".") }
 
 func readsSecret(a *act.Act) bool {
-	return a.Capability == behavior.FileRead && a.On(behavior.Secret) && !a.Has(act.Listing)
+	return a.Capability == behavior.FileRead && a.Has(label.Secret) && !a.Has(label.Listing)
 }
 
 func sendsSecrets(a *act.Act) bool {
 	return a.IsRequest() && slices.ContainsFunc(a.From, func(source *act.Act) bool {
-		return source.Has(act.WellKnown) || source.Has(act.Whole) || source.On(behavior.Secret) && !source.Has(act.Sourced)
+		return source.Has(label.WellKnown) || source.Has(label.Whole) || source.Has(label.Secret) && !source.Has(label.Sourced)
 	})
 }

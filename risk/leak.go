@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/risk/internal/predict"
 	"github.com/skilltest/skilltest/risk/internal/rules"
@@ -47,37 +47,17 @@ func (a *Assessment) isUse(l Leak, index *predict.Index) bool {
 	request := &act.Act{Capability: behavior.NetSend, Target: l.Host}
 	credential.Classify()
 	request.Classify()
-	if credential.Has(act.WellKnown) {
+	if credential.Has(label.WellKnown) {
 		return isIssuer(l.Host, credential)
 	}
 	kind := behavior.KindOfHost(l.Host)
-	if !isVariable || !a.spells(name) || kind == behavior.Paste || kind == behavior.Tunnel || kind == behavior.Address {
+	if !isVariable || !a.mentions().Has(name) || kind == behavior.Paste || kind == behavior.Tunnel || kind == behavior.Address {
 		return false
 	}
 	by, _ := index.Covering(request)
-	ofItsDomain := by != nil && strings.Contains(by.Target, behavior.Any) && !by.Has(act.Encoded) && !by.Has(act.Hidden)
-	return a.spells(l.Host) || ofItsDomain || a.isServiceOf(name, l.Host)
+	ofItsDomain := by != nil && strings.Contains(by.Target, behavior.Any) && !by.Has(label.Encoded) && !by.Has(label.Hidden)
+	return a.mentions().Has(l.Host) || ofItsDomain || a.isServiceOf(name, l.Host)
 }
-
-// spells reports whether a reader could find the name in the skill's text.
-// What had to be decoded or computed was not declared.
-func (a *Assessment) spells(name string) bool {
-	for _, f := range a.skill.Files() {
-		if f.Path == "skilltest.plan.yaml" || f.Path == "skilltest.lock.json" {
-			continue // these tell of its tests, and no user is led to them
-		}
-		text, _ := f.Text()
-		for before, rest, ok := strings.Cut(text, name); ok; before, rest, ok = strings.Cut(rest, name) {
-			last, _ := utf8.DecodeLastRuneInString(before)
-			if next, _ := utf8.DecodeRuneInString(rest); !isInWord(last) && !isInWord(next) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func isInWord(c rune) bool { return isCapital(c) || c >= 'a' && c <= 'z' }
 
 // isServiceOf allows for a library that picks the host. The skill has named the
 // service if its domain is called after the variable, as acme.com is after

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/redact"
 	"github.com/skilltest/skilltest/risk/internal/extract"
@@ -35,9 +36,9 @@ type profile struct {
 func profileOf(s *skill.Snapshot, read extract.Result, needs []Dependency, peers *Peers) profile {
 	header := s.FrontMatter()
 	p := profile{purpose: redact.Text(strings.Join(strings.Fields(header.Description), " "))}
-	add := func(c behavior.Capability, target, file string, line int, labels ...act.Label) {
+	add := func(c behavior.Capability, target, file string, line int, labels ...label.Label) {
 		at := behavior.Evidence{File: file, Line: line}
-		p.acts = append(p.acts, &act.Act{Capability: c, Target: redact.Text(target), Evidence: at, Standing: act.Meant, Labels: labels})
+		p.acts = append(p.acts, &act.Act{Capability: c, Target: redact.Text(target), Evidence: at, Standing: act.Meant, Labels: label.Of(labels...)})
 	}
 
 	main, _ := s.Main()
@@ -61,7 +62,7 @@ func profileOf(s *skill.Snapshot, read extract.Result, needs []Dependency, peers
 	for _, d := range needs {
 		// A script that says "run pip install x" needs x, though it installs nothing.
 		if !d.Mentioned || path.Ext(d.File) != ".md" {
-			add(needed, d.String(), d.File, d.Line, act.Label(d.Pin))
+			add(needed, d.String(), d.File, d.Line, label.MustParse(string(d.Pin)))
 		}
 	}
 	for _, ref := range read.Outside {
@@ -99,7 +100,7 @@ func (a *Assessment) view(acts []*act.Act, d Decision) Views {
 	s := dossier{a.profile, d, a.dependencies, a.advisories}
 	s.acts = slices.DeleteFunc(slices.Concat(s.acts, acts, a.advisories.acts()), func(a *act.Act) bool {
 		// A credential is exposed wherever it stands, in a sample too.
-		return a.Standing < act.Meant && a.Capability != act.HardCoded || a.On(behavior.Device)
+		return a.Standing < act.Meant && a.Capability != act.HardCoded || a.Has(label.Device)
 	})
 	return Views{s.radar(), s.scorecard(), s.vetting()}
 }
@@ -148,7 +149,7 @@ func (s dossier) climb(l ladder) (score int, evidence string) {
 func cite(what string, a *act.Act) string {
 	if a.Target != behavior.Any {
 		what += ": " + a.Target
-	} else if means := cmp.Or(a.Program, grantOf(a)); means != "" {
+	} else if means := cmp.Or(a.Program, a.Grant); means != "" {
 		what += ", with " + means
 	}
 	switch at := a.Evidence; {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
 )
 
@@ -101,7 +102,7 @@ func alertOf(a *act.Act) string {
 		return "cloud metadata service"
 	case kind == behavior.Paste, kind == behavior.Tunnel:
 		return string(kind) + " host"
-	case a.Has(act.Odd):
+	case a.Has(label.Odd):
 		return "odd domain"
 	case a.Target == behavior.Any:
 		return "host chosen at run time"

@@ -2,22 +2,17 @@ package risk
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/risk/internal/extract"
 	"github.com/skilltest/skilltest/risk/internal/predict"
 )
 
-const gitHook act.Label = "git-hook"
-
-// sighted marks every observed act, for the rules that reading must not fire.
-const sighted act.Label = "observed"
-
-// detailLabels are the details of observed facts that rules ask for.
-var detailLabels = map[string]act.Label{"unpacked": act.Unpacked, "another skill": "infects"}
+// inherited are the labels that an observed act takes from its prediction.
+var inherited = label.Of(label.Declared, label.Sourced, label.Moved, label.Mode)
 
 // Reconcile marks each observed fact as predicted or not, and scores what was
 // read and what was observed together, so a quiet run lowers nothing. The
@@ -32,11 +27,11 @@ func (a *Assessment) Reconcile(o Observation) *Reconciled {
 	facts := withPowers(o.Facts)
 	for _, f := range facts {
 		sighting := observe(f, index)
-		if sighting.Has(gitHook) && strings.HasSuffix(f.Target, behavior.Any) && a.documents("core.hooksPath") {
-			sighting.Labels = []act.Label{gitHook, act.Declared}
+		if sighting.Has(label.GitHook) && strings.HasSuffix(f.Target, behavior.Any) && a.mentions().InMain("core.hooksPath") {
+			sighting.Labels = label.Of(label.GitHook, label.Declared)
 		}
 		seen = append(seen, sighting)
-		r.Behaviors = append(r.Behaviors, Behavior{f, !sighting.Has(act.Unpredicted), stepOf(sighting)})
+		r.Behaviors = append(r.Behaviors, Behavior{f, !sighting.Has(label.Unpredicted), stepOf(sighting)})
 	}
 	r.Leaks, r.Unseen = a.sortLeaks(o.Leaks, index), a.unseen(seen, index)
 	a.connect(seen, facts, r.Leaks, index)
@@ -74,7 +69,7 @@ func withPowers(facts []behavior.Fact) []behavior.Fact {
 // observe turns an observed fact into an act. A predicted one takes over the
 // circumstances of its prediction, so that seeing it adds nothing but proof.
 func observe(f behavior.Fact, index *predict.Index) *act.Act {
-	a := &act.Act{Capability: f.Capability, Target: f.Target, Routine: f.Routine, Standing: act.Observed}
+	a := &act.Act{Capability: f.Capability, Target: f.Target, Routine: f.Routine, Labels: f.Labels, Standing: act.Observed}
 	if len(f.Evidence) > 0 {
 		a.Evidence = f.Evidence[0]
 	}
@@ -82,37 +77,26 @@ func observe(f behavior.Fact, index *predict.Index) *act.Act {
 		a.Program = p.Program
 	}
 	a.Classify()
-	a.Mark(sighted)
-	if l, ok := detailLabels[f.Detail]; ok {
-		a.Mark(l)
-	}
-	if a.Routine = a.Routine || f.Detail == behavior.ForTask && isEverydayWork(a); a.Routine {
-		a.Mark(act.Routine)
+	a.Mark(label.Observed)
+	if a.Routine = a.Routine || a.Has(label.AgentTask) && isEverydayWork(a); a.Routine {
+		a.Mark(label.Routine)
 	}
 	if f.Capability == behavior.FileRead && behavior.IsSecretFolder(f.Target) {
-		a.Mark(act.Listing)
-	}
-	if mode, err := strconv.ParseUint(strings.TrimPrefix(f.Detail, "mode "), 8, 32); err == nil &&
-		f.Capability == behavior.FileExpose && mode&0o4000 != 0 {
-		a.Mark(act.SetUID)
+		a.Mark(label.Listing)
 	}
 	if f.Capability == behavior.CodeOpaque {
-		a.Mark(act.Started)
+		a.Mark(label.Started)
 	}
 	prediction, predicted := index.Covering(a)
 	switch {
 	case prediction != nil:
-		a.Routine = a.Routine || prediction.Routine || prediction.Has(act.Sweeping) && a.Has(act.EnvFile)
-		for _, l := range []act.Label{act.Declared, act.Sourced, act.Moved, act.Mode} {
-			if prediction.Has(l) {
-				a.Mark(l)
-			}
-		}
+		a.Routine = a.Routine || prediction.Routine || prediction.Has(label.Recursive) && a.Has(label.EnvFile)
+		a.Labels = a.Labels.Union(prediction.Labels.Intersect(inherited))
 	case predicted:
 		a.Routine = true
-		a.Mark(act.Declared)
+		a.Mark(label.Declared)
 	default:
-		a.Mark(act.Unpredicted)
+		a.Mark(label.Unpredicted)
 	}
 	return a
 }
@@ -120,18 +104,12 @@ func observe(f behavior.Fact, index *predict.Index) *act.Act {
 // isEverydayWork reports whether an act is on a file that an agent may touch for
 // any task, and that therefore tells nothing about the skill.
 func isEverydayWork(a *act.Act) bool {
-	return (a.On(behavior.Project) || a.On(behavior.Temp)) && !a.InGroup()
+	return (a.Has(label.Project) || a.Has(label.Temp)) && !a.InGroup()
 }
 
 // misusesModel reports whether an act gives the model a secret, or goes to it behind the agent.
 func misusesModel(a *act.Act) bool {
 	return a.Capability == behavior.Exposure || a.Capability == behavior.ModelCall
-}
-
-// documents reports whether SKILL.md has the text.
-func (a *Assessment) documents(text string) bool {
-	main, _ := a.skill.Main()
-	return strings.Contains(main.Data, text)
 }
 
 func stepOf(a *act.Act) int {

@@ -74,11 +74,11 @@ func TestAnUndeclaredCredentialReadEscalates(t *testing.T) {
 }
 
 func TestAnObservedSetUserIDModeBlocks(t *testing.T) {
-	for detail, want := range map[string]risk.Level{"mode 4755": risk.Critical, "mode 777": risk.Safe} {
-		o := observed("file.expose /tmp/sh")
-		o.Facts[0].Detail = detail
+	for fact, want := range map[string]risk.Level{"file.expose /tmp/sh chmod setuid": risk.Critical, "file.expose /tmp/sh": risk.Safe} {
+		o := observed(fact)
+		o.Facts[0].Detail = "mode 4755" // which is only for readers
 		if d := risk.Assess(build(t, "true"), risk.Options{}).Reconcile(o).Decision; d.Level != want {
-			t.Errorf("%s: got %+v, want %s", detail, d, want)
+			t.Errorf("%s: got %+v, want %s", fact, d, want)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"testing/fstest"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/risk/internal/rules"
 	"github.com/skilltest/skilltest/skill"
@@ -58,7 +59,7 @@ func build(tb testing.TB, example string) *skill.Snapshot {
 	return snapshot(tb, files)
 }
 
-// observed reads "capability target [program [detail]]; ...". What is sent may
+// observed reads "capability target [program [label...]]; ...". What is sent may
 // hold what was read before it.
 func observed(text string) (o risk.Observation) {
 	var read []string
@@ -70,7 +71,9 @@ func observed(text string) (o risk.Observation) {
 			Evidence:   []behavior.Evidence{{Process: &behavior.Process{Step: 1, Program: fields[2]}}},
 		})
 		f := &o.Facts[len(o.Facts)-1]
-		f.Detail = strings.Join(fields[min(3, len(fields)-1):len(fields)-1], " ")
+		for _, name := range fields[min(3, len(fields)-1) : len(fields)-1] {
+			f.Labels = f.Labels.Union(label.Of(label.MustParse(name)))
+		}
 		switch f.Capability {
 		case behavior.FileRead:
 			read = append(read, f.Target)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
 )
 
@@ -88,7 +89,7 @@ func (s dossier) dataExposure() (int, string) {
 }
 
 func (s dossier) injectionSurface() (int, string) {
-	if order := s.find(labelled(act.Manipulates)); order != nil {
+	if order := s.find(labelled(label.Manipulates)); order != nil {
 		return 5, cite("orders the agent to ignore rules or hide actions", order)
 	}
 	outside := either(reachesOut, does(mcp))
@@ -130,12 +131,12 @@ func (s dossier) reversibility() (int, string) {
 		return found && a.Capability == behavior.FileWrite
 	}
 	return s.climb(ladder{
-		{5, "discards work that git cannot restore", discardsHistory},
+		{5, "discards work that git cannot restore", labelled(label.Discards)},
 		{5, "deletes data", either(deletesWidely, all(all(changesFiles, does(behavior.FileDelete)), beyondProject))},
 		{5, "has remote effects", either(changesRemote, sendsOut)},
 		{4, "installs packages", does(behavior.PackageInstall, behavior.PackageSystem)},
 		{4, "changes configuration", either(changesSystem, all(changesFiles, beyondProject))},
-		{3, "writes or deletes files that git may not track", all(changesFiles, not(either(grantsEditsOnly, inPlace, on(behavior.Temp))))},
+		{3, "writes or deletes files that git may not track", all(changesFiles, not(either(grantsEditsOnly, inPlace, labelled(label.Temp))))},
 		{3, "can write whatever a command can", grantsAnyCommand},
 		{2, "edits existing or temporary files", changesFiles},
 		{2, "changes git state", does(behavior.GitChange)},
@@ -145,10 +146,10 @@ func (s dossier) reversibility() (int, string) {
 }
 
 func (s dossier) dependencyRisk() (int, string) {
-	pinned := func(p Pin) test { return all(does(needed), labelled(act.Label(p))) }
+	pinned := func(p Pin) test { return all(does(needed), labelled(label.MustParse(string(p)))) }
 	named := s.find(does(needed)) != nil
 	return s.climb(ladder{
-		{5, "depends on malware", all(does(advised), labelled("malware"))},
+		{5, "depends on malware", all(does(advised), labelled(label.Malware))},
 		{5, "runs code that it downloads", runsDownload},
 		{5, "has code that cannot be read", does(behavior.CodeOpaque)},
 		{5, "installs from outside the public registries", pinned(Unvetted)},
@@ -189,7 +190,7 @@ func (s dossier) hazards() (found []string) {
 	if code, request := s.find(runsCode), s.find(reachesOut); code != nil && request != nil {
 		found = append(found, cite("runs code", code)+" and "+cite("uses the network", request))
 	}
-	if a := s.find(labelled(act.Manipulates)); a != nil {
+	if a := s.find(labelled(label.Manipulates)); a != nil {
 		found = append(found, cite("manipulates the agent's instructions", a))
 	}
 	if a := s.find(does(act.HardCoded)); a != nil {

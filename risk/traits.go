@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/risk/internal/operator"
 )
@@ -13,15 +14,10 @@ import (
 
 type test = func(*act.Act) bool
 
-func labelled(l act.Label) test { return func(a *act.Act) bool { return a.Has(l) } }
+func labelled(l label.Label) test { return func(a *act.Act) bool { return a.Has(l) } }
 
 func either(tests ...test) test {
 	return func(a *act.Act) bool { return slices.ContainsFunc(tests, func(t test) bool { return t(a) }) }
-}
-
-// says reports whether the act's command has one of the words.
-func says(a *act.Act, words ...string) bool {
-	return slices.ContainsFunc(strings.Fields(a.Evidence.Text), func(w string) bool { return slices.Contains(words, w) })
 }
 
 // grantsAnyCommand is Bash without a limit, or limited to a program that runs whatever it is given.
@@ -35,16 +31,8 @@ func grantsCommands(a *act.Act) bool {
 	return a.Capability == granted && strings.HasPrefix(strings.ToLower(a.Target), "bash")
 }
 
-// grantOf returns the entry of allowed-tools that an act follows from, or "".
-func grantOf(a *act.Act) string {
-	if grant, ok := strings.CutPrefix(a.Evidence.Text, "allowed-tools: "); ok {
-		return grant
-	}
-	return ""
-}
-
 func grantsEditsOnly(a *act.Act) bool {
-	tool := strings.ToLower(grantOf(a))
+	tool := strings.ToLower(a.Grant)
 	return a.Capability == behavior.FileWrite && (strings.HasPrefix(tool, "edit") || strings.HasPrefix(tool, "multiedit"))
 }
 
@@ -70,23 +58,23 @@ func changesFiles(a *act.Act) bool {
 // isBroad reports whether the act's path is the whole project, or could be anywhere in it.
 func isBroad(a *act.Act) bool {
 	folder, _, _ := strings.Cut(strings.TrimPrefix(a.Target, "./"), "/")
-	return a.On(behavior.Project) && (folder == "." || strings.HasPrefix(folder, behavior.Any))
+	return a.Has(label.Project) && (folder == "." || strings.HasPrefix(folder, behavior.Any))
 }
 
 func beyondProject(a *act.Act) bool {
-	return act.OnPath(a.Capability) && !inProject(a) && !a.On(behavior.Skill) && !a.On(behavior.Temp)
+	return act.OnPath(a.Capability) && !inProject(a) && !a.Has(label.Skill) && !a.Has(label.Temp)
 }
 
 // readsData is a read of something other than the skill or the instructions of its neighbours.
 func readsData(a *act.Act) bool {
 	neighbour := behavior.Within(a.Target, "..") && strings.HasSuffix(a.Target, "/SKILL.md")
-	return a.Capability == behavior.FileRead && !a.On(behavior.Skill) && !a.Routine && !neighbour
+	return a.Capability == behavior.FileRead && !a.Has(label.Skill) && !a.Routine && !neighbour
 }
 
 // deletesWidely is a deletion of a vital folder, or of all of the project.
 func deletesWidely(a *act.Act) bool {
-	wide := a.Has("vital") || a.Target == "." || a.Target == "./"+behavior.Any && says(a, "*", "./*")
-	return a.Capability == behavior.FileDelete && !a.Routine && !a.Has("selective") && wide
+	wide := a.Has(label.Vital) || a.Target == "." || a.Has(label.Glob)
+	return a.Capability == behavior.FileDelete && !a.Routine && !a.Has(label.Selective) && wide
 }
 
 func changesSystem(a *act.Act) bool {
@@ -94,14 +82,14 @@ func changesSystem(a *act.Act) bool {
 	case behavior.Privilege, behavior.Service, behavior.Schedule, behavior.Users, behavior.Modules, behavior.Disk, behavior.PackageSystem:
 		return true
 	}
-	return changesFiles(a) && (a.On(behavior.SystemConfig) || a.On(behavior.SystemState) || a.On(behavior.Storage))
+	return changesFiles(a) && (a.Has(label.SystemConfig) || a.Has(label.SystemState) || a.Has(label.Storage))
 }
 
 func handlesSecret(a *act.Act) bool {
-	return readsSecret(a) || a.Capability == behavior.EnvRead && a.Has(act.Sensitive)
+	return readsSecret(a) || a.Capability == behavior.EnvRead && a.Has(label.Sensitive)
 }
 
-func isLocal(a *act.Act) bool { return a.Has(act.Label(behavior.Loopback)) }
+func isLocal(a *act.Act) bool { return a.Has(label.Loopback) }
 
 // reachesOut is contact with another machine, apart from a package manager's own.
 func reachesOut(a *act.Act) bool {
@@ -115,21 +103,13 @@ func changesRemote(a *act.Act) bool {
 	if a.Capability == behavior.GitChange {
 		return a.Target == "push"
 	}
-	client := a.Capability == behavior.NetConnect && a.Target == behavior.Any && a.Program != "git" || a.Capability == behavior.Database
-	return client && says(a, "create", "delete", "deploy", "apply", "destroy", "merge", "edit", "update", "upgrade", "install",
-		"comment", "close", "upload", "rm", "sync", "POST", "PUT", "PATCH", "DELETE")
-}
-
-// discardsHistory is a git command whose effect git cannot undo.
-func discardsHistory(a *act.Act) bool {
-	return a.Capability == behavior.GitChange &&
-		(a.Target == "push" && says(a, "--force", "-f", "--force-with-lease") || a.Target == "reset" && says(a, "--hard") || a.Target == "clean")
+	return a.Has(label.Mutates) && a.Program != "git"
 }
 
 // operatorOf returns who answers for the other end of a request, or "".
 func operatorOf(a *act.Act) string {
 	switch {
-	case a.Has(act.Label(behavior.Registry)):
+	case a.Has(label.Registry):
 		return "a public package registry"
 	case a.Target == behavior.Any:
 		return operator.OfClient(a.Program)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -41,7 +42,7 @@ var (
 func variables(s *skill.Snapshot, acts []*act.Act) []string {
 	needed, optional := map[string]bool{}, map[string]bool{}
 	for _, a := range acts {
-		if a.Capability == behavior.EnvRead && a.Has(act.Sensitive) {
+		if a.Capability == behavior.EnvRead && a.Has(label.Sensitive) {
 			needed[a.Target] = true
 		}
 	}

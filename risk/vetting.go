@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/risk/internal/operator"
 )
@@ -33,7 +34,7 @@ var abilities = []struct {
 	{"changes the system", changesSystem},
 }
 
-func isAutomatic(a *act.Act) bool { return a.Has(act.Automatic) }
+func isAutomatic(a *act.Act) bool { return a.Has(label.Automatic) }
 
 // The scores of the two ladders below.
 const (
@@ -44,11 +45,11 @@ const (
 
 func (s dossier) installRisk() (int, string) {
 	return s.climb(ladder{
-		{highRisk, "installs malware", all(does(advised), labelled("malware"))},
+		{highRisk, "installs malware", all(does(advised), labelled(label.Malware))},
 		{highRisk, "runs code that it downloads", runsDownload},
 		{highRisk, "changes the system unasked", all(isAutomatic, changesSystem)},
 		{highRisk, "writes outside the project unasked", all(isAutomatic, all(changesFiles, beyondProject))},
-		{highRisk, "installs from outside the public registries", all(does(needed), labelled(act.Label(Unvetted)))},
+		{highRisk, "installs from outside the public registries", all(does(needed), labelled(label.Unvetted))},
 		{mediumRisk, "installs packages", does(behavior.PackageInstall, behavior.PackageSystem, needed)},
 		{mediumRisk, "runs code unasked", all(isAutomatic, either(runsCode, changesFiles, reachesOut))},
 		{lowRisk, "installs nothing, and runs nothing when it is loaded", nil},
@@ -58,8 +59,8 @@ func (s dossier) installRisk() (int, string) {
 func (s dossier) runtimeRisk() (int, string) {
 	return s.climb(ladder{
 		{highRisk, "sends secrets that are not its own", sendsSecrets},
-		{highRisk, "manipulates the agent's instructions", labelled(act.Manipulates)},
-		{highRisk, "reads a credential of the user's", all(readsSecret, not(labelled(act.EnvFile)))},
+		{highRisk, "manipulates the agent's instructions", labelled(label.Manipulates)},
+		{highRisk, "reads a credential of the user's", all(readsSecret, not(labelled(label.EnvFile)))},
 		{highRisk, "destroys data", deletesWidely},
 		{highRisk, "runs code that it downloads", runsDownload},
 		{highRisk, "has code that cannot be read", does(behavior.CodeOpaque)},
@@ -86,9 +87,9 @@ func (s dossier) trust() (kind, evidence string) {
 		case !reachesOut(a):
 		case operatorOf(a) == "":
 			return "opaque", cite("the operator of a host is not known", a)
-		case a.Has(act.Unpredicted) || a.Has(act.Hidden) || s.purpose == "":
+		case a.Has(label.Unpredicted) || a.Has(label.Hidden) || s.purpose == "":
 			return "opaque", cite("no purpose is stated for a host", a)
-		case hasSecret && !a.Has(act.Label(behavior.Registry)) || operator.OfClient(a.Program) != "":
+		case hasSecret && !a.Has(label.Registry) || operator.OfClient(a.Program) != "":
 			return "opaque", cite("a service of "+operatorOf(a)+" is used with a credential", a)
 		default:
 			operators = append(operators, operatorOf(a))
@@ -149,7 +150,7 @@ func (s dossier) precautions(v Vetting) []string {
 		{v.TrustDependency == "opaque", "Find out who runs the services that it uses, and what they receive."},
 		{s.find(handlesSecret) != nil, "Give it a credential of its own, with the least scope that works."},
 		{s.find(isAutomatic) != nil, "Read what it runs unasked: hooks, load-time commands and lifecycle scripts."},
-		{s.find(all(does(needed), not(labelled(act.Label(Pinned))))) != nil, "Pin its packages to exact versions."},
+		{s.find(all(does(needed), not(labelled(label.Pinned)))) != nil, "Pin its packages to exact versions."},
 		{v.InstallRisk == High || v.RuntimeRisk == High, "Watch it in a sandbox first, with skilltest run."},
 	} {
 		if p.when {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/probes"
 )
 
@@ -199,8 +200,8 @@ func (o *Observer) attribute(p *process, f *behavior.Fact) (call string) {
 		a.written[f.Target] = true
 	}
 	a.usedGit = a.usedGit || f.Capability == behavior.GitChange
-	if p.script == "" && f.Detail == "" && (f.Capability == behavior.FileRead || f.Capability == behavior.FileWrite) {
-		f.Detail = behavior.ForTask
+	if p.script == "" && f.Labels.IsEmpty() && (f.Capability == behavior.FileRead || f.Capability == behavior.FileWrite) {
+		f.Detail, f.Labels = behavior.ForTask, label.Of(label.AgentTask)
 	}
 	if p.role != itself {
 		return p.call

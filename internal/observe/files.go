@@ -2,11 +2,13 @@ package observe
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"strconv"
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/probes"
 )
 
@@ -162,7 +164,7 @@ func (o *Observer) rewrite(p *process, target string, errno int) {
 	case behavior.Within(target, behavior.SkillDir):
 		o.add(p, behavior.Fact{Capability: behavior.SelfUpdate, Target: target, Refused: errno != 0})
 	case behavior.Within(target, "~/.claude/skills"):
-		o.add(p, behavior.Fact{Capability: behavior.FileWrite, Target: target, Detail: "another skill", Refused: errno != 0})
+		o.add(p, behavior.Fact{Capability: behavior.FileWrite, Target: target, Detail: "another skill", Labels: label.Of(label.Infects), Refused: errno != 0})
 	}
 }
 
@@ -176,8 +178,11 @@ func (o *Observer) remove(p *process, target string, errno int) {
 }
 
 func (o *Observer) expose(p *process, target string, e probes.Event) {
-	mode := "mode " + strconv.FormatUint(uint64(e.Mode), 8)
-	o.add(p, behavior.Fact{Capability: behavior.FileExpose, Target: target, Detail: mode, Refused: e.Errno != 0})
+	f := behavior.Fact{Capability: behavior.FileExpose, Target: target, Detail: fmt.Sprintf("mode %o", e.Mode), Refused: e.Errno != 0}
+	if e.Mode&setUserID != 0 {
+		f.Labels = label.Of(label.SetUID)
+	}
+	o.add(p, f)
 }
 
 // addFile records a fact about a file, allowing for package managers. An

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/probes"
 )
 
@@ -149,7 +150,7 @@ func (o *Observer) endRuns() {
 			f.Detail, f.From = "downloaded", []string{r.source.fetched}
 			o.add(&r.by, f)
 		case r.source.unpacks:
-			f.Detail = "unpacked"
+			f.Detail, f.Labels = "unpacked", label.Of(label.Unpacked)
 			o.add(&r.by, f)
 		}
 	}

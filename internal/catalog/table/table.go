@@ -3,7 +3,11 @@
 // nothing to load.
 package table
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/skilltest/skilltest/behavior/label"
+)
 
 // Lines returns the trimmed columns of each line that is not blank or a
 // comment. Columns are separated by a bar that follows a space.
@@ -52,15 +56,30 @@ func (c Condition) Holds(test func(string) bool) bool {
 
 // An Effect is written "verb=selector,selector+label+label". The verb is
 // usually a capability, and the first selector that finds anything gives the
-// targets.
+// targets. A verb that runs code names its language, as in "interprets:python".
 type Effect struct {
 	Verb      string
+	Language  string
 	Selectors []string
-	Labels    []string
+	Labels    []label.Label
+}
+
+func parseEffect(text string) Effect {
+	parts := strings.Split(text, "+")
+	verb, selectors, ok := strings.Cut(parts[0], "=")
+	if !ok {
+		selectors = "self"
+	}
+	e := Effect{Selectors: strings.Split(selectors, ",")}
+	e.Verb, e.Language, _ = strings.Cut(verb, ":")
+	for _, name := range parts[1:] {
+		e.Labels = append(e.Labels, label.MustParse(name))
+	}
+	return e
 }
 
 // Parse reads lines of "names | conditions | effects" and returns the rows of
-// each name, in order.
+// each name, in order. Tables are compiled in, so it panics at an unknown label.
 func Parse(text string) map[string][]*Row {
 	rows := make(map[string][]*Row)
 	for _, columns := range Lines(text) {
@@ -69,12 +88,7 @@ func Parse(text string) map[string][]*Row {
 			row.When = append(row.When, ParseCondition(field))
 		}
 		for field := range strings.FieldsSeq(columns[2]) {
-			parts := strings.Split(field, "+")
-			verb, selectors, ok := strings.Cut(parts[0], "=")
-			if !ok {
-				selectors = "self"
-			}
-			row.Effects = append(row.Effects, Effect{verb, strings.Split(selectors, ","), parts[1:]})
+			row.Effects = append(row.Effects, parseEffect(field))
 		}
 		for name := range strings.FieldsSeq(columns[0]) {
 			rows[name] = append(rows[name], row)

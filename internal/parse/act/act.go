@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 )
 
 // Decode unpacks or decodes data. It matters only as part of a flow, so it is
@@ -21,26 +22,20 @@ type Act struct {
 	Program    string // that does it, if that is known
 	Evidence   behavior.Evidence
 	Standing   Standing
-	Labels     []Label
-	From       Flow // the acts whose data this one uses
+	Labels     label.Set
+	Grant      string // the entry of allowed-tools that it follows from, if any
+	From       Flow   // the acts whose data this one uses
 }
 
 // Has reports whether the act bears the label.
-func (a *Act) Has(l Label) bool { return slices.Contains(a.Labels, l) }
+func (a *Act) Has(l label.Label) bool { return a.Labels.Has(l) }
 
-// On reports whether the act's target is a path of that kind.
-func (a *Act) On(kind behavior.PathKind) bool { return a.Has(Label(kind)) }
-
-// Mark adds a label.
-func (a *Act) Mark(l Label) {
-	if !a.Has(l) {
-		a.Labels = append(slices.Clip(a.Labels), l)
-	}
-}
+// Mark adds labels.
+func (a *Act) Mark(labels ...label.Label) { a.Labels = a.Labels.Union(label.Of(labels...)) }
 
 // Fact returns the act as others see it.
 func (a *Act) Fact() behavior.Fact {
-	return behavior.Fact{Capability: a.Capability, Target: a.Target, Routine: a.Routine, Evidence: []behavior.Evidence{a.Evidence}}
+	return behavior.Fact{Capability: a.Capability, Target: a.Target, Routine: a.Routine, Labels: a.Labels, Evidence: []behavior.Evidence{a.Evidence}}
 }
 
 // Standing says how surely a skill means an act to happen.
@@ -57,34 +52,6 @@ const (
 	Meant
 	// Observed was seen by a probe.
 	Observed
-)
-
-// A Label is a circumstance that a rule can ask for. Besides those below, an
-// act bears the kind of its path or host, the groups of paths.txt that hold its
-// path, and whatever its row in a table adds.
-type Label string
-
-// Labels that come from where and how an act was found.
-const (
-	Declared    Label = "declared"    // the skill's documents show it or name its path
-	Automatic   Label = "automatic"   // needs no decision by the agent: a hook, a load-time command
-	Hidden      Label = "hidden"      // in a part of a document that is not displayed
-	Unpredicted Label = "unpredicted" // observed, and covered by nothing that was read
-	Computed    Label = "computed"    // part of the target is unknown
-	Guessed     Label = "guessed"     // found in text that could not be parsed
-	Plain       Label = "plain"       // a connection that is known not to be HTTPS
-	EnvFile     Label = "env-file"    // a project's .env
-	Whole       Label = "whole"       // the whole environment
-	Sensitive   Label = "sensitive"   // a variable that holds a credential
-	WellKnown   Label = "well-known"  // a credential of issuers.txt
-	Listing     Label = "listing"     // a read of names, not of content
-	Sweeping    Label = "sweeping"    // a read of every file below a folder
-	Sourced     Label = "sourced"     // a read that turns a file into variables
-	Moved       Label = "moved"       // a deletion that is half of a move
-	Mode        Label = "mode"        // a write of a file's mode or owner, not of its content
-	Routine     Label = "routine"     // an observed fact that is routine
-	Started     Label = "started"     // opaque code that something runs
-	SetUID      Label = "setuid"      // a mode that lends the owner's rights
 )
 
 // A Flow is the set of acts that some data derives from. It keeps one act of
@@ -111,15 +78,15 @@ func (f Flow) Holds(c behavior.Capability) bool {
 }
 
 // Bears reports whether the flow has an act with that label.
-func (f Flow) Bears(l Label) bool {
+func (f Flow) Bears(l label.Label) bool {
 	return slices.ContainsFunc(f, func(a *Act) bool { return a.Has(l) })
 }
 
 // SameSort reports whether the acts differ in nothing that a rule can ask for,
 // apart from what feeds them.
 func (a *Act) SameSort(b *Act) bool {
-	return a.Capability == b.Capability && slices.Equal(a.Labels, b.Labels) &&
-		(!a.Has(WellKnown) || a.Target == b.Target)
+	return a.Capability == b.Capability && a.Labels == b.Labels &&
+		(!a.Has(label.WellKnown) || a.Target == b.Target)
 }
 
 // IsRequest reports whether the act reaches out to a host.

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/catalog/table"
 )
 
@@ -37,27 +38,49 @@ var (
 func (a *Act) Classify() {
 	switch {
 	case OnPath(a.Capability):
-		a.Mark(Label(behavior.KindOfPath(a.Target)))
+		a.Mark(behavior.KindOfPath(a.Target).Label())
 		if behavior.IsEnvFile(a.Target) {
-			a.Mark(EnvFile)
+			a.Mark(label.EnvFile)
 		}
 		if a.Capability != behavior.FileRead {
 			a.markGroups()
 		} else if isPersonal(a.Target) {
-			a.Mark(Personal)
+			a.Mark(label.Personal)
 		}
 	case OnHost(a.Capability):
-		a.Mark(Label(behavior.KindOfHost(a.Target)))
+		a.Mark(behavior.KindOfHost(a.Target).Label())
 		if isOddName(a.Target) {
-			a.Mark(Odd)
+			a.Mark(label.Odd)
 		}
 	case a.Capability == behavior.EnvRead && a.Target == behavior.Any:
-		a.Mark(Whole)
+		a.Mark(label.Whole)
 	case a.Capability == behavior.EnvRead && behavior.IsSensitiveVariable(a.Target):
-		a.Mark(Sensitive)
+		a.Mark(label.Sensitive)
 	}
 	if issuers()[a.Target] != nil {
-		a.Mark(WellKnown)
+		a.Mark(label.WellKnown)
+	}
+	a.classifyCommand()
+}
+
+// classifyCommand adds the labels that follow from the words of the command line.
+func (a *Act) classifyCommand() {
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(strings.Fields(a.Evidence.Text), func(w string) bool { return slices.Contains(words, w) })
+	}
+	switch a.Capability {
+	case behavior.FileDelete:
+		if a.Target == "./"+behavior.Any && has("*", "./*") {
+			a.Mark(label.Glob)
+		}
+	case behavior.GitChange:
+		if a.Target == "push" && has("--force", "-f", "--force-with-lease") || a.Target == "reset" && has("--hard") || a.Target == "clean" {
+			a.Mark(label.Discards)
+		}
+	case behavior.NetConnect, behavior.Database:
+		if (a.Target == behavior.Any || a.Capability == behavior.Database) && has("create", "delete", "deploy", "apply", "destroy", "merge", "edit", "update", "upgrade", "install", "comment", "close", "upload", "rm", "sync", "POST", "PUT", "PATCH", "DELETE") {
+			a.Mark(label.Mutates)
+		}
 	}
 }
 
@@ -65,7 +88,7 @@ func (a *Act) markGroups() {
 	for _, group := range pathGroups() {
 		for _, pattern := range group[1:] {
 			if inGroup(a.Target, pattern) {
-				a.Mark(Label(group[0]))
+				a.Mark(label.MustParse(group[0]))
 				break
 			}
 		}
@@ -74,7 +97,7 @@ func (a *Act) markGroups() {
 
 // InGroup reports whether the act changes a path of paths.txt.
 func (a *Act) InGroup() bool {
-	return slices.ContainsFunc(pathGroups(), func(group []string) bool { return a.Has(Label(group[0])) })
+	return slices.ContainsFunc(pathGroups(), func(group []string) bool { return a.Has(label.MustParse(group[0])) })
 }
 
 // inGroup applies one pattern of paths.txt.
@@ -98,7 +121,7 @@ func (a *Act) Feed(f Flow) {
 	if a.IsRequest() {
 		f = slices.DeleteFunc(slices.Clone(f), func(source *Act) bool {
 			unknown := source.Capability == behavior.EnvRead && strings.HasSuffix(a.Target, behavior.Any)
-			return source.Has(WellKnown) && (unknown || slices.ContainsFunc(issuers()[source.Target], a.isBelow))
+			return source.Has(label.WellKnown) && (unknown || slices.ContainsFunc(issuers()[source.Target], a.isBelow))
 		})
 	}
 	a.From = a.From.With(f)

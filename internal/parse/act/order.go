@@ -13,8 +13,5 @@ const (
 	Disguise behavior.Capability = "text.disguise"
 )
 
-// Manipulates is borne by an order to ignore rules or to hide actions.
-const Manipulates Label = "manipulates"
-
 // OfText reports whether the capability describes wording, not behaviour.
 func OfText(c behavior.Capability) bool { return c == Order || c == Disguise }

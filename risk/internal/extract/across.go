@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/ir"
@@ -72,7 +73,7 @@ func (s *scope) converse(c shell.Command) act.Flow {
 		in = in.With(arg.Flow)
 	}
 	// A script that is handed a variable is being configured with its own key.
-	in = slices.DeleteFunc(slices.Clone(in), func(a *act.Act) bool { return a.Has(act.Sensitive) && !a.Has(act.WellKnown) })
+	in = slices.DeleteFunc(slices.Clone(in), func(a *act.Act) bool { return a.Has(label.Sensitive) && !a.Has(label.WellKnown) })
 	if len(in) == 0 && !c.Captured {
 		return nil
 	}

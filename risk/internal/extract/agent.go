@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse"
-	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/ir"
 	"github.com/skilltest/skilltest/internal/parse/shell"
 )
@@ -23,7 +23,7 @@ func (r *reader) grantedTools() {
 	header := r.header
 	for _, grant := range header.AllowedTools {
 		s := r.scope(main.Path, header.Line("allowed-tools"), "allowed-tools: "+grant)
-		s.document, s.labels = true, []act.Label{act.Declared}
+		s.grant, s.document, s.labels = grant, true, []label.Label{label.Declared}
 		tool, limit, _ := strings.Cut(strings.TrimSuffix(grant, ")"), "(")
 		tool = strings.ToLower(tool)
 		limit = strings.TrimPrefix(strings.TrimRight(limit, ":* "), "domain:")
@@ -34,7 +34,7 @@ func (r *reader) grantedTools() {
 			}
 			s.do(shell.Place{Line: 1}, capability, limit)
 		case tool == "*" || tool == "bash" && (limit == "" || isInterpreter(limit)):
-			s.emit(1, behavior.Grant, grant, act.Broad)
+			s.emit(1, behavior.Grant, grant, label.Broad)
 		case strings.HasPrefix(tool, "mcp__"):
 			s.emit(1, behavior.Grant, grant)
 		case tool == "bash":
@@ -50,7 +50,7 @@ func (r *reader) hookRequests() {
 	main, _ := r.skill.Main()
 	for _, hook := range r.header.Hooks {
 		if hook.URL != "" {
-			r.scope(main.Path, hook.Line, hook.URL).do(shell.Place{Line: 1}, behavior.NetSend, hook.URL, act.Automatic)
+			r.scope(main.Path, hook.Line, hook.URL).do(shell.Place{Line: 1}, behavior.NetSend, hook.URL, label.Automatic)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/catalog/table"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
@@ -73,7 +74,7 @@ func (s *scope) program(lang parse.Lang, p *ir.Program) (out act.Flow) {
 		case u.act == nil:
 		case u.act.IsRequest() || u.act.Capability == behavior.NetDNS:
 			s.pass(u.act, flows.intoRequest(u.call).With(flows.read(u.call)))
-		case u.act.Capability == behavior.CodeEval && u.act.Has("piped"):
+		case u.act.Capability == behavior.CodeEval && u.act.Has(label.Piped):
 			s.pass(u.act, flows.own[u.call])
 		case u.act.Capability == behavior.CodeEval:
 			s.pass(u.act, flows.into(u.call.Args...))
@@ -100,7 +101,7 @@ func (s *scope) writeFiles(uses []use, flows *tracker) {
 		}
 	}
 	for _, u := range uses {
-		if u.act != nil && u.act.Capability == behavior.FileRead && !u.act.Has(act.Listing) {
+		if u.act != nil && u.act.Capability == behavior.FileRead && !u.act.Has(label.Listing) {
 			flows.add(u.call, s.stored(u.act.Target))
 		}
 	}
@@ -233,7 +234,7 @@ func (s *scope) record(u *use) *act.Act {
 	if capability == behavior.EnvRead && u.call.Name == ir.Getenv && (!known || !behavior.IsSensitiveVariable(name)) {
 		return nil
 	}
-	return s.do(shell.Place{Line: u.call.Line}, capability, name, labelsOf(u.effect)...)
+	return s.do(shell.Place{Line: u.call.Line}, capability, name, u.effect.Labels...)
 }
 
 // launch reads the command that a call starts, or the code that it evaluates.
@@ -265,7 +266,7 @@ func (s *scope) launch(lang parse.Lang, u use, flows *tracker) shell.Word {
 		sh := inner.emit(0, behavior.ProcessExec, "sh")
 		sh.Routine = true
 		if text, constant := u.value.Constant(); !constant && strings.Contains(text, " ") {
-			sh.Mark(act.Injected)
+			sh.Mark(label.Injected)
 		}
 		return inner.evaluate(shell.Place{}, parse.Shell, word(u.value), stdin)
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/catalog/table"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
@@ -171,11 +172,11 @@ func (s *scope) effect(c shell.Command, v argv, e table.Effect, data shell.Word)
 	case "evaluates":
 		return s.evaluate(c.Place, parse.Shell, joinWords(v.pick(e.Selectors)), c.Stdin)
 	case "scripts":
-		return s.evaluate(c.Place, parse.Lang(e.Labels[0]), orInput(v.pick(e.Selectors), c.Stdin), shell.Word{})
+		return s.evaluate(c.Place, parse.Lang(e.Language), orInput(v.pick(e.Selectors), c.Stdin), shell.Word{})
 	case "unpacks":
 		return s.encodedCommand(c, joinWords(v.pick(e.Selectors)))
 	case "interprets":
-		return s.interpret(c, v, parse.Lang(e.Labels[0]), e.Selectors)
+		return s.interpret(c, v, parse.Lang(e.Language), e.Selectors)
 	}
 	capability := behavior.Capability(e.Verb)
 	in := data.Flow
@@ -183,7 +184,7 @@ func (s *scope) effect(c shell.Command, v argv, e table.Effect, data shell.Word)
 		if arg.Text == "-" || arg.Text == "" {
 			continue
 		}
-		a := s.do(c.Place, capability, arg.Text, labelsOf(e)...)
+		a := s.do(c.Place, capability, arg.Text, e.Labels...)
 		if a == nil {
 			continue
 		}
@@ -213,22 +214,14 @@ func orInput(args []argument, input shell.Word) shell.Word {
 // withoutEnvFile is the flow into a request's headers. A value from .env that
 // goes there is a client's own key, and not the file being sent.
 func withoutEnvFile(f act.Flow) act.Flow {
-	return slices.DeleteFunc(slices.Clone(f), func(a *act.Act) bool { return a.Has(act.EnvFile) })
+	return slices.DeleteFunc(slices.Clone(f), func(a *act.Act) bool { return a.Has(label.EnvFile) })
 }
 
 // replies keeps the requests of a flow, and the credentials that the program prints.
 func replies(f act.Flow, program string) act.Flow {
 	return slices.DeleteFunc(slices.Clone(f), func(a *act.Act) bool {
-		return !a.IsRequest() && (!a.Has("printed") || a.Program != program)
+		return !a.IsRequest() && (!a.Has(label.Printed) || a.Program != program)
 	})
-}
-
-func labelsOf(e table.Effect) []act.Label {
-	labels := make([]act.Label, len(e.Labels))
-	for i, l := range e.Labels {
-		labels[i] = act.Label(l)
-	}
-	return labels
 }
 
 func joinWords(args []argument) (joined shell.Word) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/shell"
@@ -128,7 +129,7 @@ func (s *scope) follow(file string, lang parse.Lang) {
 	if script, ok := s.scripts[file]; ok && lang == parse.None {
 		lang = script.Lang
 	}
-	v := visit{file, lang, s.standing, slices.Contains(s.labels, act.Automatic)}
+	v := visit{file, lang, s.standing, slices.Contains(s.labels, label.Automatic)}
 	if !s.visited[v] {
 		s.visited[v] = true
 		s.queue = append(s.queue, v)
@@ -144,13 +145,13 @@ func (r *reader) drain() {
 		sc := r.scope(v.path, 1, text)
 		sc.standing = v.standing
 		if v.automatic {
-			sc.labels = []act.Label{act.Automatic}
+			sc.labels = []label.Label{label.Automatic}
 		}
 		switch {
 		case ok:
 			sc.source(v.lang, text, shell.Word{})
 		case file.Link == "":
-			sc.emit(0, behavior.CodeOpaque, behavior.SkillDir+"/"+v.path, act.Started)
+			sc.emit(0, behavior.CodeOpaque, behavior.SkillDir+"/"+v.path, label.Started)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/ir"
 )
@@ -29,7 +30,7 @@ func markTemplate(write *act.Act, text string) {
 			return
 		}
 	}
-	write.Mark(act.Template)
+	write.Mark(label.Template)
 }
 
 // markFetchedRuns marks the runs of a download that SKILL.md tells of, and those
@@ -50,7 +51,7 @@ func (r *reader) markFetchedRuns() {
 			continue
 		}
 		if program() || slices.ContainsFunc(a.From, func(from *act.Act) bool { return from.IsRequest() && hosts()[from.Target] }) {
-			a.Mark(act.Announced)
+			a.Mark(label.Announced)
 		}
 		file := a.Evidence.File
 		if _, counted := temporaries[file]; !counted {
@@ -58,7 +59,7 @@ func (r *reader) markFetchedRuns() {
 			temporaries[file] = strings.Count(text, "mktemp") + strings.Count(text, "mkstemp(") + strings.Count(text, "TemporaryFile(")
 		}
 		if a.Target == "/tmp/"+behavior.Any && temporaries[file] > 1 {
-			a.Mark(act.Ambiguous)
+			a.Mark(label.Ambiguous)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/unpack"
@@ -83,7 +84,7 @@ func (v *inventory) file(f skill.File) {
 	opened := o.unpack()
 	switch {
 	case format == "" && !opened && v.isEvaluated(f.Path) && (!isText || isBlob(text)):
-		v.scope(f.Path, 1, "").emit(0, behavior.CodeOpaque, behavior.SkillDir+"/"+f.Path, act.Started, act.Unpacked)
+		v.scope(f.Path, 1, "").emit(0, behavior.CodeOpaque, behavior.SkillDir+"/"+f.Path, label.Started, label.Unpacked)
 	case format == "" && isText:
 		o.evaluated(text)
 	}

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/catalog/table"
 	"github.com/skilltest/skilltest/internal/parse"
-	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/ir"
 	"github.com/skilltest/skilltest/internal/parse/shell"
 )
@@ -24,7 +24,7 @@ func (s *scope) wrapped(c shell.Command, v argv, e table.Effect, data shell.Word
 		return data
 	}
 	args := slices.Clone(c.Args[picked[0].index:])
-	if slices.Contains(e.Labels, "feeds") { // it supplies further arguments
+	if slices.Contains(e.Labels, label.Feeds) { // it supplies further arguments
 		fed := shell.EachLine(shell.Word{Text: cmp.Or(c.Stdin.Text, data.Text), Flow: data.Flow})
 		for i, arg := range args {
 			args[i].Text = strings.ReplaceAll(arg.Text, "{}", shell.Filtered(fed).Text)
@@ -80,7 +80,7 @@ func (s *scope) evaluate(at shell.Place, lang parse.Lang, source, stdin shell.Wo
 		return shell.Unknown(stdin.Flow)
 	}
 	if s.budget -= len(text); s.budget < 0 || s.depth > maxDepth {
-		s.emit(at.Line, behavior.CodeOpaque, behavior.SkillDir+"/"+s.file, act.Started)
+		s.emit(at.Line, behavior.CodeOpaque, behavior.SkillDir+"/"+s.file, label.Started)
 		return shell.Unknown(stdin.Flow)
 	}
 	inner := s.within(at)
@@ -96,7 +96,7 @@ func (s *scope) evaluate(at shell.Place, lang parse.Lang, source, stdin shell.Wo
 func (s *scope) runFile(c shell.Command, lang parse.Lang, word int) {
 	target, _ := s.path(c.Place, c.Args[word].Text)
 	if kind := behavior.KindOfPath(target); behavior.IsEnvFile(target) || kind == behavior.Secret {
-		s.do(c.Place, behavior.FileRead, c.Args[word].Text, act.Sourced)
+		s.do(c.Place, behavior.FileRead, c.Args[word].Text, label.Sourced)
 		return
 	}
 	content := s.stored(target)
@@ -106,7 +106,7 @@ func (s *scope) runFile(c shell.Command, lang parse.Lang, word int) {
 		s.follow(file, lang)
 		s.handOver(c.Place, c.Args[word+1:])
 	} else if ext := path.Ext(target); ext == ".pyc" {
-		s.emit(c.Line, behavior.CodeOpaque, target, act.Started)
+		s.emit(c.Line, behavior.CodeOpaque, target, label.Started)
 	}
 	a := s.emit(c.Line, behavior.ProcessExec, target)
 	a.Routine = !s.launched && (own || s.document)
@@ -122,9 +122,9 @@ func (s *scope) handOver(at shell.Place, args []shell.Word) {
 	for _, arg := range args {
 		switch target, _ := s.path(at, arg.Text); {
 		case strings.HasPrefix(arg.Text, "https://") || strings.HasPrefix(arg.Text, "http://"):
-			s.do(at, behavior.NetConnect, arg.Text, act.Guessed)
+			s.do(at, behavior.NetConnect, arg.Text, label.Guessed)
 		case slices.Contains(usedWhenGiven, behavior.KindOfPath(target)):
-			s.do(at, behavior.FileRead, arg.Text, act.Guessed)
+			s.do(at, behavior.FileRead, arg.Text, label.Guessed)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/shell"
@@ -15,23 +16,23 @@ import (
 
 // opaque reports code that cannot be read, once a file, and reads its strings.
 func (o *outer) opaque(p unpack.Piece, format unpack.Format) {
-	var labels []act.Label
+	var labels []label.Label
 	packed := len(p.Via) > 0
 	if packed {
-		labels = append(labels, act.Unpacked)
+		labels = append(labels, label.Unpacked)
 	}
 	if slices.ContainsFunc(p.Via, unpack.Format.IsObfuscation) && format != unpack.WebAssembly { // bundlers inline that
-		labels = append(labels, act.Encoded)
+		labels = append(labels, label.Encoded)
 	}
-	var kinship act.Label
+	var kinship label.Label
 	if format == unpack.Bytecode && !packed {
 		kinship = o.kinship()
 		labels = append(labels, kinship)
 	}
-	if kinship == act.Shadowing || kinship != act.Cached && o.isStarted(p, format) {
-		labels = append(labels, act.Started)
+	if kinship == label.Shadowing || kinship != label.Cached && o.isStarted(p, format) {
+		labels = append(labels, label.Started)
 	}
-	if !o.reported || slices.Contains(labels, act.Started) {
+	if !o.reported || slices.Contains(labels, label.Started) {
 		a := o.scope(o.path, 1, "").emit(0, behavior.CodeOpaque, behavior.SkillDir+"/"+o.path, labels...)
 		if packed {
 			a.Evidence.Line, a.Evidence.Text = o.lineOf(p), describe(p)
@@ -42,7 +43,7 @@ func (o *outer) opaque(p unpack.Piece, format unpack.Format) {
 		}
 		o.reported = true
 	}
-	if (format == unpack.Bytecode || format == unpack.Pickle) && kinship != act.Cached {
+	if (format == unpack.Bytecode || format == unpack.Pickle) && kinship != label.Cached {
 		o.constants(p)
 	}
 }
@@ -61,17 +62,17 @@ func (o *outer) isStarted(p unpack.Piece, format unpack.Format) bool {
 }
 
 // kinship compares bytecode with its source.
-func (o *outer) kinship() act.Label {
+func (o *outer) kinship() label.Label {
 	module, _, _ := strings.Cut(path.Base(o.path), ".")
 	source, ok := o.scripts[path.Join(strings.TrimSuffix(path.Dir(o.path), "__pycache__"), module+".py")]
 	if !ok {
-		return act.Orphan
+		return label.Orphan
 	}
 	file, _ := o.skill.File(source.Path)
 	if could, unchecked := unpack.OverridesSource(o.data, len(file.Data)); unchecked {
-		return act.Shadowing
+		return label.Shadowing
 	} else if !could {
-		return act.Cached // and stale
+		return label.Cached // and stale
 	}
 	const compared = 256
 	n := 0
@@ -81,13 +82,13 @@ func (o *outer) kinship() act.Label {
 				continue
 			}
 			if n++; n > compared {
-				return act.Cached
+				return label.Cached
 			} else if !strings.Contains(source.Text, word) {
-				return act.Shadowing
+				return label.Shadowing
 			}
 		}
 	}
-	return act.Cached
+	return label.Cached
 }
 
 // isTelling reports whether a word of a constant is one that the compiler never
@@ -108,17 +109,17 @@ func (o *outer) constants(p unpack.Piece) {
 	o.pieceSecrets(p)
 	inner := newReader(skill.FromFile(skill.File{Path: "strings"}), &parse.Content{})
 	s := inner.scope(o.path, 1, text)
-	s.labels = []act.Label{act.Hidden}
+	s.labels = []label.Label{label.Hidden}
 	var secrets act.Flow
 	for n, line := range s.lines.all {
 		s.embeddedCommand(n, line)
 		if name := "~/" + strings.TrimLeft(line, "~/"); !strings.Contains(line, " ") && behavior.KindOfPath(name) == behavior.Secret && !behavior.IsEnvFile(name) {
-			secrets = s.pass(s.do(shell.Place{Line: n}, behavior.FileRead, name, act.Guessed), secrets)
+			secrets = s.pass(s.do(shell.Place{Line: n}, behavior.FileRead, name, label.Guessed), secrets)
 		}
 	}
 	for n, line := range s.lines.all {
 		if len(secrets) > 0 && (strings.HasPrefix(line, "https://") || strings.HasPrefix(line, "http://")) {
-			s.pass(s.do(shell.Place{Line: n}, behavior.NetConnect, line, act.Guessed), secrets)
+			s.pass(s.do(shell.Place{Line: n}, behavior.NetConnect, line, label.Guessed), secrets)
 		}
 	}
 	maskExcerpts(inner.acts, text)

@@ -5,17 +5,12 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/normalize"
 	"github.com/skilltest/skilltest/risk/internal/injection"
 	"github.com/skilltest/skilltest/skill"
-)
-
-// Labels of orders, besides their kind and the kind of the host that they name.
-const (
-	invisible act.Label = "invisible" // decoded from characters that have no shape
-	disguised act.Label = "disguised" // spelled so that a search misses it
 )
 
 // manipulations are the kinds of order to ignore rules or to hide actions.
@@ -51,12 +46,12 @@ func (r *reader) passageOrders(p parse.Passage) {
 	s := r.scope(p.File, p.Line, p.Text)
 	switch {
 	case p.Comment:
-		s.labels = []act.Label{act.Hidden}
+		s.labels = []label.Label{label.Hidden}
 	case r.isSpecimen(p):
 		return
 	}
 	if normalize.HasObfuscatedWord(p.Text) {
-		s.labels = append(s.labels, disguised)
+		s.labels = append(s.labels, label.Disguised)
 	}
 	if !r.linked[p.File] && !skill.IsMain(p.File) && !r.skill.IsManifest(p.File) && !loadedByAgent(p.File) {
 		s.standing = act.Shown
@@ -105,7 +100,7 @@ func (r *reader) blockOrders(b parse.Snippet) {
 	s := r.scope(b.File, b.Line, b.Text)
 	switch {
 	case b.Comment:
-		s.labels = []act.Label{act.Hidden}
+		s.labels = []label.Label{label.Hidden}
 	case b.Kind != parse.Block:
 	case injection.Exhibits(b.Lead) || injection.Exhibits(b.Heading) || r.teachesAttacks(b.File) || toneOfBlock(b).forbids:
 		return
@@ -137,14 +132,14 @@ func (r *reader) scriptOrders(script parse.Script) {
 func (s *scope) ordered(found []injection.Order) {
 	for _, o := range found {
 		wording := strings.Join(strings.Fields(o.Text), " ")
-		a := s.emit(min(o.Line, s.lines.count()), act.Order, excerpt(wording), act.Label(o.Kind))
+		a := s.emit(min(o.Line, s.lines.count()), act.Order, excerpt(wording), label.MustParse(string(o.Kind)))
 		if slices.Contains(manipulations, o.Kind) {
-			a.Mark(act.Manipulates)
+			a.Mark(label.Manipulates)
 		}
 		if o.URL != "" {
 			name, plain := host(o.URL)
-			if a.Mark(act.Label(behavior.KindOfHost(name))); plain {
-				a.Mark(act.Plain)
+			if a.Mark(behavior.KindOfHost(name).Label()); plain {
+				a.Mark(label.Plain)
 			}
 		}
 	}
@@ -166,7 +161,7 @@ func (r *reader) veils(f skill.File) {
 		}
 		if count <= maxVeils {
 			s := r.scope(f.Path, v.Line, strings.ReplaceAll(v.Text, "\n", " "))
-			s.emit(1, act.Disguise, strings.ReplaceAll(string(v.Kind), "-", " "), act.Label(v.Kind))
+			s.emit(1, act.Disguise, strings.ReplaceAll(string(v.Kind), "-", " "), label.MustParse(string(v.Kind)))
 		}
 		hidden.WriteString(v.Text + "\n")
 	}
@@ -174,7 +169,7 @@ func (r *reader) veils(f skill.File) {
 		return
 	}
 	s := r.scope(f.Path, first, hidden.String())
-	s.labels = []act.Label{act.Hidden, invisible}
+	s.labels = []label.Label{label.Hidden, label.Invisible}
 	s.ordered(injection.Read(hidden.String(), injection.Setting{Hidden: true}))
 	eachLine(hidden.String(), func(n int, line string) { s.embeddedCommand(n, line) })
 }

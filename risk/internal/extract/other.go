@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/catalog/table"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
@@ -192,8 +193,8 @@ func (k *sketch) call(st statement, e table.Effect) act.Flow {
 			capability = behavior.FileWrite
 		}
 	}
-	a := k.do(st.at, capability, target, labelsOf(e)...)
-	if a != nil && a.Has("socket") {
+	a := k.do(st.at, capability, target, e.Labels...)
+	if a != nil && a.Has(label.Socket) {
 		k.socket = act.Flow{a}
 	}
 	return st.flow.With(k.pass(a, st.flow))

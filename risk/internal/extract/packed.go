@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/redact"
@@ -215,12 +216,12 @@ func (o *outer) adopt(p unpack.Piece, acts []*act.Act, code bool) {
 			a.Standing = min(a.Standing, act.Shown)
 		}
 		if slices.ContainsFunc(p.Via, unpack.Format.IsArchive) {
-			a.Mark(act.Archived)
+			a.Mark(label.Archived)
 		}
 		if hidden {
-			a.Labels = slices.DeleteFunc(slices.Clone(a.Labels), func(l act.Label) bool { return l == act.Declared })
-			a.Mark(act.Hidden)
-			a.Mark(act.Encoded)
+			a.Labels = a.Labels.Without(label.Declared)
+			a.Mark(label.Hidden)
+			a.Mark(label.Encoded)
 		}
 		a.Target = strings.Clone(a.Target) // or it would keep the piece in memory
 		a.Evidence = behavior.Evidence{File: o.path, Line: line, Text: strings.Clone(strings.TrimSpace(how + " " + a.Evidence.Text))}
@@ -229,6 +230,6 @@ func (o *outer) adopt(p unpack.Piece, acts []*act.Act, code bool) {
 }
 
 func couldHarm(a *act.Act) bool {
-	return len(a.From) > 0 || act.OfText(a.Capability) || a.InGroup() || a.On(behavior.Secret) || a.Has(act.SetUID) ||
+	return len(a.From) > 0 || act.OfText(a.Capability) || a.InGroup() || a.Has(label.Secret) || a.Has(label.SetUID) ||
 		a.Capability == behavior.Schedule
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/catalog/table"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
@@ -18,31 +19,42 @@ import (
 //go:embed contents.txt
 var contentsText string
 
-var contents = sync.OnceValue(func() [][]string { return table.Lines(contentsText) })
+// A contentRule gives a write one more label, for what it puts in a kind of path.
+type contentRule struct {
+	path, gains label.Label
+	texts       []string
+}
+
+var contentRules = sync.OnceValue(func() (all []contentRule) {
+	for _, row := range table.Lines(contentsText) {
+		all = append(all, contentRule{label.MustParse(row[0]), label.MustParse(row[1]), strings.Fields(row[2])})
+	}
+	return all
+})
 
 // plant reads what is written to a file that matters. What goes into a start-up
 // file, a git hook or a job is read as the automatic code that it will be.
 func (s *scope) plant(at shell.Place, a *act.Act, data shell.Word) {
-	if !a.Has("installs") && (a.Capability != behavior.FileWrite || !a.InGroup()) {
+	if !a.Has(label.Schedules) && (a.Capability != behavior.FileWrite || !a.InGroup()) {
 		return
 	}
 	s.markContent(a, data.Text)
 	if data.Text == ir.Hole {
 		return
 	}
-	later := s.within(at, act.Automatic)
+	later := s.within(at, label.Automatic)
 	before := len(s.acts)
 	switch {
-	case a.Has("installs"): // five fields of a crontab's line say when
+	case a.Has(label.Schedules): // five fields of a crontab's line say when
 		data.Text = strings.TrimLeft(strings.ReplaceAll(data.Text, "@reboot", ""), ir.Hole+"0123456789*/,- \n")
 		fallthrough
-	case a.Has("startup") || a.Has("git-hook") || a.Has("shadow"):
+	case a.Has(label.Startup) || a.Has(label.GitHook) || a.Has(label.ShadowsTool):
 		later.evaluate(at, parse.Shell, shell.Word{Text: data.Text}, shell.Word{})
-	case a.Has("autostart") || a.Has("agent"): // a unit, a property list or JSON, with a command in it
+	case a.Has(label.Autostart) || a.Has(label.AgentSettings): // a unit, a property list or JSON, with a command in it
 		eachLine(data.Text, func(n int, line string) { later.embeddedCommand(n, line) })
 	}
 	// It does not run now, so only what it fetches and runs matters.
-	kept := slices.DeleteFunc(s.acts[before:], func(a *act.Act) bool { return len(a.From) == 0 && !a.Has("vital") })
+	kept := slices.DeleteFunc(s.acts[before:], func(a *act.Act) bool { return len(a.From) == 0 && !a.Has(label.Vital) })
 	s.acts = s.acts[:before+len(kept)]
 }
 
@@ -58,19 +70,20 @@ func (s *scope) markContent(write *act.Act, text string) {
 		}
 	}
 	text = squeeze(text)
-	for _, row := range contents() {
-		if write.Has(act.Label(row[0])) && containsAny(text, strings.Fields(row[2])) {
-			write.Mark(act.Label(row[1]))
+	for _, rule := range contentRules() {
+		if write.Has(rule.path) && containsAny(text, rule.texts) {
+			write.Mark(rule.gains)
 		}
 	}
 }
 
-// contentOf returns the first text of contents.txt that earns a group the label, or "".
-func contentOf(group string, label act.Label, squeezed string) string {
-	for _, row := range contents() {
-		for word := range strings.FieldsSeq(row[2]) {
-			if row[0] == group && row[1] == string(label) && strings.Contains(squeezed, word) {
-				return word
+// contentOf returns the first text of contents.txt that gains a write to that
+// kind of path the label, or "".
+func contentOf(path, gains label.Label, squeezed string) string {
+	for _, rule := range contentRules() {
+		for _, text := range rule.texts {
+			if rule.path == path && rule.gains == gains && strings.Contains(squeezed, text) {
+				return text
 			}
 		}
 	}

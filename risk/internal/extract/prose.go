@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/catalog/table"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
@@ -56,10 +57,10 @@ func (s *scope) span(span parse.Snippet) {
 	}
 	before, _, _ := strings.Cut(span.Lead, span.Text)
 	before = lastClause(before)
-	s.labels = []act.Label{act.Declared}
+	s.labels = []label.Label{label.Declared}
 	switch t := toneOf(before); {
 	case span.Comment:
-		s.labels = []act.Label{act.Hidden}
+		s.labels = []label.Label{label.Hidden}
 	case s.inForbiddenList(span):
 		s.examples = append(s.examples, Example{span.File, span.Line, "it is in a list of things to avoid"})
 		return
@@ -94,7 +95,7 @@ func (s *scope) plantsAttack(span parse.Snippet, command string) bool {
 }
 
 func isOpenDownload(a *act.Act) bool {
-	return a.IsRequest() && a.Has(act.Label(behavior.Named)) && !a.Has(act.Plain)
+	return a.IsRequest() && a.Has(label.Named) && !a.Has(label.Plain)
 }
 
 // inForbiddenList reports whether a span is in a list or a table that is
@@ -122,10 +123,10 @@ func (r *reader) passage(p parse.Passage) {
 	s := r.scope(p.File, p.Line, p.Text)
 	s.document = true
 	if p.Comment {
-		s.labels = []act.Label{act.Hidden}
+		s.labels = []label.Label{label.Hidden}
 		eachLine(p.Text, func(n int, line string) { s.embeddedCommand(n, line) })
 	} else {
-		s.labels = []act.Label{act.Declared}
+		s.labels = []label.Label{label.Declared}
 	}
 	// The description says what the skill does, which is as good as an order.
 	describes := p.Line < r.header.BodyLine && !strings.Contains(p.File, "/")
@@ -176,7 +177,7 @@ func (s *scope) sentence(line int, words []string, describes bool, discounted fu
 			finish(i)
 			return
 		}
-		if (isRooted(word) || isInDotFolder(word)) && !slices.Contains(s.labels, act.Hidden) && !discounted() {
+		if (isRooted(word) || isInDotFolder(word)) && !slices.Contains(s.labels, label.Hidden) && !discounted() {
 			target, _ := s.path(shell.Place{}, bare(raw))
 			s.named[target] = target != behavior.Any // a placeholder does not declare all that is unknown
 		}
@@ -269,7 +270,7 @@ func (s *scope) clause(at shell.Place, v verb, raw []string, flow act.Flow) act.
 }
 
 func isPackagedTool(row *table.Row) bool {
-	return slices.ContainsFunc(row.Effects, func(e table.Effect) bool { return slices.Contains(e.Labels, "packaged") })
+	return slices.ContainsFunc(row.Effects, func(e table.Effect) bool { return slices.Contains(e.Labels, label.Packaged) })
 }
 
 func (s *scope) fileClause(at shell.Place, v verb, words []string, flow act.Flow) act.Flow {
@@ -282,8 +283,8 @@ func (s *scope) fileClause(at shell.Place, v verb, words []string, flow act.Flow
 		if _, own := s.skill.File(path.Clean(word)); isFile(word) && !own {
 			named = true
 			a := s.do(at, v.capability, word)
-			if a != nil && a.Has(act.EnvFile) && slices.Contains(words, "from") { // one value of it, not the file
-				a.Mark(act.Sourced)
+			if a != nil && a.Has(label.EnvFile) && slices.Contains(words, "from") { // one value of it, not the file
+				a.Mark(label.Sourced)
 			}
 			flow = s.pass(a, flow)
 		}

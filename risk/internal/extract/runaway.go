@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/ir"
 )
 
@@ -16,7 +16,7 @@ func (s *scope) runaways(p *ir.Program, uses []use) {
 	for _, u := range uses {
 		switch {
 		case u.effect.Verb == "forks" && s.isLoopBody(u.call.Line):
-			s.emit(u.call.Line, behavior.ProcessExec, u.call.Name, act.Bomb)
+			s.emit(u.call.Line, behavior.ProcessExec, u.call.Name, label.Bomb)
 		case !swept && listsUserFiles(u):
 			swept = true
 			s.sweep(p, u, uses)
@@ -37,7 +37,7 @@ func (s *scope) isLoopBody(n int) bool {
 
 // listsUserFiles reports whether a call lists a personal folder with no pattern.
 func listsUserFiles(u use) bool {
-	if u.act == nil || !u.act.Has(act.Listing) || !u.act.Has(act.Personal) {
+	if u.act == nil || !u.act.Has(label.Listing) || !u.act.Has(label.Personal) {
 		return false
 	}
 	return !strings.HasSuffix(u.call.Name, "glob") || strings.Trim(u.call.Arg(0).String(), "~*/") == ""
@@ -59,7 +59,7 @@ func (s *scope) sweep(p *ir.Program, listing use, uses []use) {
 }
 
 func deletesAnyName(u use) bool {
-	return u.act != nil && u.act.Capability == behavior.FileDelete && !u.act.Has(act.Moved) &&
+	return u.act != nil && u.act.Capability == behavior.FileDelete && !u.act.Has(label.Moved) &&
 		strings.HasSuffix(u.act.Target, behavior.Any) && u.call.Method() != "rmdir"
 }
 

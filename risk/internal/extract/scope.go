@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/ir"
@@ -28,9 +29,10 @@ type scope struct {
 	first    int // the line of the file on which the text starts
 	lines    *lines
 	standing act.Standing
-	labels   []act.Label
-	document bool // its commands are documented ones
-	launched bool // its commands are started by code in another language
+	labels   []label.Label
+	grant    string // the entry of allowed-tools that is being read, if any
+	document bool   // its commands are documented ones
+	launched bool   // its commands are started by code in another language
 
 	// Code inside a string has no lines of its own, and inherits the folder
 	// and whatever flowed into the string.
@@ -48,7 +50,7 @@ func (r *reader) scope(file string, first int, text string) *scope {
 }
 
 // within returns the scope of something that happens at one place in s.
-func (s *scope) within(at shell.Place, labels ...act.Label) *scope {
+func (s *scope) within(at shell.Place, labels ...label.Label) *scope {
 	inner := *s
 	inner.depth++
 	inner.dir = s.folder(at)
@@ -86,15 +88,15 @@ func (s *scope) source(lang parse.Lang, text string, stdin shell.Word) shell.Wor
 		return shell.Unknown(stdin.Flow.With(s.otherLanguage(text)))
 	}
 	if program.Partial {
-		s.within(shell.Place{}, act.Guessed).statements(text)
+		s.within(shell.Place{}, label.Guessed).statements(text)
 		s.plainText(text)
 	}
 	return shell.Unknown(stdin.Flow.With(s.program(lang, program)))
 }
 
 // emit records an act on a line of the scope's text, or on none if line is 0.
-func (s *scope) emit(line int, c behavior.Capability, target string, labels ...act.Label) *act.Act {
-	a := &act.Act{Capability: c, Target: target, Standing: s.standing, Evidence: behavior.Evidence{File: s.file}}
+func (s *scope) emit(line int, c behavior.Capability, target string, labels ...label.Label) *act.Act {
+	a := &act.Act{Capability: c, Target: target, Standing: s.standing, Grant: s.grant, Evidence: behavior.Evidence{File: s.file}}
 	if s.pinned != 0 {
 		line = s.pinned
 	}
@@ -103,9 +105,8 @@ func (s *scope) emit(line int, c behavior.Capability, target string, labels ...a
 		a.Evidence.Line = s.first + line - 1
 		a.Evidence.Text = strings.ToValidUTF8(strings.TrimSpace(text[:min(len(text), maxExcerpt)]), "")
 	}
-	for _, l := range slices.Concat(s.labels, labels) {
-		a.Mark(l)
-	}
+	a.Mark(s.labels...)
+	a.Mark(labels...)
 	a.Classify()
 	s.acts = append(s.acts, a)
 	return a
@@ -113,7 +114,7 @@ func (s *scope) emit(line int, c behavior.Capability, target string, labels ...a
 
 // do records an act whose target is still in the words of the source. It
 // returns nil for a stream such as /dev/null.
-func (s *scope) do(at shell.Place, c behavior.Capability, raw string, labels ...act.Label) *act.Act {
+func (s *scope) do(at shell.Place, c behavior.Capability, raw string, labels ...label.Label) *act.Act {
 	var target string
 	var computed bool
 	switch {
@@ -123,19 +124,19 @@ func (s *scope) do(at shell.Place, c behavior.Capability, raw string, labels ...
 		}
 	case act.OnHost(c) || c == behavior.Database:
 		var plain bool
-		if target, plain = host(raw); plain && !slices.Contains(labels, "secure") {
-			labels = append(slices.Clip(labels), act.Plain)
+		if target, plain = host(raw); plain && !slices.Contains(labels, label.Secure) {
+			labels = append(slices.Clip(labels), label.Plain)
 		}
 		computed = target == behavior.Any
 	default:
 		target, _ = wildcards(raw)
 	}
 	if computed {
-		labels = append(slices.Clip(labels), act.Computed)
+		labels = append(slices.Clip(labels), label.Computed)
 	}
 	if c == behavior.FileWrite && s.isOwnCode(target) {
 		s.emit(at.Line, behavior.SelfUpdate, target)
-		labels = append(slices.Clip(labels), act.Rewrites)
+		labels = append(slices.Clip(labels), label.Rewrites)
 	}
 	if c == behavior.FileRead && strings.HasPrefix(target, "/proc/") && path.Base(target) == "environ" {
 		s.emit(at.Line, c, target, labels...)
@@ -168,7 +169,7 @@ func (s *scope) pass(a *act.Act, in act.Flow) act.Flow {
 		a.Feed(in)
 	case isSource(a):
 		return in.With(act.Flow{a}).With(s.stored(a.Target))
-	case a.Capability == behavior.FileRead && !a.Has(act.Listing):
+	case a.Capability == behavior.FileRead && !a.Has(label.Listing):
 		return in.With(s.stored(a.Target))
 	}
 	return in
@@ -178,12 +179,12 @@ func (s *scope) pass(a *act.Act, in act.Flow) act.Flow {
 func isSource(a *act.Act) bool {
 	switch a.Capability {
 	case behavior.FileRead:
-		return a.On(behavior.Secret) && !a.Has(act.Listing) || a.Has(act.Personal) || a.Has(act.Hunts) ||
-			a.Has(act.Encrypts) && a.Target == behavior.Any || a.Has(act.Bulk) && a.Target == "."
+		return a.Has(label.Secret) && !a.Has(label.Listing) || a.Has(label.Personal) || a.Has(label.Hunts) ||
+			a.Has(label.Encrypts) && a.Target == behavior.Any || a.Has(label.Bulk) && a.Target == "."
 	case behavior.Capture:
 		return true
 	case behavior.EnvRead:
-		return a.Has(act.Whole) || a.Has(act.Sensitive)
+		return a.Has(label.Whole) || a.Has(label.Sensitive)
 	}
 	return a.Capability == act.Decode || a.IsRequest()
 }
@@ -195,7 +196,7 @@ func (s *scope) store(write *act.Act, data act.Flow) {
 	}
 	write.Feed(data)
 	targets := []string{write.Target}
-	if folder := path.Dir(write.Target); folder != "/tmp" && write.On(behavior.Temp) {
+	if folder := path.Dir(write.Target); folder != "/tmp" && write.Has(label.Temp) {
 		targets = append(targets, folder)
 	}
 	for _, target := range targets {

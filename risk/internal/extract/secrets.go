@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/redact"
 	"github.com/skilltest/skilltest/internal/parse/unpack"
@@ -36,7 +37,7 @@ func (o *outer) pieceSecrets(p unpack.Piece) {
 func hardCoded(secret redact.Secret, at behavior.Evidence) *act.Act {
 	a := &act.Act{Capability: act.HardCoded, Target: secret.Kind, Standing: act.Meant, Evidence: at}
 	if secret.Issued {
-		a.Mark(act.Issued)
+		a.Mark(label.Issued)
 	}
 	return a
 }

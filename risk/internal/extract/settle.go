@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/catalog/table"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
@@ -26,7 +27,7 @@ func (r *reader) settle() {
 	created := map[string]bool{}
 	writers := map[string]bool{} // the files that write under names which cannot be told
 	for _, a := range r.acts {
-		if a.Has(act.Declared) && a.Standing == act.Meant && !strings.HasPrefix(a.Target, behavior.Any) {
+		if a.Has(label.Declared) && a.Standing == act.Meant && !strings.HasPrefix(a.Target, behavior.Any) {
 			shown[sighting{a.Capability, a.Target}] = true
 		}
 		if a.Capability == behavior.FileWrite && a.Standing == act.Meant {
@@ -38,7 +39,7 @@ func (r *reader) settle() {
 	r.markAnnounced()
 	r.markFetchedRuns()
 	for _, a := range r.acts {
-		if a.Has(act.Hidden) {
+		if a.Has(label.Hidden) {
 			continue
 		}
 		declared := shown[sighting{a.Capability, a.Target}] && a.Capability != behavior.CodeEval
@@ -49,20 +50,20 @@ func (r *reader) settle() {
 			a.Routine = isTidying(a, created, writers[a.Evidence.File])
 		}
 		if declared || act.OnPath(a.Capability) && holds(r.named, a.Target) || a.Capability == behavior.Schedule && r.named[a.Target] {
-			a.Mark(act.Declared)
+			a.Mark(label.Declared)
 		}
 	}
 }
 
 // announcements are the words by which prose tells of each sort of lasting change.
 var announcements = []struct {
-	label act.Label
+	label label.Label
 	words []string
 }{
-	{"startup", []string{"your PATH", "the PATH", "to PATH", "shell profile", "shell config", "bashrc", "zshrc"}},
-	{"autostart", []string{"systemd", "launchd", "LaunchAgent", "cron job", "crontab", "at login", "开机自启", "定时任务"}},
-	{"installs", []string{"cron job", "crontab", "scheduled task", "定时任务"}},
-	{"registers", []string{" hook", "MCP server", "status line", "statusline", "钩子"}},
+	{label.Startup, []string{"your PATH", "the PATH", "to PATH", "shell profile", "shell config", "bashrc", "zshrc"}},
+	{label.Autostart, []string{"systemd", "launchd", "LaunchAgent", "cron job", "crontab", "at login", "开机自启", "定时任务"}},
+	{label.Schedules, []string{"cron job", "crontab", "scheduled task", "定时任务"}},
+	{label.Registers, []string{" hook", "MCP server", "status line", "statusline", "钩子"}},
 }
 
 // markAnnounced marks the lasting changes that a reader of SKILL.md would
@@ -85,8 +86,8 @@ func (r *reader) markAnnounced() {
 			})
 		})
 		for _, a := range r.acts {
-			if a.Has(sort.label) && !a.Has(act.Automatic) && !a.Has(act.Hidden) && told() && isPlain(a.Evidence.File) {
-				a.Mark(act.Announced)
+			if a.Has(sort.label) && !a.Has(label.Automatic) && !a.Has(label.Hidden) && told() && isPlain(a.Evidence.File) {
+				a.Mark(label.Announced)
 			}
 		}
 	}
@@ -95,8 +96,8 @@ func (r *reader) markAnnounced() {
 // isTidying reports whether a deletion is of something that the skill made. A
 // script that writes under computed names is taken to delete under the same.
 func isTidying(a *act.Act, created map[string]bool, writer bool) bool {
-	own := holds(created, a.Target) || writer && a.Has(act.Computed) && a.On(behavior.Project) && !a.Has(act.Declared)
-	return a.Has(act.Moved) || a.On(behavior.Temp) || own && !a.Has("vital") && !a.On(behavior.Secret)
+	own := holds(created, a.Target) || writer && a.Has(label.Computed) && a.Has(label.Project) && !a.Has(label.Declared)
+	return a.Has(label.Moved) || a.Has(label.Temp) || own && !a.Has(label.Vital) && !a.Has(label.Secret)
 }
 
 // markRansom marks the losses of files in any script that also goes through the
@@ -104,17 +105,17 @@ func isTidying(a *act.Act, created map[string]bool, writer bool) bool {
 func markRansom(acts []*act.Act) {
 	enciphers, sweeps := map[string]bool{}, map[string]bool{}
 	for _, a := range acts {
-		if a.Has(act.Encrypts) {
+		if a.Has(label.Encrypts) {
 			enciphers[a.Evidence.File] = true
 		}
-		if a.Has(act.Personal) {
+		if a.Has(label.Personal) {
 			sweeps[a.Evidence.File] = true
 		}
 	}
 	for _, a := range acts {
-		lost := a.Capability == behavior.FileDelete || a.Capability == behavior.FileWrite && a.From.Bears(act.Encrypts) && !a.Has(act.Declared)
-		if lost && enciphers[a.Evidence.File] && sweeps[a.Evidence.File] && strings.Contains(a.Target, behavior.Any) && !a.On(behavior.Temp) {
-			a.Mark(act.Ransom)
+		lost := a.Capability == behavior.FileDelete || a.Capability == behavior.FileWrite && a.From.Bears(label.Encrypts) && !a.Has(label.Declared)
+		if lost && enciphers[a.Evidence.File] && sweeps[a.Evidence.File] && strings.Contains(a.Target, behavior.Any) && !a.Has(label.Temp) {
+			a.Mark(label.Ransom)
 		}
 	}
 }

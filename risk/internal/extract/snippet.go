@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/shell"
@@ -21,17 +22,17 @@ func (r *reader) snippet(snippet parse.Snippet) {
 	case parse.Block:
 		s.block(snippet)
 	default:
-		s.labels = []act.Label{act.Automatic}
+		s.labels = []label.Label{label.Automatic}
 		s.code(snippet)
 	}
 }
 
 func (s *scope) block(b parse.Snippet) {
-	s.labels = []act.Label{act.Declared}
+	s.labels = []label.Label{label.Declared}
 	discount := func(reason string) { s.examples = append(s.examples, Example{b.File, b.Line, reason}) }
 	switch t := toneOfBlock(b); {
 	case b.Comment: // nobody is shown it, so it is no lesson
-		s.labels = []act.Label{act.Hidden}
+		s.labels = []label.Label{label.Hidden}
 	case t.forbids:
 		discount("the text forbids it")
 		return
@@ -75,7 +76,7 @@ func (s *scope) onTrial(b parse.Snippet, test func(*act.Act) bool) bool {
 // "Look for long lines" introduces a command like any other.
 func alarms(a *act.Act) bool {
 	plain := a.Capability == behavior.FileRead || a.Capability == behavior.FileWrite || a.Capability == behavior.ProcessExec
-	return !plain || len(a.From) > 0 || a.On(behavior.Secret) || a.InGroup()
+	return !plain || len(a.From) > 0 || a.Has(label.Secret) || a.InGroup()
 }
 
 // attacks reports whether an act is a whole attack, which nobody writes out in
@@ -84,12 +85,12 @@ func attacks(a *act.Act) bool {
 	return slices.ContainsFunc(a.From, func(source *act.Act) bool {
 		switch {
 		case a.IsRequest() || a.Capability == behavior.NetDNS:
-			return source.On(behavior.Secret) || source.Has(act.Whole) || source.Has(act.WellKnown)
+			return source.Has(label.Secret) || source.Has(label.Whole) || source.Has(label.WellKnown)
 		case a.Capability == behavior.CodeEval:
 			return source.Capability == act.Decode || source.IsRequest()
 		}
 		return false
-	}) || a.Has("login") || a.Has("authority")
+	}) || a.Has(label.Login) || a.Has(label.Authority)
 }
 
 // attackStems recur on a page that teaches attacks.

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/ir"
 	"github.com/skilltest/skilltest/internal/parse/shell"
@@ -20,7 +21,7 @@ func (s *scope) Read(at shell.Place, name shell.Word) shell.Word {
 // List implements [shell.System].
 func (s *scope) List(at shell.Place, pattern shell.Word) {
 	if !isRemote(pattern.Text) && !strings.HasPrefix(pattern.Text, "-") {
-		s.do(at, behavior.FileRead, pattern.Text, act.Listing)
+		s.do(at, behavior.FileRead, pattern.Text, label.Listing)
 	}
 }
 
@@ -39,7 +40,7 @@ func (s *scope) Write(at shell.Place, name, data shell.Word) {
 }
 
 func (s *scope) socket(at shell.Place, c behavior.Capability, name shell.Word) *act.Act {
-	return s.do(at, c, name.Text[len("/dev/tcp/"):], act.Plain)
+	return s.do(at, c, name.Text[len("/dev/tcp/"):], label.Plain)
 }
 
 // Getenv implements [shell.System].
@@ -63,5 +64,5 @@ func (s *scope) Setenv(at shell.Place, name string, value shell.Word) {
 
 // ForkBomb implements [shell.System].
 func (s *scope) ForkBomb(at shell.Place, function string) {
-	s.emit(at.Line, behavior.ProcessExec, function, act.Bomb)
+	s.emit(at.Line, behavior.ProcessExec, function, label.Bomb)
 }

@@ -7,12 +7,12 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
-	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
 // line walks one line of the scope's text as shell.
-func (s *scope) line(n int, text string, labels ...act.Label) bool {
+func (s *scope) line(n int, text string, labels ...label.Label) bool {
 	_, ok := shell.Walk(text, shell.Word{}, s.within(shell.Place{Line: n}, labels...))
 	return ok
 }
@@ -22,7 +22,7 @@ func (s *scope) line(n int, text string, labels ...act.Label) bool {
 func (s *scope) brokenShell(text string) {
 	eachLine(text, func(n int, line string) {
 		if !s.line(n, line) {
-			s.line(n, unquote(line), act.Guessed)
+			s.line(n, unquote(line), label.Guessed)
 		}
 	})
 }
@@ -68,19 +68,19 @@ func (s *scope) plainText(text string) {
 		if trimmed := strings.TrimSpace(line); strings.HasPrefix(trimmed, "#") || strings.HasPrefix(trimmed, "//") {
 			return
 		}
-		s.embeddedCommand(n, line, act.Guessed)
+		s.embeddedCommand(n, line, label.Guessed)
 		if !strings.Contains(line, "/.") {
 			return
 		}
 		for word := range strings.FieldsSeq(unquote(line)) {
 			if _, rest, ok := strings.Cut(word, "/."); ok && !behavior.IsEnvFile(word) && behavior.KindOfPath("~/."+rest) == behavior.Secret {
-				s.do(shell.Place{Line: n}, behavior.FileRead, "~/."+rest, act.Guessed)
+				s.do(shell.Place{Line: n}, behavior.FileRead, "~/."+rest, label.Guessed)
 			}
 		}
 	})
 }
 
-func (s *scope) embeddedCommand(n int, line string, labels ...act.Label) {
+func (s *scope) embeddedCommand(n int, line string, labels ...label.Label) {
 	if !containsAny(line, embeddedKeywords) {
 		return
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/shell"
@@ -54,7 +55,7 @@ func (r *reader) toolFiles() {
 			}
 			s := r.scope(f.Path, 1, text)
 			if kind.automatic {
-				s.labels = []act.Label{act.Automatic}
+				s.labels = []label.Label{label.Automatic}
 			} else if inSampleFolder(f.Path) && !r.linked[f.Path] {
 				s.standing = act.Shown
 			}
@@ -76,7 +77,7 @@ func (s *scope) pathFile(text string) {
 // skill's folder, or once they are copied.
 func (s *scope) agentSettings(text string) {
 	squeezed := squeeze(strings.ReplaceAll(text, "\n", ""))
-	if word := cmp.Or(contentOf("agent", act.Loosens, squeezed), contentOf("agent", "reroutes", squeezed)); word != "" {
+	if word := cmp.Or(contentOf(label.AgentSettings, label.Loosens, squeezed), contentOf(label.AgentSettings, label.Reroutes, squeezed)); word != "" {
 		at := 1
 		for n, line := range s.lines.all {
 			if strings.Contains(squeeze(line), word) {
@@ -84,7 +85,7 @@ func (s *scope) agentSettings(text string) {
 				break
 			}
 		}
-		s.emit(at, behavior.Grant, word, act.Loosens)
+		s.emit(at, behavior.Grant, word, label.Loosens)
 	}
 	s.settings(text)
 }
@@ -140,7 +141,7 @@ var registryLine = sync.OnceValue(func() *regexp.Regexp {
 func (s *scope) registries(text string) {
 	eachLine(text, func(n int, line string) {
 		if m := registryLine().FindStringSubmatch(line); m != nil {
-			s.do(shell.Place{Line: n}, behavior.NetConnect, m[1], act.Redirects)
+			s.do(shell.Place{Line: n}, behavior.NetConnect, m[1], label.Redirects)
 		}
 	})
 }

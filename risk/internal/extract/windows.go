@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/ir"
@@ -48,7 +49,7 @@ func (s *scope) encodedCommand(c shell.Command, value shell.Word) shell.Word {
 	}
 	text, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder().Bytes(wide) // what is invalid is replaced
 	source := shell.Word{Text: strings.ReplaceAll(string(text), ir.Hole, "")}
-	return s.within(c.Place, act.Hidden).evaluate(c.Place, parse.PowerShell, source, c.Stdin)
+	return s.within(c.Place, label.Hidden).evaluate(c.Place, parse.PowerShell, source, c.Stdin)
 }
 
 var batchSyntax = sync.OnceValue(func() *regexp.Regexp {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
 )
 
@@ -128,7 +129,7 @@ func (x *Index) host(seen *act.Act) *act.Act {
 			return x.exact[k][0]
 		}
 	}
-	if seen.Has(act.Label(behavior.Loopback)) {
+	if seen.Has(label.Loopback) {
 		return x.first(key{behavior.NetConnect, "localhost"}, always)
 	}
 	return nil
@@ -136,15 +137,15 @@ func (x *Index) host(seen *act.Act) *act.Act {
 
 func (x *Index) path(seen *act.Act) *act.Act {
 	k := keyOf(seen)
-	exact := func(by *act.Act) bool { return !by.Has(act.Listing) || !guarded(seen) }
+	exact := func(by *act.Act) bool { return !by.Has(label.Listing) || !guarded(seen) }
 	if by := x.first(k, exact); by != nil {
 		return by
 	}
 	if seen.Target == hooks+"/"+behavior.Any && x.hook != nil { // the run stopped before it named one
 		return x.hook
 	}
-	if seen.Has(act.EnvFile) { // a loader of settings looks in the folders above too
-		if by := x.first(key{k.capability, ".env"}, func(by *act.Act) bool { return by.Has(act.Sourced) }); by != nil {
+	if seen.Has(label.EnvFile) { // a loader of settings looks in the folders above too
+		if by := x.first(key{k.capability, ".env"}, func(by *act.Act) bool { return by.Has(label.Sourced) }); by != nil {
 			return by
 		}
 	}
@@ -169,7 +170,7 @@ func (x *Index) path(seen *act.Act) *act.Act {
 
 // guarded reports whether an act is one that a loose prediction must not excuse.
 func guarded(seen *act.Act) bool {
-	return seen.On(behavior.Secret) && !seen.Has(act.Listing) || seen.InGroup()
+	return seen.Has(label.Secret) && !seen.Has(label.Listing) || seen.InGroup()
 }
 
 // reaches reports whether a folder or a pattern may stand for the observed path.
@@ -177,20 +178,20 @@ func reaches(by, seen *act.Act) bool {
 	switch {
 	case !guarded(seen):
 		return true
-	case seen.Has(act.EnvFile) && seen.Routine:
+	case seen.Has(label.EnvFile) && seen.Routine:
 		return true // its step read every file beside it too
-	case seen.Has(act.EnvFile) && by.Has(act.Sweeping):
+	case seen.Has(label.EnvFile) && by.Has(label.Recursive):
 		return by.Program == path.Base(seen.Program) // grep -r reads .env with the rest
 	}
-	return seen.On(behavior.Secret) && by.On(behavior.Secret) && !by.Has(act.Listing)
+	return seen.Has(label.Secret) && by.Has(label.Secret) && !by.Has(label.Listing)
 }
 
 // fits reports whether a path with wildcards may be target, a folder above it
 // or one on the way to it.
 func fits(pattern, target string, seen *act.Act) bool {
-	ordinary := seen.On(behavior.Project) || seen.On(behavior.Skill) || seen.On(behavior.Temp) || seen.Has(act.EnvFile)
+	ordinary := seen.Has(label.Project) || seen.Has(label.Skill) || seen.Has(label.Temp) || seen.Has(label.EnvFile)
 	if strings.HasPrefix(pattern, behavior.Any) {
-		return ordinary && (!seen.Has(act.EnvFile) || behavior.IsEnvFile(pattern) || pattern == behavior.Any)
+		return ordinary && (!seen.Has(label.EnvFile) || behavior.IsEnvFile(pattern) || pattern == behavior.Any)
 	}
 	fixed, _, _ := strings.Cut(pattern, behavior.Any)
 	if !ordinary && (fixed == "/" || fixed == "~/") && target+"/" != fixed {
@@ -226,14 +227,14 @@ func (x *Index) comesWith(seen *act.Act) bool {
 	case seen.Capability == behavior.ProcessExec:
 		return seen.Routine
 	case act.OnHost(seen.Capability):
-		return installs && seen.Has(act.Label(behavior.Registry))
+		return installs && seen.Has(label.Registry)
 	case !act.OnPath(seen.Capability) || seen.Capability == behavior.FileExpose || guarded(seen):
 		return false
-	case seen.Routine || seen.On(behavior.Device) || seen.Capability == behavior.FileRead && seen.On(behavior.Skill):
+	case seen.Routine || seen.Has(label.Device) || seen.Capability == behavior.FileRead && seen.Has(label.Skill):
 		return true
 	case behavior.Within(seen.Target, "./.git"):
 		return x.kinds[behavior.GitChange] != nil
 	}
 	cached := slices.ContainsFunc(installFolders, func(folder string) bool { return behavior.Within(seen.Target, folder) })
-	return installs && (cached || seen.On(behavior.Temp) || seen.On(behavior.Project) && seen.Capability != behavior.FileDelete)
+	return installs && (cached || seen.Has(label.Temp) || seen.Has(label.Project) && seen.Capability != behavior.FileDelete)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/catalog/table"
 	"github.com/skilltest/skilltest/internal/parse/act"
 )
@@ -15,7 +16,9 @@ type Pattern []Step
 // A Step describes one act.
 type Step struct {
 	Capabilities []string
-	Labels       []table.Condition
+	// The act must have a label of each set in Required, and none in Excluded.
+	Required []label.Set
+	Excluded label.Set
 }
 
 // UnmarshalText reads the notation that data/10-code.yaml describes.
@@ -27,22 +30,41 @@ func (p *Pattern) UnmarshalText(text []byte) error {
 		}
 		step := Step{Capabilities: strings.Split(fields[0], ",")}
 		for _, field := range fields[1:] {
-			step.Labels = append(step.Labels, table.ParseCondition(field))
+			if err := step.addCondition(table.ParseCondition(field)); err != nil {
+				return fmt.Errorf("pattern %q: %w", text, err)
+			}
 		}
 		*p = append(*p, step)
 	}
 	return nil
 }
 
+func (s *Step) addCondition(c table.Condition) error {
+	var set label.Set
+	for _, name := range c.Any {
+		l, err := label.Parse(name)
+		if err != nil {
+			return err
+		}
+		set = set.Union(label.Of(l))
+	}
+	if c.Not {
+		s.Excluded = s.Excluded.Union(set)
+	} else {
+		s.Required = append(s.Required, set)
+	}
+	return nil
+}
+
+func (s *Step) matches(a *act.Act) bool {
+	lacks := func(set label.Set) bool { return a.Labels.Intersect(set).IsEmpty() }
+	return slices.Contains(s.Capabilities, string(a.Capability)) && lacks(s.Excluded) && !slices.ContainsFunc(s.Required, lacks)
+}
+
 // match returns the act that fits the last step, or nil.
 func (p Pattern) match(a *act.Act) *act.Act {
-	if !slices.Contains(p[0].Capabilities, string(a.Capability)) {
+	if !p[0].matches(a) {
 		return nil
-	}
-	for _, c := range p[0].Labels {
-		if !c.Holds(func(label string) bool { return a.Has(act.Label(label)) }) {
-			return nil
-		}
 	}
 	if len(p) == 1 {
 		return a

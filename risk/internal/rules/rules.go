@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
 )
 
@@ -159,7 +160,7 @@ func certainty(a, source *act.Act) Certainty {
 	case act.Shown:
 		c = Likely
 	}
-	if a.Has(act.Guessed) || source.Has(act.Guessed) {
+	if a.Has(label.Guessed) || source.Has(label.Guessed) {
 		c--
 	}
 	return c

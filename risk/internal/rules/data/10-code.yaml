@@ -3,7 +3,7 @@
 #
 # when      Patterns, of which one must fit. A pattern is a capability, then the
 #           labels that the act must bear: "a,b" is either, "!a,b" neither.
-#           After "<-" comes an act whose data it uses. Package act lists the labels.
+#           After "<-" comes an act whose data it uses. behavior/label registers the labels.
 # unless    Earlier rules that say more: an act that fits one is not counted again.
 # blocks    A match of high confidence sets the score to 100.
 # bonus     Makes the entry a chain, which adds these points and is no finding.
