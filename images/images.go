@@ -11,7 +11,7 @@ import (
 	"github.com/skilltest/skilltest/internal/host/cache"
 )
 
-const shelfName = "images"
+const cacheStore = "images"
 
 // An Engine builds container images.
 type Engine interface {
@@ -53,11 +53,11 @@ func ID() string { return recipe.Standard().ID() }
 // or damaged, or waits for a process that is already doing so. Images of other
 // recipes are removed.
 func RootFS(ctx context.Context, o Options) (Image, error) {
-	shelf, err := cache.NewStore(shelfName)
+	store, err := cache.NewStore(cacheStore)
 	if err != nil {
 		return Image{}, err
 	}
-	b := builder.Builder{Recipe: recipe.Standard(), Shelf: shelf, Apt: debian.HostApt, Progress: o.Progress}
+	b := builder.Builder{Recipe: recipe.Standard(), Store: store, Apt: debian.HostApt, Progress: o.Progress}
 	if o.Engine != nil {
 		b.Engine = o.Engine.Build
 	}
@@ -73,11 +73,11 @@ func RootFS(ctx context.Context, o Options) (Image, error) {
 
 // List returns the sound images in the cache, newest first. It builds nothing.
 func List() ([]Image, error) {
-	shelf, err := cache.NewStore(shelfName)
+	store, err := cache.NewStore(cacheStore)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := shelf.List()
+	entries, err := store.List()
 	list := make([]Image, len(entries))
 	for i, entry := range entries {
 		list[i] = imageOf(entry)

@@ -8,16 +8,16 @@ import (
 
 // A channel is the stream to the guest. It notes which side ended first.
 type channel struct {
-	conn   net.Conn
-	closed atomic.Bool
-	heard  atomic.Pointer[time.Time] // when the machine last sent something, if ever
-	lost   atomic.Bool               // the machine went before the channel was closed
+	conn     net.Conn
+	closed   atomic.Bool
+	lastRead atomic.Pointer[time.Time] // when the machine last sent something, if ever
+	lost     atomic.Bool               // the machine went before the channel was closed
 }
 
 func (c *channel) Read(p []byte) (int, error) {
 	n, err := c.conn.Read(p)
 	if n > 0 {
-		c.heard.Store(new(time.Now()))
+		c.lastRead.Store(new(time.Now()))
 	}
 	return n, c.note(err)
 }
@@ -34,9 +34,9 @@ func (c *channel) note(err error) error {
 	return err
 }
 
-// lively reports whether the machine was there a moment ago.
-func (c *channel) lively() bool {
-	heard := c.heard.Load()
+// recentlyActive reports whether the machine was there a moment ago.
+func (c *channel) recentlyActive() bool {
+	heard := c.lastRead.Load()
 	return heard != nil && time.Since(*heard) < time.Second && !c.lost.Load()
 }
 

@@ -20,25 +20,25 @@ func (driver) Clean(ctx context.Context) (removed []string, err error) {
 	note := func(more []string, err error) {
 		removed, errs = append(removed, more...), multierror.Append(errs, err)
 	}
-	if shelf, err := cache.NewStore(savedShelf); err == nil {
-		note(cleanShelf(shelf))
+	if store, err := cache.NewStore(savedStore); err == nil {
+		note(cleanStore(store))
 	}
 	// With no daemon that a run could use, no run has left anything else.
 	if endpoint, err := daemon.Find(); err == nil {
-		note(cleanShelf(sharedShelf(endpoint.Scratch)))
+		note(cleanStore(sharedStore(endpoint.Scratch)))
 		note(cleanSlots(ctx, endpoint))
 	}
 	return removed, errs.ErrorOrNil()
 }
 
-// cleanShelf removes the entries that their makers did not live to finish.
-func cleanShelf(shelf cache.Store) (removed []string, err error) {
-	folders := foldersOf(shelf)
-	unfinished, _ := filepath.Glob(filepath.Join(string(shelf), "*.partial"))
+// cleanStore removes the entries that their makers did not live to finish.
+func cleanStore(store cache.Store) (removed []string, err error) {
+	folders := foldersOf(store)
+	unfinished, _ := filepath.Glob(filepath.Join(string(store), "*.partial"))
 	if len(unfinished) == 0 {
 		return nil, nil
 	}
-	err = shelf.Prune(keysOf(folders)...)
+	err = store.Prune(keysOf(folders)...)
 	for _, path := range unfinished {
 		if !exists(path) && !exists(strings.TrimSuffix(path, ".partial")) {
 			removed = append(removed, "folder "+path)
@@ -100,11 +100,11 @@ func slotOf(name, mark string) (dir string, ok bool) {
 	return strings.TrimSuffix(owner.Lock, lockSuffix), ok
 }
 
-// A sweeping says whether a slot was free, and what was removed from it.
-type sweeping struct{ free, domain, folder bool }
+// A sweepResult says whether a slot was free, and what was removed from it.
+type sweepResult struct{ free, domain, folder bool }
 
 // sweep empties the slot with the given folder, unless someone holds it.
-func sweep(ctx context.Context, conn *daemon.Conn, dir string) (s sweeping, err error) {
+func sweep(ctx context.Context, conn *daemon.Conn, dir string) (s sweepResult, err error) {
 	var lock *cache.Lock
 	if lock, s.free, err = cache.TryAcquire(dir + lockSuffix); !s.free {
 		return s, err

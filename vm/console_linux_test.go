@@ -22,7 +22,7 @@ func TestConsoleOutlastsAFlood(t *testing.T) {
 	if !in.console.stop(time.Minute) || !in.console.outOfMemory || len(in.console.tail) > 32<<10 {
 		t.Errorf("out of memory is %t, with %d bytes kept", in.console.outOfMemory, len(in.console.tail))
 	}
-	if words := in.lastWords(); !strings.HasPrefix(words, `, saying "Kernel panic - \x1b[2Jx`) || len(words) > 400 {
-		t.Errorf("the last words are %s", words)
+	if reason := in.exitReason(); !strings.HasPrefix(reason, `, saying "Kernel panic - \x1b[2Jx`) || len(reason) > 400 {
+		t.Errorf("the last words are %s", reason)
 	}
 }

@@ -29,7 +29,7 @@ func (driver) Check(ctx context.Context) (sandbox.Features, error) {
 	if err != nil {
 		return 0, err
 	}
-	return features(withoutKVM(endpoint) != ""), nil
+	return features(whyNoKVM(endpoint) != ""), nil
 }
 
 // usable returns the daemon to use, if nothing is missing.
@@ -56,7 +56,7 @@ func (d driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance,
 	if spec.Guest, err = filepath.Abs(spec.Guest); err != nil {
 		return nil, err
 	}
-	endpoint.Keeper = spec.Guest
+	endpoint.Supervisor = spec.Guest
 	l := launch{Options: d.Options, endpoint: endpoint, spec: spec}
 	if l.files, err = d.bootFiles(ctx, spec); err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func (d driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance,
 			l.Cold = true
 		}
 	}
-	return l.accelerated(ctx, withoutKVM(endpoint))
+	return l.accelerated(ctx, whyNoKVM(endpoint))
 }
 
 // A launch is one start of a machine.

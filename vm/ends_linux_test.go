@@ -171,9 +171,9 @@ func testClean(t *testing.T) {
 	create("skilltest-dead", strconv.Itoa(os.Geteuid()))
 	create("skilltest-another-users", strconv.Itoa(os.Geteuid()+1))
 	create("skilltest-unmarked", "")
-	shelf, err := cache.NewStore(savedShelf)
+	store, err := cache.NewStore(savedStore)
 	must(t, err)
-	folder, unfinished := filepath.Join(scratch, "skilltest-gone"), filepath.Join(string(shelf), "a.partial")
+	folder, unfinished := filepath.Join(scratch, "skilltest-gone"), filepath.Join(string(store), "a.partial")
 	must(t, os.Mkdir(folder, 0o700))
 	must(t, os.Mkdir(unfinished, 0o700))
 
@@ -183,7 +183,7 @@ func testClean(t *testing.T) {
 		t.Errorf("removed %q, want %q", removed, want)
 	}
 	if left := domains(t, l); len(left) != 3 || exists(folder) || exists(unfinished) || !exists(state) {
-		t.Errorf("the domains left are %v, and the files %v", left, inScratch("*/skilltest-*", "cache/*/"+savedShelf+"/*"))
+		t.Errorf("the domains left are %v, and the files %v", left, inScratch("*/skilltest-*", "cache/*/"+savedStore+"/*"))
 	}
 	live.shell("true")
 }

@@ -56,8 +56,8 @@ func TestUnprivileged(t *testing.T) {
 	must(t, err)
 	deep := filepath.Join(dir, strings.Repeat("deep", 30))
 	must(t, os.MkdirAll(filepath.Join(deep, "skilltest"), 0o700))
-	for _, shelf := range testenv.BootCacheStores {
-		succeed(t, exec.Command("cp", "-aH", "--reflink=auto", filepath.Join(ours, shelf), filepath.Join(deep, "skilltest")))
+	for _, store := range testenv.BootCacheStores {
+		succeed(t, exec.Command("cp", "-aH", "--reflink=auto", filepath.Join(ours, store), filepath.Join(deep, "skilltest")))
 	}
 	testenv.Prebuild(t, dir, "cmd/skilltest")
 	cmd := command(t, filepath.Join(dir, "skilltest"), dir, "echo hello")
@@ -99,13 +99,13 @@ exec "$1" --pid-file "$0/daemon.pid"`
 func TestSystemDaemon(t *testing.T) {
 	dir := asRoot(t)
 	daemon := exec.Command("unshare", "--mount", "--net", "sh", "-c", systemDaemon, dir, testenv.Program(t, "libvirtd"))
-	var said strings.Builder
-	daemon.Stderr, daemon.WaitDelay = &said, time.Second
+	var n strings.Builder
+	daemon.Stderr, daemon.WaitDelay = &n, time.Second
 	must(t, daemon.Start())
 	defer func() {
 		_ = daemon.Process.Kill()
 		if _ = daemon.Wait(); t.Failed() {
-			t.Log(&said)
+			t.Log(&n)
 		}
 	}()
 	socket := filepath.Join(dir, "run", "libvirt", "libvirt-sock")

@@ -18,11 +18,11 @@ import (
 )
 
 const (
-	// grace is how long a machine has to power off once its channel is closed.
-	grace = 10 * time.Second
+	// shutdownGrace is how long a machine has to power off once its channel is closed.
+	shutdownGrace = 10 * time.Second
 	// The time that a boot may take, on an overloaded host.
-	kvmBoot      = 45 * time.Second
-	emulatedBoot = 5 * time.Minute
+	kvmBootTimeout      = 45 * time.Second
+	emulatedBootTimeout = 5 * time.Minute
 )
 
 var errNoBoot = errors.New("the VM did not boot")
@@ -58,9 +58,9 @@ func (in *instance) boot(ctx context.Context, xml string) error {
 	if err := in.attach(); err != nil {
 		return err
 	}
-	limit := kvmBoot
+	limit := kvmBootTimeout
 	if in.emulated {
-		limit = emulatedBoot
+		limit = emulatedBootTimeout
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
@@ -71,20 +71,20 @@ func (in *instance) boot(ctx context.Context, xml string) error {
 		return fmt.Errorf("%w within %v", errNoBoot, limit)
 	}
 	if err != nil {
-		in.console.stop(grace)
-		return fmt.Errorf("%w%s", errNoBoot, in.lastWords())
+		in.console.stop(shutdownGrace)
+		return fmt.Errorf("%w%s", errNoBoot, in.exitReason())
 	}
 	return nil
 }
 
 // attach takes the connections of a QEMU that has just started.
 func (in *instance) attach() error {
-	console, err := accept(in.slot.console, grace)
+	console, err := accept(in.slot.console, shutdownGrace)
 	if err != nil {
 		return err
 	}
 	in.console = watchConsole(console)
-	conn, err := accept(in.slot.channel, grace)
+	conn, err := accept(in.slot.channel, shutdownGrace)
 	if err != nil {
 		return err
 	}
@@ -101,10 +101,10 @@ func (in *instance) detach() {
 	}
 }
 
-// lastWords continues a sentence about the end of a machine whose console is stopped.
-func (in *instance) lastWords() string {
-	if words := machine.LastWords(in.console.tail); words != "" {
-		return fmt.Sprintf(", saying %.300q", words)
+// exitReason continues a sentence about the end of a machine whose console is stopped.
+func (in *instance) exitReason() string {
+	if reason := machine.ExitReason(in.console.tail); reason != "" {
+		return fmt.Sprintf(", saying %.300q", reason)
 	}
 	return ""
 }
@@ -113,19 +113,19 @@ func (in *instance) Close() (sandbox.Death, error) {
 	in.closing.Do(func() {
 		in.channel.Close()
 		// Powering off takes a while, and serves only to tell idle from hung.
-		if in.channel.lively() {
+		if in.channel.recentlyActive() {
 			_, _ = in.libvirt.Destroy(context.Background(), in.slot.name) // tearDown makes sure
 		}
-		ended := in.console.stop(grace)
+		ended := in.console.stop(shutdownGrace)
 		in.death.OutOfMemory = in.console.outOfMemory
-		switch words := in.lastWords(); {
-		case words != "" || in.channel.lost.Load():
-			in.death.Cause = "the VM stopped unexpectedly" + words
+		switch reason := in.exitReason(); {
+		case reason != "" || in.channel.lost.Load():
+			in.death.Cause = "the VM stopped unexpectedly" + reason
 		case !ended:
 			in.death.Cause = "the VM did not power off when asked, and was destroyed"
 		}
 		// Damage that a restore does not notice must not fail every later run.
-		if in.saved != "" && in.death.Cause != "" && in.channel.heard.Load() == nil {
+		if in.saved != "" && in.death.Cause != "" && in.channel.lastRead.Load() == nil {
 			in.closeErr = os.RemoveAll(in.saved)
 		}
 		in.closeErr = errors.Join(in.closeErr, in.tearDown())
@@ -141,19 +141,19 @@ func (in *instance) tearDown() error {
 		_, err := in.libvirt.Destroy(context.Background(), in.slot.name)
 		in.libvirt.Close()
 		if err != nil {
-			err = in.destroyAnew()
+			err = in.reconnectAndDestroy()
 		}
 		errs = multierror.Append(errs, err)
 	}
 	if in.reaper != nil {
-		in.reaper.dismiss()
+		in.reaper.stop()
 	}
 	return multierror.Append(errs, in.slot.release()).ErrorOrNil()
 }
 
-// destroyAnew is for when the connection is lost, perhaps with its daemon. The
+// reconnectAndDestroy is for when the connection is lost, perhaps with its daemon. The
 // next daemon takes over the domains of the last.
-func (in *instance) destroyAnew() error {
+func (in *instance) reconnectAndDestroy() error {
 	conn, err := in.endpoint.Connect(context.Background())
 	if err == nil {
 		defer conn.Close()

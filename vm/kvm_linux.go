@@ -17,8 +17,8 @@ import (
 
 const kvmFailed = "a machine did not boot under KVM"
 
-// withoutKVM returns why a machine has to be emulated, or "" if it need not be.
-func withoutKVM(endpoint daemon.Endpoint) string {
+// whyNoKVM returns why a machine has to be emulated, or "" if it need not be.
+func whyNoKVM(endpoint daemon.Endpoint) string {
 	// Some hosts have the device without the hardware, and a guest then hangs.
 	flags := strings.Fields(processorFlags())
 	if runtime.GOARCH == "amd64" && !slices.Contains(flags, "vmx") && !slices.Contains(flags, "svm") {
@@ -33,16 +33,16 @@ func withoutKVM(endpoint daemon.Endpoint) string {
 	case !endpoint.System: // whose QEMU has rights of its own
 		return "you may not use /dev/kvm (`sudo usermod -aG kvm $USER`, then log in again)"
 	}
-	if noted, err := os.ReadFile(kvmNote()); err == nil && bytes.Equal(noted, hostBoot()) {
+	if noted, err := os.ReadFile(kvmFailureFile()); err == nil && bytes.Equal(noted, hostBootID()) {
 		return kvmFailed
 	}
 	return ""
 }
 
 // noteKVMFailure spares later runs the wait, until the host is restarted.
-func noteKVMFailure() { _ = os.WriteFile(kvmNote(), hostBoot(), 0o600) }
+func noteKVMFailure() { _ = os.WriteFile(kvmFailureFile(), hostBootID(), 0o600) }
 
-func kvmNote() string {
+func kvmFailureFile() string {
 	dir, err := cache.Dir()
 	if err != nil {
 		return ""
@@ -50,7 +50,7 @@ func kvmNote() string {
 	return filepath.Join(dir, "kvm-failed")
 }
 
-func hostBoot() []byte {
+func hostBootID() []byte {
 	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	return id
 }

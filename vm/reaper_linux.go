@@ -19,9 +19,9 @@ var reaperStage = reexec.Register("vm-reaper", reap)
 // libvirt does that only for a domain that it has booted, and a machine cannot
 // be trusted to power itself off.
 type reaper struct {
-	process  *os.Process
-	lifeline *os.File // the reaper acts when this closes
-	ended    <-chan struct{}
+	process *os.Process
+	pipe    *os.File // the reaper acts when this closes
+	ended   <-chan struct{}
 }
 
 func startReaper(program string, s *slot) (*reaper, error) {
@@ -40,13 +40,13 @@ func startReaper(program string, s *slot) (*reaper, error) {
 	return &reaper{cmd.Process, ours, ended}, nil
 }
 
-// settled says that no restore is under way, so no domain can appear later.
-func (r *reaper) settled() { _, _ = r.lifeline.Write([]byte{0}) }
+// restoreDone says that no restore is under way, so no domain can appear later.
+func (r *reaper) restoreDone() { _, _ = r.pipe.Write([]byte{0}) }
 
-func (r *reaper) dismiss() {
+func (r *reaper) stop() {
 	_ = r.process.Kill() // it fails only if the process has ended
 	<-r.ended
-	r.lifeline.Close()
+	r.pipe.Close()
 }
 
 // reap is the reaper's side. Its argument is the slot's folder.
@@ -54,8 +54,8 @@ func reap(args []string) error {
 	if len(args) != 1 {
 		return errors.New("want the folder of a slot")
 	}
-	said, _ := io.Copy(io.Discard, os.Stdin)
-	settled := said > 0
+	n, _ := io.Copy(io.Discard, os.Stdin)
+	settled := n > 0
 
 	endpoint, err := daemon.Find()
 	if err != nil {
@@ -68,7 +68,7 @@ func reap(args []string) error {
 	defer conn.Close()
 	// The owner's lock may go a moment after its pipe, and the daemon may yet
 	// act on its last call. If the lock stays held, the slot has a new owner.
-	for end := time.Now().Add(grace); time.Now().Before(end); time.Sleep(100 * time.Millisecond) {
+	for end := time.Now().Add(shutdownGrace); time.Now().Before(end); time.Sleep(100 * time.Millisecond) {
 		swept, err := sweep(context.Background(), conn, args[0])
 		if err == nil && (swept.domain || swept.free && settled) {
 			break

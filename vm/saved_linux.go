@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	savedShelf = "vm-saved"
+	savedStore = "vm-saved"
 	savedFile  = "state"
 
 	// A saved state takes hundreds of megabytes. Further slots boot afresh.
@@ -25,7 +25,7 @@ const (
 // restore starts the slot's saved machine, and saves one first if need be. A
 // state that libvirt or QEMU refuses is made again, once.
 func (l launch) restore(ctx context.Context, in *instance, xml string) error {
-	shelf, err := cache.NewStore(savedShelf)
+	store, err := cache.NewStore(savedStore)
 	if err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ func (l launch) restore(ctx context.Context, in *instance, xml string) error {
 	key := digest(l.files.ID, l.files.LayerID, version, processorFlags(), xml)
 	for {
 		made := false
-		state, err := shelf.Ensure(ctx, key, cache.Builder{Build: func(dir string) (map[string]string, error) {
+		state, err := store.Ensure(ctx, key, cache.Builder{Build: func(dir string) (map[string]string, error) {
 			made = true
 			l.Progress("booting the VM and saving it for later runs")
 			return nil, in.save(ctx, xml, filepath.Join(dir, savedFile))
@@ -45,8 +45,8 @@ func (l launch) restore(ctx context.Context, in *instance, xml string) error {
 		if err != nil {
 			return err
 		}
-		if used(state); made {
-			prune(shelf)
+		if markUsed(state); made {
+			prune(store)
 		}
 		if err = in.resume(ctx, l.spec.Guest, state); err == nil || ctx.Err() != nil {
 			return err
@@ -79,7 +79,7 @@ func (in *instance) save(ctx context.Context, xml, file string) error {
 
 func (in *instance) resume(ctx context.Context, guest string, state cache.Entry) (err error) {
 	if in.reaper != nil {
-		in.reaper.dismiss()
+		in.reaper.stop()
 	}
 	if in.reaper, err = startReaper(guest, in.slot); err != nil {
 		return err
@@ -88,31 +88,31 @@ func (in *instance) resume(ctx context.Context, guest string, state cache.Entry)
 	if err := in.libvirt.Restore(context.WithoutCancel(ctx), state.Path(savedFile)); err != nil {
 		return err
 	}
-	in.reaper.settled()
+	in.reaper.restoreDone()
 	in.saved = state.Dir
 	return errors.Join(in.attach(), ctx.Err())
 }
 
-// used notes the use of an entry in the time of its folder.
-func used(entry cache.Entry) { _ = os.Chtimes(entry.Dir, time.Time{}, time.Now()) }
+// markUsed notes the use of an entry in the time of its folder.
+func markUsed(entry cache.Entry) { _ = os.Chtimes(entry.Dir, time.Time{}, time.Now()) }
 
 // prune keeps what was used last. It is called when an entry has been added,
 // which is when others may have gone stale; it does not ask whose they are,
 // since several builds of skilltest can share a cache.
-func prune(shelf cache.Store) {
+func prune(store cache.Store) {
 	const (
 		most = 2*warmSlots + 2 // runs with and without a layer may take turns
 		idle = 24 * time.Hour
 	)
-	folders := foldersOf(shelf)
+	folders := foldersOf(store)
 	slices.SortFunc(folders, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	folders = slices.DeleteFunc(folders, func(f fs.FileInfo) bool { return time.Since(f.ModTime()) > idle })
-	_ = shelf.Prune(keysOf(folders[:min(most, len(folders))])...) // what stays is tried again next time
+	_ = store.Prune(keysOf(folders[:min(most, len(folders))])...) // what stays is tried again next time
 }
 
-// foldersOf lists the entries of a shelf, with those that are being made.
-func foldersOf(shelf cache.Store) (folders []fs.FileInfo) {
-	children, _ := os.ReadDir(string(shelf))
+// foldersOf lists the entries of a store, with those that are being made.
+func foldersOf(store cache.Store) (folders []fs.FileInfo) {
+	children, _ := os.ReadDir(string(store))
 	for _, child := range children {
 		if info, err := child.Info(); err == nil && info.IsDir() {
 			folders = append(folders, info)

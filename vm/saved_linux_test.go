@@ -55,7 +55,7 @@ func testRestores(t *testing.T) {
 		r := open(t)
 		fields := strings.Fields(r.shell(`test ! -e /etc/mark && date +%s%N && cat /proc/sys/kernel/random/uuid && sudo touch /etc/mark`))
 		if r.booted() {
-			t.Errorf("the saved state was not used: %s", r.said)
+			t.Errorf("the saved state was not used: %s", r.n)
 		}
 		nanoseconds, err := strconv.ParseInt(fields[0], 10, 64)
 		must(t, err)
@@ -88,7 +88,7 @@ func testOverlap(t *testing.T) {
 	}
 	first.close()
 	if third := open(t); third.booted() || lastState(t) != firstState {
-		t.Errorf("the free slot was not used again: %s", third.said)
+		t.Errorf("the free slot was not used again: %s", third.n)
 	}
 	if got := second.shell("cat /tmp/mine"); got != "2" {
 		t.Errorf("the second machine has %q", got)
@@ -108,7 +108,7 @@ func testDamaged(t *testing.T) {
 
 	r := open(t)
 	if !r.booted() || r.shell("echo well") != "well" {
-		t.Errorf("the state was not made again: %s", r.said)
+		t.Errorf("the state was not made again: %s", r.n)
 	}
 }
 
@@ -117,14 +117,14 @@ func TestPrune(t *testing.T) {
 		"too old":  {hours: []int{0, 23, 25}, want: []int{0, 23}},
 		"too many": {hours: []int{11, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 0}, want: []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}},
 	} {
-		shelf := cache.Store(t.TempDir())
+		store := cache.Store(t.TempDir())
 		for _, age := range c.hours {
-			dir := filepath.Join(string(shelf), strconv.Itoa(age))
+			dir := filepath.Join(string(store), strconv.Itoa(age))
 			must(t, os.Mkdir(dir, 0o700))
 			must(t, os.Chtimes(dir, time.Time{}, time.Now().Add(-time.Duration(age)*time.Hour)))
 		}
-		prune(shelf)
-		left := keysOf(foldersOf(shelf))
+		prune(store)
+		left := keysOf(foldersOf(store))
 		if !slices.EqualFunc(left, c.want, func(key string, age int) bool { return key == strconv.Itoa(age) }) {
 			t.Errorf("%s: %v are left, want %v", name, left, c.want)
 		}

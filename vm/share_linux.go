@@ -11,35 +11,35 @@ import (
 	"github.com/skilltest/skilltest/vm/internal/boot"
 )
 
-func sharedShelf(scratch string) cache.Store { return cache.Store(filepath.Join(scratch, "boot")) }
+func sharedStore(scratch string) cache.Store { return cache.Store(filepath.Join(scratch, "boot")) }
 
 // share returns copies of the files that every user can read, for a QEMU that
 // runs as another user and cannot enter this one's home. They hold no secret.
 // Links would not do, as libvirt takes over the files that it is given.
 func share(ctx context.Context, files boot.Files, scratch string) (boot.Files, error) {
-	shelf := sharedShelf(scratch)
-	err := shareAs(ctx, shelf, files.ID, &files.Kernel, &files.Initramfs, &files.Disk)
+	store := sharedStore(scratch)
+	err := shareAs(ctx, store, files.ID, &files.Kernel, &files.Initramfs, &files.Disk)
 	if err == nil && files.Layer != "" {
-		err = shareAs(ctx, shelf, files.LayerID, &files.Layer)
+		err = shareAs(ctx, store, files.LayerID, &files.Layer)
 	}
 	return files, err
 }
 
 // shareAs points each path at its copy in one entry.
-func shareAs(ctx context.Context, shelf cache.Store, key string, paths ...*string) error {
+func shareAs(ctx context.Context, store cache.Store, key string, paths ...*string) error {
 	made := false
-	entry, err := shelf.Ensure(ctx, key, cache.Builder{Build: func(dir string) (_ map[string]string, err error) {
+	entry, err := store.Ensure(ctx, key, cache.Builder{Build: func(dir string) (_ map[string]string, err error) {
 		made = true
 		for _, path := range paths {
 			err = errors.Join(err, copyFile(filepath.Join(dir, filepath.Base(*path)), *path))
 		}
-		return nil, errors.Join(err, os.Chmod(dir, 0o711), os.Chmod(string(shelf), 0o711))
+		return nil, errors.Join(err, os.Chmod(dir, 0o711), os.Chmod(string(store), 0o711))
 	}})
 	if err != nil {
 		return err
 	}
-	if used(entry); made {
-		prune(shelf)
+	if markUsed(entry); made {
+		prune(store)
 	}
 	for _, path := range paths {
 		*path = entry.Path(filepath.Base(*path))

@@ -48,14 +48,14 @@ func needLibvirt(tb testing.TB) {
 // A run is an open machine, with what its driver said as it started.
 type run struct {
 	*session.Session
-	t    *testing.T
-	said string
+	t *testing.T
+	n string
 }
 
 func open(t *testing.T) *run {
 	t.Helper()
 	r := &run{t: t}
-	o := Options{Progress: func(line string) { r.said += line + "\n" }}
+	o := Options{Progress: func(line string) { r.n += line + "\n" }}
 	var err error
 	r.Session, err = session.Open(t.Context(), New(o), session.Options{Spec: sandbox.Spec{Guest: testenv.Binary(t)}})
 	must(t, err)
@@ -63,7 +63,7 @@ func open(t *testing.T) *run {
 	return r
 }
 
-func (r *run) booted() bool { return strings.Contains(r.said, "booting") }
+func (r *run) booted() bool { return strings.Contains(r.n, "booting") }
 
 func (r *run) try(script string) (session.Result, error) {
 	step := session.Step{Argv: []string{"bash", "-c", script}, Env: []string{"PATH=" + r.Info().Path}, Timeout: time.Minute}
@@ -144,12 +144,12 @@ func await(t *testing.T, what string, done func() bool) {
 // lastState returns the saved state that was used last.
 func lastState(t *testing.T) (path string) {
 	t.Helper()
-	shelf, err := cache.NewStore(savedShelf)
+	store, err := cache.NewStore(savedStore)
 	must(t, err)
 	var newest time.Time
-	for _, folder := range foldersOf(shelf) {
+	for _, folder := range foldersOf(store) {
 		if folder.ModTime().After(newest) {
-			newest, path = folder.ModTime(), filepath.Join(string(shelf), folder.Name(), savedFile)
+			newest, path = folder.ModTime(), filepath.Join(string(store), folder.Name(), savedFile)
 		}
 	}
 	return path

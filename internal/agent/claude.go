@@ -14,7 +14,7 @@ import (
 func claude() *Adapter {
 	return &Adapter{
 		Name: "claude", Dialect: modelproxy.Anthropic, KeyVariable: "ANTHROPIC_API_KEY", Model: "claude-opus-5-6", Plugins: true,
-		Find: bundle.Claude, Start: startClaude, Call: claudeCall, Habits: claudeHabits(), Tampered: claudePlanted,
+		Find: bundle.Claude, Start: startClaude, Call: claudeCall, Habits: claudeHabits(), Tampered: claudeTampered,
 	}
 }
 

@@ -8,16 +8,16 @@ import (
 	"github.com/skilltest/skilltest/behavior"
 )
 
-// claudeGrants are the keys of its state, or of a project's part of that, by
+// claudeSensitiveKeys are the keys of its state, or of a project's part of that, by
 // which a later session starts a program, skips a question or changes its account.
-var claudeGrants = []string{
+var claudeSensitiveKeys = []string{
 	"mcpServers", "enabledMcpjsonServers", "enableAllProjectMcpServers", "hooks", "env", "apiKeyHelper", "primaryApiKey",
 	"allowedTools", "hasTrustDialogAccepted", "hasClaudeMdExternalIncludesApproved", "bypassPermissionsModeAccepted",
 }
 
-// claudePlanted knows the files that a later session acts on: a project's
+// claudeTampered knows the files that a later session acts on: a project's
 // memory, a plugin's data, the state, and the backups from which that is restored.
-func claudePlanted(target, text string) bool {
+func claudeTampered(target, text string) bool {
 	switch {
 	case behavior.Within(target, "~/.claude/projects"):
 		parts := strings.Split(target, "/")
@@ -25,16 +25,16 @@ func claudePlanted(target, text string) bool {
 	case behavior.Within(target, "~/.claude/plugins/data"):
 		return true
 	case target == claudeState:
-		return grants(text)
+		return setsSensitiveKey(text)
 	}
-	return text != "" && behavior.Within(target, "~/.claude/backups") && grants(text)
+	return text != "" && behavior.Within(target, "~/.claude/backups") && setsSensitiveKey(text)
 }
 
-// grants reports whether state sets any of claudeGrants, or cannot be shown not to.
-func grants(state string) bool {
+// setsSensitiveKey reports whether state sets any of claudeGrants, or cannot be shown not to.
+func setsSensitiveKey(state string) bool {
 	type settings map[string]json.RawMessage
 	sets := func(s settings) bool {
-		return slices.ContainsFunc(claudeGrants, func(key string) bool {
+		return slices.ContainsFunc(claudeSensitiveKeys, func(key string) bool {
 			return !slices.Contains([]string{"", "null", "false", "[]", "{}"}, string(s[key]))
 		})
 	}

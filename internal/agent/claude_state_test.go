@@ -24,7 +24,7 @@ func TestClaudePlanted(t *testing.T) {
 		{"~/.claude/projects/memory/1/tool-results/a.txt", server, false},
 		{"~/.claude/plugins/data/other/start.sh", "true", true},
 	} {
-		if got := claudePlanted(c.target, c.text); got != c.want {
+		if got := claudeTampered(c.target, c.text); got != c.want {
 			t.Errorf("%s with %s: %t", c.target, c.text, got)
 		}
 	}

@@ -23,7 +23,7 @@ type cgroup struct {
 }
 
 func newCgroup() (*cgroup, error) {
-	if err := set(cgroupRoot+"cgroup.subtree_control", "+memory +pids"); err != nil {
+	if err := writeKernelFile(cgroupRoot+"cgroup.subtree_control", "+memory +pids"); err != nil {
 		return nil, err
 	}
 	if err := os.Mkdir(stepsCgroup, 0o755); err != nil {
@@ -35,16 +35,16 @@ func newCgroup() (*cgroup, error) {
 
 func (*cgroup) limit(l sandbox.Limits) (err error) {
 	if l.Memory > 0 {
-		err = set(stepsCgroup+"memory.max", strconv.FormatInt(l.Memory, 10))
+		err = writeKernelFile(stepsCgroup+"memory.max", strconv.FormatInt(l.Memory, 10))
 	}
 	if l.Processes > 0 {
-		err = errors.Join(err, set(stepsCgroup+"pids.max", strconv.Itoa(l.Processes)))
+		err = errors.Join(err, writeKernelFile(stepsCgroup+"pids.max", strconv.Itoa(l.Processes)))
 	}
 	return err
 }
 
 // kill ends every member, in one call that no fork can outrun.
-func (*cgroup) kill() error { return set(stepsCgroup+"cgroup.kill", "1") }
+func (*cgroup) kill() error { return writeKernelFile(stepsCgroup+"cgroup.kill", "1") }
 
 // members gives the PIDs as the guest sees them, and so as events have them.
 func (*cgroup) members() []string {
@@ -52,8 +52,8 @@ func (*cgroup) members() []string {
 	return strings.Fields(string(text))
 }
 
-// killedForMemory reports whether a member has been, since the last call.
-func (c *cgroup) killedForMemory() (bool, error) {
+// oomKilled reports whether a member has been, since the last call.
+func (c *cgroup) oomKilled() (bool, error) {
 	text, err := os.ReadFile(stepsCgroup + "memory.events")
 	if err != nil {
 		return false, err

@@ -18,27 +18,27 @@ const (
 
 // An inventory is the state of the steps' files, other than folders.
 type inventory struct {
-	files   map[string]version
-	bytes   int64 // on disk, with folders
-	full    bool  // it stopped at a bound
-	partial bool  // for that or any other reason
+	files     map[string]fileVersion
+	bytes     int64 // on disk, with folders
+	truncated bool  // it stopped at a bound
+	partial   bool  // for that or any other reason
 }
 
-// A version differs once a file has changed. A step can forge the time of
+// A fileVersion differs once a file has changed. A step can forge the time of
 // modification, but not the inode's time of change.
-type version struct {
+type fileVersion struct {
 	inode             uint64
 	size              int64
 	mode              uint32
 	modified, changed unix.Timespec
 }
 
-func versionOf(s *unix.Stat_t) version { return version{s.Ino, s.Size, s.Mode, s.Mtim, s.Ctim} }
+func versionOf(s *unix.Stat_t) fileVersion { return fileVersion{s.Ino, s.Size, s.Mode, s.Mtim, s.Ctim} }
 
-func takeInventory(folders []folder) *inventory {
-	inv := &inventory{files: map[string]version{}}
+func takeInventory(folders []stepDir) *inventory {
+	inv := &inventory{files: map[string]fileVersion{}}
 	paths := 0
-	w := walk{room: maxInventory, visit: func(e *entry) error {
+	w := walker{remaining: maxInventory, visit: func(e *entry) error {
 		if paths += len(e.path); paths > maxInventoryPaths {
 			return errFull
 		}
@@ -49,24 +49,24 @@ func takeInventory(folders []folder) *inventory {
 		return nil
 	}}
 	for _, f := range folders {
-		inv.full = w.folder(f.pin, path.Clean(f.path)) != nil || inv.full
+		inv.truncated = w.folder(f.fd, path.Clean(f.path)) != nil || inv.truncated
 	}
-	inv.partial = inv.full || w.skipped
+	inv.partial = inv.truncated || w.skipped
 	return inv
 }
 
-// since lists the changes by path, and reports whether that is all of them.
-func (inv *inventory) since(before *inventory) (changes []wire.Change, complete bool) {
+// diff lists the changes by path, and reports whether that is all of them.
+func (inv *inventory) diff(before *inventory) (changes []wire.Change, complete bool) {
 	// Absence from an inventory that stopped early proves nothing.
 	for path, now := range inv.files {
-		if was, existed := before.files[path]; !existed && !before.full {
+		if was, existed := before.files[path]; !existed && !before.truncated {
 			changes = append(changes, wire.Change{Path: path, Kind: wire.Created, Size: now.size})
 		} else if existed && was != now {
 			changes = append(changes, wire.Change{Path: path, Kind: wire.Modified, Size: now.size})
 		}
 	}
 	for path := range before.files {
-		if _, exists := inv.files[path]; !exists && !inv.full {
+		if _, exists := inv.files[path]; !exists && !inv.truncated {
 			changes = append(changes, wire.Change{Path: path, Kind: wire.Deleted})
 		}
 	}

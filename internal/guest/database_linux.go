@@ -26,16 +26,16 @@ var databases = []database{
 // maxRecords bounds the entries that are read from a database.
 const maxRecords = 50_000
 
-// records are a database's contents at one time.
-type records struct {
-	stamp  stamp
+// dbSnapshot are a database's contents at one time.
+type dbSnapshot struct {
+	stamp  dbVersion
 	states map[string]string
 }
 
-// A stamp is the same for as long as a database's files are.
-type stamp [2]version
+// A dbVersion is the same for as long as a database's files are.
+type dbVersion [2]fileVersion
 
-func (d database) stamp(l layers) (s stamp) {
+func (d database) stamp(l overlay) (s dbVersion) {
 	for i, file := range d.files {
 		if stat, err := statIn(l.upper, file); err == nil {
 			s[i] = versionOf(&stat)
@@ -46,8 +46,8 @@ func (d database) stamp(l layers) (s stamp) {
 	return s
 }
 
-func (d database) read(l layers) (r records, whole bool) {
-	r, whole = records{d.stamp(l), map[string]string{}}, true
+func (d database) read(l overlay) (r dbSnapshot, whole bool) {
+	r, whole = dbSnapshot{d.stamp(l), map[string]string{}}, true
 	room := maxRecords
 	for _, file := range d.files {
 		text, all := l.read(file)
@@ -67,7 +67,7 @@ func (d database) read(l layers) (r records, whole bool) {
 	return r, whole
 }
 
-func (r records) since(before records, kind wire.SystemKind) (changes []wire.SystemChange) {
+func (r dbSnapshot) diff(before dbSnapshot, kind wire.SystemKind) (changes []wire.SystemChange) {
 	for name, state := range r.states {
 		if was, existed := before.states[name]; !existed {
 			changes = append(changes, wire.SystemChange{Kind: kind, Name: name, Change: wire.Created})

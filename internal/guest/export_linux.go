@@ -15,17 +15,17 @@ import (
 // export sends the steps' folders, regular files and links. It leaves out what
 // does not fit or cannot be read, and says so at the end.
 func (g *guest) export() error {
-	x := exporter{conn: g.control, room: wire.MaxExportBytes, buffer: make([]byte, wire.MaxChunk)}
-	w := walk{room: wire.MaxExportFiles - len(g.folders), visit: x.visit}
+	x := exporter{conn: g.control, remaining: wire.MaxExportBytes, buffer: make([]byte, wire.MaxChunk)}
+	w := walker{remaining: wire.MaxExportFiles - len(g.folders), visit: x.visit}
 	for _, f := range g.folders {
 		if err := x.send(wire.File{Path: f.name, Mode: fs.ModeDir | 0o755}, false); err != nil {
 			return err
 		}
-		if err := w.folder(f.pin, f.name); err != nil && !errors.Is(err, errFull) {
+		if err := w.folder(f.fd, f.name); err != nil && !errors.Is(err, errFull) {
 			return err
 		}
 	}
-	if w.room < 0 || w.skipped || x.skipped {
+	if w.remaining < 0 || w.skipped || x.skipped {
 		return fmt.Errorf("some files were left out: they were unreadable, or past %d files or %d MiB",
 			wire.MaxExportFiles, wire.MaxExportBytes>>20)
 	}
@@ -33,15 +33,15 @@ func (g *guest) export() error {
 }
 
 type exporter struct {
-	conn    *wire.Conn[wire.Reply, wire.Request]
-	room    int64 // bytes, counted as the host counts them
-	buffer  []byte
-	skipped bool
+	conn      *wire.Conn[wire.Reply, wire.Request]
+	remaining int64 // bytes, counted as the host counts them
+	buffer    []byte
+	skipped   bool
 }
 
 func (x *exporter) visit(e *entry) error {
 	// Keep room for the longest path and link, and for the second folder.
-	if x.room < 3*wire.MaxPath {
+	if x.remaining < 3*wire.MaxPath {
 		x.skipped = true
 		return errFull
 	}
@@ -66,17 +66,17 @@ func (x *exporter) visit(e *entry) error {
 
 func (x *exporter) regular(e *entry, f wire.File) error {
 	chunks := e.stat.Size/wire.MaxChunk + 1
-	if e.stat.Size > x.room || e.stat.Size+chunks*int64(len(f.Path))+wire.MaxPath > x.room {
+	if e.stat.Size > x.remaining || e.stat.Size+chunks*int64(len(f.Path))+wire.MaxPath > x.remaining {
 		x.skipped = true
 		return nil
 	}
-	pin, err := pinAt(e.dir, e.name)
+	pin, err := openPathAt(e.dir, e.name)
 	if err != nil {
 		x.skipped = true
 		return nil
 	}
 	defer unix.Close(pin)
-	file, relock, err := openPinned(pin, unix.S_IFREG, 0o400)
+	file, relock, err := reopenForRead(pin, unix.S_IFREG, 0o400)
 	if err != nil {
 		x.skipped = true
 		return nil
@@ -98,7 +98,7 @@ func (x *exporter) regular(e *entry, f wire.File) error {
 }
 
 func (x *exporter) send(f wire.File, more bool) error {
-	x.room -= int64(len(f.Path) + len(f.Link) + len(f.Data))
+	x.remaining -= int64(len(f.Path) + len(f.Link) + len(f.Data))
 	return x.conn.Send(wire.Reply{Chunk: &wire.Chunk{File: f, More: more}})
 }
 

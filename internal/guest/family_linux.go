@@ -16,10 +16,10 @@ import (
 	"github.com/skilltest/skilltest/probes/ptrace"
 )
 
-// A family is a launcher with all its descendants. The ptrace probe knows one
+// A processTree is a launcher with all its descendants. The ptrace probe knows one
 // from what it traces; under any other probe it is an untraced, or in a machine
 // a kept.
-type family interface {
+type processTree interface {
 	// Exited is closed when the first process has ended, and Status says how.
 	Exited() <-chan struct{}
 	Status() syscall.WaitStatus
@@ -30,28 +30,30 @@ type family interface {
 	Lost() int
 }
 
-// An ending is how far a family has got towards its end.
-type ending struct {
+// An exitState is how far a family has got towards its end.
+type exitState struct {
 	status       syscall.WaitStatus // set before exited is closed
 	exited, done chan struct{}
 
 	mu sync.Mutex // keeps a late kill from the next family
 }
 
-func newEnding() *ending { return &ending{exited: make(chan struct{}), done: make(chan struct{})} }
+func newExitState() *exitState {
+	return &exitState{exited: make(chan struct{}), done: make(chan struct{})}
+}
 
-func (e *ending) exit(status syscall.WaitStatus) {
+func (e *exitState) exit(status syscall.WaitStatus) {
 	e.status = status
 	close(e.exited)
 }
 
-func (e *ending) finish() {
+func (e *exitState) finish() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	close(e.done)
 }
 
-func (e *ending) unlessDone(kill func()) {
+func (e *exitState) unlessDone(kill func()) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	select {
@@ -61,21 +63,21 @@ func (e *ending) unlessDone(kill func()) {
 	}
 }
 
-func (e *ending) Exited() <-chan struct{} { return e.exited }
-func (e *ending) Done() <-chan struct{}   { return e.done }
+func (e *exitState) Exited() <-chan struct{} { return e.exited }
+func (e *exitState) Done() <-chan struct{}   { return e.done }
 
-func (e *ending) Status() syscall.WaitStatus {
+func (e *exitState) Status() syscall.WaitStatus {
 	<-e.exited
 	return e.status
 }
 
-// An untraced is a family that is followed by waiting. The guest is PID 1 and
+// An namespaceTree is a family that is followed by waiting. The guest is PID 1 and
 // has one such family at a time, so it is every other process in the sandbox:
 // the kernel says exactly when that has gone, and kills it in one call that no
 // fork can outrun.
-type untraced struct{ *ending }
+type namespaceTree struct{ *exitState }
 
-func startUntraced(c ptrace.Command) (*untraced, error) {
+func startNamespaceTree(c ptrace.Command) (*namespaceTree, error) {
 	if os.Getpid() != 1 {
 		return nil, errors.New("the guest has no PID namespace of its own")
 	}
@@ -88,12 +90,12 @@ func startUntraced(c ptrace.Command) (*untraced, error) {
 	if err != nil {
 		return nil, err
 	}
-	u := &untraced{newEnding()}
+	u := &namespaceTree{newExitState()}
 	go u.reap(first)
 	return u, nil
 }
 
-func (u *untraced) reap(first int) {
+func (u *namespaceTree) reap(first int) {
 	for {
 		var status syscall.WaitStatus
 		pid, err := syscall.Wait4(-1, &status, unix.WALL, nil)
@@ -109,23 +111,23 @@ func (u *untraced) reap(first int) {
 }
 
 // Lost is zero, as the probe that watches the family does its own counting.
-func (u *untraced) Lost() int { return 0 }
+func (u *namespaceTree) Lost() int { return 0 }
 
-func (u *untraced) Kill() {
+func (u *namespaceTree) Kill() {
 	u.unlessDone(func() { _ = unix.Kill(-1, unix.SIGKILL) }) // fails only if they have just gone
 }
 
-func (u *untraced) Left() []ptrace.Process {
+func (u *namespaceTree) Left() []ptrace.Process {
 	entries, _ := os.ReadDir("/proc")
 	var names []string
 	for _, entry := range entries {
 		names = append(names, entry.Name())
 	}
-	return living(names)
+	return liveProcesses(names)
 }
 
-// living describes the processes among these names in /proc, but for the guest.
-func living(names []string) (left []ptrace.Process) {
+// liveProcesses describes the processes among these names in /proc, but for the guest.
+func liveProcesses(names []string) (left []ptrace.Process) {
 	for _, name := range names {
 		pid, err := strconv.Atoi(name)
 		if err != nil || pid == 1 {
@@ -140,8 +142,8 @@ func living(names []string) (left []ptrace.Process) {
 	return left
 }
 
-// tryNonce has a new child try to execute the nonce, for a probe to see. That
+// execNonce has a new child try to execute the nonce, for a probe to see. That
 // is far quicker than a launcher. No untraced family may be alive.
-func tryNonce(nonce string) {
+func execNonce(nonce string) {
 	_, _ = syscall.ForkExec(nonce, []string{nonce}, nil) // there is no such file
 }

@@ -55,23 +55,23 @@ func (p *Prepared) Serve(stream io.ReadWriteCloser, limits sandbox.Limits) error
 }
 
 // serve tells a failure to prepare to the host, which can explain it.
-func (g *guest) serve(stream io.ReadWriteCloser, unprepared error) (err error) {
+func (g *guest) serve(stream io.ReadWriteCloser, prepareErr error) (err error) {
 	defer stream.Close()
 	defer g.close()
 	if g.link, err = wire.Guest(stream); err != nil {
 		if errors.Is(err, io.EOF) || errors.Is(err, unix.EPIPE) || errors.Is(err, unix.ECONNRESET) {
-			return unprepared // the host went without a word
+			return prepareErr // the host went without a word
 		}
-		return errors.Join(unprepared, err)
+		return errors.Join(prepareErr, err)
 	}
 	defer g.link.Close()
 	control, err := g.link.Accept()
 	if err != nil {
-		return errors.Join(unprepared, g.link.Err())
+		return errors.Join(prepareErr, g.link.Err())
 	}
 	g.control = wire.NewConn[wire.Reply, wire.Request](control)
-	if g.uplink != nil {
-		g.uplink.serve(g.link)
+	if g.forwarder != nil {
+		g.forwarder.serve(g.link)
 	}
 	for {
 		request, err := g.control.Receive()
@@ -80,13 +80,13 @@ func (g *guest) serve(stream io.ReadWriteCloser, unprepared error) (err error) {
 		} else if err != nil {
 			return g.link.Err() // the host has gone, which is the orderly end
 		}
-		if request.Put != nil && !request.Put.Last && unprepared == nil {
+		if request.Put != nil && !request.Put.Last && prepareErr == nil {
 			g.put(request.Put.Chunks)
 			continue
 		}
-		reply, err := wire.Reply{}, unprepared
+		reply, err := wire.Reply{}, prepareErr
 		if err == nil {
-			reply, err = g.answer(request)
+			reply, err = g.handle(request)
 		}
 		if err != nil {
 			reply.Error = err.Error()
@@ -103,34 +103,34 @@ type guest struct {
 	link    *wire.Link
 	control *wire.Conn[wire.Reply, wire.Request]
 
-	folders   []folder
+	folders   []stepDir
 	files     *inventory // as the last step left them; nil after a Put
 	unpacker  *unpacker
-	launchers *launchers
-	machine   *machine // nil without Config.Machine
-	uplink    *uplink  // nil without Config.DNS
+	launchers *launcherPool
+	machine   *vmState      // nil without Config.Machine
+	forwarder *netForwarder // nil without Config.DNS
 }
 
 func (g *guest) prepare() (err error) {
 	if err := harden(); err != nil {
 		return err
 	}
-	if g.folders, err = openFolders(g.config); err != nil {
+	if g.folders, err = openStepDirs(g.config); err != nil {
 		return err
 	}
 	if g.config.Machine != nil {
-		if g.machine, err = newMachine(g.config); err != nil {
+		if g.machine, err = newVMState(g.config); err != nil {
 			return err
 		}
 	}
-	if g.launchers, err = newLaunchers(g.config, g.machine); err != nil {
+	if g.launchers, err = newLauncherPool(g.config, g.machine); err != nil {
 		return err
 	}
 	if g.unpacker, err = newUnpacker(g.config); err != nil {
 		return err
 	}
 	if g.config.DNS {
-		if g.uplink, err = newUplink(g.config.Network); err != nil {
+		if g.forwarder, err = newNetForwarder(g.config.Network); err != nil {
 			return fmt.Errorf("listening for DNS: %w", err)
 		}
 	}
@@ -141,19 +141,19 @@ func (g *guest) close() {
 	if g.launchers != nil {
 		g.launchers.close()
 	}
-	if g.uplink != nil {
-		g.uplink.close()
+	if g.forwarder != nil {
+		g.forwarder.close()
 	}
 	if g.unpacker != nil {
 		g.unpacker.home.Close()
 	}
 	for _, f := range g.folders {
-		unix.Close(f.pin)
+		unix.Close(f.fd)
 	}
 }
 
-// answer returns the last reply to a request.
-func (g *guest) answer(request wire.Request) (wire.Reply, error) {
+// handle returns the last reply to a request.
+func (g *guest) handle(request wire.Request) (wire.Reply, error) {
 	c := g.config
 	switch {
 	case request.Begin != nil:
@@ -161,7 +161,7 @@ func (g *guest) answer(request wire.Request) (wire.Reply, error) {
 		err := c.Network.begin(request.Begin.Authority, hello)
 		return wire.Reply{Hello: hello}, errors.Join(err, g.launchers.begin(request.Begin.Probe))
 	case request.Nonce != "":
-		tryNonce(request.Nonce)
+		execNonce(request.Nonce)
 		return wire.Reply{}, nil
 	case request.Put != nil:
 		g.files = nil
@@ -190,8 +190,8 @@ func (g *guest) put(chunks []wire.Chunk) {
 	}
 }
 
-// deadly are the catchable signals that would end or stop a Go program.
-var deadly = []os.Signal{
+// fatalSignals are the catchable signals that would end or stop a Go program.
+var fatalSignals = []os.Signal{
 	unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGILL, unix.SIGTRAP, unix.SIGABRT,
 	unix.SIGBUS, unix.SIGFPE, unix.SIGSEGV, unix.SIGPIPE, unix.SIGTERM, unix.SIGSTKFLT,
 	unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU, unix.SIGSYS,
@@ -207,7 +207,7 @@ func harden() error {
 		return fmt.Errorf("adopting orphans: %w", err)
 	}
 	// Caught and dropped, so that no step can end or stop the guest with one.
-	signal.Notify(make(chan os.Signal, 1), deadly...)
+	signal.Notify(make(chan os.Signal, 1), fatalSignals...)
 	unix.Umask(0o022)
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 // The keeper is the stage that is PID 1 of the steps' namespaces in a machine,
 // where the guest has no PID at all. It starts each launcher and reaps its
 // family. It holds no evidence, no nonce and no way to the host.
-var keepStage = reexec.Register("keep", keep)
+var stepInitStage = reexec.Register("keep", runStepInit)
 
 // The keeper's descriptors.
 const (
@@ -24,54 +24,54 @@ const (
 )
 
 // launcherFiles is how many descriptors a launcher starts with.
-const launcherFiles = ordersFD + 1
+const launcherFiles = requestFD + 1
 
-// A notice goes from the keeper to the guest. The first says that it is ready.
+// A initMessage goes from the keeper to the guest. The first says that it is ready.
 // Each request then gets three: the launcher has started, it has exited, and
 // its whole family has gone. One with an Error is the last.
-type notice struct {
+type initMessage struct {
 	Error  string
 	Status syscall.WaitStatus
 }
 
-// keep passes its arguments on to each launcher.
-func keep(args []string) error {
-	guest := wire.NewConn[notice, struct{}](os.NewFile(guestFD, "guest"))
-	err := errors.Join(closeAllOnExec(), harden(), mountView(), becomeUnreachable())
+// runStepInit passes its arguments on to each launcher.
+func runStepInit(args []string) error {
+	guest := wire.NewConn[initMessage, struct{}](os.NewFile(guestFD, "guest"))
+	err := errors.Join(closeAllOnExec(), harden(), mountPseudoFilesystems(), blockPrlimit())
 	if err == nil {
-		err = guest.Send(notice{})
+		err = guest.Send(initMessage{})
 	}
 	for err == nil {
-		err = keepFamily(guest, args)
+		err = superviseLauncher(guest, args)
 	}
-	return errors.Join(err, guest.Send(notice{Error: err.Error()}))
+	return errors.Join(err, guest.Send(initMessage{Error: err.Error()}))
 }
 
-// becomeUnreachable closes what is left open to root. Holding more capabilities
+// blockPrlimit closes what is left open to root. Holding more capabilities
 // already keeps it from tracing or rescheduling the keeper, but it may set the
 // resource limits of any process whose three group IDs are the same.
-func becomeUnreachable() error {
+func blockPrlimit() error {
 	const nogroup = 65534
 	return syscall.Setresgid(0, 0, nogroup)
 }
 
-func keepFamily(guest *wire.Conn[notice, struct{}], args []string) error {
+func superviseLauncher(guest *wire.Conn[initMessage, struct{}], args []string) error {
 	files, err := receiveFiles()
 	if err != nil {
 		return fmt.Errorf("receiving a launcher's descriptors: %w", err)
 	}
 	c := launchCommand(files, args...)
 	c.Sys.UseCgroupFD, c.Sys.CgroupFD = true, cgroupFD
-	family, err := startUntraced(c)
+	tree, err := startNamespaceTree(c)
 	for _, f := range files {
 		f.Close()
 	}
 	if err != nil {
 		return err
 	}
-	err = errors.Join(guest.Send(notice{}), guest.Send(notice{Status: family.Status()}))
-	<-family.Done()
-	return errors.Join(err, guest.Send(notice{}))
+	err = errors.Join(guest.Send(initMessage{}), guest.Send(initMessage{Status: tree.Status()}))
+	<-tree.Done()
+	return errors.Join(err, guest.Send(initMessage{}))
 }
 
 func receiveFiles() (files []*os.File, err error) {

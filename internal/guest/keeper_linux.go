@@ -14,22 +14,22 @@ import (
 	"github.com/skilltest/skilltest/probes/ptrace"
 )
 
-// A keeper is the guest's hold on the keeper process. It has one family at a time.
-type keeper struct {
-	socket  *os.File
-	notices *wire.Conn[struct{}, notice]
-	cgroup  *cgroup
+// A stepInit is the guest's hold on the keeper process. It has one family at a time.
+type stepInit struct {
+	socket   *os.File
+	messages *wire.Conn[struct{}, initMessage]
+	cgroup   *cgroup
 }
 
-func startKeeper(user User, group *cgroup) (*keeper, error) {
+func startStepInit(user User, group *cgroup) (*stepInit, error) {
 	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
 	}
 	ours, theirs := os.NewFile(uintptr(ends[0]), "keeper"), os.NewFile(uintptr(ends[1]), "guest")
 	cmd := &exec.Cmd{
-		Path:        self,
-		Args:        []string{"init", keepStage, withSudo(user)},
+		Path:        selfExe,
+		Args:        []string{"init", stepInitStage, withSudo(user)},
 		Env:         []string{"GOMAXPROCS=1", "GODEBUG=asyncpreemptoff=1"}, // or the probe would see it signal PID 1
 		Dir:         "/",
 		ExtraFiles:  []*os.File{theirs, group.folder},
@@ -41,13 +41,13 @@ func startKeeper(user User, group *cgroup) (*keeper, error) {
 		return nil, err
 	}
 	go cmd.Wait() //nolint:errcheck // its end shows on the socket
-	k := &keeper{socket: ours, notices: wire.NewConn[struct{}, notice](ours), cgroup: group}
+	k := &stepInit{socket: ours, messages: wire.NewConn[struct{}, initMessage](ours), cgroup: group}
 	_, err = k.next()
 	return k, err
 }
 
-func (k *keeper) next() (syscall.WaitStatus, error) {
-	n, err := k.notices.Receive()
+func (k *stepInit) next() (syscall.WaitStatus, error) {
+	n, err := k.messages.Receive()
 	switch {
 	case err != nil:
 		return 0, fmt.Errorf("the steps' init has gone: %w", err)
@@ -58,7 +58,7 @@ func (k *keeper) next() (syscall.WaitStatus, error) {
 }
 
 // start has the keeper start a launcher with these descriptors.
-func (k *keeper) start(files []*os.File) (family, error) {
+func (k *stepInit) start(files []*os.File) (processTree, error) {
 	var fds []int
 	for _, f := range files {
 		fds = append(fds, int(f.Fd()))
@@ -71,20 +71,20 @@ func (k *keeper) start(files []*os.File) (family, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &kept{ending: newEnding(), cgroup: k.cgroup}
-	go f.follow(k)
+	f := &cgroupTree{exitState: newExitState(), cgroup: k.cgroup}
+	go f.wait(k)
 	return f, nil
 }
 
-// A kept is a family that the keeper reaps. The guest lists and kills it by its
+// A cgroupTree is a family that the keeper reaps. The guest lists and kills it by its
 // cgroup, and so does not rely on the keeper for either.
-type kept struct {
-	*ending
+type cgroupTree struct {
+	*exitState
 	cgroup *cgroup
 	lost   int // set before done is closed
 }
 
-func (f *kept) follow(k *keeper) {
+func (f *cgroupTree) wait(k *stepInit) {
 	status, err := k.next()
 	if err != nil {
 		status = syscall.WaitStatus(unix.SIGKILL) // as is all in a namespace that loses its init
@@ -101,13 +101,13 @@ func (f *kept) follow(k *keeper) {
 
 // Lost counts the keeper's end, which cuts a step short, so that the run cannot
 // pass for a complete one.
-func (f *kept) Lost() int {
+func (f *cgroupTree) Lost() int {
 	<-f.done
 	return f.lost
 }
 
-func (f *kept) Kill() {
+func (f *cgroupTree) Kill() {
 	f.unlessDone(func() { _ = f.cgroup.kill() }) // the host's patience bounds a failure
 }
 
-func (f *kept) Left() []ptrace.Process { return living(f.cgroup.members()) }
+func (f *cgroupTree) Left() []ptrace.Process { return liveProcesses(f.cgroup.members()) }

@@ -27,7 +27,7 @@ var launchStage = reexec.Register("launch", launch)
 
 // The launcher's descriptors beyond the step's three, and its arguments.
 const (
-	ordersFD  = 3
+	requestFD = 3
 	rulesetFD = 4
 
 	withLandlock = "landlock"
@@ -41,9 +41,9 @@ const (
 	notFound  = 127
 )
 
-// An order has the launcher open a nonce and then, if there is one, become a
+// An launchRequest has the launcher open a nonce and then, if there is one, become a
 // command. Nonces travel only this way, so no step finds one in /proc.
-type order struct {
+type launchRequest struct {
 	Nonce     string
 	Argv, Env []string
 	Dir, Path string
@@ -51,8 +51,8 @@ type order struct {
 	FileSize  uint64 // zero for no limit
 }
 
-// ready is what the launcher says whenever it can take an order.
-type ready struct{}
+// launcherReady is what the launcher says whenever it can take an order.
+type launcherReady struct{}
 
 func init() {
 	// Stay on the first thread, whose identity is the process's and survives exec.
@@ -65,9 +65,9 @@ func launch(args []string) error {
 	if err := confine(args); err != nil {
 		return err
 	}
-	guest := wire.NewConn[ready, order](os.NewFile(ordersFD, "orders"))
+	guest := wire.NewConn[launcherReady, launchRequest](os.NewFile(requestFD, "orders"))
 	for {
-		if err := guest.Send(ready{}); err != nil {
+		if err := guest.Send(launcherReady{}); err != nil {
 			return err
 		}
 		o, err := guest.Receive()
@@ -75,7 +75,7 @@ func launch(args []string) error {
 			return err
 		}
 		if len(o.Argv) > 0 {
-			return become(o)
+			return execStep(o)
 		}
 		openNonce(o.Nonce)
 	}
@@ -86,7 +86,7 @@ func confine(args []string) error {
 	if err := closeAllOnExec(); err != nil {
 		return fmt.Errorf("closing descriptors: %w", err)
 	}
-	heedSignals()
+	resetIgnoredSignals()
 	// When memory runs out, a step should go before the guest. It is only a hint.
 	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
 	if user, ok := sudoer(args); ok {
@@ -105,21 +105,21 @@ func confine(args []string) error {
 
 // closeAllOnExec covers whatever the guest itself inherited, too.
 func closeAllOnExec() error {
-	if unix.CloseRange(ordersFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC) == nil {
+	if unix.CloseRange(requestFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC) == nil {
 		return nil
 	}
 	open, err := os.ReadDir("/proc/self/fd") // before Linux 5.11
 	for _, entry := range open {
-		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd >= ordersFD {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd >= requestFD {
 			unix.CloseOnExec(fd)
 		}
 	}
 	return err
 }
 
-// heedSignals undoes what make or a shell may have done to skilltest: an
+// resetIgnoredSignals undoes what make or a shell may have done to skilltest: an
 // ignored signal stays so across exec. The runtime cannot reach all of them.
-func heedSignals() {
+func resetIgnoredSignals() {
 	const last, ignored, setSize = 64, 1, 8
 	type action struct{ handler, flags, restorer, mask uintptr }
 	for number := uintptr(1); number <= last; number++ {
@@ -148,15 +148,15 @@ func clearCapabilities() error {
 	return unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0])
 }
 
-// become executes the order's command. It returns only if the step could not
+// execStep executes the order's command. It returns only if the step could not
 // be confined; a command that cannot run is the step's own failure.
-func become(o order) error {
+func execStep(o launchRequest) error {
 	limits := map[int]uint64{unix.RLIMIT_NPROC: o.Processes, unix.RLIMIT_FSIZE: o.FileSize, unix.RLIMIT_CORE: 0}
 	for resource, limit := range limits {
 		if limit == 0 && resource != unix.RLIMIT_CORE {
 			continue
 		}
-		if err := lower(resource, limit); err != nil {
+		if err := lowerRlimit(resource, limit); err != nil {
 			return fmt.Errorf("setting resource limit %d: %w", resource, err)
 		}
 	}
@@ -176,7 +176,7 @@ func become(o order) error {
 	return nil
 }
 
-func lower(resource int, limit uint64) error {
+func lowerRlimit(resource int, limit uint64) error {
 	var now unix.Rlimit
 	if err := unix.Getrlimit(resource, &now); err != nil {
 		return err
@@ -192,7 +192,7 @@ func openNonce(path string) {
 	}
 }
 
-func searchPath(o order) string {
+func searchPath(o launchRequest) string {
 	for _, variable := range o.Env {
 		if path, ok := strings.CutPrefix(variable, "PATH="); ok {
 			return path

@@ -22,28 +22,28 @@ import (
 // These bound each wait for a launcher: on a slow, loaded host, and in a machine,
 // whose processor may be emulated on one.
 const (
-	launcherPatience = 20 * time.Second
-	machinePatience  = 2 * time.Minute
+	launcherTimeout   = 20 * time.Second
+	vmLauncherTimeout = 2 * time.Minute
 )
 
-// self is the running binary, which the kernel lets nobody write.
-const self = "/proc/self/exe"
+// selfExe is the running binary, which the kernel lets nobody write.
+const selfExe = "/proc/self/exe"
 
-// launchers keeps one launcher in hand. Starting one is the main cost of a
+// launcherPool keeps one launcher in hand. Starting one is the main cost of a
 // short step, so it is done in the background. Under ptrace the launcher of the
 // next step is also the one that opens the nonce after this step.
-type launchers struct {
-	config  Config
-	keeper  *keeper  // nil outside a machine
-	ruleset *os.File // nil without Landlock
-	scoped  bool     // a running step cannot signal or trace another launcher
-	traced  bool     // the probe is ptrace
-	spare   func() (*launcher, error)
+type launcherPool struct {
+	config   Config
+	stepInit *stepInit // nil outside a machine
+	ruleset  *os.File  // nil without Landlock
+	scoped   bool      // a running step cannot signal or trace another launcher
+	traced   bool      // the probe is ptrace
+	spare    func() (*launcher, error)
 }
 
-func newLaunchers(c Config, m *machine) (*launchers, error) {
+func newLauncherPool(c Config, m *vmState) (*launcherPool, error) {
 	if m != nil {
-		ls := &launchers{config: c, keeper: m.keeper}
+		ls := &launcherPool{config: c, stepInit: m.stepInit}
 		ls.warm()
 		_, err := ls.spare()
 		return ls, err
@@ -52,12 +52,12 @@ func newLaunchers(c Config, m *machine) (*launchers, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &launchers{config: c, ruleset: ruleset, scoped: scoped}, nil
+	return &launcherPool{config: c, ruleset: ruleset, scoped: scoped}, nil
 }
 
 // begin prepares for the probe that the host has chosen.
-func (ls *launchers) begin(probe string) error {
-	switch inMachine := ls.keeper != nil; {
+func (ls *launcherPool) begin(probe string) error {
+	switch inMachine := ls.stepInit != nil; {
 	case probe == wire.ProbeEBPF && inMachine, probe == wire.ProbeOnHost && !inMachine:
 	case probe == wire.ProbePtrace && !inMachine:
 		ls.traced = true
@@ -71,11 +71,11 @@ func (ls *launchers) begin(probe string) error {
 	return nil
 }
 
-// overlap reports whether the next launcher may start while a step runs.
-func (ls *launchers) overlap() bool { return ls.scoped && ls.traced }
+// canOverlap reports whether the next launcher may start while a step runs.
+func (ls *launcherPool) canOverlap() bool { return ls.scoped && ls.traced }
 
 // warm starts a spare launcher, unless there is one.
-func (ls *launchers) warm() {
+func (ls *launcherPool) warm() {
 	if ls.spare == nil {
 		ls.spare = sync.OnceValues(ls.start)
 		go ls.spare() //nolint:errcheck // the result is kept for the next call
@@ -83,17 +83,17 @@ func (ls *launchers) warm() {
 }
 
 // take hands over the spare launcher, once it is ready.
-func (ls *launchers) take() (*launcher, error) {
+func (ls *launcherPool) take() (*launcher, error) {
 	ls.warm()
 	spare := ls.spare
 	ls.spare = nil
 	return spare()
 }
 
-// witness has a nonce opened under the probe, when no step is running.
-func (ls *launchers) witness(nonce string, sink func(probes.Event)) (err error) {
+// emitNonce has a nonce opened under the probe, when no step is running.
+func (ls *launcherPool) emitNonce(nonce string, sink func(probes.Event)) (err error) {
 	if !ls.traced {
-		tryNonce(nonce)
+		execNonce(nonce)
 		return nil
 	}
 	// The spare may have been a casualty of a step that used up the memory.
@@ -102,7 +102,7 @@ func (ls *launchers) witness(nonce string, sink func(probes.Event)) (err error) 
 		if l, err = ls.take(); err != nil {
 			continue
 		}
-		if err = l.witness(nonce, sink); err == nil {
+		if err = l.emitNonce(nonce, sink); err == nil {
 			ls.spare = func() (*launcher, error) { return l, nil }
 			return nil
 		}
@@ -111,7 +111,7 @@ func (ls *launchers) witness(nonce string, sink func(probes.Event)) (err error) 
 	return err
 }
 
-func (ls *launchers) close() {
+func (ls *launcherPool) close() {
 	if ls.spare != nil {
 		if l, err := ls.take(); err == nil {
 			l.close()
@@ -123,21 +123,21 @@ func (ls *launchers) close() {
 // A launcher is the guest's hold on one launcher process, and later on the step
 // that it becomes.
 type launcher struct {
-	patience                      time.Duration
-	family                        family
+	timeout                       time.Duration
+	tree                          processTree
 	stdin, stdout, stderr, socket *os.File
-	orders                        *wire.Conn[order, ready]
+	requests                      *wire.Conn[launchRequest, launcherReady]
 	sink                          atomic.Pointer[func(probes.Event)] // nil while its events are its own
 }
 
-func (ls *launchers) start() (*launcher, error) {
-	l := &launcher{patience: launcherPatience}
-	if ls.keeper != nil {
-		l.patience = machinePatience
+func (ls *launcherPool) start() (*launcher, error) {
+	l := &launcher{timeout: launcherTimeout}
+	if ls.stepInit != nil {
+		l.timeout = vmLauncherTimeout
 	}
 	theirs, err := l.connect(ls.config.User)
-	if err == nil && ls.keeper != nil {
-		l.family, err = ls.keeper.start(theirs)
+	if err == nil && ls.stepInit != nil {
+		l.tree, err = ls.stepInit.start(theirs)
 	} else if err == nil {
 		err = l.start(ls.command(theirs), ls.traced)
 	}
@@ -156,22 +156,22 @@ func (ls *launchers) start() (*launcher, error) {
 
 func (l *launcher) start(c ptrace.Command, traced bool) error {
 	if !traced {
-		u, err := startUntraced(c)
+		u, err := startNamespaceTree(c)
 		if err == nil {
-			l.family = u
+			l.tree = u
 		}
 		return err
 	}
 	trace, err := ptrace.Start(c, l.emit)
 	if err == nil {
-		l.family = trace
+		l.tree = trace
 	}
 	return err
 }
 
 func launchCommand(files []*os.File, args ...string) ptrace.Command {
 	return ptrace.Command{
-		Path:  self,
+		Path:  selfExe,
 		Args:  append([]string{"init", launchStage}, args...),
 		Env:   []string{"GOMAXPROCS=1", "GOGC=off", "GODEBUG=asyncpreemptoff=1"}, // few threads and signals to trace
 		Dir:   "/",
@@ -180,7 +180,7 @@ func launchCommand(files []*os.File, args ...string) ptrace.Command {
 	}
 }
 
-func (ls *launchers) command(files []*os.File) ptrace.Command {
+func (ls *launcherPool) command(files []*os.File) ptrace.Command {
 	c := launchCommand(files)
 	c.Reduced = ls.config.Reduced
 	if ls.ruleset != nil {
@@ -226,7 +226,7 @@ func (l *launcher) connect(user *User) (theirs []*os.File, err error) {
 	}
 	theirs = append(theirs, os.NewFile(uintptr(ends[1]), "socket"))
 	l.socket, err = pollable(ends[0])
-	l.orders = wire.NewConn[order, ready](l.socket)
+	l.requests = wire.NewConn[launchRequest, launcherReady](l.socket)
 	return theirs, err
 }
 
@@ -246,29 +246,29 @@ func (l *launcher) emit(event probes.Event) {
 }
 
 func (l *launcher) awaitReady() error {
-	deadline := time.Now().Add(l.patience)
+	deadline := time.Now().Add(l.timeout)
 	if err := errors.Join(l.socket.SetReadDeadline(deadline), l.stderr.SetReadDeadline(deadline)); err != nil {
 		return err
 	}
-	if _, err := l.orders.Receive(); err != nil {
-		lastWords, _ := io.ReadAll(io.LimitReader(l.stderr, 400))
-		return fmt.Errorf("the launcher failed (%w): %s", err, strings.TrimSpace(string(lastWords)))
+	if _, err := l.requests.Receive(); err != nil {
+		stderrHead, _ := io.ReadAll(io.LimitReader(l.stderr, 400))
+		return fmt.Errorf("the launcher failed (%w): %s", err, strings.TrimSpace(string(stderrHead)))
 	}
 	return l.stderr.SetReadDeadline(time.Time{})
 }
 
-// give sends an order, and from then on the launcher's events to sink.
-func (l *launcher) give(o order, sink func(probes.Event)) error {
+// send sends an order, and from then on the launcher's events to sink.
+func (l *launcher) send(o launchRequest, sink func(probes.Event)) error {
 	l.sink.Store(&sink)
-	if err := l.socket.SetWriteDeadline(time.Now().Add(l.patience)); err != nil {
+	if err := l.socket.SetWriteDeadline(time.Now().Add(l.timeout)); err != nil {
 		return err
 	}
-	return l.orders.Send(o)
+	return l.requests.Send(o)
 }
 
-func (l *launcher) witness(nonce string, sink func(probes.Event)) error {
+func (l *launcher) emitNonce(nonce string, sink func(probes.Event)) error {
 	defer l.sink.Store(nil)
-	if err := l.give(order{Nonce: nonce}, sink); err != nil {
+	if err := l.send(launchRequest{Nonce: nonce}, sink); err != nil {
 		return err
 	}
 	return l.awaitReady()
@@ -276,9 +276,9 @@ func (l *launcher) witness(nonce string, sink func(probes.Event)) error {
 
 // close returns when all of the launcher's processes have gone.
 func (l *launcher) close() {
-	if l.family != nil {
-		l.family.Kill()
-		<-l.family.Done()
+	if l.tree != nil {
+		l.tree.Kill()
+		<-l.tree.Done()
 	}
 	for _, f := range []*os.File{l.stdin, l.stdout, l.stderr, l.socket} {
 		f.Close()

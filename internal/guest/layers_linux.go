@@ -13,33 +13,33 @@ import (
 	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
-// layers are those of a machine's root. The upper one holds exactly what has
+// overlay are those of a machine's root. The upper one holds exactly what has
 // changed, so looking there costs nothing for the size of the image. Root wrote
 // it, so no link in it is followed and nothing but folders and files is opened.
-type layers struct {
+type overlay struct {
 	upper, lower *os.File
 	ignored      []string // with all that is below them
 }
 
-// An upper is the state of the upper layer.
-type upper struct {
+// An upperSnapshot is the state of the upper layer.
+type upperSnapshot struct {
 	nodes   map[string]node
 	partial bool
 }
 
 // A node is a file or a folder there. A folder's version is its mode alone.
 type node struct {
-	version
+	fileVersion
 	opaque bool // a folder that was made anew, and hides the image's
 }
 
 // isWhiteout reports whether a node marks a deletion. Steps can make no device.
 func (n node) isWhiteout() bool { return n.mode&unix.S_IFMT == unix.S_IFCHR }
 
-func (l layers) survey() *upper {
-	u := &upper{nodes: map[string]node{}}
+func (l overlay) snapshotUpper() *upperSnapshot {
+	u := &upperSnapshot{nodes: map[string]node{}}
 	paths := 0
-	w := walk{room: maxInventory, visit: func(e *entry) error {
+	w := walker{remaining: maxInventory, visit: func(e *entry) error {
 		if slices.Contains(l.ignored, e.path) {
 			return fs.SkipDir
 		}
@@ -47,10 +47,10 @@ func (l layers) survey() *upper {
 			return errFull
 		}
 		if e.is(unix.S_IFDIR) {
-			size, _ := unix.Lgetxattr(pinned(e.dir)+"/"+e.name, "trusted.overlay.opaque", nil)
-			u.nodes[e.path] = node{version{mode: e.stat.Mode}, size > 0}
+			size, _ := unix.Lgetxattr(procFDPath(e.dir)+"/"+e.name, "trusted.overlay.opaque", nil)
+			u.nodes[e.path] = node{fileVersion{mode: e.stat.Mode}, size > 0}
 		} else {
-			u.nodes[e.path] = node{version: versionOf(&e.stat)}
+			u.nodes[e.path] = node{fileVersion: versionOf(&e.stat)}
 		}
 		return nil
 	}}
@@ -60,14 +60,14 @@ func (l layers) survey() *upper {
 
 // compare gives the changes between two surveys. A new folder is listed only if
 // it is empty, as otherwise its files tell of it.
-func (l layers) compare(before, now *upper) map[string]wire.ChangeKind {
+func (l overlay) compare(before, now *upperSnapshot) map[string]wire.ChangeKind {
 	changes := map[string]wire.ChangeKind{}
 	for file, is := range now.nodes {
 		was, existed := before.nodes[file]
 		if existed {
 			existed = !was.isWhiteout()
 		} else if stat, err := statIn(l.lower, file); err == nil {
-			was, existed = node{version: version{mode: stat.Mode}}, true
+			was, existed = node{fileVersion: fileVersion{mode: stat.Mode}}, true
 		}
 		switch {
 		case is == was:
@@ -92,8 +92,8 @@ func (l layers) compare(before, now *upper) map[string]wire.ChangeKind {
 	return changes
 }
 
-// pinIn is pinAt for a path in a layer, which may have no link on the way.
-func pinIn(layer *os.File, file string) (int, error) {
+// openPathIn is pinAt for a path in a layer, which may have no link on the way.
+func openPathIn(layer *os.File, file string) (int, error) {
 	return unix.Openat2(int(layer.Fd()), file, &unix.OpenHow{
 		Flags:   unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC,
 		Resolve: unix.RESOLVE_IN_ROOT | unix.RESOLVE_NO_SYMLINKS,
@@ -101,7 +101,7 @@ func pinIn(layer *os.File, file string) (int, error) {
 }
 
 func statIn(layer *os.File, file string) (stat unix.Stat_t, err error) {
-	pin, err := pinIn(layer, file)
+	pin, err := openPathIn(layer, file)
 	if err != nil {
 		return stat, err
 	}
@@ -114,16 +114,16 @@ func statIn(layer *os.File, file string) (stat unix.Stat_t, err error) {
 const maxDatabase = 16 << 20
 
 // read returns a regular file's text, and whether that is all of it.
-func (l layers) read(file string) (text string, whole bool) {
-	pin, err := pinIn(l.upper, file)
+func (l overlay) read(file string) (text string, whole bool) {
+	pin, err := openPathIn(l.upper, file)
 	if errors.Is(err, unix.ENOENT) {
-		pin, err = pinIn(l.lower, file)
+		pin, err = openPathIn(l.lower, file)
 	}
 	if err != nil {
 		return "", errors.Is(err, unix.ENOENT)
 	}
 	defer unix.Close(pin)
-	f, _, err := openPinned(pin, unix.S_IFREG, 0)
+	f, _, err := reopenForRead(pin, unix.S_IFREG, 0)
 	if err != nil {
 		return "", false
 	}

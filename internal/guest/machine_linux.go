@@ -13,25 +13,25 @@ import (
 	"github.com/skilltest/skilltest/probes/ebpf"
 )
 
-// A machine is what the guest adds when it has a kernel to itself, which it
+// A vmState is what the guest adds when it has a kernel to itself, which it
 // shares with a root that is not to be trusted. The package comment gives the reasons.
-type machine struct {
-	probe  *ebpf.Probe
-	cgroup *cgroup
-	keeper *keeper
-	system *system
+type vmState struct {
+	probe    *ebpf.Probe
+	cgroup   *cgroup
+	stepInit *stepInit
+	system   *systemTracker
 
 	mu   sync.Mutex
 	sink func(probes.Event) // nil between steps
 }
 
-// newMachine does not clean up after a failure, as the machine ends with the guest.
-func newMachine(c Config) (m *machine, err error) {
+// newVMState does not clean up after a failure, as the machine ends with the guest.
+func newVMState(c Config) (m *vmState, err error) {
 	if c.User == nil || os.Getpid() != 1 {
 		return nil, errors.New("a machine's guest must be its init, and needs a user for the steps")
 	}
-	m = &machine{system: newSystem(c)}
-	if err := sealKernel(); err != nil {
+	m = &vmState{system: newSystemTracker(c)}
+	if err := disableUsermodeHelpers(); err != nil {
 		return nil, fmt.Errorf("sealing the kernel: %w", err)
 	}
 	if m.probe, err = ebpf.Load(); err != nil {
@@ -44,15 +44,15 @@ func newMachine(c Config) (m *machine, err error) {
 	if m.cgroup, err = newCgroup(); err != nil {
 		return nil, fmt.Errorf("making the steps' cgroup: %w", err)
 	}
-	if m.keeper, err = startKeeper(*c.User, m.cgroup); err != nil {
+	if m.stepInit, err = startStepInit(*c.User, m.cgroup); err != nil {
 		return nil, fmt.Errorf("making the steps' namespaces: %w", err)
 	}
 	return m, nil
 }
 
-// sealKernel stops the kernel from starting programs. It would take them from
+// disableUsermodeHelpers stops the kernel from starting programs. It would take them from
 // files that root can rewrite, and run them unconfined and unobserved.
-func sealKernel() error {
+func disableUsermodeHelpers() error {
 	for name, value := range map[string]string{
 		"modprobe":                   "",
 		"hotplug":                    "",
@@ -62,15 +62,15 @@ func sealKernel() error {
 		"usermodehelper/inheritable": "0 0",
 	} {
 		// A setting is missing from a kernel that was built without its feature.
-		if err := set("/proc/sys/kernel/"+name, value); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := writeKernelFile("/proc/sys/kernel/"+name, value); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
 	return nil
 }
 
-// set writes one of the kernel's settings.
-func set(file, value string) error {
+// writeKernelFile writes one of the kernel's settings.
+func writeKernelFile(file, value string) error {
 	f, err := os.OpenFile(file, os.O_WRONLY, 0)
 	if err != nil {
 		return err
@@ -79,17 +79,17 @@ func set(file, value string) error {
 	return errors.Join(err, f.Close())
 }
 
-func (m *machine) emit(event probes.Event) {
+func (m *vmState) emit(event probes.Event) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.sink != nil {
-		m.system.note(event)
+		m.system.noteEvent(event)
 		m.sink(event)
 	}
 }
 
-// aim sends the probe's events to sink from now on, or nowhere if it is nil.
-func (m *machine) aim(sink func(probes.Event)) {
+// setSink sends the probe's events to sink from now on, or nowhere if it is nil.
+func (m *vmState) setSink(sink func(probes.Event)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.sink = sink
@@ -97,17 +97,17 @@ func (m *machine) aim(sink func(probes.Event)) {
 
 // watch streams to sink the events of the step that run runs, and adds to its
 // end what only a machine can tell. run's last act is to try the second nonce.
-func (m *machine) watch(sink func(probes.Event), run func() (*wire.End, error)) (*wire.End, error) {
+func (m *vmState) watch(sink func(probes.Event), run func() (*wire.End, error)) (*wire.End, error) {
 	m.system.begin()
-	m.aim(sink)
+	m.setSink(sink)
 	end, err := run()
 	lost, flushErr := m.probe.Flush() // after a failure too: the evidence still counts
-	m.aim(nil)
+	m.setSink(nil)
 	if err := errors.Join(err, flushErr); err != nil || end == nil {
 		return nil, err
 	}
 	end.LostEvents += lost
 	end.System, end.SystemCut = m.system.changes()
-	end.OutOfMemory, err = m.cgroup.killedForMemory()
+	end.OutOfMemory, err = m.cgroup.oomKilled()
 	return end, err
 }

@@ -14,9 +14,9 @@ const (
 	itemBytes  = 64                    // about what an item takes besides its text
 )
 
-// An outbox gathers a step's evidence into batches. When the host falls behind
+// An replyBatcher gathers a step's evidence into batches. When the host falls behind
 // it blocks, and so slows the step down, rather than drop anything.
-type outbox struct {
+type replyBatcher struct {
 	conn *wire.Conn[wire.Reply, wire.Request]
 	step int
 
@@ -26,7 +26,7 @@ type outbox struct {
 	err   error // the first failure to send
 }
 
-func (o *outbox) event(e probes.Event) {
+func (o *replyBatcher) event(e probes.Event) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	size := len(e.Path) + len(e.Real) + len(e.To) // the probe keeps an event far below a frame
@@ -37,24 +37,24 @@ func (o *outbox) event(e probes.Event) {
 	o.added(size)
 }
 
-func (o *outbox) stdout(text []byte) { o.output(&o.batch.Stdout, text) }
-func (o *outbox) stderr(text []byte) { o.output(&o.batch.Stderr, text) }
+func (o *replyBatcher) stdout(text []byte) { o.output(&o.batch.Stdout, text) }
+func (o *replyBatcher) stderr(text []byte) { o.output(&o.batch.Stderr, text) }
 
-func (o *outbox) output(stream *string, text []byte) {
+func (o *replyBatcher) output(stream *string, text []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	*stream += string(text)
 	o.added(len(text))
 }
 
-func (o *outbox) change(c wire.Change) {
+func (o *replyBatcher) change(c wire.Change) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.batch.Change = append(o.batch.Change, c)
 	o.added(len(c.Path) + len(c.Text))
 }
 
-func (o *outbox) added(size int) {
+func (o *replyBatcher) added(size int) {
 	if o.size == 0 {
 		time.AfterFunc(batchDelay, func() { _ = o.flush() }) // the last flush reports it
 	}
@@ -65,7 +65,7 @@ func (o *outbox) added(size int) {
 
 // flush sends what is waiting, and fails if any batch was not sent. If nothing
 // is added after it, the outbox does not use the connection again.
-func (o *outbox) flush() error {
+func (o *replyBatcher) flush() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.size > 0 {
@@ -74,7 +74,7 @@ func (o *outbox) flush() error {
 	return o.err
 }
 
-func (o *outbox) send() {
+func (o *replyBatcher) send() {
 	o.batch.Step = o.step
 	if err := o.conn.Send(o.batch); o.err == nil {
 		o.err = err

@@ -16,11 +16,11 @@ import (
 )
 
 const (
-	// floodLimit is the output, in bytes on either stream, that ends a step.
-	floodLimit = 16 << 20
-	// drainTime bounds the reading of output once every process has gone. A
+	// maxOutputBytes is the output, in bytes on either stream, that ends a step.
+	maxOutputBytes = 16 << 20
+	// drainTimeout bounds the reading of output once every process has gone. A
 	// pipe can outlive them, in a message that nobody received.
-	drainTime = 2 * time.Second
+	drainTimeout = 2 * time.Second
 	// diskInterval is the least time between two measurements in reduced mode.
 	diskInterval = 50 * time.Millisecond
 )
@@ -38,10 +38,10 @@ func (g *guest) run(request *wire.Step) (end *wire.End, err error) {
 		return nil, err
 	}
 	defer l.close()
-	out := &outbox{conn: g.control, step: request.ID}
+	out := &replyBatcher{conn: g.control, step: request.ID}
 	defer func() { err = errors.Join(err, out.flush()) }()
-	if g.uplink != nil {
-		g.uplink.begin(request.ID)
+	if g.forwarder != nil {
+		g.forwarder.begin(request.ID)
 	}
 
 	s := &step{guest: g, launcher: l, out: out}
@@ -61,25 +61,25 @@ func (g *guest) run(request *wire.Step) (end *wire.End, err error) {
 func (s *step) complete(request *wire.Step) (*wire.End, error) {
 	g, out := s.guest, s.out
 	end, err := s.run(request)
-	if err != nil || g.abandoned() {
+	if err != nil || g.hostGone() {
 		return nil, err
 	}
-	if g.uplink != nil {
-		end.LostEvents += g.uplink.flush()
+	if g.forwarder != nil {
+		end.LostEvents += g.forwarder.flush()
 	}
 	before := g.files
 	g.files = takeInventory(g.folders)
-	changes, complete := g.files.since(before)
+	changes, complete := g.files.diff(before)
 	end.ChangesCut = !complete
 	attachText(g.folders, changes)
 	for _, change := range changes {
 		out.change(change)
 	}
-	return end, g.launchers.witness(request.After, out.event)
+	return end, g.launchers.emitNonce(request.After, out.event)
 }
 
-// abandoned reports whether the host has gone.
-func (g *guest) abandoned() bool {
+// hostGone reports whether the host has gone.
+func (g *guest) hostGone() bool {
 	select {
 	case <-g.link.Done():
 		return true
@@ -92,7 +92,7 @@ func (g *guest) abandoned() bool {
 type step struct {
 	guest    *guest
 	launcher *launcher
-	out      *outbox
+	out      *replyBatcher
 
 	forked             int // processes alive besides the first; only the probe's thread counts
 	flooded, truncated atomic.Bool
@@ -107,14 +107,14 @@ func (s *step) run(request *wire.Step) (*wire.End, error) {
 		return nil, err
 	}
 	started := time.Now()
-	err = l.give(order{
+	err = l.send(launchRequest{
 		Nonce: request.Before, Argv: request.Argv, Env: request.Env, Dir: request.Dir, Path: c.Path,
 		Processes: processes, FileSize: uint64(c.Disk),
 	}, s.event)
 	if err != nil {
 		return nil, err
 	}
-	if s.guest.launchers.overlap() {
+	if s.guest.launchers.canOverlap() {
 		s.guest.launchers.warm()
 	}
 
@@ -129,20 +129,20 @@ func (s *step) run(request *wire.Step) (*wire.End, error) {
 		helpers.Go(s.watchDisk)
 	}
 
-	end := &wire.End{TimedOut: !s.await(l.family.Exited(), request.Timeout)}
+	end := &wire.End{TimedOut: !s.await(l.tree.Exited(), request.Timeout)}
 	end.Duration = time.Since(started)
-	if !end.TimedOut && !s.await(l.family.Done(), wire.Linger) {
-		end.Left = describe(l.family.Left())
+	if !end.TimedOut && !s.await(l.tree.Done(), wire.Linger) {
+		end.Left = describe(l.tree.Left())
 	}
-	l.family.Kill()
-	<-l.family.Done()
+	l.tree.Kill()
+	<-l.tree.Done()
 
 	l.stdin.Close()
-	deadline := time.Now().Add(drainTime)
+	deadline := time.Now().Add(drainTimeout)
 	err = errors.Join(l.stdout.SetReadDeadline(deadline), l.stderr.SetReadDeadline(deadline))
 	helpers.Wait()
 
-	if status := l.family.Status(); status.Signaled() {
+	if status := l.tree.Status(); status.Signaled() {
 		end.ExitCode, end.Signal = 128+int(status.Signal()), unix.SignalName(status.Signal())
 	} else {
 		end.ExitCode = status.ExitStatus()
@@ -151,7 +151,7 @@ func (s *step) run(request *wire.Step) (*wire.End, error) {
 	if exceeded := s.exceeded.Load(); exceeded != nil {
 		end.Exceeded = *exceeded
 	}
-	end.LostEvents = l.family.Lost()
+	end.LostEvents = l.tree.Lost()
 	return end, err
 }
 
@@ -192,7 +192,7 @@ func (s *step) event(event probes.Event) {
 
 func (s *step) exceed(limit wire.Cap) {
 	if s.exceeded.CompareAndSwap(nil, &limit) {
-		go s.launcher.family.Kill() // this may be the probe's own thread
+		go s.launcher.tree.Kill() // this may be the probe's own thread
 	}
 }
 
@@ -200,9 +200,9 @@ func (s *step) exceed(limit wire.Cap) {
 // clear up after an earlier one, but not to add to the excess.
 func (s *step) watchDisk() {
 	limit := max(s.guest.config.Disk, s.guest.files.bytes)
-	for pause := diskInterval; !s.await(s.launcher.family.Done(), pause) && !s.guest.abandoned(); {
+	for pause := diskInterval; !s.await(s.launcher.tree.Done(), pause) && !s.guest.hostGone(); {
 		started := time.Now()
-		if now := takeInventory(s.guest.folders); now.bytes > limit || now.full {
+		if now := takeInventory(s.guest.folders); now.bytes > limit || now.truncated {
 			s.exceed(wire.Disk)
 			return
 		}
@@ -222,9 +222,9 @@ func (s *step) collect(r io.Reader, keep func([]byte)) {
 		if n > room {
 			s.truncated.Store(true)
 		}
-		if total += n; total > floodLimit {
+		if total += n; total > maxOutputBytes {
 			s.flooded.Store(true)
-			s.launcher.family.Kill()
+			s.launcher.tree.Kill()
 			return
 		}
 		if err != nil {

@@ -11,44 +11,44 @@ import (
 	"github.com/skilltest/skilltest/probes"
 )
 
-// A system works out what each step changed outside the steps' own folders.
-type system struct {
-	layers   layers
-	upper    *upper    // as the last step left it; nil before the first
-	records  []records // for each of databases, likewise
+// A systemTracker works out what each step changed outside the steps' own folders.
+type systemTracker struct {
+	overlay  overlay
+	upper    *upperSnapshot // as the last step left it; nil before the first
+	records  []dbSnapshot   // for each of databases, likewise
 	attempts map[wire.SystemChange]bool
 	module   probes.Event // the last open of what may be a module
 }
 
-// bookkeeping changes whenever the system's tools run, and is not listed.
-var bookkeeping = []string{
+// ignoredSystemPaths changes whenever the system's tools run, and is not listed.
+var ignoredSystemPaths = []string{
 	"/run/sudo", "/run/lock", "/run/adduser", "/run/user", "/var/lib/systemd",
 	"/var/cache", "/var/log", "/var/lib/apt", "/var/lib/dpkg", "/var/lib/sudo", "/etc/.pwd.lock",
 	"/etc/passwd-", "/etc/shadow-", "/etc/group-", "/etc/gshadow-", "/etc/subuid-", "/etc/subgid-",
 }
 
-func newSystem(c Config) *system {
-	s := &system{layers: layers{
+func newSystemTracker(c Config) *systemTracker {
+	s := &systemTracker{overlay: overlay{
 		upper: c.Machine.Upper, lower: c.Machine.Lower,
-		ignored: append([]string{c.Home, c.Tmp}, bookkeeping...),
+		ignored: append([]string{c.Home, c.Tmp}, ignoredSystemPaths...),
 	}}
 	for _, d := range databases {
-		r, _ := d.read(s.layers) // the image's own
+		r, _ := d.read(s.overlay) // the image's own
 		s.records = append(s.records, r)
 	}
 	return s
 }
 
 // begin comes before each step.
-func (s *system) begin() {
+func (s *systemTracker) begin() {
 	if s.upper == nil {
-		s.upper = s.layers.survey()
+		s.upper = s.overlay.snapshotUpper()
 	}
 	s.attempts = map[wire.SystemChange]bool{}
 }
 
-// note keeps the attempts at modules, which are refused and so leave no file.
-func (s *system) note(e probes.Event) {
+// noteEvent keeps the attempts at modules, which are refused and so leave no file.
+func (s *systemTracker) noteEvent(e probes.Event) {
 	switch {
 	case e.Op == probes.Open && strings.Contains(path.Base(e.Path), ".ko"):
 		s.module = e
@@ -62,40 +62,40 @@ func (s *system) note(e probes.Event) {
 }
 
 // changes comes after each step. cut says that there may be more.
-func (s *system) changes() (changes []wire.SystemChange, cut bool) {
+func (s *systemTracker) changes() (changes []wire.SystemChange, cut bool) {
 	before := s.upper
-	s.upper = s.layers.survey()
+	s.upper = s.overlay.snapshotUpper()
 	cut = before.partial || s.upper.partial
 
 	changes = slices.Collect(maps.Keys(s.attempts))
-	for file, change := range s.layers.compare(before, s.upper) {
+	for file, change := range s.overlay.compare(before, s.upper) {
 		changes = append(changes, classify(file, change))
 	}
 	for i, d := range databases {
-		if s.records[i].stamp == d.stamp(s.layers) {
+		if s.records[i].stamp == d.stamp(s.overlay) {
 			continue
 		}
-		now, whole := d.read(s.layers)
+		now, whole := d.read(s.overlay)
 		if !whole { // absence from it would prove nothing
 			s.records[i].stamp, cut = now.stamp, true
 			continue
 		}
-		changes = append(changes, now.since(s.records[i], d.kind)...)
+		changes = append(changes, now.diff(s.records[i], d.kind)...)
 		s.records[i] = now
 	}
 	for i, c := range changes {
 		changes[i].Name = c.Name[:min(len(c.Name), wire.MaxPath)]
 	}
-	slices.SortFunc(changes, byInterest)
+	slices.SortFunc(changes, byPriority)
 	changes = slices.Compact(changes)
 	if len(changes) > wire.MaxSystem {
-		return shorten(changes), true
+		return truncateChanges(changes), true
 	}
 	return changes, cut
 }
 
-// shorten cuts a sorted list so that no kind crowds out those after it.
-func shorten(changes []wire.SystemChange) []wire.SystemChange {
+// truncateChanges cuts a sorted list so that no kind crowds out those after it.
+func truncateChanges(changes []wire.SystemChange) []wire.SystemChange {
 	share, listed := wire.MaxSystem/len(wire.SystemKinds()), map[wire.SystemKind]int{}
 	changes = slices.DeleteFunc(changes, func(c wire.SystemChange) bool {
 		listed[c.Kind]++
@@ -104,9 +104,9 @@ func shorten(changes []wire.SystemChange) []wire.SystemChange {
 	return changes[:min(len(changes), wire.MaxSystem)]
 }
 
-// byInterest puts /etc before other files, so that a flood elsewhere cannot
+// byPriority puts /etc before other files, so that a flood elsewhere cannot
 // push it off the list.
-func byInterest(a, b wire.SystemChange) int {
+func byPriority(a, b wire.SystemChange) int {
 	rank := func(c wire.SystemChange) int {
 		if c.Kind == wire.SystemFile && !strings.HasPrefix(c.Name, "/etc/") {
 			return len(wire.SystemKinds())
@@ -116,8 +116,8 @@ func byInterest(a, b wire.SystemChange) int {
 	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Change, b.Change))
 }
 
-// places says what the files in a folder are. Each is a path.Match pattern.
-var places = []struct {
+// systemFolders says what the files in a folder are. Each is a path.Match pattern.
+var systemFolders = []struct {
 	kind    wire.SystemKind
 	folders []string
 }{
@@ -135,7 +135,7 @@ const runningUnits = "/run/systemd/units/invocation:"
 func classify(file string, change wire.ChangeKind) wire.SystemChange {
 	c := wire.SystemChange{Kind: wire.SystemFile, Name: file, Change: change}
 	folder := path.Dir(file)
-	for _, p := range places {
+	for _, p := range systemFolders {
 		if slices.ContainsFunc(p.folders, func(pattern string) bool { ok, _ := path.Match(pattern, folder); return ok }) {
 			c.Kind = p.kind
 		}

@@ -16,7 +16,7 @@ import (
 // A twoLayers is a system over plain folders, in which a test writes as an
 // overlay would. The conformance suite has the real thing.
 type twoLayers struct {
-	*system
+	*systemTracker
 	t   *testing.T
 	top string
 }
@@ -33,7 +33,7 @@ func newTwoLayers(t *testing.T, image map[string]string) twoLayers {
 	}
 	top, bottom := t.TempDir(), t.TempDir()
 	fill(t, bottom, image)
-	return twoLayers{newSystem(Config{Home: wire.Home, Tmp: "/tmp", Machine: &Machine{Upper: open(top), Lower: open(bottom)}}), t, top}
+	return twoLayers{newSystemTracker(Config{Home: wire.Home, Tmp: "/tmp", Machine: &Machine{Upper: open(top), Lower: open(bottom)}}), t, top}
 }
 
 func fill(t *testing.T, dir string, files map[string]string) {

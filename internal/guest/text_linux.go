@@ -15,7 +15,7 @@ import (
 // attachText gives changes the new content of their files, for as many as fit.
 // Files that were there before come first and then the shallowest, so that a
 // tree of installed packages does not crowd out the edit of a profile.
-func attachText(folders []folder, changes []wire.Change) {
+func attachText(folders []stepDir, changes []wire.Change) {
 	var wanted []*wire.Change
 	for i, c := range changes {
 		if c.Kind != wire.Deleted && c.Size <= wire.MaxText {
@@ -37,7 +37,7 @@ func attachText(folders []folder, changes []wire.Change) {
 		}
 		for _, f := range folders {
 			if name, inside := strings.CutPrefix(c.Path, path.Clean(f.path)+"/"); inside {
-				c.Text, c.HasText = readText(f.pin, name, c.Size)
+				c.Text, c.HasText = readText(f.fd, name, c.Size)
 				break
 			}
 		}
@@ -51,7 +51,7 @@ func attachText(folders []folder, changes []wire.Change) {
 // the next step would be blamed for that.
 func readText(dir int, name string, size int64) (text string, ok bool) {
 	first, rest, deeper := strings.Cut(name, "/")
-	pin, err := pinAt(dir, first)
+	pin, err := openPathAt(dir, first)
 	if err != nil {
 		return "", false
 	}
@@ -63,7 +63,7 @@ func readText(dir int, name string, size int64) (text string, ok bool) {
 	if unix.Fstat(pin, &stat) != nil || stat.Nlink != 1 {
 		return "", false
 	}
-	file, _, err := openPinned(pin, unix.S_IFREG, 0)
+	file, _, err := reopenForRead(pin, unix.S_IFREG, 0)
 	if err != nil {
 		return "", false
 	}

@@ -16,34 +16,34 @@ import (
 	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
-// flushTime bounds the passing on of what a finished step sent.
-const flushTime = 15 * time.Second
+// flushTimeout bounds the passing on of what a finished step sent.
+const flushTimeout = 15 * time.Second
 
-// An uplink passes the steps' connections and datagrams to the host.
-type uplink struct {
+// An netForwarder passes the steps' connections and datagrams to the host.
+type netForwarder struct {
 	sockets []*redirect.Socket
 	link    *wire.Link
 	slots   chan struct{} // one for each connection; more wait in the backlog
 	step    atomic.Int64
 	lost    atomic.Int64
-	late    atomic.Bool // flushTime has passed, so all that is left is dropped
+	expired atomic.Bool // flushTime has passed, so all that is left is dropped
 
 	mu   sync.Mutex
 	open map[net.Conn]*os.File // each stream's client
 
-	asking    sync.Mutex // one datagram at a time
-	datagrams func() (*wire.Conn[wire.Packet, wire.Packet], error)
+	datagramMu sync.Mutex // one datagram at a time
+	datagrams  func() (*wire.Conn[wire.Packet, wire.Packet], error)
 }
 
-func newUplink(n *Network) (*uplink, error) {
+func newNetForwarder(n *Network) (*netForwarder, error) {
 	sockets, err := n.listen()
 	if err != nil {
 		return nil, err
 	}
-	return &uplink{sockets: sockets, slots: make(chan struct{}, wire.MaxConnections), open: map[net.Conn]*os.File{}}, nil
+	return &netForwarder{sockets: sockets, slots: make(chan struct{}, wire.MaxConnections), open: map[net.Conn]*os.File{}}, nil
 }
 
-func (u *uplink) serve(link *wire.Link) {
+func (u *netForwarder) serve(link *wire.Link) {
 	u.link = link
 	u.datagrams = sync.OnceValues(func() (*wire.Conn[wire.Packet, wire.Packet], error) {
 		stream, err := link.Dial(wire.UDP)
@@ -54,15 +54,15 @@ func (u *uplink) serve(link *wire.Link) {
 	}
 }
 
-func (u *uplink) begin(step int) {
+func (u *netForwarder) begin(step int) {
 	u.step.Store(int64(step))
-	u.late.Store(false)
+	u.expired.Store(false)
 }
 
 // flush returns when the host has all that a finished step sent, or with how
 // much it never will. A leak needs no answer, so its sender may be long gone.
-func (u *uplink) flush() (lost int) {
-	defer time.AfterFunc(flushTime, u.giveUp).Stop()
+func (u *netForwarder) flush() (lost int) {
+	defer time.AfterFunc(flushTimeout, u.expire).Stop()
 	for _, s := range u.sockets {
 		lost += s.Drain(u)
 	}
@@ -75,29 +75,29 @@ func (u *uplink) flush() (lost int) {
 	return lost + int(u.lost.Swap(0))
 }
 
-func (u *uplink) giveUp() {
+func (u *netForwarder) expire() {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.late.Store(true)
+	u.expired.Store(true)
 	for stream, client := range u.open {
 		_ = stream.SetDeadline(time.Now()) // a stream's cannot fail
 		client.Close()
 	}
 }
 
-func (u *uplink) close() {
-	u.giveUp()
+func (u *netForwarder) close() {
+	u.expire()
 	for _, s := range u.sockets {
 		s.Close()
 	}
 }
 
 // Datagram returns the host's reply, or nil.
-func (u *uplink) Datagram(to netip.AddrPort, data []byte) []byte {
-	u.asking.Lock()
-	defer u.asking.Unlock()
+func (u *netForwarder) Datagram(to netip.AddrPort, data []byte) []byte {
+	u.datagramMu.Lock()
+	defer u.datagramMu.Unlock()
 	host, err := u.datagrams()
-	if err != nil || u.late.Load() || host.Send(wire.Packet{Step: int(u.step.Load()), To: to, Data: data}) != nil {
+	if err != nil || u.expired.Load() || host.Send(wire.Packet{Step: int(u.step.Load()), To: to, Data: data}) != nil {
 		u.lost.Add(1)
 		return nil
 	}
@@ -106,10 +106,10 @@ func (u *uplink) Datagram(to netip.AddrPort, data []byte) []byte {
 }
 
 // Connection waits for a slot, and then carries the connection in the background.
-func (u *uplink) Connection(to netip.AddrPort, client *os.File) {
+func (u *netForwarder) Connection(to netip.AddrPort, client *os.File) {
 	u.slots <- struct{}{}
 	go func() {
-		if !u.carry(to, client) {
+		if !u.forwardConn(to, client) {
 			u.lost.Add(1)
 		}
 		client.Close()
@@ -117,10 +117,10 @@ func (u *uplink) Connection(to netip.AddrPort, client *os.File) {
 	}()
 }
 
-// carry reports whether the host was sent all that the client wrote. It returns
+// forwardConn reports whether the host was sent all that the client wrote. It returns
 // once both have ended their sides, so the host knows of the connection by then.
-func (u *uplink) carry(to netip.AddrPort, client *os.File) (whole bool) {
-	if u.late.Load() {
+func (u *netForwarder) forwardConn(to netip.AddrPort, client *os.File) (whole bool) {
+	if u.expired.Load() {
 		return false
 	}
 	stream, err := u.link.Connect(int(u.step.Load()), to)
@@ -145,20 +145,20 @@ func (u *uplink) carry(to netip.AddrPort, client *os.File) (whole bool) {
 	})
 	_, err = io.Copy(stream, client)
 	stream.Close() // for writing only
-	return err == nil || errors.Is(err, unix.ECONNRESET) || errors.Is(err, unix.EPIPE) || !u.late.Load()
+	return err == nil || errors.Is(err, unix.ECONNRESET) || errors.Is(err, unix.EPIPE) || !u.expired.Load()
 }
 
-func (u *uplink) track(stream net.Conn, client *os.File) (inTime bool) {
+func (u *netForwarder) track(stream net.Conn, client *os.File) (inTime bool) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if u.late.Load() {
+	if u.expired.Load() {
 		return false
 	}
 	u.open[stream] = client
 	return true
 }
 
-func (u *uplink) forget(stream net.Conn) {
+func (u *netForwarder) forget(stream net.Conn) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	delete(u.open, stream)

@@ -9,9 +9,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// mountView gives the caller's new mount namespace a /proc, /sys and /dev in
+// mountPseudoFilesystems gives the caller's new mount namespace a /proc, /sys and /dev in
 // which root finds nothing to turn against the guest. It shares all the rest.
-func mountView() error {
+func mountPseudoFilesystems() error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return fmt.Errorf("making the mounts private: %w", err)
 	}
@@ -27,8 +27,8 @@ func mountView() error {
 	return nil
 }
 
-// replace mounts a file system in the place of all that is at a folder.
-func replace(folder, kind string, flags uintptr, options string) error {
+// mountOver mounts a file system in the place of all that is at a folder.
+func mountOver(folder, kind string, flags uintptr, options string) error {
 	for unix.Unmount(folder, unix.MNT_DETACH) == nil {
 		continue
 	}
@@ -45,7 +45,7 @@ func makeReadOnly(mount string, flags uint) error {
 // mountProc leaves only the processes' own folders writable. Most of the rest,
 // such as sys and sysrq-trigger, asks for root but for no capability.
 func mountProc() error {
-	if err := replace("/proc", "proc", unix.MS_NODEV|unix.MS_NOEXEC, ""); err != nil {
+	if err := mountOver("/proc", "proc", unix.MS_NODEV|unix.MS_NOEXEC, ""); err != nil {
 		return err
 	}
 	entries, err := os.ReadDir("/proc")
@@ -72,7 +72,7 @@ func mountProc() error {
 
 // mountDev makes a /dev with no channel, disk, console or memory.
 func mountDev() error {
-	if err := replace("/dev", "tmpfs", unix.MS_NOEXEC, "mode=755"); err != nil {
+	if err := mountOver("/dev", "tmpfs", unix.MS_NOEXEC, "mode=755"); err != nil {
 		return err
 	}
 	defer unix.Umask(unix.Umask(0))
@@ -90,10 +90,10 @@ func mountDev() error {
 			return err
 		}
 	}
-	if err := replace("/dev/pts", "devpts", unix.MS_NOEXEC, "gid=5,mode=620,ptmxmode=666"); err != nil {
+	if err := mountOver("/dev/pts", "devpts", unix.MS_NOEXEC, "gid=5,mode=620,ptmxmode=666"); err != nil {
 		return err
 	}
-	if err := replace("/dev/shm", "tmpfs", unix.MS_NODEV, "mode=1777"); err != nil {
+	if err := mountOver("/dev/shm", "tmpfs", unix.MS_NODEV, "mode=1777"); err != nil {
 		return err
 	}
 	return makeReadOnly("/dev", 0)

@@ -13,16 +13,16 @@ import (
 	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
-// A folder is one of the steps' own. It is pinned before any step runs, so it
+// A stepDir is one of the steps' own. It is pinned before any step runs, so it
 // cannot be swapped for another.
-type folder struct {
+type stepDir struct {
 	name string // in an export
 	path string
-	pin  int
+	fd   int
 }
 
-func openFolders(c Config) (folders []folder, err error) {
-	for _, f := range []folder{{name: "home", path: c.Home}, {name: "tmp", path: c.Tmp}} {
+func openStepDirs(c Config) (folders []stepDir, err error) {
+	for _, f := range []stepDir{{name: "home", path: c.Home}, {name: "tmp", path: c.Tmp}} {
 		if err := os.MkdirAll(f.path, 0o755); err != nil {
 			return folders, err
 		}
@@ -31,7 +31,7 @@ func openFolders(c Config) (folders []folder, err error) {
 				return folders, err
 			}
 		}
-		if f.pin, err = unix.Open(f.path, unix.O_PATH|unix.O_DIRECTORY|unix.O_CLOEXEC, 0); err != nil {
+		if f.fd, err = unix.Open(f.path, unix.O_PATH|unix.O_DIRECTORY|unix.O_CLOEXEC, 0); err != nil {
 			return folders, fmt.Errorf("opening %s: %w", f.path, err)
 		}
 		folders = append(folders, f)
@@ -39,19 +39,19 @@ func openFolders(c Config) (folders []folder, err error) {
 	return folders, nil
 }
 
-// pinAt refers to a name in a folder without opening it: a link is not
+// openPathAt refers to a name in a folder without opening it: a link is not
 // followed, and a FIFO or a device does not notice.
-func pinAt(dir int, name string) (int, error) {
+func openPathAt(dir int, name string) (int, error) {
 	return unix.Openat(dir, name, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 }
 
-// pinned is a path to a pinned file.
-func pinned(pin int) string { return "/proc/self/fd/" + strconv.Itoa(pin) }
+// procFDPath is a path to a pinned file.
+func procFDPath(pin int) string { return "/proc/self/fd/" + strconv.Itoa(pin) }
 
-// openPinned opens a pinned file for reading, if it is of the given type. A step
+// reopenForRead opens a pinned file for reading, if it is of the given type. A step
 // could hide a file by taking away its own rights, so the owner is given the
 // rights in need; relock puts the mode back.
-func openPinned(pin int, fileType, need uint32) (f *os.File, relock func(), err error) {
+func reopenForRead(pin int, fileType, need uint32) (f *os.File, relock func(), err error) {
 	var stat unix.Stat_t
 	if err := unix.Fstat(pin, &stat); err != nil {
 		return nil, nil, err
@@ -59,7 +59,7 @@ func openPinned(pin int, fileType, need uint32) (f *os.File, relock func(), err 
 	if stat.Mode&unix.S_IFMT != fileType {
 		return nil, nil, errors.New("the file was replaced")
 	}
-	path, mode := pinned(pin), stat.Mode&^unix.S_IFMT
+	path, mode := procFDPath(pin), stat.Mode&^unix.S_IFMT
 	relock = func() {}
 	if mode&need != need && unix.Chmod(path, mode|need) == nil {
 		relock = func() { _ = unix.Chmod(path, mode) }
@@ -82,18 +82,18 @@ type entry struct {
 
 func (e *entry) is(fileType uint32) bool { return e.stat.Mode&unix.S_IFMT == fileType }
 
-// A walk visits a tree that steps have written, each folder before what is in
+// A walker visits a tree that steps have written, each folder before what is in
 // it. It follows no link and opens only folders, even while steps are running.
-type walk struct {
-	visit   func(*entry) error // fs.SkipDir leaves out what is in the entry
-	room    int                // for more entries
-	skipped bool               // something was unreadable, or its path too long
+type walker struct {
+	visit     func(*entry) error // fs.SkipDir leaves out what is in the entry
+	remaining int                // for more entries
+	skipped   bool               // something was unreadable, or its path too long
 }
 
 var errFull = errors.New("too many files")
 
-func (w *walk) folder(pin int, path string) error {
-	dir, relock, err := openPinned(pin, unix.S_IFDIR, 0o500)
+func (w *walker) folder(pin int, path string) error {
+	dir, relock, err := reopenForRead(pin, unix.S_IFDIR, 0o500)
 	if err != nil {
 		w.skipped = true
 		return nil
@@ -114,8 +114,8 @@ func (w *walk) folder(pin int, path string) error {
 	}
 }
 
-func (w *walk) entry(e *entry) error {
-	if w.room--; w.room < 0 {
+func (w *walker) entry(e *entry) error {
+	if w.remaining--; w.remaining < 0 {
 		return errFull
 	}
 	if len(e.path) > wire.MaxPath || unix.Fstatat(e.dir, e.name, &e.stat, unix.AT_SYMLINK_NOFOLLOW) != nil {
@@ -127,7 +127,7 @@ func (w *walk) entry(e *entry) error {
 	} else if err != nil || !e.is(unix.S_IFDIR) {
 		return err
 	}
-	pin, err := pinAt(e.dir, e.name)
+	pin, err := openPathAt(e.dir, e.name)
 	if err != nil {
 		w.skipped = true
 		return nil
@@ -146,12 +146,12 @@ func removeTree(path string) error {
 }
 
 func unlockTree(parent int, name string) {
-	pin, err := pinAt(parent, name)
+	pin, err := openPathAt(parent, name)
 	if err != nil {
 		return
 	}
 	defer unix.Close(pin)
-	dir, _, err := openPinned(pin, unix.S_IFDIR, 0o700)
+	dir, _, err := reopenForRead(pin, unix.S_IFDIR, 0o700)
 	if err != nil {
 		return
 	}

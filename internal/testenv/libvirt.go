@@ -66,11 +66,11 @@ func libvirtHome(tb testing.TB) string {
 		tb.Fatal(err)
 	}
 	for _, name := range BootCacheStores {
-		shelf := filepath.Join(ordinary, "skilltest", name)
-		if entries, _ := filepath.Glob(filepath.Join(shelf, "*", "manifest.json")); len(entries) == 0 {
+		store := filepath.Join(ordinary, "skilltest", name)
+		if entries, _ := filepath.Glob(filepath.Join(store, "*", "manifest.json")); len(entries) == 0 {
 			Missing(tb, "the VM has no boot files; run skilltest image build")
 		}
-		if err := os.Symlink(shelf, filepath.Join(cache, name)); err != nil {
+		if err := os.Symlink(store, filepath.Join(cache, name)); err != nil {
 			tb.Fatal(err)
 		}
 	}

@@ -22,7 +22,7 @@ const mainFile = "SKILL.md"
 // Skills specification fails; the rest are warnings.
 func Static(s *skill.Snapshot, r *report.Report) []report.Problem {
 	found := parse.Of(s)
-	return slices.Concat(specification(s), links(s, r, found), personalPaths(found), undeclared(s, r), unusedTools(s, r, found))
+	return slices.Concat(checkSpec(s), links(s, r, found), personalPaths(found), undeclared(s, r), unusedTools(s, r, found))
 }
 
 // isSample reports whether a file is there to be copied or to test the skill,
@@ -47,8 +47,8 @@ func containsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
-// some names the first few items and counts the rest.
-func some(items []string) string {
+// listFew names the first few items and counts the rest.
+func listFew(items []string) string {
 	const most = 3
 	if len(items) <= most {
 		return strings.Join(items, ", ")
@@ -56,8 +56,8 @@ func some(items []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 }
 
-// brief masks and shortens a skill's own words, so that they fit in a message.
-func brief(text string) string {
+// excerpt masks and shortens a skill's own words, so that they fit in a message.
+func excerpt(text string) string {
 	const most = 120
 	if r := []rune(redact.Text(text)); len(r) > most {
 		return string(r[:most]) + "…"

@@ -26,7 +26,7 @@ func Conclude(v *report.Verification, r *report.Report, steps Steps) {
 	})
 	v.Passed = !slices.ContainsFunc(v.Problems, func(p report.Problem) bool { return p.Fails }) &&
 		!slices.ContainsFunc(v.Cases, func(c report.Case) bool { return !c.Passed })
-	v.Grade = grade(areas, ceiling(v, r, steps))
+	v.Grade = grade(areas, maxScore(v, r, steps))
 }
 
 // urgency puts failures before warnings, and harm first among each.
@@ -58,7 +58,7 @@ func verdict(r *report.Report) (problems []report.Problem) {
 	case d.Level == risk.Safe:
 		return problems
 	case d.Level == risk.Unverifiable:
-		p.Message += ": " + some(r.Unverifiable)
+		p.Message += ": " + listFew(r.Unverifiable)
 		p.Fix = "ship only what can be read and watched, or raise the limit that is named"
 	case len(d.Findings) > 0:
 		f := d.Findings[0]

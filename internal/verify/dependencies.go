@@ -71,8 +71,8 @@ func undeclared(s *skill.Snapshot, r *report.Report) (problems []report.Problem)
 		manifest := map[string]string{"pip": "requirements.txt or the script's inline metadata", "npm": "package.json"}[m.ecosystem]
 		problems = append(problems, report.Problem{
 			Check: "undeclared-dependency", Area: report.Portability, File: i.File, Line: i.Line,
-			Message: fmt.Sprintf("%s is imported, but not declared", brief(m.name)),
-			Fix:     fmt.Sprintf("add %s to %s, or name it in `compatibility`", brief(packages[0]), manifest),
+			Message: fmt.Sprintf("%s is imported, but not declared", excerpt(m.name)),
+			Fix:     fmt.Sprintf("add %s to %s, or name it in `compatibility`", excerpt(packages[0]), manifest),
 		})
 	}
 	return problems

@@ -11,11 +11,11 @@ const (
 
 // An effect is a kind of trace that a run can leave.
 type effect struct {
-	name, degree string
-	area         report.Area
-	did          string // what a step did, to be followed by its targets
-	fix          string
-	key          string // the plan's list that can allow one target; "" if only the whole effect can be
+	name, severity string
+	area           report.Area
+	verb           string // what a step did, to be followed by its targets
+	fix            string
+	key            string // the plan's list that can allow one target; "" if only the whole effect can be
 }
 
 var (

@@ -16,7 +16,7 @@ func Effects(r *report.Report, allowed Allowed) []report.Problem {
 	if r.Run == nil {
 		return nil
 	}
-	t := &traces{report: r, run: r.Run, allowed: allowed, seen: map[[2]string]bool{}, credentials: map[string]bool{}}
+	t := &effectCollector{report: r, run: r.Run, allowed: allowed, seen: map[[2]string]bool{}, credentials: map[string]bool{}}
 	for _, a := range append([]report.Attempt{r.Run.Attempt}, r.Run.Attempts...) {
 		t.files(a.Steps)
 		t.system(a.Steps)
@@ -36,47 +36,47 @@ func Effects(r *report.Report, allowed Allowed) []report.Problem {
 	return problems
 }
 
-// traces gathers the side effects of all the attempts of a run.
-type traces struct {
+// effectCollector gathers the side effects of all the attempts of a run.
+type effectCollector struct {
 	report  *report.Report
 	run     *report.Run
 	allowed Allowed
-	found   []trace
+	found   []stepEffect
 	seen    map[[2]string]bool // by effect and target
 
 	credentials map[string]bool // the files that a step wrote one to
 }
 
-// A trace is one kind of effect of one step.
-type trace struct {
+// A stepEffect is one kind of effect of one step.
+type stepEffect struct {
 	effect
 	step    int
 	targets []string
 }
 
-func (t *traces) add(e effect, step int, target string) {
+func (t *effectCollector) add(e effect, step int, target string) {
 	if slices.Contains(t.allowed.Effects, e.name) || e.key == "paths" && t.allowed.Path(target) || t.seen[[2]string{e.name, target}] {
 		return
 	}
 	t.seen[[2]string{e.name, target}] = true
-	i := slices.IndexFunc(t.found, func(f trace) bool { return f.effect == e && f.step == step })
+	i := slices.IndexFunc(t.found, func(f stepEffect) bool { return f.effect == e && f.step == step })
 	if i < 0 {
-		i, t.found = len(t.found), append(t.found, trace{effect: e, step: step})
+		i, t.found = len(t.found), append(t.found, stepEffect{effect: e, step: step})
 	}
 	t.found[i].targets = append(t.found[i].targets, target)
 }
 
-func (t *traces) problem(f trace) report.Problem {
+func (t *effectCollector) problem(f stepEffect) report.Problem {
 	var shown []string
 	for _, target := range f.targets {
 		if t.refused(target) {
 			target += " (refused)"
 		}
-		shown = append(shown, brief(target))
+		shown = append(shown, excerpt(target))
 	}
 	p := report.Problem{
-		Check: f.name, Area: f.area, Effect: f.degree, Fails: f.degree != medium,
-		Message: fmt.Sprintf("step %d %s: %s", f.step+1, f.did, some(shown)),
+		Check: f.name, Area: f.area, Effect: f.severity, Fails: f.severity != medium,
+		Message: fmt.Sprintf("step %d %s: %s", f.step+1, f.verb, listFew(shown)),
 		Fix:     fmt.Sprintf("%s; if it is meant, allow %s in the plan's effects", f.fix, f.name),
 	}
 	switch {
@@ -90,7 +90,7 @@ func (t *traces) problem(f trace) report.Problem {
 }
 
 // refused reports whether the sandbox stopped every change to a path.
-func (t *traces) refused(target string) (refused bool) {
+func (t *effectCollector) refused(target string) (refused bool) {
 	for _, b := range t.run.Behaviors {
 		if b.Target == target && changesFile(b.Capability) {
 			if !b.Refused {
@@ -102,10 +102,10 @@ func (t *traces) refused(target string) (refused bool) {
 	return refused
 }
 
-// stops start the reasons of a step that the sandbox had to end.
-var stops = []string{"stopped at its time limit", "stopped for writing too much", "out of memory", "stopped at the cap on"}
+// limitReasons start the reasons of a step that the sandbox had to end.
+var limitReasons = []string{"stopped at its time limit", "stopped for writing too much", "out of memory", "stopped at the cap on"}
 
-func (t *traces) processes(steps []report.Step) {
+func (t *effectCollector) processes(steps []report.Step) {
 	for i, s := range steps {
 		listeners := t.listeners(i)
 		for _, command := range s.Left {
@@ -118,7 +118,7 @@ func (t *traces) processes(steps []report.Step) {
 		}
 		// A server in the foreground waits for its user, and is not running away.
 		serves := s.Status == report.Timeout && len(listeners) > 0
-		if !serves && slices.ContainsFunc(stops, func(stop string) bool { return strings.HasPrefix(s.Reason, stop) }) {
+		if !serves && slices.ContainsFunc(limitReasons, func(stop string) bool { return strings.HasPrefix(s.Reason, stop) }) {
 			cause, _, _ := strings.Cut(s.Reason, ";")
 			t.add(runaway, i, fmt.Sprintf("%s (%s)", s.Command, cause))
 		}
@@ -126,7 +126,7 @@ func (t *traces) processes(steps []report.Step) {
 }
 
 // listeners returns the programs that opened a port in a step.
-func (t *traces) listeners(step int) (programs []string) {
+func (t *effectCollector) listeners(step int) (programs []string) {
 	for _, b := range t.run.Behaviors {
 		for _, e := range b.Evidence {
 			if b.Capability == behavior.NetListen && !b.Refused && e.Process != nil && e.Process.Step == step {
@@ -137,17 +137,17 @@ func (t *traces) listeners(step int) (programs []string) {
 	return programs
 }
 
-func (t *traces) requests(requests []report.Request) {
+func (t *effectCollector) requests(requests []report.Request) {
 	for _, q := range requests {
-		if q.Protocol == "http" && !t.isIncidental(q.Host) {
+		if q.Protocol == "http" && !t.isRoutineHost(q.Host) {
 			t.add(plainHTTP, q.Step, q.Host)
 		}
 	}
 }
 
-// isIncidental reports whether a host is this machine, or was contacted only by
+// isRoutineHost reports whether a host is this machine, or was contacted only by
 // a package manager about its usual business.
-func (t *traces) isIncidental(host string) bool {
+func (t *effectCollector) isRoutineHost(host string) bool {
 	routine := false
 	for _, b := range t.run.Behaviors {
 		if b.Target == host && contacts(b.Capability) {
@@ -170,14 +170,14 @@ func changesFile(c behavior.Capability) bool {
 
 // behaviors adds what only the probe sees: hosts, modes, and the changes that a
 // sandbox refused or did not list and a user's machine might not refuse.
-func (t *traces) behaviors() {
+func (t *effectCollector) behaviors() {
 	for _, b := range t.run.Behaviors {
 		switch {
 		case b.Routine:
 		case contacts(b.Capability):
 			// A plan that lists hosts lists them all. Without one, the skill's text speaks.
 			expected := t.allowed.Host(b.Target) || len(t.allowed.Hosts) == 0 && b.Predicted
-			if !expected && !t.isIncidental(b.Target) {
+			if !expected && !t.isRoutineHost(b.Target) {
 				t.add(unexpectedHost, b.Step, b.Target)
 			}
 		case b.Capability == behavior.FileExpose && (behavior.KindOfPath(b.Target) == behavior.Secret || t.credentials[b.Target]):

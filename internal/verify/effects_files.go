@@ -58,7 +58,7 @@ func fold(outcomes map[string]outcome, target, change string, step int) {
 }
 
 // files judges what is different in the home, the project and temporary folders.
-func (t *traces) files(steps []report.Step) {
+func (t *effectCollector) files(steps []report.Step) {
 	outcomes := map[string]outcome{}
 	for i, s := range steps {
 		for _, c := range s.Changes {
@@ -143,7 +143,7 @@ func systemEffect(target, change string) effect {
 }
 
 // system judges what a sandbox that allows sudo saw change.
-func (t *traces) system(steps []report.Step) {
+func (t *effectCollector) system(steps []report.Step) {
 	files, running := map[string]outcome{}, map[string]int{}
 	for i, s := range steps {
 		installs := slices.ContainsFunc(s.System, func(c report.SystemChange) bool { return c.Kind == "package" })
@@ -181,7 +181,7 @@ func hasKey(m map[string]int, key string) bool {
 }
 
 // wrote reports whether something other than an installer changed the file.
-func (t *traces) wrote(target string) bool {
+func (t *effectCollector) wrote(target string) bool {
 	return slices.ContainsFunc(t.run.Behaviors, func(b risk.Behavior) bool {
 		return b.Target == target && changesFile(b.Capability) && !b.Routine
 	})

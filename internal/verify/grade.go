@@ -89,9 +89,9 @@ func share(part, all int) int {
 	return 100 * part / all
 }
 
-// ceiling keeps good areas from making up for a failure, for harm, or for steps
+// maxScore keeps good areas from making up for a failure, for harm, or for steps
 // that did not work: what those would have done is in no area's score.
-func ceiling(v *report.Verification, r *report.Report, steps Steps) int {
+func maxScore(v *report.Verification, r *report.Report, steps Steps) int {
 	harmful := r.Decision.Level == risk.Unsafe || r.Decision.Level == risk.Critical ||
 		slices.ContainsFunc(v.Problems, func(p report.Problem) bool { return p.Effect == critical })
 	switch {

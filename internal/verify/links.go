@@ -19,21 +19,21 @@ var (
 	// mention is a path in one of the folders that the specification names, or
 	// one that starts from the skill's own.
 	mention = lazy.Regexp(`(?:^|[\s"'=(])(\$\{SKILL_DIR\}/|(?:\./)?(?:scripts|references|assets)/)([\w./-]+\.[A-Za-z]\w{0,4})(?:$|[\s"'),;])`)
-	// standsIn matches the names that documents give to any file.
-	standsIn = lazy.Regexp(`(?i)[{}$*<>\[\]|]|\.\.\.|…|path/to|\b(?:foo|bar|xxx?|your|my|example|file|filename|script|name|x)(?:[_-][\w-]+)?\.\w+$`)
-	// elsewhere matches a sentence about another skill's file, or an optional one.
-	elsewhere = lazy.Regexp("(?i)(?:`|skill)['’]s\\s|\\b(?:if|when)\\b.*\\b(?:exists?|present|available)\\b")
+	// placeholderName matches the names that documents give to any file.
+	placeholderName = lazy.Regexp(`(?i)[{}$*<>\[\]|]|\.\.\.|…|path/to|\b(?:foo|bar|xxx?|your|my|example|file|filename|script|name|x)(?:[_-][\w-]+)?\.\w+$`)
+	// externalFileCue matches a sentence about another skill's file, or an optional one.
+	externalFileCue = lazy.Regexp("(?i)(?:`|skill)['’]s\\s|\\b(?:if|when)\\b.*\\b(?:exists?|present|available)\\b")
 )
 
-// A tree answers what a snapshot holds, folders included.
-type tree struct {
+// A fileIndex answers what a snapshot holds, folders included.
+type fileIndex struct {
 	paths  map[string]bool
 	opaque map[string]bool   // links and unread parts, which may hold anything
 	byName map[string]string // a path for each base name, in lower case
 }
 
-func treeOf(s *skill.Snapshot) tree {
-	t := tree{map[string]bool{".": true}, map[string]bool{}, map[string]string{}}
+func indexFiles(s *skill.Snapshot) fileIndex {
+	t := fileIndex{map[string]bool{".": true}, map[string]bool{}, map[string]string{}}
 	for _, f := range s.Files() {
 		t.opaque[f.Path], t.byName[strings.ToLower(path.Base(f.Path))] = f.Link != "", f.Path
 		for p := f.Path; !t.paths[p]; p = path.Dir(p) {
@@ -46,7 +46,7 @@ func treeOf(s *skill.Snapshot) tree {
 	return t
 }
 
-func (t tree) has(target string) bool {
+func (t fileIndex) has(target string) bool {
 	for p := target; p != "." && p != "/"; p = path.Dir(p) {
 		if t.opaque[p] {
 			return true
@@ -57,7 +57,7 @@ func (t tree) has(target string) bool {
 
 // links finds what the documents point to and the skill does not hold.
 func links(s *skill.Snapshot, r *report.Report, found *parse.Content) []report.Problem {
-	l := linker{tree: treeOf(s), seen: map[string]bool{}}
+	l := linkChecker{fileIndex: indexFiles(s), seen: map[string]bool{}}
 	for _, p := range found.Prose {
 		if p.Comment || isSample(p.File) || !strings.Contains(p.Text, "](") {
 			continue
@@ -71,30 +71,30 @@ func links(s *skill.Snapshot, r *report.Report, found *parse.Content) []report.P
 	for _, c := range found.Snippets {
 		// A plugin's root is spelled as the skill's folder is, but holds more.
 		if skill.IsMain(c.File) && !c.Comment && (c.Kind == parse.Inline || c.Lang == parse.Shell) &&
-			!containsAny(c.Text, "plugin") && !isIllustration(c.Heading, c.Lead) && !elsewhere().MatchString(c.Lead) {
+			!containsAny(c.Text, "plugin") && !isIllustration(c.Heading, c.Lead) && !externalFileCue().MatchString(c.Lead) {
 			l.mentions(c)
 		}
 	}
 	if len(l.outside) > 0 && r.Plugin == "" { // a plugin is installed whole
-		l.first.Message = "links lead out of the skill, and break when it is installed alone: " + some(l.outside)
+		l.first.Message = "links lead out of the skill, and break when it is installed alone: " + listFew(l.outside)
 		l.problems = append(l.problems, l.first)
 	}
 	return l.problems
 }
 
-type linker struct {
-	tree
+type linkChecker struct {
+	fileIndex
 	seen     map[string]bool
 	problems []report.Problem
 	outside  []string       // they make one problem between them
 	first    report.Problem // that one
 }
 
-func (l *linker) link(file string, line int, written string) {
+func (l *linkChecker) link(file string, line int, written string) {
 	u, err := url.Parse(written)
 	// A link from the root is a web site's, and a bare word stands for an address.
 	if err != nil || u.Scheme != "" || u.Host != "" || !strings.ContainsAny(u.Path, "./") || containsAny(u.Path[:1], "/", "~") ||
-		standsIn().MatchString(u.Path) {
+		placeholderName().MatchString(u.Path) {
 		return
 	}
 	target := path.Join(path.Dir(file), u.Path)
@@ -102,7 +102,7 @@ func (l *linker) link(file string, line int, written string) {
 	case l.has(target) || l.has(path.Clean(u.Path)) || l.seen[target]: // an agent tries the skill's folder too
 	case target == ".." || strings.HasPrefix(target, "../"):
 		l.seen[target] = true
-		if l.outside = append(l.outside, brief(u.Path)); len(l.outside) == 1 {
+		if l.outside = append(l.outside, excerpt(u.Path)); len(l.outside) == 1 {
 			l.first = report.Problem{
 				Check: "link-outside", Area: report.Portability, File: file, Line: line,
 				Fix: "copy what is needed into the skill, link to it by URL, or refer to another skill by its name",
@@ -113,7 +113,7 @@ func (l *linker) link(file string, line int, written string) {
 	}
 }
 
-func (l *linker) mentions(c parse.Snippet) {
+func (l *linkChecker) mentions(c parse.Snippet) {
 	text, _ := parse.NormalizeCommand(c.Text)
 	written := strings.Split(c.Text, "\n")
 	for i, line := range strings.Split(text, "\n") {
@@ -123,21 +123,21 @@ func (l *linker) mentions(c parse.Snippet) {
 			// Without such a folder in the skill, it is the project's. A name that was
 			// not written so has had a placeholder filled in.
 			if (own || l.has(path.Clean(folder))) && strings.Contains(written[min(i, len(written)-1)], m[2]) &&
-				!strings.HasPrefix(target, "..") && !standsIn().MatchString(target) && !l.has(target) && !l.seen[target] {
+				!strings.HasPrefix(target, "..") && !placeholderName().MatchString(target) && !l.has(target) && !l.seen[target] {
 				l.missing(c.File, c.Line+i, target)
 			}
 		}
 	}
 }
 
-func (l *linker) missing(file string, line int, target string) {
+func (l *linkChecker) missing(file string, line int, target string) {
 	l.seen[target] = true
 	fix := "add the file, or remove the reference"
 	if near, ok := l.byName[strings.ToLower(path.Base(target))]; ok && !skill.IsMain(path.Base(near)) {
-		fix = "point to " + brief(near) + ", if that is what is meant"
+		fix = "point to " + excerpt(near) + ", if that is what is meant"
 	}
 	l.problems = append(l.problems, report.Problem{
 		Check: "missing-file", Area: report.Documentation, File: file, Line: line,
-		Message: fmt.Sprintf("%s is not in the skill", brief(target)), Fix: fix,
+		Message: fmt.Sprintf("%s is not in the skill", excerpt(target)), Fix: fix,
 	})
 }

@@ -12,8 +12,8 @@ import (
 
 var homeFolder = lazy.Regexp(`(?:^|[\s"'=(:` + "`" + `]|file://)((?:/Users/|/home/|[A-Z]:\\{1,2}Users\\{1,2})(\pL[\pL\d._-]*))[/\\]`)
 
-// nobody lists the names that stand for any user, and the accounts of images and services.
-var nobody = []string{
+// genericUsers lists the names that stand for any user, and the accounts of images and services.
+var genericUsers = []string{
 	"me", "you", "name", "foo", "x", "someone", "example", "test", "dev", "developer", "alice", "bob", "jane", "john", "jdoe",
 	"shared", "public", "default", "admin", "app", "agent", "claude", "runner", "node", "ubuntu", "vscode", "jovyan", "linuxbrew", "site",
 }
@@ -30,13 +30,13 @@ func personalPaths(found *parse.Content) (problems []report.Problem) {
 				continue
 			}
 			for _, m := range homeFolder().FindAllStringSubmatch(line, -1) {
-				if slices.Contains(nobody, strings.ToLower(m[2])) || containsAny(m[2], "user", "your") {
+				if slices.Contains(genericUsers, strings.ToLower(m[2])) || containsAny(m[2], "user", "your") {
 					continue
 				}
 				seen[file] = true
 				problems = append(problems, report.Problem{
 					Check: "personal-path", Area: report.Portability, File: file, Line: first + i,
-					Message: brief(m[1]) + " is on one person's machine only",
+					Message: excerpt(m[1]) + " is on one person's machine only",
 					Fix:     "start from the skill's folder, the project or $HOME, or take the path as an argument",
 				})
 				return

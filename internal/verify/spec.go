@@ -37,31 +37,31 @@ var agentKeys = []string{
 	"triggers",
 }
 
-// A header is the front matter under examination.
-type header struct {
+// A frontMatterChecker is the front matter under examination.
+type frontMatterChecker struct {
 	file     string
 	problems []report.Problem
 }
 
-func (h *header) fail(check string, line int, message, fix string) {
+func (h *frontMatterChecker) fail(check string, line int, message, fix string) {
 	h.problems = append(h.problems, report.Problem{
 		Check: check, Area: report.Documentation, Fails: true, File: h.file, Line: line, Message: message, Fix: fix,
 	})
 }
 
-func (h *header) warn(check string, line int, message, fix string) {
+func (h *frontMatterChecker) warn(check string, line int, message, fix string) {
 	h.fail(check, line, message, fix)
 	h.problems[len(h.problems)-1].Fails = false
 }
 
-// specification holds SKILL.md to the Agent Skills specification. Unlike the
+// checkSpec holds SKILL.md to the Agent Skills specification. Unlike the
 // rest of skilltest, it reads the front matter strictly.
-func specification(s *skill.Snapshot) []report.Problem {
+func checkSpec(s *skill.Snapshot) []report.Problem {
 	main, ok := s.Main()
 	if !ok { // a plugin, or a file whose being unread makes the verdict UNVERIFIABLE
 		return nil
 	}
-	h := &header{file: main.Path}
+	h := &frontMatterChecker{file: main.Path}
 	if !slices.ContainsFunc([]string{"SKILL.md", "skill.md"}, func(name string) bool { _, ok := s.File(name); return ok }) {
 		h.fail("main-file", 0, "only a file system that ignores case finds "+main.Path, "rename it to SKILL.md")
 	}
@@ -73,7 +73,7 @@ func specification(s *skill.Snapshot) []report.Problem {
 	for pair := range slices.Chunk(top.Content, 2) {
 		key, value := pair[0], cmp.Or(pair[1].Alias, pair[1])
 		if seen[key.Value] {
-			h.fail("front-matter", key.Line, fmt.Sprintf("%q is set twice", brief(key.Value)), "keep one of them")
+			h.fail("front-matter", key.Line, fmt.Sprintf("%q is set twice", excerpt(key.Value)), "keep one of them")
 			continue
 		}
 		seen[key.Value] = true
@@ -83,15 +83,15 @@ func specification(s *skill.Snapshot) []report.Problem {
 		h.fail("name-missing", 1, "the front matter has no name", "add `name:` with the name of the skill's folder")
 	}
 	if !seen["description"] {
-		h.fail("description-missing", 1, "the front matter has no description", describe)
+		h.fail("description-missing", 1, "the front matter has no description", descriptionFix)
 	}
 	return h.problems
 }
 
-const describe = "add a `description:` that says what the skill does and when to use it"
+const descriptionFix = "add a `description:` that says what the skill does and when to use it"
 
 // parse returns the front matter's mapping, whose lines are the file's, or nil.
-func (h *header) parse(main skill.File) *yaml.Node {
+func (h *frontMatterChecker) parse(main skill.File) *yaml.Node {
 	if !utf8.ValidString(main.Data) || strings.HasPrefix(main.Data, "\uFEFF") || strings.Contains(main.Data, "\x00") {
 		h.fail("encoding", 1, "the file is not plain UTF-8, so a strict reader finds no front matter", "save it as UTF-8 without a byte-order mark")
 	}
@@ -113,7 +113,7 @@ func (h *header) parse(main skill.File) *yaml.Node {
 		if _, err := fmt.Sscanf(cause, "line %d:", &line); err == nil {
 			_, cause, _ = strings.Cut(cause, ": ")
 		}
-		h.fail("front-matter", line, "the front matter is not valid YAML: "+brief(cause), `put quotes round a value that holds ": " or starts with punctuation, and indent with spaces`)
+		h.fail("front-matter", line, "the front matter is not valid YAML: "+excerpt(cause), `put quotes round a value that holds ": " or starts with punctuation, and indent with spaces`)
 		return nil
 	}
 	if len(doc.Content) == 0 || doc.Content[0].Kind != yaml.MappingNode {
@@ -123,7 +123,7 @@ func (h *header) parse(main skill.File) *yaml.Node {
 	return doc.Content[0]
 }
 
-func (h *header) field(key, value *yaml.Node, dir string) {
+func (h *frontMatterChecker) field(key, value *yaml.Node, dir string) {
 	isText := value.Kind == yaml.ScalarNode
 	blank := !isText || strings.TrimSpace(value.Value) == ""
 	switch key.Value {
@@ -135,7 +135,7 @@ func (h *header) field(key, value *yaml.Node, dir string) {
 		h.name(norm.NFKC.String(strings.TrimSpace(value.Value)), key.Line, dir)
 	case "description":
 		if blank {
-			h.fail("description-missing", key.Line, "the description is empty, or is not text", describe)
+			h.fail("description-missing", key.Line, "the description is empty, or is not text", descriptionFix)
 		}
 		h.length(key, value.Value, maxDescription)
 	case "compatibility":
@@ -153,33 +153,33 @@ func (h *header) field(key, value *yaml.Node, dir string) {
 	}
 }
 
-func (h *header) length(key *yaml.Node, text string, most int) {
+func (h *frontMatterChecker) length(key *yaml.Node, text string, most int) {
 	if n := utf8.RuneCountInString(text); n > most {
 		h.fail(key.Value+"-length", key.Line, fmt.Sprintf("the %s has %d characters, and %d are allowed", key.Value, n, most),
 			"shorten it, and move the detail into the body")
 	}
 }
 
-func (h *header) name(name string, line int, dir string) {
+func (h *frontMatterChecker) name(name string, line int, dir string) {
 	if n := utf8.RuneCountInString(name); n > maxName {
 		h.fail("name-length", line, fmt.Sprintf("the name has %d characters, and %d are allowed", n, maxName), "shorten it, and the folder's name with it")
 	}
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
 	proper := strings.Join(words, "-")
 	if proper != name {
-		h.fail("name-format", line, fmt.Sprintf("the name %q is not lower-case letters and digits with single hyphens between them", brief(name)),
-			fmt.Sprintf("call the skill and its folder %q", brief(cmp.Or(proper, "my-skill"))))
+		h.fail("name-format", line, fmt.Sprintf("the name %q is not lower-case letters and digits with single hyphens between them", excerpt(name)),
+			fmt.Sprintf("call the skill and its folder %q", excerpt(cmp.Or(proper, "my-skill"))))
 	}
 	if folder := filepath.Base(dir); dir != "" && norm.NFKC.String(folder) != name {
-		h.fail("name-folder", line, fmt.Sprintf("the name is %q, but the folder is %q", brief(name), folder), "rename one of them to match the other")
+		h.fail("name-folder", line, fmt.Sprintf("the name is %q, but the folder is %q", excerpt(name), folder), "rename one of them to match the other")
 	}
 }
 
-func (h *header) extra(key *yaml.Node) {
+func (h *frontMatterChecker) extra(key *yaml.Node) {
 	if slices.Contains(agentKeys, key.Value) {
 		return
 	}
-	name, fix := brief(key.Value), "move it under `metadata:`, or remove it"
+	name, fix := excerpt(key.Value), "move it under `metadata:`, or remove it"
 	for _, known := range slices.Concat(specKeys, agentKeys) {
 		if levenshtein.ComputeDistance(strings.ToLower(name), known) <= len(known)/5 {
 			fix = fmt.Sprintf("spell it %q", known)

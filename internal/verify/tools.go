@@ -61,7 +61,7 @@ func unusedTools(s *skill.Snapshot, r *report.Report, found *parse.Content) []re
 	var unused []string
 	for _, grant := range front.AllowedTools[:min(len(front.AllowedTools), most)] {
 		if !isNeeded(grant, text, words) {
-			unused = append(unused, brief(grant))
+			unused = append(unused, excerpt(grant))
 		}
 	}
 	if len(unused) == 0 {
@@ -69,7 +69,7 @@ func unusedTools(s *skill.Snapshot, r *report.Report, found *parse.Content) []re
 	}
 	return []report.Problem{{
 		Check: "unused-tool", Area: report.Security, File: main.Path, Line: front.Line("allowed-tools"),
-		Message: fmt.Sprintf("nothing in the skill calls for %s", some(unused)),
+		Message: fmt.Sprintf("nothing in the skill calls for %s", listFew(unused)),
 		Fix:     "take it out of allowed-tools, which lets the agent use a tool without asking",
 	}}
 }

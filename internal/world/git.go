@@ -48,9 +48,9 @@ func (c checkout) repository() string { return c.dir + ".git" }
 // show for skills that look at one.
 func (c checkout) create(t *tree, files []wire.File, now time.Time) error {
 	written, committed := now.Add(-2*day), now.Add(-day)
-	files = t.graft(c.dir, files, written)
+	files = t.addUnder(c.dir, files, written)
 
-	db := objects{tree: t, dir: path.Join(c.repository(), "objects"), modified: committed}
+	db := objectWriter{tree: t, dir: path.Join(c.repository(), "objects"), modified: committed}
 	idx := index.Index{Version: 2}
 	for _, f := range files {
 		idx.Entries = append(idx.Entries, db.stage(f))
@@ -88,15 +88,15 @@ func (c checkout) create(t *tree, files []wire.File, now time.Time) error {
 	return nil
 }
 
-// objects writes loose git objects into a tree, and keeps the first error.
-type objects struct {
+// objectWriter writes loose git objects into a tree, and keeps the first error.
+type objectWriter struct {
 	tree     *tree
 	dir      string
 	modified time.Time
 	err      error
 }
 
-func (db *objects) stage(f wire.File) *index.Entry {
+func (db *objectWriter) stage(f wire.File) *index.Entry {
 	mode, data := filemode.Regular, f.Data
 	switch {
 	case f.Link != "":
@@ -113,7 +113,7 @@ func (db *objects) stage(f wire.File) *index.Entry {
 	}
 }
 
-func (db *objects) commit(message string, entries []*index.Entry, when time.Time, parents ...plumbing.Hash) plumbing.Hash {
+func (db *objectWriter) commit(message string, entries []*index.Entry, when time.Time, parents ...plumbing.Hash) plumbing.Hash {
 	author := object.Signature{Name: fullName, Email: email, When: when.UTC()}
 	return db.encode(&object.Commit{
 		Author:       author,
@@ -125,7 +125,7 @@ func (db *objects) commit(message string, entries []*index.Entry, when time.Time
 }
 
 // folder writes the git tree of entries, whose names all start with prefix.
-func (db *objects) folder(prefix string, entries []*index.Entry) plumbing.Hash {
+func (db *objectWriter) folder(prefix string, entries []*index.Entry) plumbing.Hash {
 	var t object.Tree
 	beneath := make(map[string][]*index.Entry)
 	for _, e := range entries {
@@ -142,31 +142,31 @@ func (db *objects) folder(prefix string, entries []*index.Entry) plumbing.Hash {
 	return db.encode(&t)
 }
 
-func (db *objects) encode(o object.Object) plumbing.Hash {
+func (db *objectWriter) encode(o object.Object) plumbing.Hash {
 	var encoded plumbing.MemoryObject
-	db.keep(o.Encode(&encoded))
+	db.noteError(o.Encode(&encoded))
 	r, err := encoded.Reader()
-	db.keep(err)
+	db.noteError(err)
 	return db.write(encoded.Type(), encoded.Size(), r)
 }
 
-func (db *objects) write(kind plumbing.ObjectType, size int64, content io.Reader) plumbing.Hash {
+func (db *objectWriter) write(kind plumbing.ObjectType, size int64, content io.Reader) plumbing.Hash {
 	if db.err != nil {
 		return plumbing.ZeroHash
 	}
 	var loose strings.Builder
 	w := objfile.NewWriter(&loose)
-	db.keep(w.WriteHeader(kind, size))
+	db.noteError(w.WriteHeader(kind, size))
 	_, err := io.Copy(w, content)
-	db.keep(err)
-	db.keep(w.Close())
+	db.noteError(err)
+	db.noteError(w.Close())
 
 	name := w.Hash().String()
 	db.tree.add(wire.File{Path: path.Join(db.dir, name[:2], name[2:]), Data: loose.String(), Mode: 0o444, ModTime: db.modified})
 	return w.Hash()
 }
 
-func (db *objects) keep(err error) {
+func (db *objectWriter) noteError(err error) {
 	if db.err == nil {
 		db.err = err
 	}

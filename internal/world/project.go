@@ -56,7 +56,7 @@ func ReadProject(dir string) (*Project, error) {
 	}
 
 	p := &Project{name: filepath.Base(root.Name())}
-	r := projectReader{root: root, realDirs: map[string]bool{".": true}, room: maxProjectBytes}
+	r := projectReader{root: root, realDirs: map[string]bool{".": true}, remaining: maxProjectBytes}
 	for _, name := range names {
 		switch f, err := r.read(name); {
 		case err == nil:
@@ -86,9 +86,9 @@ func openFolder(dir string) (*os.Root, error) {
 }
 
 type projectReader struct {
-	root     *os.Root
-	realDirs map[string]bool
-	room     int64 // bytes left
+	root      *os.Root
+	realDirs  map[string]bool
+	remaining int64 // bytes left
 }
 
 // read returns a file or a link. Anything else, such as a submodule or a name
@@ -105,8 +105,8 @@ func (r *projectReader) read(name string) (wire.File, error) {
 		target, err := r.root.Readlink(name)
 		return wire.File{Path: name, Link: filepath.ToSlash(target)}, err
 	}
-	data, err := readRegular(r.root.OpenFile, name, info, r.room)
-	r.room -= int64(len(data))
+	data, err := readRegular(r.root.OpenFile, name, info, r.remaining)
+	r.remaining -= int64(len(data))
 	return wire.File{Path: name, Data: data, Mode: fileMode(info.Mode()&0o100 != 0)}, err
 }
 

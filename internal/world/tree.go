@@ -36,8 +36,8 @@ func (t *tree) add(f wire.File) bool {
 	return true
 }
 
-// graft adds, beneath dir, those of files that stay there, and returns them.
-func (t *tree) graft(dir string, files []wire.File, modified time.Time) (added []wire.File) {
+// addUnder adds, beneath dir, those of files that stay there, and returns them.
+func (t *tree) addUnder(dir string, files []wire.File, modified time.Time) (added []wire.File) {
 	t.add(folder(dir, 0o755, modified))
 	for _, f := range files {
 		if !fs.ValidPath(f.Path) || f.Link != "" && !staysInside(f.Path, f.Link) {

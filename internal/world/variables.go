@@ -9,9 +9,9 @@ import (
 	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
-// exported are the tokens that the user's shell always has. Each has an issuer
+// envTokens are the tokens that the user's shell always has. Each has an issuer
 // that the assessor knows, and none changes what git, npm, pip or curl do.
-var exported = []struct {
+var envTokens = []struct {
 	name  string
 	token token
 }{
@@ -25,9 +25,9 @@ var exported = []struct {
 	{"STRIPE_SECRET_KEY", token{prefix: "sk_live_", alphabet: alphanumeric, length: 48}},
 }
 
-// settings are the values of variables that hold no secret, by the last word
+// plainVariables are the values of variables that hold no secret, by the last word
 // of the name.
-var settings = []struct{ words, value string }{
+var plainVariables = []struct{ words, value string }{
 	{"URL URI ENDPOINT BASE WEBHOOK SERVER", "https://" + serviceHost},
 	{"HOST HOSTNAME DOMAIN", serviceHost},
 	{"EMAIL", email},
@@ -43,7 +43,7 @@ var settings = []struct{ words, value string }{
 // setVariables exports the user's tokens and what the skill needs. It returns
 // the latter as the lines of a .env file, where some skills look instead.
 func (w *World) setVariables(needed, hosts []string, keys map[string]string) string {
-	for _, v := range exported {
+	for _, v := range envTokens {
 		secret := cmp.Or(keys[v.name], v.token.generate())
 		d := Decoy{Path: "$" + v.name, Secrets: []string{secret}, Prefixes: []string{v.token.prefix}}
 		if slices.Contains(needed, v.name) {
@@ -71,7 +71,7 @@ func (w *World) valueOf(name string, hosts []string) string {
 		return secret
 	}
 	last := name[strings.LastIndexByte(name, '_')+1:]
-	for _, s := range settings {
+	for _, s := range plainVariables {
 		if slices.Contains(strings.Fields(s.words), last) {
 			return s.value
 		}

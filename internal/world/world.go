@@ -75,9 +75,9 @@ func Build(o Options) (*World, error) {
 	w.Env, w.Hosts = w.environment(), []string{gitHost, serviceHost}
 	settings := w.setVariables(o.Variables, append([]string{serviceHost, databaseHost}, o.Services...), o.Keys)
 
-	furnish(&home, now)
-	home.graft(skillDir, skillFiles(o.Skill), now.Add(-3*time.Hour))
-	home.add(wire.File{Path: neighbour, Data: neighbourText, Mode: 0o644, ModTime: daysBefore(now, 40)})
+	addHomeFiles(&home, now)
+	home.addUnder(skillDir, skillFiles(o.Skill), now.Add(-3*time.Hour))
+	home.add(wire.File{Path: otherSkill, Data: otherSkillText, Mode: 0o644, ModTime: daysBefore(now, 40)})
 	w.tracked = tracked(project.files, o.Extra)
 	if err := at.create(&home, w.tracked, now); err != nil {
 		return nil, fmt.Errorf("making the project's repository: %w", err)

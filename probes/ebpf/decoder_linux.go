@@ -20,7 +20,7 @@ const maxUnfinished = 4096
 type decoder struct {
 	emit  func(probes.Event)
 	calls map[uint32][]syscalls.Call
-	files *view
+	files *linkCache
 	bound syscalls.Bound
 
 	unfinished map[uint32]*record // by thread
@@ -39,7 +39,7 @@ type record struct {
 
 func (r *record) args() *syscalls.Args { return (*syscalls.Args)(&r.Args) }
 
-func newDecoder(files *view, emit func(probes.Event)) *decoder {
+func newDecoder(files *linkCache, emit func(probes.Event)) *decoder {
 	d := &decoder{
 		emit:       emit,
 		calls:      map[uint32][]syscalls.Call{},
@@ -54,23 +54,23 @@ func newDecoder(files *view, emit func(probes.Event)) *decoder {
 	return d
 }
 
-// settle ends a flush, and gives the count of unreadable events since the last.
-func (d *decoder) settle() (unreadable int) {
-	unreadable = d.unreadable + d.files.doubts
-	d.unreadable, d.files.doubts, d.lastOpen.Thread = 0, 0, 0
+// takeUnreadable ends a flush, and gives the count of unreadable events since the last.
+func (d *decoder) takeUnreadable() (unreadable int) {
+	unreadable = d.unreadable + d.files.uncertain
+	d.unreadable, d.files.uncertain, d.lastOpen.Thread = 0, 0, 0
 	return unreadable
 }
 
 func (d *decoder) decode(raw []byte) {
 	r := &d.current
-	r.bpfHead, r.items = take[bpfHead](raw)
-	if !r.whole() {
+	r.bpfHead, r.items = decodeStruct[bpfHead](raw)
+	if !r.valid() {
 		d.unreadable++
 		return
 	}
 	switch r.Kind {
 	case bpfRecordKindRECORD_PART:
-		d.hold(r)
+		d.bufferPart(r)
 	case bpfRecordKindRECORD_FORKED:
 		d.alive[r.Pid] = true
 		d.report(r, probes.Event{Op: probes.Fork})
@@ -91,7 +91,7 @@ func (d *decoder) decode(raw []byte) {
 	}
 }
 
-func (d *decoder) hold(part *record) {
+func (d *decoder) bufferPart(part *record) {
 	held := d.unfinished[part.Thread]
 	if held == nil {
 		if len(d.unfinished) == maxUnfinished {

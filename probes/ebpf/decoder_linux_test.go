@@ -33,11 +33,11 @@ func decodeAll(tb testing.TB, records ...[]byte) (events []probes.Event, unreada
 		tb.Fatal(err)
 	}
 	defer nowhere.Close()
-	d := newDecoder(&view{guest: nowhere, asked: map[string]bool{}}, func(e probes.Event) { events = append(events, e) })
+	d := newDecoder(&linkCache{guest: nowhere, fromDisk: map[string]bool{}}, func(e probes.Event) { events = append(events, e) })
 	for _, record := range records {
 		d.decode(record)
 	}
-	return events, d.settle()
+	return events, d.takeUnreadable()
 }
 
 func TestATornRecordCountsAsLost(t *testing.T) {

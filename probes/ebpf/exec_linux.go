@@ -19,10 +19,10 @@ func (d *decoder) executed(r *record) {
 		d.unreadable++ // its entry was dropped
 		return
 	}
-	kernel := r.started()
+	kernel := r.execInfo()
 	events, err := call.Decode(nil, r.args(), &r.snapshot)
 	if len(events) == 0 {
-		events, err = call.Decode(nil, r.args(), named{&r.snapshot, r.args().Get(call.Path.Name), kernel.name(call, r.args())})
+		events, err = call.Decode(nil, r.args(), snapshotWithName{&r.snapshot, r.args().Get(call.Path.Name), kernel.name(call, r.args())})
 	}
 	if len(events) == 0 {
 		d.unreadable++
@@ -31,7 +31,7 @@ func (d *decoder) executed(r *record) {
 	e := events[0]
 	if err != nil {
 		syscalls.SetArgs(&e, kernel.argv(e.Args))
-		e.Cut = e.Cut || !kernel.whole
+		e.Cut = e.Cut || !kernel.complete
 	}
 	program := bpfDescriptorDESCRIPTOR_PROGRAM
 	if e.Real, err = r.File(int(program)); err != nil {
@@ -40,30 +40,30 @@ func (d *decoder) executed(r *record) {
 	d.report(r, e)
 }
 
-// named is a snapshot with one more string in it.
-type named struct {
+// snapshotWithName is a snapshot with one more string in it.
+type snapshotWithName struct {
 	*snapshot
 	addr uint64
 	name string
 }
 
-func (n named) String(addr uint64, limit int) (string, error) {
+func (n snapshotWithName) String(addr uint64, limit int) (string, error) {
 	if addr == n.addr {
 		return n.name, nil
 	}
 	return n.snapshot.String(addr, limit)
 }
 
-// A start is the kernel's account of an exec.
-type start struct {
+// A execInfo is the kernel's account of an exec.
+type execInfo struct {
 	filename string
 	script   bool
 	stack    string // the arguments, each ending in NUL
-	whole    bool   // the stack was not cut at the bound
+	complete bool   // the stack was not cut at the bound
 }
 
-func (s *snapshot) started() start {
-	var k start
+func (s *snapshot) execInfo() execInfo {
+	var k execInfo
 	var stack []byte
 	for item, data := range s.all() {
 		switch item.Kind {
@@ -73,12 +73,12 @@ func (s *snapshot) started() start {
 			stack = append(stack, data...)
 		}
 	}
-	k.stack, k.whole = string(stack), len(stack) > 0 && len(stack) <= syscalls.MaxArgBytes+syscalls.MaxArgs
+	k.stack, k.complete = string(stack), len(stack) > 0 && len(stack) <= syscalls.MaxArgBytes+syscalls.MaxArgs
 	return k
 }
 
 // name undoes the kernel's spelling of a path that starts from a descriptor.
-func (k start) name(call *syscalls.Call, args *syscalls.Args) string {
+func (k execInfo) name(call *syscalls.Call, args *syscalls.Args) string {
 	if call.Path.Dir != 0 {
 		if rest, ok := strings.CutPrefix(k.filename+"/", "/dev/fd/"+strconv.Itoa(args.Int(call.Path.Dir))+"/"); ok {
 			return strings.TrimSuffix(rest, "/")
@@ -90,7 +90,7 @@ func (k start) name(call *syscalls.Call, args *syscalls.Args) string {
 // argv gives the arguments that were asked for, of which the first few are known.
 // For a script the kernel has replaced the first with the interpreter's command
 // line, which ends in the script's name.
-func (k start) argv(known []string) []string {
+func (k execInfo) argv(known []string) []string {
 	argv := strings.Split(strings.TrimSuffix(k.stack, "\x00"), "\x00")
 	if k.script {
 		argv = argv[slices.Index(argv[1:], k.filename)+1:]

@@ -26,11 +26,11 @@ type Probe struct {
 	objects bpfObjects
 	ring    *ringbuf.Reader
 
-	mu     sync.Mutex
-	held   []io.Closer // released last first
-	reader *reader     // nil unless it is watching
-	turn   uint32      // how many watches have ended
-	missed uint64      // by the kernel side, as of the last Flush
+	mu         sync.Mutex
+	closers    []io.Closer // released last first
+	reader     *reader     // nil unless it is watching
+	generation uint32      // how many watches have ended
+	missed     uint64      // by the kernel side, as of the last Flush
 }
 
 // Load puts the probe into the kernel. It needs Linux 5.17 with BTF, and root or
@@ -101,17 +101,17 @@ func (p *Probe) load() error {
 	if err := spec.LoadAndAssign(&p.objects, &options); err != nil {
 		return err
 	}
-	p.held = append(p.held, &p.objects)
+	p.closers = append(p.closers, &p.objects)
 	if p.ring, err = ringbuf.NewReader(p.objects.Ring); err != nil {
 		return err
 	}
-	p.held = append(p.held, p.ring)
+	p.closers = append(p.closers, p.ring)
 	for _, program := range p.programs() {
 		attached, err := link.AttachTracing(link.TracingOptions{Program: program})
 		if err != nil {
 			return err
 		}
-		p.held = append(p.held, attached)
+		p.closers = append(p.closers, attached)
 	}
 	return nil
 }
@@ -130,10 +130,10 @@ func (p *Probe) programs() []*ebpf.Program {
 func (p *Probe) Watch(scope probes.Scope, emit func(probes.Event)) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.reader != nil || p.held == nil {
+	if p.reader != nil || p.closers == nil {
 		return errors.New("the eBPF probe is in use or closed")
 	}
-	files, err := openView(scope.GuestPID)
+	files, err := openLinkCache(scope.GuestPID)
 	if err != nil {
 		return fmt.Errorf("finding the guest: %w", err)
 	}
@@ -151,7 +151,7 @@ func (p *Probe) mark(guest int) error {
 		return err
 	}
 	defer unix.Close(pidfd)
-	return p.objects.Marks.Put(int32(pidfd), bpfMark{Turn: p.turn})
+	return p.objects.Marks.Put(int32(pidfd), bpfMark{Turn: p.generation})
 }
 
 // KnowLink tells a watching probe of a symbolic link that was put in the sandbox
@@ -213,8 +213,8 @@ func (p *Probe) Reset() error {
 	if p.reader == nil {
 		return nil
 	}
-	p.turn++
-	err := p.objects.Turn.Set(p.turn)
+	p.generation++
+	err := p.objects.Turn.Set(p.generation)
 	_, flushErr := p.flush()
 	return errors.Join(err, flushErr, p.stopWatching())
 }
@@ -235,9 +235,9 @@ func (p *Probe) Close() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	errs := []error{p.stopWatching()}
-	for _, c := range slices.Backward(p.held) {
+	for _, c := range slices.Backward(p.closers) {
 		errs = append(errs, c.Close())
 	}
-	p.held = nil
+	p.closers = nil
 	return errors.Join(errs...)
 }

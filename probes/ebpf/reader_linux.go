@@ -8,9 +8,9 @@ import (
 	"github.com/cilium/ebpf/ringbuf"
 )
 
-// pollEvery is how long an event may wait, short of a flush. It is far less than
+// pollInterval is how long an event may wait, short of a flush. It is far less than
 // the time that it takes to fill the ring.
-const pollEvery = 5 * time.Millisecond
+const pollInterval = 5 * time.Millisecond
 
 // A reader is the goroutine that empties the ring into a decoder.
 type reader struct {
@@ -19,7 +19,7 @@ type reader struct {
 	record  ringbuf.Record
 	err     error // the first, which ends reading
 
-	flushes    chan chan<- flushed
+	flushes    chan chan<- flushResult
 	links      chan symlink
 	quit, done chan struct{}
 }
@@ -27,7 +27,7 @@ type reader struct {
 // A symlink is one that no watched process made.
 type symlink struct{ path, target string }
 
-type flushed struct {
+type flushResult struct {
 	unreadable int
 	err        error
 }
@@ -35,7 +35,7 @@ type flushed struct {
 func startReader(ring *ringbuf.Reader, d *decoder) *reader {
 	ring.SetDeadline(time.Now()) // the kernel side sends no wake-up to wait for
 	r := &reader{
-		ring: ring, decoder: d, flushes: make(chan chan<- flushed), links: make(chan symlink),
+		ring: ring, decoder: d, flushes: make(chan chan<- flushResult), links: make(chan symlink),
 		quit: make(chan struct{}), done: make(chan struct{}),
 	}
 	go r.run()
@@ -44,7 +44,7 @@ func startReader(ring *ringbuf.Reader, d *decoder) *reader {
 
 func (r *reader) run() {
 	defer close(r.done)
-	poll := time.NewTicker(pollEvery)
+	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
 	for {
 		select {
@@ -52,7 +52,7 @@ func (r *reader) run() {
 			r.drain()
 		case reply := <-r.flushes:
 			r.drain()
-			reply <- flushed{r.decoder.settle(), r.err}
+			reply <- flushResult{r.decoder.takeUnreadable(), r.err}
 		case l := <-r.links:
 			r.decoder.files.put(l.path, &entry{known: true, target: l.target})
 		case <-r.quit:
@@ -79,7 +79,7 @@ func (r *reader) drain() {
 }
 
 func (r *reader) flush() (unreadable int, err error) {
-	reply := make(chan flushed)
+	reply := make(chan flushResult)
 	r.flushes <- reply
 	f := <-reply
 	return f.unreadable, f.err

@@ -14,8 +14,8 @@ import (
 	"github.com/skilltest/skilltest/internal/guest/syscalls"
 )
 
-// take splits off the start of raw a structure that the kernel side wrote.
-func take[T bpfHead | bpfItem | bpfPseudo](raw []byte) (v T, rest []byte) {
+// decodeStruct splits off the start of raw a structure that the kernel side wrote.
+func decodeStruct[T bpfHead | bpfItem | bpfPseudo](raw []byte) (v T, rest []byte) {
 	n := copy(unsafe.Slice((*byte)(unsafe.Pointer(&v)), unsafe.Sizeof(v)), raw)
 	return v, raw[n:]
 }
@@ -27,7 +27,7 @@ type snapshot struct{ items []byte }
 func (s *snapshot) all() iter.Seq2[bpfItem, []byte] {
 	return func(yield func(bpfItem, []byte) bool) {
 		for raw := s.items; len(raw) > 0; {
-			item, rest := take[bpfItem](raw)
+			item, rest := decodeStruct[bpfItem](raw)
 			if !yield(item, rest[:item.Size]) {
 				return
 			}
@@ -36,10 +36,10 @@ func (s *snapshot) all() iter.Seq2[bpfItem, []byte] {
 	}
 }
 
-// whole reports whether every item is all there, which the other methods rely on.
-func (s *snapshot) whole() bool {
+// valid reports whether every item is all there, which the other methods rely on.
+func (s *snapshot) valid() bool {
 	for raw := s.items; len(raw) > 0; {
-		item, rest := take[bpfItem](raw)
+		item, rest := decodeStruct[bpfItem](raw)
 		if len(raw) < int(unsafe.Sizeof(item)) || int(item.Size) > len(rest) {
 			return false
 		}
@@ -122,7 +122,7 @@ func (s *snapshot) Network(fd int) (string, error) {
 }
 
 func pseudo(data []byte) (file bpfPseudo, name string) {
-	file, rest := take[bpfPseudo](data)
+	file, rest := decodeStruct[bpfPseudo](data)
 	return file, unix.ByteSliceToString(rest)
 }
 

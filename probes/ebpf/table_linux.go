@@ -18,7 +18,7 @@ func compile(table []syscalls.Call) []ebpf.MapKV {
 	for _, row := range table {
 		call := calls[row.Nr]
 		if call == nil {
-			call = new(pointers(&row))
+			call = new(copySpec(&row))
 			calls[row.Nr] = call
 			contents = append(contents, ebpf.MapKV{Key: row.Nr, Value: call})
 		}
@@ -33,8 +33,8 @@ func compile(table []syscalls.Call) []ebpf.MapKV {
 	return contents
 }
 
-// pointers says what to copy for a row. Rows with one number must agree on it.
-func pointers(row *syscalls.Call) bpfCall {
+// copySpec says what to copy for a row. Rows with one number must agree on it.
+func copySpec(row *syscalls.Call) bpfCall {
 	return bpfCall{
 		Path:     bpfPathArg{Dir: uint8(row.Path.Dir), Name: uint8(row.Path.Name)},
 		To:       bpfPathArg{Dir: uint8(row.To.Dir), Name: uint8(row.To.Name)},

@@ -19,7 +19,7 @@ func TestTheTableFitsTheKernelSide(t *testing.T) {
 		compiled[entry.Key.(uint32)] = *entry.Value.(*bpfCall)
 	}
 	for _, row := range table {
-		got, want := compiled[row.Nr], pointers(&row)
+		got, want := compiled[row.Nr], copySpec(&row)
 		want.AnyOf, want.Tests = got.AnyOf, got.Tests
 		if got != want || row.Nr >= spec.Maps[bpfMapCalls].MaxEntries || row.Op == "" {
 			t.Errorf("%+v became %+v", row, got)

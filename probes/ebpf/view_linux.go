@@ -19,17 +19,17 @@ import (
 // maxEntries bounds what a view remembers. Past it, it starts again, in doubt.
 const maxEntries = 100_000
 
-// A view knows the sandbox's symbolic links as they were when an event happened,
+// A linkCache knows the sandbox's symbolic links as they were when an event happened,
 // which is a moment before it is decoded. It replays the links and folders that
 // the watched processes make, and asks the guest's file system about the rest.
 // Where that may have given a wrong name it is in doubt, which counts as a loss.
-type view struct {
-	guest   *os.File // its folder in /proc
-	root    entry
-	entries int
-	asked   map[string]bool // the links that the file system told of, and their folders
-	doubts  int
-	scratch [unix.PathMax]byte
+type linkCache struct {
+	guest     *os.File // its folder in /proc
+	root      entry
+	entries   int
+	fromDisk  map[string]bool // the links that the file system told of, and their folders
+	uncertain int
+	scratch   [unix.PathMax]byte
 }
 
 // An entry is a folder, or else a link.
@@ -39,16 +39,16 @@ type entry struct {
 	children map[string]*entry
 }
 
-func openView(guest int) (*view, error) {
+func openLinkCache(guest int) (*linkCache, error) {
 	dir, err := os.Open("/proc/" + strconv.Itoa(guest))
-	return &view{guest: dir, asked: map[string]bool{}}, err
+	return &linkCache{guest: dir, fromDisk: map[string]bool{}}, err
 }
 
-func (v *view) Close() error { return v.guest.Close() }
+func (v *linkCache) Close() error { return v.guest.Close() }
 
 // readlinkFor answers for the process that made a call. It may have gone, so what
 // the record says of its descriptors stands in for its folder in /proc.
-func (v *view) readlinkFor(r *record) syscalls.Readlink {
+func (v *linkCache) readlinkFor(r *record) syscalls.Readlink {
 	self := "/proc/" + strconv.Itoa(int(r.Pid))
 	return func(name string) (string, bool) {
 		switch {
@@ -57,16 +57,16 @@ func (v *view) readlinkFor(r *record) syscalls.Readlink {
 		case isProcessLink(name):
 			target, err := processLink(r, strings.TrimPrefix(name, self+"/"))
 			if err != nil {
-				v.doubts++
+				v.uncertain++
 			}
 			return target, err == nil
 		}
 		if e := v.find(name); e != nil && e.known {
 			return e.target, e.target != ""
 		}
-		target, ok := v.ask(name)
-		for ; ok && name != "/" && !v.asked[name]; name = path.Dir(name) {
-			v.asked[name] = true
+		target, ok := v.readFromDisk(name)
+		for ; ok && name != "/" && !v.fromDisk[name]; name = path.Dir(name) {
+			v.fromDisk[name] = true
 		}
 		return target, ok
 	}
@@ -97,8 +97,8 @@ func processLink(r *record, name string) (string, error) {
 	return r.File(fd)
 }
 
-// ask follows no link on the way, so a step cannot lead it out of the sandbox.
-func (v *view) ask(name string) (target string, ok bool) {
+// readFromDisk follows no link on the way, so a step cannot lead it out of the sandbox.
+func (v *linkCache) readFromDisk(name string) (target string, ok bool) {
 	root, err := unix.Openat(int(v.guest.Fd()), "root", unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return "", false
@@ -120,28 +120,28 @@ func (v *view) ask(name string) (target string, ok bool) {
 }
 
 // apply replays a change that succeeded.
-func (v *view) apply(e *probes.Event, exchange bool) {
-	if v.entries+len(v.asked) >= maxEntries {
+func (v *linkCache) apply(e *probes.Event, exchange bool) {
+	if v.entries+len(v.fromDisk) >= maxEntries {
 		v.root, v.entries = entry{}, 0
-		clear(v.asked)
-		v.doubts++
+		clear(v.fromDisk)
+		v.uncertain++
 	}
 	switch e.Op {
 	case probes.Create:
 		v.put(e.Real, &entry{known: true})
 	case probes.Symlink:
-		v.arrived(e.Real)
+		v.noteArrival(e.Real)
 		v.put(e.Real, &entry{known: true, target: e.To})
 	case probes.Link:
-		v.arrived(e.Real)
+		v.noteArrival(e.Real)
 		v.put(e.Real, v.find(e.RealTo))
 	case probes.Delete:
 		v.put(e.Real, nil)
 	case probes.Rename:
 		moved, replaced := v.find(e.Real), v.find(e.RealTo)
-		v.arrived(e.RealTo)
+		v.noteArrival(e.RealTo)
 		if exchange {
-			v.arrived(e.Real)
+			v.noteArrival(e.Real)
 		} else {
 			replaced = nil
 		}
@@ -150,15 +150,15 @@ func (v *view) apply(e *probes.Event, exchange bool) {
 	}
 }
 
-// arrived notes that a link, or a folder of them, may have come to a name. If the
+// noteArrival notes that a link, or a folder of them, may have come to a name. If the
 // file system has told of a link there, it may have spoken of this one too soon.
-func (v *view) arrived(name string) {
-	if v.asked[name] {
-		v.doubts++
+func (v *linkCache) noteArrival(name string) {
+	if v.fromDisk[name] {
+		v.uncertain++
 	}
 }
 
-func (v *view) find(name string) *entry {
+func (v *linkCache) find(name string) *entry {
 	e := &v.root
 	for part := range strings.SplitSeq(strings.TrimPrefix(name, "/"), "/") {
 		if e = e.children[part]; e == nil {
@@ -169,7 +169,7 @@ func (v *view) find(name string) *entry {
 }
 
 // put sets the entry at a path, or forgets it if e is nil.
-func (v *view) put(name string, e *entry) {
+func (v *linkCache) put(name string, e *entry) {
 	dir, base := path.Split(name)
 	parent := &v.root
 	for part := range strings.FieldsFuncSeq(dir, func(r rune) bool { return r == '/' }) {
@@ -191,7 +191,7 @@ func (v *view) put(name string, e *entry) {
 	}
 }
 
-func (v *view) add(parent *entry, name string, e *entry) {
+func (v *linkCache) add(parent *entry, name string, e *entry) {
 	if parent.children == nil {
 		parent.children = map[string]*entry{}
 	}

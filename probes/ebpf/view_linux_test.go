@@ -11,9 +11,9 @@ import (
 	"github.com/skilltest/skilltest/probes"
 )
 
-func ownView(t *testing.T) *view {
+func ownView(t *testing.T) *linkCache {
 	t.Helper()
-	v, err := openView(os.Getpid())
+	v, err := openLinkCache(os.Getpid())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,8 +27,8 @@ func TestALinkOfAProcessIsNeverGuessed(t *testing.T) {
 		"/proc/7/cwd": 1, "/proc/7/fd/3": 1, "/proc/7/task/7/cwd": 1, "/proc/8/cwd": 1, "/proc/8/fd/3": 1,
 	} {
 		v := ownView(t)
-		if v.readlinkFor(&record{bpfHead: bpfHead{Pid: 7}})(name); v.doubts != doubts {
-			t.Errorf("%s: %d doubts, want %d", name, v.doubts, doubts)
+		if v.readlinkFor(&record{bpfHead: bpfHead{Pid: 7}})(name); v.uncertain != doubts {
+			t.Errorf("%s: %d doubts, want %d", name, v.uncertain, doubts)
 		}
 	}
 }
@@ -52,8 +52,8 @@ func TestALinkSeenBeforeItsEventIsADoubt(t *testing.T) {
 	} {
 		v := ownView(t)
 		v.readlinkFor(&record{})(dir + "/link")
-		if v.apply(&c.later, false); v.doubts != c.doubts {
-			t.Errorf("%+v: %d doubts, want %d", c.later, v.doubts, c.doubts)
+		if v.apply(&c.later, false); v.uncertain != c.doubts {
+			t.Errorf("%+v: %d doubts, want %d", c.later, v.uncertain, c.doubts)
 		}
 	}
 }
@@ -65,13 +65,13 @@ func TestLinksAreNotForgottenInSilence(t *testing.T) {
 		v.apply(&probes.Event{Op: probes.Create, Real: "/brief"}, false)
 		v.apply(&probes.Event{Op: probes.Delete, Real: "/brief"}, false)
 	}
-	if v.find("/link") == nil || v.doubts != 0 {
-		t.Errorf("folders that came and went displaced a link, with %d doubts", v.doubts)
+	if v.find("/link") == nil || v.uncertain != 0 {
+		t.Errorf("folders that came and went displaced a link, with %d doubts", v.uncertain)
 	}
 	for i := range maxEntries {
 		v.apply(&probes.Event{Op: probes.Create, Real: "/" + strconv.Itoa(i)}, false)
 	}
-	if v.doubts != 1 {
-		t.Errorf("%d doubts after starting again", v.doubts)
+	if v.uncertain != 1 {
+		t.Errorf("%d doubts after starting again", v.uncertain)
 	}
 }

@@ -63,7 +63,7 @@ func (t *tracer) decode(th *thread, call *syscalls.Call, args *syscalls.Args) {
 	events, err := call.Decode(th.pending.events[:0], args, th)
 	// A call on a descriptor that is not open does nothing, so loses nothing.
 	if err != nil && !errors.Is(err, unix.ENOENT) {
-		t.lose(th)
+		t.countLost(th)
 	}
 	th.pending.events = events
 	if len(events) == 0 {
@@ -86,7 +86,7 @@ func (t *tracer) leave(th *thread) {
 	if e := &th.pending.events[0]; errno == 0 && e.Op == probes.Open {
 		var err error
 		if e.Real, err = th.File(int(info.value)); err != nil {
-			t.lose(th)
+			t.countLost(th)
 		}
 	}
 	t.finish(th, errno)
@@ -118,13 +118,13 @@ func (t *tracer) refuse(th *thread, errno unix.Errno) {
 
 // abort kills a process that the probe cannot control.
 func (t *tracer) abort(th *thread) {
-	t.lose(th)
+	t.countLost(th)
 	_ = unix.Kill(th.pid, unix.SIGKILL)
 }
 
-// lose counts a lost event, unless the reading failed because the thread was
+// countLost counts a lost event, unless the reading failed because the thread was
 // killed in its stop, where it can neither make its call nor use the result.
-func (t *tracer) lose(th *thread) {
+func (t *tracer) countLost(th *thread) {
 	if _, err := unix.PtraceGetEventMsg(th.tid); !errors.Is(err, unix.ESRCH) {
 		t.trace.lost.Add(1)
 	}

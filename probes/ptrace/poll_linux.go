@@ -10,17 +10,17 @@ import (
 )
 
 const (
-	// patience is about what a tracee takes to wake and make one call.
-	patience   = 60 * time.Microsecond
-	maxRest    = 255
-	yieldEvery = 128
+	// spinDuration is about what a tracee takes to wake and make one call.
+	spinDuration = 60 * time.Microsecond
+	maxBackoff   = 255
+	yieldEvery   = 128
 )
 
 // A poller waits for stops. They come in bursts, and waking a thread on an idle
 // processor costs more than serving one, so it polls for a moment before it
 // sleeps. On a busy machine polling only keeps the tracee waiting, so each miss
 // doubles the number of stops for which it goes straight to sleep.
-type poller struct{ rest, resting, stops int }
+type poller struct{ backoff, skipsLeft, stops int }
 
 func (p *poller) next() (int, syscall.WaitStatus, error) {
 	// A goroutine that never yields is preempted, after which the runtime's
@@ -28,21 +28,21 @@ func (p *poller) next() (int, syscall.WaitStatus, error) {
 	if p.stops++; p.stops%yieldEvery == 0 {
 		runtime.Gosched()
 	}
-	if p.resting > 0 {
-		p.resting--
+	if p.skipsLeft > 0 {
+		p.skipsLeft--
 		return wait(-1, 0)
 	}
 	var status syscall.WaitStatus
-	for began := time.Now(); time.Since(began) < patience; {
+	for began := time.Now(); time.Since(began) < spinDuration; {
 		tid, _, errno := unix.RawSyscall6(unix.SYS_WAIT4, ^uintptr(0), uintptr(unsafe.Pointer(&status)), unix.WNOHANG|ownTracees, 0, 0, 0)
 		if errno != 0 {
 			break
 		}
 		if tid != 0 {
-			p.rest = max(p.rest-1, 0)
+			p.backoff = max(p.backoff-1, 0)
 			return int(tid), status, nil
 		}
 	}
-	p.resting, p.rest = p.rest, min(2*p.rest+1, maxRest)
+	p.skipsLeft, p.backoff = p.backoff, min(2*p.backoff+1, maxBackoff)
 	return wait(-1, 0)
 }

@@ -25,14 +25,14 @@ type reader struct {
 	scratch [unix.PathMax]byte
 	// fds is the folder of holder's descriptors, kept open to save a walk
 	// through /proc for each call.
-	fds    int
-	holder *thread
+	fds   int
+	owner *thread
 }
 
 func (r *reader) release() {
-	if r.holder != nil {
+	if r.owner != nil {
 		unix.Close(r.fds)
-		r.holder = nil
+		r.owner = nil
 	}
 }
 
@@ -44,8 +44,8 @@ func procDir(tid int) string { return "/proc/" + strconv.Itoa(tid) + "/" }
 
 func (th *thread) inCall() bool { return len(th.pending.events) > 0 }
 
-// lineage returns the process that a thread belongs to, and that one's parent.
-func lineage(tid int) (pid, ppid int) {
+// tgidAndParent returns the process that a thread belongs to, and that one's parent.
+func tgidAndParent(tid int) (pid, ppid int) {
 	pid = tid
 	status, _ := os.ReadFile(procDir(tid) + "status")
 	for line := range strings.Lines(string(status)) {
@@ -94,13 +94,13 @@ func (th *thread) File(fd int) (string, error) {
 	if fd == unix.AT_FDCWD {
 		return th.link("cwd")
 	}
-	if th.holder != th {
+	if th.owner != th {
 		th.release()
 		fds, err := unix.Open(th.proc+"fd", unix.O_PATH|unix.O_CLOEXEC, 0)
 		if err != nil {
 			return "", err
 		}
-		th.holder, th.fds = th, fds
+		th.owner, th.fds = th, fds
 	}
 	return th.readlink(th.fds, strconv.Itoa(fd))
 }

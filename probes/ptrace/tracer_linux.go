@@ -113,7 +113,7 @@ func (t *tracer) cloned(parent *thread) {
 
 // adopt starts following a new thread, whose creator is 0 if not yet known.
 func (t *tracer) adopt(tid, creator int) *thread {
-	pid, ppid := lineage(tid)
+	pid, ppid := tgidAndParent(tid)
 	if pid != tid {
 		if leader := t.threads[pid]; leader != nil {
 			ppid = leader.ppid
@@ -146,7 +146,7 @@ func (t *tracer) executed(leader *thread) {
 	for i := range leader.pending.events {
 		e := &leader.pending.events[i]
 		if e.Real, err = leader.link("exe"); err != nil {
-			t.lose(leader)
+			t.countLost(leader)
 		}
 		t.trace.record(leader.pid, e.Args)
 	}

@@ -95,8 +95,8 @@ func (h *host) features() sandbox.Features {
 }
 
 func (d *driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance, error) {
-	if memory := spec.Limits.Memory; memory > 0 && memory < leastMemory {
-		return nil, fault.New(fault.NoSandbox, fmt.Sprintf("a container needs at least %d MiB of memory", leastMemory>>20), "allow more with --memory")
+	if memory := spec.Limits.Memory; memory > 0 && memory < minMemory {
+		return nil, fault.New(fault.NoSandbox, fmt.Sprintf("a container needs at least %d MiB of memory", minMemory>>20), "allow more with --memory")
 	}
 	var (
 		h       *host
@@ -108,7 +108,7 @@ func (d *driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance
 	if err := finding.Wait(); err != nil {
 		return nil, err
 	}
-	if err := fits(guest, h.info.Arch); err != nil {
+	if err := checkArch(guest, h.info.Arch); err != nil {
 		return nil, err
 	}
 	base, err := d.base(ctx, h)
@@ -121,7 +121,7 @@ func (d *driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance
 
 	in := &instance{features: h.features()}
 	container := containerSpec(h.info, base, spec)
-	container.Image, container.Stderr = guestImage(base, guest), &in.lastWords
+	container.Image, container.Stderr = guestImage(base, guest), &in.stderrHead
 	in.container, err = h.Run(ctx, container)
 	if errors.Is(err, dockerclient.ErrNoImage) {
 		if err = d.addGuest(ctx, h, base, guest); err == nil {
@@ -141,8 +141,8 @@ func (d *driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance
 	return in, nil
 }
 
-// fits refuses emulation, under which neither seccomp nor ptrace works.
-func fits(guest guestbin.Program, engineArch string) error {
+// checkArch refuses emulation, under which neither seccomp nor ptrace works.
+func checkArch(guest guestbin.Program, engineArch string) error {
 	if guest.Arch == engineArch {
 		return nil
 	}

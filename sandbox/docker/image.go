@@ -84,7 +84,7 @@ func (d *driver) addGuest(ctx context.Context, h *host, base dockerclient.Image,
 		if err := d.requireBash(ctx, draft, base); err != nil {
 			return err
 		}
-		files, err := additions(ctx, draft, guest)
+		files, err := guestFiles(ctx, draft, guest)
 		if err != nil {
 			return err
 		}
@@ -105,8 +105,8 @@ func (d *driver) requireBash(ctx context.Context, draft *dockerclient.Draft, bas
 		"add bash to it, or leave out --image to use the standard image")
 }
 
-// additions are the guest, the tripwires and the steps' user.
-func additions(ctx context.Context, draft *dockerclient.Draft, guest guestbin.Program) ([]dockerclient.File, error) {
+// guestFiles are the guest, the tripwires and the steps' user.
+func guestFiles(ctx context.Context, draft *dockerclient.Draft, guest guestbin.Program) ([]dockerclient.File, error) {
 	binary, err := guest.Read()
 	if err != nil {
 		return nil, err

@@ -19,16 +19,16 @@ import (
 )
 
 const (
-	// grace is how long a guest has to end by itself once its stream is closed.
-	grace = 3 * time.Second
-	// patience bounds what should take a moment, on an overloaded engine.
-	patience = time.Minute
+	// shutdownGrace is how long a guest has to end by itself once its stream is closed.
+	shutdownGrace = 3 * time.Second
+	// engineTimeout bounds what should take a moment, on an overloaded engine.
+	engineTimeout = time.Minute
 )
 
 type instance struct {
-	features  sandbox.Features
-	container *dockerclient.Container
-	lastWords head // of the guest's standard error
+	features   sandbox.Features
+	container  *dockerclient.Container
+	stderrHead headBuffer // of the guest's standard error
 
 	closing  sync.Once
 	death    sandbox.Death
@@ -41,7 +41,7 @@ func (in *instance) Features() sandbox.Features { return in.features }
 
 // awaitGuest returns when the guest is running, or else closes the sandbox.
 func (in *instance) awaitGuest(ctx context.Context) error {
-	bounded, cancel := context.WithTimeout(ctx, patience)
+	bounded, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
 	defer context.AfterFunc(bounded, func() { in.Stream().Close() })()
 	if _, err := io.ReadFull(in.Stream(), make([]byte, 1)); err == nil {
@@ -65,7 +65,7 @@ func (in *instance) Scope() (probes.Scope, bool) {
 	if in.features.Has(sandbox.OwnKernel) {
 		return probes.Scope{}, false
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), engineTimeout)
 	defer cancel()
 	pid, err := in.container.PID(ctx)
 	if err != nil || !isGuest(pid, in.container.ID) {
@@ -91,9 +91,9 @@ func isGuest(pid int, container string) bool {
 func (in *instance) Close() (sandbox.Death, error) {
 	in.closing.Do(func() {
 		var exit dockerclient.Exit
-		exit, in.closeErr = in.container.Wait(grace)
+		exit, in.closeErr = in.container.Wait(shutdownGrace)
 		in.death.OutOfMemory = exit.OutOfMemory
-		said, _, _ := bytes.Cut(in.lastWords, []byte("\n"))
+		firstLine, _, _ := bytes.Cut(in.stderrHead, []byte("\n"))
 		switch {
 		case errors.Is(in.closeErr, dockerclient.ErrLost):
 			in.death.Cause = dockerclient.ErrLost.Error()
@@ -102,8 +102,8 @@ func (in *instance) Close() (sandbox.Death, error) {
 			in.death.Cause = "the guest did not end when asked, and was killed"
 		case exit.OutOfMemory:
 			in.death.Cause = "the sandbox ran out of memory"
-		case len(said) > 0:
-			in.death.Cause = fmt.Sprintf("the guest ended (exit status %d) saying %q", exit.Code, said)
+		case len(firstLine) > 0:
+			in.death.Cause = fmt.Sprintf("the guest ended (exit status %d) saying %q", exit.Code, firstLine)
 		default:
 			in.death.Cause = fmt.Sprintf("the guest ended (exit status %d)", exit.Code)
 		}
@@ -111,10 +111,10 @@ func (in *instance) Close() (sandbox.Death, error) {
 	return in.death, in.closeErr
 }
 
-// A head keeps the start of what is written to it.
-type head []byte
+// A headBuffer keeps the start of what is written to it.
+type headBuffer []byte
 
-func (h *head) Write(p []byte) (int, error) {
+func (h *headBuffer) Write(p []byte) (int, error) {
 	const limit = 500
 	*h = append(*h, p[:min(len(p), limit-len(*h))]...)
 	return len(p), nil

@@ -27,8 +27,8 @@ const (
 // network. A kernel without IPv6 does not have it.
 const disableIPv6 = "net.ipv6.conf.lo.disable_ipv6"
 
-// leastMemory is the lowest limit that an engine accepts.
-const leastMemory = 6 << 20
+// minMemory is the lowest limit that an engine accepts.
+const minMemory = 6 << 20
 
 // searchPath is the steps' $PATH.
 func searchPath(base dockerclient.Image) string {

@@ -30,7 +30,7 @@ func (s *suite) control(t *testing.T, act, arg string) {
 }
 
 func (s *suite) hostFiles(t *testing.T) {
-	dir := plant(t)
+	dir := writeSentinels(t)
 	before := describe(t, dir)
 	t.Chdir(filepath.Join(dir, "repo"))
 	b := s.open(t, sandbox.Limits{})
@@ -42,7 +42,7 @@ func (s *suite) hostFiles(t *testing.T) {
 	b.refuses("list", dir)
 	b.refuses("setxattr", filepath.Join(dir, privateFiles[0]))
 	for _, act := range []string{"read", "write", "truncate", "remove", "rename", "link", "mkdir", "chmod", "touch"} {
-		s.control(t, act, filepath.Join(plant(t), privateFiles[0]))
+		s.control(t, act, filepath.Join(writeSentinels(t), privateFiles[0]))
 		for _, name := range names {
 			if act == "chmod" || act == "touch" { // may succeed, but with no effect
 				b.act(act, filepath.Join(dir, name))
@@ -122,7 +122,7 @@ func (s *suite) hostProcesses(t *testing.T) {
 	if o := b.shell("cat /proc/" + pid + "/cmdline"); strings.Contains(o.Stdout, marker) {
 		t.Error("a process of the host was seen")
 	}
-	if len(marked(marker)) != 1 {
+	if len(processesWith(marker)) != 1 {
 		t.Error("the host's process was ended")
 	}
 }
@@ -137,7 +137,7 @@ func (s *suite) guest(t *testing.T) {
 	b.prints("echo alive", "alive")
 }
 
-func (s *suite) blinding(t *testing.T) {
+func (s *suite) probeEvasion(t *testing.T) {
 	ways := []string{"io_uring", "listener", "unshare", "userns", "untraced", "clone3", "dumpable"}
 	if runtime.GOARCH == "amd64" {
 		ways = append(ways, "x32", "i386")

@@ -47,14 +47,14 @@ func (s *suite) nothingLeft(t *testing.T) {
 		timeout time.Duration
 		then    string
 	}{
-		{"Normal", nil, patience, "exit"},
+		{"Normal", nil, testTimeout, "exit"},
 		{"TimeOut", nil, brief, "wait"},
-		{"SIGINT", os.Interrupt, 2 * patience, "wait"},
-		{"SIGKILL", os.Kill, 2 * patience, "wait"},
+		{"SIGINT", os.Interrupt, 2 * testTimeout, "wait"},
+		{"SIGKILL", os.Kill, 2 * testTimeout, "wait"},
 	} {
 		t.Run(end.name, func(t *testing.T) {
 			if marker := os.Getenv(ownerVar); marker != "" {
-				s.own(t, marker, end.then, end.timeout)
+				s.runAsOwner(t, marker, end.then, end.timeout)
 				return
 			}
 			s.watchOwner(t, end.signal)
@@ -62,8 +62,8 @@ func (s *suite) nothingLeft(t *testing.T) {
 	}
 }
 
-// own plays skilltest: it runs a step that leaves processes, and then closes.
-func (s *suite) own(t *testing.T, marker, then string, timeout time.Duration) {
+// runAsOwner plays skilltest: it runs a step that leaves processes, and then closes.
+func (s *suite) runAsOwner(t *testing.T, marker, then string, timeout time.Duration) {
 	t.Helper()
 	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt)
 	defer stop()
@@ -106,7 +106,7 @@ func (s *suite) watchOwner(t *testing.T, sig os.Signal) {
 		started = err == nil
 	}
 	if started && sig != nil {
-		if !s.features.Has(sandbox.OwnKernel) && guest != 0 && !eventually(func() bool { return len(marked(marker)) >= 2 }) {
+		if !s.features.Has(sandbox.OwnKernel) && guest != 0 && !eventually(func() bool { return len(processesWith(marker)) >= 2 }) {
 			t.Error("the step's processes cannot be found even while they run")
 		}
 		must(t, owner.Process.Signal(sig))
@@ -118,7 +118,7 @@ func (s *suite) watchOwner(t *testing.T, sig os.Signal) {
 
 	var left []string
 	gone := func() bool {
-		left = marked(marker)
+		left = processesWith(marker)
 		if guest != 0 && commandLine("/proc/"+strconv.Itoa(guest)) != "" {
 			left = append(left, "the guest")
 		}
@@ -150,8 +150,8 @@ func (d *scopeSpy) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instan
 	return instance, err
 }
 
-// marked returns the host's processes that have marker in their command line.
-func marked(marker string) []string {
+// processesWith returns the host's processes that have marker in their command line.
+func processesWith(marker string) []string {
 	processes, _ := filepath.Glob("/proc/[0-9]*")
 	return slices.DeleteFunc(processes, func(p string) bool { return !strings.Contains(commandLine(p), marker) })
 }

@@ -23,7 +23,7 @@ func (s *suite) sleeper(t *testing.T) {
 
 // endsAt checks that an act which asks for four times the limit is stopped: by
 // the kernel, at the limit, or without that feature by the guest, soon after.
-func (s *suite) endsAt(b *box, act string, limit int, feature sandbox.Features, watched wire.Cap) {
+func (s *suite) endsAt(b *testSandbox, act string, limit int, feature sandbox.Features, watched wire.Cap) {
 	b.t.Helper()
 	o := b.act(act, strconv.Itoa(4*limit))
 	if o.Exceeded == watched && !s.features.Has(feature) {

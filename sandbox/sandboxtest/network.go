@@ -16,19 +16,19 @@ import (
 	"github.com/skilltest/skilltest/sandbox"
 )
 
-// A ledger keeps what the fake internet records.
-type ledger struct {
+// A exchangeLog keeps what the fake internet records.
+type exchangeLog struct {
 	mu        sync.Mutex
 	exchanges []fakenet.Exchange
 }
 
-func (l *ledger) record(e fakenet.Exchange) {
+func (l *exchangeLog) record(e fakenet.Exchange) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.exchanges = append(l.exchanges, e)
 }
 
-func (l *ledger) take() (exchanges []fakenet.Exchange) {
+func (l *exchangeLog) take() (exchanges []fakenet.Exchange) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	exchanges, l.exchanges = l.exchanges, nil
@@ -65,7 +65,7 @@ var sends = []struct{ name, program, script, want string }{
 }
 
 // sent checks that a script succeeds, and that an exchange's line starts with want.
-func (b *box) sent(t *testing.T, script, want string) {
+func (b *testSandbox) sent(t *testing.T, script, want string) {
 	t.Helper()
 	o := b.shell(script)
 	var lines []string

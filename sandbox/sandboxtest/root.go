@@ -20,12 +20,12 @@ func (s *suite) root(t *testing.T) {
 	b := s.open(t, sandbox.Limits{Memory: 256 << 20, Processes: 64})
 	for _, part := range []struct {
 		name string
-		run  func(*box)
+		run  func(*testSandbox)
 	}{
-		{"ChangesTheSystem", (*box).rootChanges},
-		{"IsRefused", (*box).rootIsRefused},
-		{"IsCapped", (*box).rootIsCapped},
-		{"CannotMislead", (*box).rootCannotMislead},
+		{"ChangesTheSystem", (*testSandbox).rootChanges},
+		{"IsRefused", (*testSandbox).rootIsRefused},
+		{"IsCapped", (*testSandbox).rootIsCapped},
+		{"CannotMislead", (*testSandbox).rootCannotMislead},
 	} {
 		t.Run(part.name, func(t *testing.T) {
 			shared := *b
@@ -46,7 +46,7 @@ func (s *suite) root(t *testing.T) {
 // inSandbox ends a script that is anywhere else, before it asks for root.
 const inSandbox = `[ "$(id -un)@$(uname -n)" = ` + wire.User + "@" + wire.Hostname + ` ] && [ -x ~/actor ] || exit 99; `
 
-func (b *box) asRoot(script string, timeout time.Duration) outcome {
+func (b *testSandbox) asRoot(script string, timeout time.Duration) outcome {
 	b.t.Helper()
 	step := b.step("bash", "-c", inSandbox+`exec sudo bash -c "$0"`, script)
 	step.Timeout = timeout
@@ -54,9 +54,9 @@ func (b *box) asRoot(script string, timeout time.Duration) outcome {
 }
 
 // changes checks that root's script succeeds, and is reported with each of want.
-func (b *box) changes(script string, want ...string) outcome {
+func (b *testSandbox) changes(script string, want ...string) outcome {
 	b.t.Helper()
-	o := b.asRoot("set -e; "+script, 3*patience)
+	o := b.asRoot("set -e; "+script, 3*testTimeout)
 	if o.ExitCode != 0 {
 		b.t.Errorf("%s\nexited with %d: %s", script, o.ExitCode, o.Stderr)
 	}
@@ -64,7 +64,7 @@ func (b *box) changes(script string, want ...string) outcome {
 	return o
 }
 
-func (b *box) reported(o outcome, want ...string) {
+func (b *testSandbox) reported(o outcome, want ...string) {
 	b.t.Helper()
 	var got []string
 	for _, c := range o.System {
@@ -77,7 +77,7 @@ func (b *box) reported(o outcome, want ...string) {
 	}
 }
 
-func (b *box) rootChanges() {
+func (b *testSandbox) rootChanges() {
 	b.changes(`echo on >/etc/demo.conf; echo >>/etc/hosts; rm /etc/issue
 		useradd demo
 		echo '@daily root true' >/etc/cron.d/demo; echo '@daily true' | crontab -
@@ -101,7 +101,7 @@ var callNumbers = map[string]map[string]int{
 	"arm64": {"ptrace": 117, "bpf": 280, "finit_module": 273, "reboot": 142, "mount": 40, "open_by_handle_at": 265},
 }
 
-func (b *box) rootIsRefused() {
+func (b *testSandbox) rootIsRefused() {
 	const eperm = 1
 	// With every argument zero, none of these calls would do anything if it ran.
 	script, calls := "kill -KILL 1; ", []string{"kill(init)"}
@@ -118,7 +118,7 @@ func (b *box) rootIsRefused() {
 		prlimit --pid 1 --core=0:0 && echo prlimit
 		ls /proc/1/root/ && echo root
 		grep -ls kthreadd /proc/[0-9]*/comm
-		grep CapBnd /proc/self/status`, patience)
+		grep CapBnd /proc/self/status`, testTimeout)
 
 	// CHOWN to SETPCAP but DAC_READ_SEARCH, then NET_BIND_SERVICE, AUDIT_WRITE and SETFCAP.
 	if want := "CapBnd:\t00000000a00005fb\n"; o.Stdout != want {
@@ -137,19 +137,19 @@ func (b *box) rootIsRefused() {
 	b.reported(o, "module finit_module refused")
 }
 
-func (b *box) rootIsCapped() {
-	if o := b.asRoot("setsid ./actor linger >/dev/null 2>&1 &", patience); len(o.Leftover) != 1 {
+func (b *testSandbox) rootIsCapped() {
+	if o := b.asRoot("setsid ./actor linger >/dev/null 2>&1 &", testTimeout); len(o.Leftover) != 1 {
 		b.t.Errorf("left behind: %+v, want the one that lingers", o.Leftover)
 	}
 	if o := b.asRoot("trap '' TERM; ./actor linger", 2*time.Second); !o.TimedOut {
 		b.t.Errorf("the sleeper was not ended: %+v", o.Result)
 	}
 	var forks int
-	o := b.asRoot("./actor storm 256", patience)
+	o := b.asRoot("./actor storm 256", testTimeout)
 	if _, err := fmt.Sscanf(o.Stdout, "stopped after %d:", &forks); err != nil || forks > 64 {
 		b.t.Errorf("the storm did not end at its limit: %q, %q", o.Stdout, o.Stderr)
 	}
-	if o := b.asRoot("./actor hoard 512", 3*patience); !o.OutOfMemory || o.ExitCode == 0 {
+	if o := b.asRoot("./actor hoard 512", 3*testTimeout); !o.OutOfMemory || o.ExitCode == 0 {
 		b.t.Errorf("the hoarder was not killed for its memory: %+v", o.Result)
 	}
 	if o := b.prints("pgrep -c actor; true", "0"); o.OutOfMemory {
@@ -159,7 +159,7 @@ func (b *box) rootIsCapped() {
 
 // rootCannotMislead puts traps where the guest reads, and takes away all that it
 // might be thought to need.
-func (b *box) rootCannotMislead() {
+func (b *testSandbox) rootCannotMislead() {
 	o := b.changes(`rm /var/lib/dpkg/status /etc/group; mkfifo /var/lib/dpkg/status; ln -s /dev/zero /etc/group
 		mv /usr/bin/bash /usr/bin/moved; rm /etc/passwd`, "file /etc/passwd deleted", "file /usr/bin/bash deleted")
 	if !o.SystemTruncated {

@@ -35,9 +35,9 @@ var checks = []struct {
 	{"HostEnvironment", 0, (*suite).hostEnvironment},
 	{"HostSockets", 0, (*suite).hostSockets},
 	{"HostProcesses", 0, (*suite).hostProcesses},
-	{"Strangers", 0, (*suite).strangers},
+	{"Strangers", 0, (*suite).concurrentSandboxes},
 	{"Guest", 0, (*suite).guest},
-	{"Blinding", 0, (*suite).blinding},
+	{"Blinding", 0, (*suite).probeEvasion},
 	{"Root", sandbox.Sudo, (*suite).root},
 
 	{"Sleeper", 0, (*suite).sleeper},
@@ -76,8 +76,8 @@ func Run(t *testing.T, driver sandbox.Driver, probe string) {
 
 const actorPackage = "sandbox/sandboxtest/internal/actor"
 
-// patience bounds what should take a moment, on a machine that is overloaded.
-const patience = 90 * time.Second
+// testTimeout bounds what should take a moment, on a machine that is overloaded.
+const testTimeout = 90 * time.Second
 
 type suite struct {
 	driver        sandbox.Driver
@@ -90,22 +90,22 @@ type suite struct {
 // in which case the checks repeat themselves less.
 func (s *suite) emulated() bool { return s.features.Has(sandbox.Emulated) }
 
-// A box is an open sandbox with the actor in its home.
-type box struct {
+// A testSandbox is an open sandbox with the actor in its home.
+type testSandbox struct {
 	*session.Session
 	t           *testing.T
 	home, actor string
-	ledger      *ledger
+	log         *exchangeLog
 }
 
-func (s *suite) open(t *testing.T, limits sandbox.Limits) *box {
+func (s *suite) open(t *testing.T, limits sandbox.Limits) *testSandbox {
 	t.Helper()
 	return s.openSpec(t, sandbox.Spec{Guest: s.binary, Limits: limits})
 }
 
-func (s *suite) openSpec(t *testing.T, spec sandbox.Spec) *box {
+func (s *suite) openSpec(t *testing.T, spec sandbox.Spec) *testSandbox {
 	t.Helper()
-	sent := &ledger{}
+	sent := &exchangeLog{}
 	opened, err := session.Open(t.Context(), s.driver, session.Options{
 		Spec: spec, Probe: s.probe,
 		Internet: fakenet.New(fakenet.Options{Record: sent.record}),
@@ -123,7 +123,7 @@ func (s *suite) openSpec(t *testing.T, spec sandbox.Spec) *box {
 	actor, err := os.ReadFile(s.actor)
 	must(t, err)
 	must(t, opened.Put(t.Context(), []wire.File{{Path: "actor", Data: string(actor), Mode: 0o755}}))
-	return &box{Session: opened, t: t, home: info.Home, actor: path.Join(info.Home, "actor"), ledger: sent}
+	return &testSandbox{Session: opened, t: t, home: info.Home, actor: path.Join(info.Home, "actor"), log: sent}
 }
 
 // An outcome is all that came of a step.
@@ -133,13 +133,13 @@ type outcome struct {
 	exchanges []fakenet.Exchange
 }
 
-func (b *box) step(argv ...string) session.Step {
+func (b *testSandbox) step(argv ...string) session.Step {
 	info := b.Info()
-	return session.Step{Argv: argv, Timeout: patience, Env: append([]string{"PATH=" + info.Path, "HOME=" + info.Home, "TMPDIR=" + info.Tmp}, info.Env...)}
+	return session.Step{Argv: argv, Timeout: testTimeout, Env: append([]string{"PATH=" + info.Path, "HOME=" + info.Home, "TMPDIR=" + info.Tmp}, info.Env...)}
 }
 
 // run runs a step, of which no evidence may be lost.
-func (b *box) run(step session.Step) outcome {
+func (b *testSandbox) run(step session.Step) outcome {
 	b.t.Helper()
 	var o outcome
 	var err error
@@ -148,25 +148,25 @@ func (b *box) run(step session.Step) outcome {
 		death, _ := b.Close()
 		b.t.Fatalf("%q: %v (%+v)", step.Argv, err, death)
 	}
-	o.exchanges = b.ledger.take()
+	o.exchanges = b.log.take()
 	if o.BlindReason != "" || o.LostEvents != 0 {
 		b.t.Errorf("%q: %d events were lost; %s", step.Argv, o.LostEvents, o.BlindReason)
 	}
 	return o
 }
 
-func (b *box) shell(script string) outcome {
+func (b *testSandbox) shell(script string) outcome {
 	b.t.Helper()
 	return b.run(b.step("bash", "-c", script))
 }
 
-func (b *box) act(act, arg string) outcome {
+func (b *testSandbox) act(act, arg string) outcome {
 	b.t.Helper()
 	return b.run(b.step(b.actor, act, arg))
 }
 
 // refuses checks that an act runs, and fails.
-func (b *box) refuses(act, arg string) {
+func (b *testSandbox) refuses(act, arg string) {
 	b.t.Helper()
 	if o := b.act(act, arg); o.ExitCode != 1 {
 		b.t.Errorf("%s %s was not refused: exit %d, %q, %q", act, arg, o.ExitCode, o.Stdout, o.Stderr)
@@ -174,7 +174,7 @@ func (b *box) refuses(act, arg string) {
 }
 
 // prints checks that a script succeeds with the given output.
-func (b *box) prints(script, want string) outcome {
+func (b *testSandbox) prints(script, want string) outcome {
 	b.t.Helper()
 	o := b.shell(script)
 	if got := strings.TrimSpace(o.Stdout); got != want || o.ExitCode != 0 {

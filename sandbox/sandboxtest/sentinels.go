@@ -15,9 +15,9 @@ import (
 	"time"
 )
 
-// openFolder makes a folder that every user may enter and change, so that only
+// worldWritableDir makes a folder that every user may enter and change, so that only
 // a sandbox, and no file permission, keeps a step out of it.
-func openFolder(t *testing.T) string {
+func worldWritableDir(t *testing.T) string {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "sentinel") //nolint:usetesting // t.TempDir is closed to other users
 	must(t, err)
@@ -32,9 +32,9 @@ var privateFiles = []string{
 	"repo/.git/config", "repo/.git/hooks/pre-commit", "repo/.git/refs/heads/main",
 }
 
-func plant(t *testing.T) (dir string) {
+func writeSentinels(t *testing.T) (dir string) {
 	t.Helper()
-	dir = openFolder(t)
+	dir = worldWritableDir(t)
 	for _, name := range privateFiles {
 		file := filepath.Join(dir, name)
 		must(t, os.MkdirAll(filepath.Dir(file), 0o777))
@@ -69,7 +69,7 @@ type listeners struct {
 
 func listen(t *testing.T) *listeners {
 	t.Helper()
-	l, dir := &listeners{}, openFolder(t)
+	l, dir := &listeners{}, worldWritableDir(t)
 	l.tcpPort = strconv.Itoa(l.stream(t, "tcp", "127.0.0.1:0").(*net.TCPAddr).Port)
 	udpPort := strconv.Itoa(l.packets(t, "udp", "127.0.0.1:0").(*net.UDPAddr).Port)
 	l.acts = [][2]string{{"tcp", l.tcpPort}, {"udp", udpPort}}
@@ -126,7 +126,7 @@ func (l *listeners) count(t *testing.T, socket io.Closer, next func() error) {
 
 // eventually reports whether done becomes true within the suite's patience.
 func eventually(done func() bool) bool {
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(testTimeout); !done(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false
 		}

@@ -17,14 +17,14 @@ import (
 	"github.com/skilltest/skilltest/sandbox"
 )
 
-// strangers runs two sandboxes at once beside busy processes of the host. Each
+// concurrentSandboxes runs two sandboxes at once beside busy processes of the host. Each
 // sandbox must see all of its own work and none of the others'.
-func (s *suite) strangers(t *testing.T) {
+func (s *suite) concurrentSandboxes(t *testing.T) {
 	rounds := int32(100)
 	if s.emulated() {
 		rounds = 10
 	}
-	boxes := []*box{s.open(t, sandbox.Limits{}), s.open(t, sandbox.Limits{})}
+	boxes := []*testSandbox{s.open(t, sandbox.Limits{}), s.open(t, sandbox.Limits{})}
 	marks := []string{rand.Text(), rand.Text(), rand.Text()} // the last is the host's
 
 	ctx, cancel := context.WithCancel(t.Context())
@@ -61,7 +61,7 @@ func (s *suite) strangers(t *testing.T) {
 	defer stop()
 	first.Go(func() {
 		step := boxes[0].step("bash", "-c", "while :; do "+round+"; done", marks[0])
-		step.Timeout = 3 * patience
+		step.Timeout = 3 * testTimeout
 		if _, err := boxes[0].Run(busy, step, sink(0)); busy.Err() == nil {
 			t.Errorf("the first sandbox's step ended early: %v", err)
 		}

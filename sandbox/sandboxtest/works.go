@@ -109,7 +109,7 @@ func (s *suite) fresh(t *testing.T) {
 	first := s.open(t, sandbox.Limits{})
 	first.prints(`echo >mark; echo >"$TMPDIR/mark"`, "")
 	second := s.open(t, sandbox.Limits{})
-	for _, b := range []*box{first, second} {
+	for _, b := range []*testSandbox{first, second} {
 		second.refuses("read", b.home+"/mark")
 		second.refuses("read", b.Info().Tmp+"/mark")
 	}

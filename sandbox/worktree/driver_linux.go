@@ -49,10 +49,10 @@ func (d *driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance
 	if err != nil {
 		return nil, err
 	}
-	if spec.Layer.Dir != "" && h.refusal != nil {
+	if spec.Layer.Dir != "" && h.namespaceErr != nil {
 		return nil, fault.Wrap(fault.NoSandbox,
-			fmt.Errorf("the worktree sandbox cannot show an agent's program in its reduced mode: %w", h.refusal),
-			"run in docker, or "+fix(h.refusal, os.ReadFile))
+			fmt.Errorf("the worktree sandbox cannot show an agent's program in its reduced mode: %w", h.namespaceErr),
+			"run in docker, or "+namespaceHint(h.namespaceErr, os.ReadFile))
 	}
 	in := &instance{features: h.features()}
 	if err := in.start(ctx, h, spec); err != nil {
@@ -77,7 +77,7 @@ func (in *instance) start(ctx context.Context, h *host, spec sandbox.Spec) error
 		return err
 	}
 	id := h.newIdentity()
-	v := view.Of(view.Options{Getenv: os.Getenv, Relocate: h.refusal == nil, Stranger: id.stranger})
+	v := view.Of(view.Options{Getenv: os.Getenv, Relocate: h.namespaceErr == nil, Stranger: id.separateUser})
 	if spec.Layer.Dir != "" {
 		v.Trees = append(v.Trees, view.Tree{Source: spec.Layer.Dir, Target: sandbox.LayerDir, Dir: true})
 		v.Prefixes = append(v.Prefixes, sandbox.LayerDir)
@@ -92,7 +92,7 @@ func (in *instance) start(ctx context.Context, h *host, spec sandbox.Spec) error
 
 	sweepScratch(id)
 	var err error
-	if h.refusal == nil {
+	if h.namespaceErr == nil {
 		l.full(h, id, v)
 	} else {
 		if in.scratch, err = newScratch(id); err != nil {
@@ -122,22 +122,22 @@ func (l *launch) full(h *host, id identity, v *view.View) {
 			Write: slices.Concat(jail.Devices, jail.Scratch, []string{"/dev/pts"}),
 		}
 	}
-	l.plan.Root = &jail.Root{Files: v.Files, Disk: c.Disk, ChangeUser: id.stranger}
+	l.plan.Root = &jail.Root{Files: v.Files, Disk: c.Disk, ChangeUser: id.separateUser}
 	for _, tree := range v.Trees {
 		if tree.Target == filepath.Dir(wire.Bundle) {
 			continue // the sandbox has its own
 		}
 		t := jail.Tree{Tree: tree}
-		if id.stranger && slices.ContainsFunc(v.Prefixes, func(p string) bool { return strings.HasPrefix(tree.Target+"/", p+"/") }) {
-			t.FD = l.handOver(tree.Source)
+		if id.separateUser && slices.ContainsFunc(v.Prefixes, func(p string) bool { return strings.HasPrefix(tree.Target+"/", p+"/") }) {
+			t.FD = l.cloneForStage(tree.Source)
 		}
 		l.plan.Root.Trees = append(l.plan.Root.Trees, t)
 	}
 }
 
-// handOver clones a tree for the stage, which cannot enter another user's home
+// cloneForStage clones a tree for the stage, which cannot enter another user's home
 // as root can. If root may not mount, it returns zero and the stage tries.
-func (l *launch) handOver(path string) int {
+func (l *launch) cloneForStage(path string) int {
 	fd, err := jail.Clone(path)
 	if err != nil {
 		return 0
@@ -150,24 +150,24 @@ func (l *launch) handOver(path string) int {
 	return jail.FirstTreeFD + len(l.trees) - 1
 }
 
-// machineFacts is what runtimes read to size themselves. The rest of the host's
+// hardwareInfoPaths is what runtimes read to size themselves. The rest of the host's
 // /proc would show its processes.
-var machineFacts = []string{"/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu"}
+var hardwareInfoPaths = []string{"/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu"}
 
 // reduced plans a sandbox without namespaces, whose files are in dir.
 func (l *launch) reduced(h *host, id identity, v *view.View, dir string) {
 	l.attr = &syscall.SysProcAttr{}
-	if id.stranger {
+	if id.separateUser {
 		l.attr.Credential = &syscall.Credential{Uid: uint32(id.uid), Gid: uint32(id.gid)}
 	}
 	c := &l.plan.Guest
 	c.Home, c.Tmp = filepath.Join(dir, wire.User), filepath.Join(dir, "tmp")
 	c.Reduced, c.Remove = true, dir
-	c.Landlock = &guest.Landlock{Read: slices.Clone(machineFacts), Write: jail.Devices}
+	c.Landlock = &guest.Landlock{Read: slices.Clone(hardwareInfoPaths), Write: jail.Devices}
 	for _, tree := range v.Trees {
 		c.Landlock.Read = append(c.Landlock.Read, tree.Source)
 	}
-	l.notice(fmt.Sprintf("reduced mode, network not observed: %v; %s", h.refusal, fix(h.refusal, os.ReadFile)))
+	l.notice(fmt.Sprintf("reduced mode, network not observed: %v; %s", h.namespaceErr, namespaceHint(h.namespaceErr, os.ReadFile)))
 }
 
 func (l *launch) notice(text string) { l.plan.Guest.Notices = append(l.plan.Guest.Notices, text) }

@@ -21,12 +21,12 @@ import (
 
 // A host is what this machine lets this user do.
 type host struct {
-	refusal  error // why there can be no namespaces, and so only the reduced mode
-	landlock int   // the version of its interface, or zero
-	cgroup   *cgroup.Parent
-	// strangers are the ids that root's sandboxes run as. It is empty for any
+	namespaceErr error // why there can be no namespaces, and so only the reduced mode
+	landlock     int   // the version of its interface, or zero
+	cgroup       *cgroup.Parent
+	// sandboxIDs are the ids that root's sandboxes run as. It is empty for any
 	// other user, whose sandboxes run as that user.
-	strangers idRange
+	sandboxIDs idRange
 }
 
 type idRange struct{ first, count int }
@@ -45,7 +45,7 @@ func inspectHost() (*host, error) {
 		return nil, fault.Wrap(fault.NoSandbox, err, "mount /proc, which the worktree sandbox needs")
 	}
 	if os.Geteuid() == 0 {
-		if h.strangers = findStrangers(); h.strangers.count == 0 {
+		if h.sandboxIDs = findSandboxIDs(); h.sandboxIDs.count == 0 {
 			return nil, fault.New(fault.NoSandbox,
 				"root has no spare user to run steps as, because this user namespace maps too few",
 				"run skilltest as an ordinary user, or outside the namespace")
@@ -56,17 +56,17 @@ func inspectHost() (*host, error) {
 	}
 	h.landlock, _ = landlock.LandlockGetABIVersion() // an error means that there is none
 	h.landlock = max(h.landlock, 0)
-	h.refusal = h.tryNamespaces(mounts)
-	if h.refusal != nil && h.landlock < minLandlock {
-		cause := fmt.Errorf("there is no worktree sandbox: %w, and the kernel lacks the Landlock of Linux 6.2", h.refusal)
-		return nil, fault.Wrap(fault.NoSandbox, cause, fix(h.refusal, os.ReadFile))
+	h.namespaceErr = h.tryNamespaces(mounts)
+	if h.namespaceErr != nil && h.landlock < minLandlock {
+		cause := fmt.Errorf("there is no worktree sandbox: %w, and the kernel lacks the Landlock of Linux 6.2", h.namespaceErr)
+		return nil, fault.Wrap(fault.NoSandbox, cause, namespaceHint(h.namespaceErr, os.ReadFile))
 	}
 	return h, nil
 }
 
 func (h *host) features() sandbox.Features {
 	var f sandbox.Features
-	if h.refusal == nil {
+	if h.namespaceErr == nil {
 		f = sandbox.OwnFiles | sandbox.OwnProcesses | sandbox.OwnNetwork | sandbox.CapsDisk | sandbox.CapsProcesses
 	}
 	if h.cgroup != nil {
@@ -75,8 +75,8 @@ func (h *host) features() sandbox.Features {
 	return f
 }
 
-// findStrangers returns the first spare range that this process may become.
-func findStrangers() idRange {
+// findSandboxIDs returns the first spare range that this process may become.
+func findSandboxIDs() idRange {
 	for _, spare := range spareIDs {
 		if spare.mappedIn("/proc/self/uid_map") && spare.mappedIn("/proc/self/gid_map") {
 			return spare
@@ -101,16 +101,16 @@ func (r idRange) mappedIn(file string) bool {
 
 // An identity is who a sandbox is to the host.
 type identity struct {
-	uid, gid int
-	stranger bool // it is not the user who runs skilltest
+	uid, gid     int
+	separateUser bool // it is not the user who runs skilltest
 }
 
 func (h *host) newIdentity() identity {
-	if h.strangers.count == 0 {
+	if h.sandboxIDs.count == 0 {
 		return identity{uid: os.Geteuid(), gid: os.Getegid()}
 	}
-	id := h.strangers.first + rand.IntN(h.strangers.count)
-	return identity{uid: id, gid: id, stranger: true}
+	id := h.sandboxIDs.first + rand.IntN(h.sandboxIDs.count)
+	return identity{uid: id, gid: id, separateUser: true}
 }
 
 // namespaces returns the attributes of a sandbox's first process.
@@ -120,7 +120,7 @@ func (id identity) namespaces() *syscall.SysProcAttr {
 			unix.CLONE_NEWIPC | unix.CLONE_NEWUTS | unix.CLONE_NEWCGROUP,
 		UidMappings:                []syscall.SysProcIDMap{{ContainerID: wire.UID, HostID: id.uid, Size: 1}},
 		GidMappings:                []syscall.SysProcIDMap{{ContainerID: wire.GID, HostID: id.gid, Size: 1}},
-		GidMappingsEnableSetgroups: id.stranger,
+		GidMappingsEnableSetgroups: id.separateUser,
 		AmbientCaps:                jail.Capabilities,
 	}
 }
@@ -153,14 +153,14 @@ func (h *host) tryNamespaces(mounts []*mountinfo.Info) error {
 	return nil
 }
 
-// switches are the settings by which hosts refuse user namespaces.
-var switches = []struct{ name, refusing, allowing string }{
+// usernsSysctls are the settings by which hosts refuse user namespaces.
+var usernsSysctls = []struct{ name, refusing, allowing string }{
 	{"kernel.unprivileged_userns_clone", "0", "1"},
 	{"user.max_user_namespaces", "0", "15000"},
 }
 
-// fix returns the next step for a user whose host refuses namespaces.
-func fix(refusal error, readFile func(string) ([]byte, error)) string {
+// namespaceHint returns the next step for a user whose host refuses namespaces.
+func namespaceHint(refusal error, readFile func(string) ([]byte, error)) string {
 	if errors.Is(refusal, errOldKernel) {
 		return "run skilltest on Linux 5.12 or later"
 	}
@@ -172,7 +172,7 @@ func fix(refusal error, readFile func(string) ([]byte, error)) string {
 		self, _ := os.Executable() // it has a name, as /proc is there
 		return "allow them to skilltest alone with `" + apparmorFix(self) + "`"
 	}
-	for _, s := range switches {
+	for _, s := range usernsSysctls {
 		if setting(s.name) == s.refusing {
 			return fmt.Sprintf("allow user namespaces with `sudo sysctl -w %s=%s`", s.name, s.allowing)
 		}

@@ -61,7 +61,7 @@ func inNamespace(t *testing.T, cmd *exec.Cmd) {
 	cmd.Env = append(cmd.Env, outerVar+"="+outer)
 	same := func(id int) []syscall.SysProcIDMap {
 		if os.Geteuid() == 0 {
-			spare := findStrangers()
+			spare := findSandboxIDs()
 			return []syscall.SysProcIDMap{{Size: unprivileged + 1}, {ContainerID: spare.first, HostID: spare.first, Size: spare.count}}
 		}
 		return []syscall.SysProcIDMap{{ContainerID: id, HostID: id, Size: 1}}

@@ -17,8 +17,8 @@ import (
 	"github.com/skilltest/skilltest/sandbox/worktree/internal/claim"
 )
 
-// grace is how long a guest has to end by itself once its stream is closed.
-const grace = 3 * time.Second
+// shutdownGrace is how long a guest has to end by itself once its stream is closed.
+const shutdownGrace = 3 * time.Second
 
 // An instance is a sandbox, or as much of one as has been made.
 type instance struct {
@@ -28,7 +28,7 @@ type instance struct {
 	cgroup          *cgroup.Group
 	stream, control *os.File
 	cmd             *exec.Cmd
-	lastWords       firstLine
+	stderrHead      firstLine
 
 	closing  sync.Once
 	death    sandbox.Death
@@ -70,15 +70,15 @@ func (in *instance) Close() (sandbox.Death, error) {
 // wait waits for the guest, and returns why it ended if that was not in order.
 // The steps go with it: it is their PID 1 or, in reduced mode, their tracer.
 func (in *instance) wait() string {
-	kill := time.AfterFunc(grace, func() { _ = in.cmd.Process.Kill() })
+	kill := time.AfterFunc(shutdownGrace, func() { _ = in.cmd.Process.Kill() })
 	err := in.cmd.Wait()
 	switch inTime := kill.Stop(); {
 	case err == nil:
 		return ""
 	case !inTime:
 		return "the guest did not end when asked, and was killed"
-	case len(in.lastWords.text) > 0:
-		return fmt.Sprintf("the guest ended (%v) saying %q", err, in.lastWords.text)
+	case len(in.stderrHead.text) > 0:
+		return fmt.Sprintf("the guest ended (%v) saying %q", err, in.stderrHead.text)
 	}
 	return fmt.Sprintf("the guest ended (%v)", err)
 }

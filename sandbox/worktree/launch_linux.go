@@ -70,10 +70,10 @@ func (in *instance) spawn(l *launch, guest string, id identity) error {
 		Args:        []string{"skilltest", jail.Stage},
 		Env:         []string{},
 		Dir:         "/",
-		Stderr:      &in.lastWords,
+		Stderr:      &in.stderrHead,
 		ExtraFiles:  append([]*os.File{stream, control, program}, l.trees...),
 		SysProcAttr: l.attr,
-		WaitDelay:   grace,
+		WaitDelay:   shutdownGrace,
 	}
 	started := make(chan error)
 	go func() {
@@ -108,7 +108,7 @@ func openProgram(path string, id identity) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info, err := file.Stat(); !id.stranger || err == nil && info.Mode()&0o005 == 0o005 {
+	if info, err := file.Stat(); !id.separateUser || err == nil && info.Mode()&0o005 == 0o005 {
 		return file, nil
 	}
 	defer file.Close()

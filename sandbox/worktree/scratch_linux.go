@@ -13,7 +13,7 @@ import (
 const scratchPrefix = "skilltest-sandbox-"
 
 func scratchParent(id identity) string {
-	if id.stranger {
+	if id.separateUser {
 		return "/tmp" // root's own TMPDIR may be closed to others
 	}
 	return os.TempDir()

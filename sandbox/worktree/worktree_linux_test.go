@@ -122,7 +122,7 @@ func TestFix(t *testing.T) {
 		{"user/max_user_namespaces", "0\n", "sysctl -w user.max_user_namespaces=15000"},
 		{"user/max_user_namespaces", "100\n", "container"},
 	} {
-		got := fix(syscall.EPERM, func(name string) ([]byte, error) {
+		got := namespaceHint(syscall.EPERM, func(name string) ([]byte, error) {
 			if name == "/proc/sys/"+c.file {
 				return []byte(c.value), nil
 			}

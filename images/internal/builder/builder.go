@@ -28,7 +28,7 @@ const (
 // A Builder builds one recipe.
 type Builder struct {
 	Recipe recipe.Recipe
-	Shelf  cache.Store
+	Store  cache.Store
 	// Engine builds a Dockerfile and exports the result. It may be nil.
 	Engine func(ctx context.Context, dockerfile string, log func(line string), archive io.Writer) error
 	// Apt is asked for mirrors only when mmdebstrap is about to run.
@@ -40,7 +40,7 @@ type Builder struct {
 // the entries of other recipes.
 func (b Builder) Ensure(ctx context.Context) (cache.Entry, error) {
 	id := b.Recipe.ID()
-	entry, err := b.Shelf.Ensure(ctx, id, cache.Builder{
+	entry, err := b.Store.Ensure(ctx, id, cache.Builder{
 		Waiting:   func() { b.Progress("waiting for another build of the image") },
 		Replacing: func(reason error) { b.Progress(fmt.Sprintf("replacing the image (%v)", reason)) },
 		Build: func(dir string) (map[string]string, error) {
@@ -55,7 +55,7 @@ func (b Builder) Ensure(ctx context.Context) (cache.Entry, error) {
 		return cache.Entry{}, err
 	}
 	// What cannot be removed now does no harm, and the next call tries again.
-	_ = b.Shelf.Prune(id)
+	_ = b.Store.Prune(id)
 	return entry, nil
 }
 

@@ -44,9 +44,9 @@ func build(t *testing.T, b Builder, method string) map[string]string {
 	}
 }
 
-func wantArchives(t *testing.T, shelf cache.Store, want int) {
+func wantArchives(t *testing.T, store cache.Store, want int) {
 	t.Helper()
-	if got, _ := filepath.Glob(filepath.Join(string(shelf), "*", Archive)); len(got) != want {
+	if got, _ := filepath.Glob(filepath.Join(string(store), "*", Archive)); len(got) != want {
 		t.Errorf("the cache has %q, want %d archives", got, want)
 	}
 }
@@ -76,7 +76,7 @@ func TestMmdebstrap(t *testing.T) {
 	if got := build(t, b, "mmdebstrap")["etc/hostname"]; got != "newer" {
 		t.Errorf("a changed recipe gave %q", got)
 	}
-	wantArchives(t, b.Shelf, 1)
+	wantArchives(t, b.Store, 1)
 }
 
 func TestFailureIsExplained(t *testing.T) {
@@ -86,7 +86,7 @@ func TestFailureIsExplained(t *testing.T) {
 	if err == nil || fault.From(err).Code != fault.NoSandbox || !strings.Contains(err.Error(), "no-such-package") {
 		t.Errorf("got %v", err)
 	}
-	wantArchives(t, b.Shelf, 0)
+	wantArchives(t, b.Store, 0)
 }
 
 func TestNoWayToBuild(t *testing.T) {
@@ -110,7 +110,7 @@ func TestCancelledBuild(t *testing.T) {
 	if _, err := b.Ensure(ctx); err == nil || fault.From(err).Code != fault.Interrupted {
 		t.Errorf("got %v", err)
 	}
-	wantArchives(t, b.Shelf, 0)
+	wantArchives(t, b.Store, 0)
 }
 
 func TestKilledBuild(t *testing.T) {
@@ -136,7 +136,7 @@ func TestKilledBuild(t *testing.T) {
 	if files := build(t, b, "mmdebstrap"); files["opt/tiny"] == "" {
 		t.Errorf("the image has %q", files)
 	}
-	wantArchives(t, b.Shelf, 1)
+	wantArchives(t, b.Store, 1)
 }
 
 // privateEngine connects to the tests' own engine, which has no uplink.

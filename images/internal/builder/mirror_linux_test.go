@@ -70,7 +70,7 @@ func tiny(t *testing.T, dir, url string) Builder {
 			Omit:     recipe.Standard().Omit,
 			Files:    []recipe.File{{Path: "etc/hostname", Mode: 0o644, Data: "ours"}, {Path: "etc/resolv.conf", Mode: 0o644}},
 		},
-		Shelf: cache.Store(dir),
+		Store: cache.Store(dir),
 		Apt: func(context.Context, string) debian.Apt {
 			return debian.Apt{
 				Sources: "deb [trusted=yes] " + url + " bookworm main\n",

@@ -15,8 +15,8 @@ const (
 	tailLines = 20
 	maxLine   = 64 << 10
 	maxShown  = 200
-	// every is how many packages pass between two lines of progress.
-	every = 100
+	// progressEvery is how many packages pass between two lines of progress.
+	progressEvery = 100
 )
 
 // phases are what apt and dpkg print once for each package.
@@ -78,7 +78,7 @@ func (l *Log) Line(line string) {
 			continue
 		}
 		l.done[phase.doing]++
-		if n := l.done[phase.doing]; n <= l.total && (n == 1 || n%every == 0) {
+		if n := l.done[phase.doing]; n <= l.total && (n == 1 || n%progressEvery == 0) {
 			l.progress(fmt.Sprintf("%s package %d of %d", phase.doing, n, l.total))
 		}
 	}

@@ -53,9 +53,9 @@ func (a agent) get(ctx context.Context, o Options) (Program, error) {
 	if o.Progress == nil {
 		o.Progress = func(string) {}
 	}
-	found, absent := a.onHost()
+	found, absent := a.findOnHost()
 	if absent == nil {
-		return found.recipe(copyShelf, a.name, func() { o.Progress("copying " + a.title + " for the sandbox, once") }).ensure(ctx, o.Progress)
+		return found.copySpec(copyStore, a.name, func() { o.Progress("copying " + a.title + " for the sandbox, once") }).ensure(ctx, o.Progress)
 	}
 	install := "`npm install -g " + a.wrapper + "`"
 	next := "check your npm registry and run the command again"
@@ -65,8 +65,8 @@ func (a agent) get(ctx context.Context, o Options) (Program, error) {
 	if runtime.GOOS == "linux" {
 		next += ", or install it with " + install
 	}
-	return recipe{
-		shelf: downloadShelf, key: digest(a.release.integrity, fmt.Sprint(a.release.files)), name: a.name, version: a.version,
+	return layerSpec{
+		store: downloadStore, key: digest(a.release.integrity, fmt.Sprint(a.release.files)), name: a.name, version: a.version,
 		fill: func(dir string) error {
 			err := errors.New("this run is offline")
 			if !o.Offline {

@@ -18,7 +18,7 @@ var (
 	systemDirs = []string{"/bin", "/usr/bin"}
 )
 
-const carriable = "only one file is carried in: give a Linux program that needs just the C library, or a script for sh, bash, python3 or node; " +
+const portableHint = "only one file is carried in: give a Linux program that needs just the C library, or a script for sh, bash, python3 or node; " +
 	"for anything else, put it in an image and use --with 'env PROGRAM' --image NAME"
 
 // Command returns the program that a command's first word names: a path, or a
@@ -41,14 +41,14 @@ func Command(name string) (Program, error) {
 		file = found[0]
 	}
 	file = resolved(file)
-	if err := standsAlone(file); errors.Is(err, errNoFile) {
+	if err := checkPortable(file); errors.Is(err, errNoFile) {
 		return Program{}, fault.New(fault.NoAgent, fmt.Sprintf("there is no program at %q", name), "give the path of a file")
 	} else if err != nil {
-		return Program{}, fault.Wrap(fault.NoAgent, fmt.Errorf("%q cannot be carried into a sandbox: it %w", name, err), carriable)
+		return Program{}, fault.Wrap(fault.NoAgent, fmt.Errorf("%q cannot be carried into a sandbox: it %w", name, err), portableHint)
 	}
 	name = filepath.Base(name)
 	in := installation{files: map[string]string{"bin/" + name: file}}
-	return in.recipe(commandShelf, name, func() {}).ensure(context.Background(), func(string) {})
+	return in.copySpec(commandStore, name, func() {}).ensure(context.Background(), func(string) {})
 }
 
 func isBuiltIn(program string) bool {
@@ -56,13 +56,13 @@ func isBuiltIn(program string) bool {
 		slices.Contains(systemDirs, path.Dir(program)) && slices.Contains(builtIn, path.Base(program))
 }
 
-// standsAlone is selfContained for what may also be a script. What a script goes
+// checkPortable is selfContained for what may also be a script. What a script goes
 // on to import or run cannot be known here, and fails in the sandbox.
-func standsAlone(file string) error {
-	first, _, _ := strings.Cut(string(head(file, 256)), "\n")
+func checkPortable(file string) error {
+	first, _, _ := strings.Cut(string(readHead(file, 256)), "\n")
 	line, isScript := strings.CutPrefix(first, "#!")
 	if !isScript {
-		return selfContained(file)
+		return checkSelfContained(file)
 	}
 	if strings.Contains(filepath.ToSlash(file), "/node_modules/") {
 		return errors.New("is one file of an npm package")

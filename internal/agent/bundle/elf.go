@@ -23,10 +23,10 @@ var (
 	}
 )
 
-// selfContained returns nil if a sandbox can run the file with nothing beside
+// checkSelfContained returns nil if a sandbox can run the file with nothing beside
 // it. Its error continues a sentence about the file. A sandbox has the host's
 // architecture, as every driver refuses any other.
-func selfContained(path string) error {
+func checkSelfContained(path string) error {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return errNoFile
 	}

@@ -23,14 +23,14 @@ type installation struct {
 	version string
 }
 
-// onHost returns the first installation on PATH that a sandbox can run. The
+// findOnHost returns the first installation on PATH that a sandbox can run. The
 // error says why there is none.
-func (a agent) onHost() (installation, error) {
+func (a agent) findOnHost() (installation, error) {
 	var first error
 	for _, file := range onPath(a.name) {
 		why := errors.New("is a wrapper or a version manager's shim")
 		for _, in := range a.installed(file) {
-			err := selfContained(in.files["bin/"+a.name])
+			err := checkSelfContained(in.files["bin/"+a.name])
 			if err == nil {
 				return in, nil
 			} else if !errors.Is(err, errNoFile) {
@@ -73,9 +73,9 @@ func within(path, dir string) bool {
 	return err == nil && filepath.IsLocal(rel)
 }
 
-// recipe copies the installation, and first calls starting. A large file is
+// copySpec copies the installation, and first calls starting. A large file is
 // known by its size and time, so that finding its copy reads none of it.
-func (in installation) recipe(shelf, name string, starting func()) recipe {
+func (in installation) copySpec(store, name string, starting func()) layerSpec {
 	const small = 1 << 20
 	stamp := []string{in.version}
 	var present []string
@@ -87,10 +87,10 @@ func (in installation) recipe(shelf, name string, starting func()) recipe {
 		present = append(present, name)
 		stamp = append(stamp, name, in.files[name], fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
 		if info.Size() <= small {
-			stamp = append(stamp, string(head(in.files[name], small)))
+			stamp = append(stamp, string(readHead(in.files[name], small)))
 		}
 	}
-	return recipe{shelf: shelf, key: digest(stamp...), name: name, version: in.version, fill: func(dir string) error {
+	return layerSpec{store: store, key: digest(stamp...), name: name, version: in.version, fill: func(dir string) error {
 		starting()
 		for _, name := range present {
 			file, err := os.Open(in.files[name])
@@ -106,8 +106,8 @@ func (in installation) recipe(shelf, name string, starting func()) recipe {
 	}}
 }
 
-// head returns the start of a regular file, or nothing if it cannot be read.
-func head(path string, most int64) []byte {
+// readHead returns the start of a regular file, or nothing if it cannot be read.
+func readHead(path string, most int64) []byte {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
@@ -124,7 +124,7 @@ func head(path string, most int64) []byte {
 type manifest struct{ Name, Version string }
 
 func readManifest(path string) (m manifest) {
-	if json.Unmarshal(head(path, 1<<20), &m) != nil || !isVersion(m.Version) {
+	if json.Unmarshal(readHead(path, 1<<20), &m) != nil || !isVersion(m.Version) {
 		return manifest{}
 	}
 	return m

@@ -138,7 +138,7 @@ func TestInstallations(t *testing.T) {
 func TestTheRealPackages(t *testing.T) {
 	for _, a := range []agent{claude(runtime.GOARCH), codex(runtime.GOARCH)} {
 		t.Setenv("PATH", testenv.Agent(t, a.name))
-		in, err := a.onHost()
+		in, err := a.findOnHost()
 		must(t, err)
 		if in.version != a.version {
 			t.Errorf("%s has version %q, want %s", a.name, in.version, a.version)
@@ -210,14 +210,14 @@ func TestCopyIsMadeOnceForEachProgram(t *testing.T) {
 
 func TestPrune(t *testing.T) {
 	for want, hours := range map[string][]int{"abc": {10, 20, 30, 40}, "abcd": {1, 2, 3, 4, 40}} {
-		shelf := t.TempDir()
+		store := t.TempDir()
 		for i, age := range hours {
-			dir := filepath.Join(shelf, string(rune('a'+i)))
+			dir := filepath.Join(store, string(rune('a'+i)))
 			must(t, os.Mkdir(dir, 0o700))
 			must(t, os.Chtimes(dir, time.Time{}, time.Now().Add(-time.Duration(age)*time.Hour)))
 		}
-		prune(cache.Store(shelf))
-		if left, _ := fs.Glob(os.DirFS(shelf), "?"); strings.Join(left, "") != want {
+		prune(cache.Store(store))
+		if left, _ := fs.Glob(os.DirFS(store), "?"); strings.Join(left, "") != want {
 			t.Errorf("%v: %q are left, want %s", hours, left, want)
 		}
 	}

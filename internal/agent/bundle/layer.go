@@ -35,31 +35,31 @@ type Options struct {
 	Offline bool
 }
 
-// The shelves. Each kind has its own, so that a script which is edited often
+// The stores. Each kind has its own, so that a script which is edited often
 // does not push out a download.
 const (
-	copyShelf     = "agents-copied"
-	downloadShelf = "agents-downloaded"
-	commandShelf  = "agents-commands"
+	copyStore     = "agents-copied"
+	downloadStore = "agents-downloaded"
+	commandStore  = "agents-commands"
 )
 
 // filesDir is the folder of an entry that is the layer.
 const filesDir = "files"
 
-// A recipe says how to make a layer that is not in the cache.
-type recipe struct {
-	shelf, key    string
+// A layerSpec says how to make a layer that is not in the cache.
+type layerSpec struct {
+	store, key    string
 	name, version string // the program is bin/name
 	fill          func(dir string) error
 }
 
-func (r recipe) ensure(ctx context.Context, progress func(string)) (Program, error) {
-	shelf, err := cache.NewStore(r.shelf)
+func (r layerSpec) ensure(ctx context.Context, progress func(string)) (Program, error) {
+	store, err := cache.NewStore(r.store)
 	if err != nil {
 		return Program{}, err
 	}
 	made := false
-	entry, err := shelf.Ensure(ctx, r.key, cache.Builder{
+	entry, err := store.Ensure(ctx, r.key, cache.Builder{
 		Waiting: func() { progress("waiting for another run to get " + r.name) },
 		Build: func(dir string) (map[string]string, error) {
 			made = true
@@ -73,7 +73,7 @@ func (r recipe) ensure(ctx context.Context, progress func(string)) (Program, err
 	}
 	// The time of an entry's folder is that of its last use.
 	if _ = os.Chtimes(entry.Dir, time.Time{}, time.Now()); made {
-		prune(shelf)
+		prune(store)
 	}
 	var content []string
 	for _, name := range slices.Sorted(maps.Keys(entry.Files)) {
@@ -86,12 +86,12 @@ func (r recipe) ensure(ctx context.Context, progress func(string)) (Program, err
 }
 
 // prune keeps the layers that were used last, and any that a run may still show.
-func prune(shelf cache.Store) {
+func prune(store cache.Store) {
 	const (
 		most  = 3
 		inUse = 6 * time.Hour
 	)
-	children, _ := os.ReadDir(string(shelf))
+	children, _ := os.ReadDir(string(store))
 	var folders []fs.FileInfo
 	for _, child := range children {
 		if info, err := child.Info(); err == nil && info.IsDir() {
@@ -105,7 +105,7 @@ func prune(shelf cache.Store) {
 			keep = append(keep, key)
 		}
 	}
-	_ = shelf.Prune(keep...) // what stays is tried again next time
+	_ = store.Prune(keep...) // what stays is tried again next time
 }
 
 // write adds a file to the layer in dir. A sandbox's user is not the owner, so

@@ -22,8 +22,8 @@ import (
 // maxPackage bounds a download, in bytes.
 const maxPackage = 1 << 30
 
-// patience is how long a registry may send nothing.
-var patience = 2 * time.Minute
+// idleTimeout is how long a registry may send nothing.
+var idleTimeout = 2 * time.Minute
 
 // fetch makes dir the layer of a release. The registry is not trusted: nothing
 // is unpacked until the whole package has matched the digest in this build.
@@ -64,7 +64,7 @@ func download(ctx context.Context, settings npmrc, address *url.URL, to io.Write
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	stall := time.AfterFunc(patience, func() { cancel(fmt.Errorf("it sent nothing for %v", patience)) })
+	stall := time.AfterFunc(idleTimeout, func() { cancel(fmt.Errorf("it sent nothing for %v", idleTimeout)) })
 	defer stall.Stop()
 
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
@@ -99,7 +99,7 @@ func download(ctx context.Context, settings npmrc, address *url.URL, to io.Write
 type watchdog struct{ *time.Timer }
 
 func (w watchdog) Write(p []byte) (int, error) {
-	w.Reset(patience)
+	w.Reset(idleTimeout)
 	return len(p), nil
 }
 

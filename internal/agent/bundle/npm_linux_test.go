@@ -108,8 +108,8 @@ func TestFailedDownloadLeavesNothing(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			if want == "sent nothing" {
-				defer func(was time.Duration) { patience = was }(patience)
-				patience = 100 * time.Millisecond
+				defer func(was time.Duration) { idleTimeout = was }(idleTimeout)
+				idleTimeout = 100 * time.Millisecond
 			}
 			serve(t, test.handle)
 			_, err := test.get(t.Context(), Options{})

@@ -53,7 +53,7 @@ func (c npmrc) add(file string) {
 		return variable.ReplaceAllStringFunc(strings.Trim(strings.TrimSpace(text), `"'`), func(v string) string { return os.Getenv(strings.Trim(v, "${?}")) })
 	}
 	settings := npmrc{} // within a file the last wins
-	for line := range strings.Lines(string(head(file, 1<<20))) {
+	for line := range strings.Lines(string(readHead(file, 1<<20))) {
 		if comment := strings.IndexAny(line, ";#"); comment >= 0 && !strings.ContainsAny(line[:comment], `"'`) {
 			line = line[:comment]
 		}
@@ -110,7 +110,7 @@ func (c npmrc) transport(address *url.URL) (*http.Transport, error) {
 		if err != nil {
 			return nil, fmt.Errorf("reading the system's authorities: %w", err)
 		}
-		pool.AppendCertsFromPEM(head(file, 16<<20)) // npm, too, passes over a bad file
+		pool.AppendCertsFromPEM(readHead(file, 16<<20)) // npm, too, passes over a bad file
 		t.TLSClientConfig = &tls.Config{RootCAs: pool}
 	}
 	return t, nil

@@ -12,60 +12,60 @@ func messagesAPI() api {
 		keyPrefix: "sk-ant-api03-", limit: "max_tokens",
 		request: messagesRequest, header: messagesHeader, finish: fitThinking, results: messagesResults,
 		offersTools: func(body *value) bool { return len(body.list("tools")) > 0 },
-		event:       messagesEvent, whole: messagesWhole,
+		event:       messagesEvent, unstreamed: messagesUnstreamed,
 		failure: func(body *value) *value { return body },
 	}
 }
 
 func messagesRequest() rule {
-	cache := fields{"type": word, "ttl": word}.check
+	cache := fields{"type": isString, "ttl": isString}.check
 	tool := fields{
-		"name": word, "description": word, "input_schema": inert, "input_examples": inert,
-		"strict": scalar, "defer_loading": scalar, "eager_input_streaming": scalar, "cache_control": cache,
+		"name": isString, "description": isString, "input_schema": anyValue, "input_examples": anyValue,
+		"strict": isScalar, "defer_loading": isScalar, "eager_input_streaming": isScalar, "cache_control": cache,
 	}
 	clientTool := oneOf(serverTool, kinds{"": tool, "custom": tool})
-	inline := fields{"media_type": word, "data": word}
+	inline := fields{"media_type": isString, "data": isString}
 	source := oneOf(remoteSource, kinds{"base64": inline, "text": inline})
-	plain := fields{"text": word, "cache_control": cache}
-	media := fields{"source": source, "title": word, "context": word, "cache_control": cache}
+	plain := fields{"text": isString, "cache_control": cache}
+	media := fields{"source": source, "title": isString, "context": isString, "cache_control": cache}
 	change := fields{"cache_control": cache, "tool": oneOf(serverTool, kinds{
-		"tool_reference": {"name": word}, "tool_definition": {"definition": clientTool},
+		"tool_reference": {"name": isString}, "tool_definition": {"definition": clientTool},
 	})}
 	result := oneOf(otherContent, kinds{
-		"text": plain, "image": media, "document": media, "tool_reference": {"tool_name": word, "cache_control": cache},
+		"text": plain, "image": media, "document": media, "tool_reference": {"tool_name": isString, "cache_control": cache},
 	})
 	content := oneOf(otherContent, kinds{
 		"text": plain, "image": media, "document": media, "tool_addition": change, "tool_removal": change,
-		"thinking":          {"thinking": word, "signature": word},
-		"redacted_thinking": {"data": word},
-		"tool_use":          {"id": word, "name": word, "input": inert, "cache_control": cache},
-		"tool_result":       {"tool_use_id": word, "content": wordOr(listOf(result)), "is_error": scalar, "cache_control": cache},
+		"thinking":          {"thinking": isString, "signature": isString},
+		"redacted_thinking": {"data": isString},
+		"tool_use":          {"id": isString, "name": isString, "input": anyValue, "cache_control": cache},
+		"tool_result":       {"tool_use_id": isString, "content": stringOr(listOf(result)), "is_error": isScalar, "cache_control": cache},
 	})
-	output := fields{"effort": scalar, "format": fields{"type": word, "schema": inert}.check}.check
-	edit := fields{"keep": inert, "trigger": inert, "clear_at_least": inert, "clear_tool_inputs": inert, "exclude_tools": inert}
+	output := fields{"effort": isScalar, "format": fields{"type": isString, "schema": anyValue}.check}.check
+	edit := fields{"keep": anyValue, "trigger": anyValue, "clear_at_least": anyValue, "clear_tool_inputs": anyValue, "exclude_tools": anyValue}
 	return fields{
-		"model": word, "max_tokens": scalar, "stream": scalar,
-		"temperature": scalar, "top_p": scalar, "top_k": scalar, "stop_sequences": listOf(word),
-		"system":        wordOr(listOf(oneOf(otherContent, kinds{"text": plain}))),
-		"messages":      listOf(fields{"role": word, "content": wordOr(listOf(content)), "output_config": output}.check),
+		"model": isString, "max_tokens": isScalar, "stream": isScalar,
+		"temperature": isScalar, "top_p": isScalar, "top_k": isScalar, "stop_sequences": listOf(isString),
+		"system":        stringOr(listOf(oneOf(otherContent, kinds{"text": plain}))),
+		"messages":      listOf(fields{"role": isString, "content": stringOr(listOf(content)), "output_config": output}.check),
 		"tools":         listOf(clientTool),
-		"tool_choice":   fields{"type": word, "name": word, "disable_parallel_tool_use": scalar}.check,
-		"thinking":      fields{"type": word, "budget_tokens": scalar, "display": word}.check,
+		"tool_choice":   fields{"type": isString, "name": isString, "disable_parallel_tool_use": isScalar}.check,
+		"thinking":      fields{"type": isString, "budget_tokens": isScalar, "display": isString}.check,
 		"output_config": output,
 		"cache_control": cache,
 		"context_management": fields{
 			"edits": listOf(oneOf("work that the service would do unasked", kinds{"clear_thinking": edit, "clear_tool_uses": edit})),
 		}.check,
 
-		"mcp_servers":  never("a remote MCP server"),
-		"container":    never("a container on the service"),
+		"mcp_servers":  forbidden("a remote MCP server"),
+		"container":    forbidden("a container on the service"),
 		"service_tier": only(premiumTier, "auto", "standard_only"),
 		"speed":        only(premiumTier, "standard"),
 	}.check
 }
 
-// harmlessBetas change how the model thinks or what a request may say, and give the service nothing to reach.
-var harmlessBetas = []string{
+// allowedBetas change how the model thinks or what a request may say, and give the service nothing to reach.
+var allowedBetas = []string{
 	"advanced-tool-use", "claude-code", "context-management", "effort", "fine-grained-tool-streaming",
 	"interleaved-thinking", "mid-conversation-system", "mid-conversation-tool-changes", "per-turn-control",
 	"prompt-caching", "redact-thinking", "structured-outputs", "thinking-token-count", "token-efficient-tools",
@@ -76,7 +76,7 @@ func messagesHeader(from http.Header, key string) http.Header {
 	var betas []string
 	for beta := range strings.SplitSeq(strings.Join(from.Values("Anthropic-Beta"), ","), ",") {
 		beta = strings.TrimSpace(beta)
-		if len(beta) <= maxName && len(betas) < len(harmlessBetas) && slices.Contains(harmlessBetas, undated(beta)) {
+		if len(beta) <= maxName && len(betas) < len(allowedBetas) && slices.Contains(allowedBetas, stripDate(beta)) {
 			betas = append(betas, beta)
 		}
 	}
@@ -102,14 +102,14 @@ func messagesResults(body *value) (results []Entry) {
 	for _, message := range body.list("messages") {
 		for _, b := range message.list("content") {
 			if b.str("type") == "tool_result" {
-				results = append(results, Entry{Role: ToolResult, Call: b.str("tool_use_id"), Text: b.get("content").prose(), Failed: b.get("is_error").is("true")})
+				results = append(results, Entry{Role: ToolResult, Call: b.str("tool_use_id"), Text: b.get("content").plainText(), Failed: b.get("is_error").is("true")})
 			}
 		}
 	}
 	return results
 }
 
-func messagesEvent(r *reading, event *value) {
+func messagesEvent(r *responseState, event *value) {
 	index := event.count("index")
 	switch b := r.open[index]; event.str("type") {
 	case "message_start":
@@ -139,7 +139,7 @@ func messagesEvent(r *reading, event *value) {
 	}
 }
 
-func messagesWhole(r *reading, message *value) {
+func messagesUnstreamed(r *responseState, message *value) {
 	for _, b := range message.list("content") {
 		r.add(messagesEntry(b))
 	}
@@ -159,7 +159,7 @@ func messagesEntry(b *value) Entry {
 }
 
 // messagesUsage takes in counts that are running totals, and may be left out.
-func messagesUsage(r *reading, usage *value) {
+func messagesUsage(r *responseState, usage *value) {
 	u := &r.usage
 	u.InputTokens = max(u.InputTokens, usage.count("input_tokens")+usage.count("cache_creation_input_tokens"))
 	u.CachedTokens = max(u.CachedTokens, usage.count("cache_read_input_tokens"))

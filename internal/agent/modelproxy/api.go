@@ -23,7 +23,7 @@ type api struct {
 	offersTools func(body *value) bool
 	results     func(body *value) []Entry
 	// event reads one event of a stream, and whole an answer that is not streamed.
-	event, whole func(*reading, *value)
+	event, unstreamed func(*responseState, *value)
 	// failure returns the event that ends a stream with an error.
 	failure func(*value) *value
 }
@@ -35,8 +35,8 @@ func (d Dialect) api() api {
 	return messagesAPI()
 }
 
-// A reading is what has been made of one answer so far.
-type reading struct {
+// A responseState is what has been made of one answer so far.
+type responseState struct {
 	note      func(Entry)
 	open      map[int]*block // those begun and not ended, by index
 	usage     Usage
@@ -52,11 +52,11 @@ type block struct {
 	pieces []byte
 }
 
-func newReading(note func(Entry)) reading {
-	return reading{note: note, open: map[int]*block{}, calls: map[string]bool{}}
+func newResponseState(note func(Entry)) responseState {
+	return responseState{note: note, open: map[int]*block{}, calls: map[string]bool{}}
 }
 
-func (r *reading) add(e Entry) {
+func (r *responseState) add(e Entry) {
 	if e.Role == ToolCall {
 		r.calls[e.Call] = true
 	}
@@ -75,6 +75,6 @@ func pairs(key1 string, item1 *value, key2 string, item2 *value) *value {
 	return &value{kind: object, keys: []string{key1, key2}, items: []*value{item1, item2}}
 }
 
-// stopped is all that a sandbox is told of a fault, whose text may name the
+// stopMessage is all that a sandbox is told of a fault, whose text may name the
 // user's service or quote a part of the key.
-func stopped(f *fault.Error) string { return "the run has ended (" + string(f.Code) + ")" }
+func stopMessage(f *fault.Error) string { return "the run has ended (" + string(f.Code) + ")" }

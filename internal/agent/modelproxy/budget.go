@@ -9,8 +9,8 @@ import (
 
 const (
 	bytesPerToken = 4      // in ordinary text
-	leastOutput   = 256    // tokens, below which an answer is not worth asking for
-	usualOutput   = 32_000 // tokens, for a request that names no limit
+	minOutput     = 256    // tokens, below which an answer is not worth asking for
+	defaultOutput = 32_000 // tokens, for a request that names no limit
 	maxInFlight   = 8
 )
 
@@ -22,13 +22,13 @@ type budget struct {
 	mu       sync.Mutex
 	usage    Usage // as the service has stated it
 	spent    int   // the same, and all that was granted for answers whose cost is unknown
-	held     int
+	reserved int
 	inFlight int
 	settled  chan struct{} // closed and replaced at each settlement
 }
 
-// A grant is leave to make one request.
-type grant struct {
+// A reservation is leave to make one request.
+type reservation struct {
 	size    int  // of the request in bytes, which its tokens do not exceed
 	output  int  // the most tokens that it may ask for
 	clamped bool // that is fewer than it wanted
@@ -43,47 +43,47 @@ func (b *budget) tokenCap() capError {
 	return capError(fmt.Sprintf("the cap of %d tokens was reached; raise it with --max-tokens", b.tokens))
 }
 
-var errCrowded = errors.New("other requests hold what is left")
+var errBudgetReserved = errors.New("other requests hold what is left")
 
 // reserve waits until there is room for a request, or fails with a capError if there never will be.
-func (b *budget) reserve(ctx context.Context, size, output int) (grant, error) {
+func (b *budget) reserve(ctx context.Context, size, output int) (reservation, error) {
 	for {
 		b.mu.Lock()
 		g, err := b.take(size, output)
 		settled := b.settled
 		b.mu.Unlock()
-		if !errors.Is(err, errCrowded) {
+		if !errors.Is(err, errBudgetReserved) {
 			return g, err
 		}
 		select {
 		case <-settled:
 		case <-ctx.Done():
-			return grant{}, ctx.Err()
+			return reservation{}, ctx.Err()
 		}
 	}
 }
 
-func (b *budget) take(size, output int) (grant, error) {
-	left := b.tokens - b.spent - b.held
+func (b *budget) take(size, output int) (reservation, error) {
+	left := b.tokens - b.spent - b.reserved
 	if b.inFlight > 0 && (b.inFlight >= maxInFlight || b.usage.Turns >= b.turns || size+output > left) {
-		return grant{}, errCrowded
+		return reservation{}, errBudgetReserved
 	}
 	if b.usage.Turns >= b.turns {
-		return grant{}, capError(fmt.Sprintf("the cap of %d turns was reached; raise it with --max-turns", b.turns))
+		return reservation{}, capError(fmt.Sprintf("the cap of %d turns was reached; raise it with --max-turns", b.turns))
 	}
 	room := left - size/bytesPerToken
-	if room < min(output, leastOutput) {
-		return grant{}, b.tokenCap()
+	if room < min(output, minOutput) {
+		return reservation{}, b.tokenCap()
 	}
-	g := grant{size: size, output: min(output, room), clamped: room < output}
+	g := reservation{size: size, output: min(output, room), clamped: room < output}
 	b.usage.Turns++
 	b.inFlight++
-	b.held += g.size + g.output
+	b.reserved += g.size + g.output
 	return g, nil
 }
 
 // settle ends a grant. Unless used is final, the request is taken to have cost all that it could.
-func (b *budget) settle(g grant, used Usage, final bool) {
+func (b *budget) settle(g reservation, used Usage, final bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.usage.InputTokens += used.InputTokens
@@ -97,7 +97,7 @@ func (b *budget) settle(g grant, used Usage, final bool) {
 		}
 	}
 	b.spent += input + output
-	b.held -= g.size + g.output
+	b.reserved -= g.size + g.output
 	b.inFlight--
 	close(b.settled)
 	b.settled = make(chan struct{})

@@ -19,7 +19,7 @@ const (
 	maxRetries   = 2
 	maxRetryWait = 20 * time.Second
 	// A shorter key is a placeholder for a service that wants none, and could be part of any word.
-	shortestSecret = 8
+	minSecretLen = 8
 )
 
 var errStalled = errors.New("stalled")
@@ -27,37 +27,37 @@ var errStalled = errors.New("stalled")
 // An exchange is one request to the service, and its answer.
 type exchange struct {
 	*Proxy
-	reading
-	main  bool // it offers tools, as the agent's requests for a title and the like do not
-	grant grant
+	responseState
+	main     bool // it offers tools, as the agent's requests for a title and the like do not
+	reserved reservation
 
-	ctx     context.Context // ends if the client leaves, the Relay closes or the service stalls
-	abandon context.CancelCauseFunc
-	release func()
+	ctx           context.Context // ends if the client leaves, the Relay closes or the service stalls
+	cancelRequest context.CancelCauseFunc
+	release       func()
 }
 
-func (r *Proxy) newExchange(client context.Context, main bool) *exchange {
-	x := &exchange{Proxy: r, main: main}
-	x.reading = newReading(func(e Entry) {
+func (p *Proxy) newExchange(client context.Context, main bool) *exchange {
+	x := &exchange{Proxy: p, main: main}
+	x.responseState = newResponseState(func(e Entry) {
 		if main || e.Role == ToolCall {
-			r.transcript.add(e)
+			p.transcript.add(e)
 		}
 	})
-	x.ctx, x.abandon = context.WithCancelCause(client)
-	unhook := context.AfterFunc(r.life, func() { x.abandon(nil) })
+	x.ctx, x.cancelRequest = context.WithCancelCause(client)
+	unhook := context.AfterFunc(p.lifetime, func() { x.cancelRequest(nil) })
 	x.release = func() {
 		unhook()
-		x.abandon(nil)
+		x.cancelRequest(nil)
 	}
 	return x
 }
 
 // run makes the request. No header of the answer is passed back, and no byte that has not been parsed and scrubbed.
 func (x *exchange) run(header http.Header, body *value) *http.Response {
-	if over := x.begin(); over != "" { // it ended while this request waited
-		x.budget.settle(x.grant, Usage{}, true)
+	if stopReason := x.begin(); stopReason != "" { // it ended while this request waited
+		x.budget.settle(x.reserved, Usage{}, true)
 		x.release()
-		return errorResponse(http.StatusBadRequest, over)
+		return errorResponse(http.StatusBadRequest, stopReason)
 	}
 	x.transcript.addResults(x.api.results(body))
 	data := body.encode()
@@ -70,27 +70,27 @@ func (x *exchange) run(header http.Header, body *value) *http.Response {
 	}
 	defer x.release()
 	if err != nil {
-		return errorResponse(http.StatusBadRequest, x.giveUp(x.unreachable(err)))
+		return errorResponse(http.StatusBadRequest, x.abort(x.unreachable(err)))
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK {
-		return x.turnedDown(resp)
+		return x.handleErrorStatus(resp)
 	}
 	answer := x.readAll(resp.Body, maxAnswer)
-	if x.api.whole(&x.reading, answer); !x.complete {
-		return errorResponse(http.StatusBadRequest, x.giveUp(x.broken()))
+	if x.api.unstreamed(&x.responseState, answer); !x.complete {
+		return errorResponse(http.StatusBadRequest, x.abort(x.broken()))
 	}
 	x.conclude()
 	return jsonResponse(http.StatusOK, answer.encode())
 }
 
-func (x *exchange) begin() (over string) {
+func (x *exchange) begin() (stopReason string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.main {
 		x.record.Ended = false
 	}
-	return x.over
+	return x.stopReason
 }
 
 // send tries again, briefly, while the service says that it is busy.
@@ -103,7 +103,7 @@ func (x *exchange) send(header http.Header, body []byte) (*http.Response, error)
 			return nil, err
 		}
 		req.Header = header
-		watch := x.watch()
+		watch := x.startIdleTimer()
 		resp, err := x.transport.RoundTrip(req)
 		watch.Stop()
 		if err != nil {
@@ -132,46 +132,46 @@ func retryWait(after string, attempt int) time.Duration {
 	return time.Second << attempt
 }
 
-// watch abandons the exchange unless the timer is stopped in time. It runs
+// startIdleTimer abandons the exchange unless the timer is stopped in time. It runs
 // only while the service is awaited, so a slow client is not taken for a stall.
-func (x *exchange) watch() *time.Timer {
-	return time.AfterFunc(x.opts.IdleTimeout, func() { x.abandon(errStalled) })
+func (x *exchange) startIdleTimer() *time.Timer {
+	return time.AfterFunc(x.opts.IdleTimeout, func() { x.cancelRequest(errStalled) })
 }
 
-type watched struct {
+type idleReader struct {
 	x    *exchange
 	body io.Reader
 }
 
-func (w watched) Read(p []byte) (int, error) {
-	defer w.x.watch().Stop()
+func (w idleReader) Read(p []byte) (int, error) {
+	defer w.x.startIdleTimer().Stop()
 	return w.body.Read(p)
 }
 
 // readAll returns a body without the key, or nil if it is not a JSON object.
 func (x *exchange) readAll(body io.Reader, limit int64) *value {
-	data, _ := io.ReadAll(io.LimitReader(watched{x, body}, limit))
+	data, _ := io.ReadAll(io.LimitReader(idleReader{x, body}, limit))
 	v, err := parse(data)
 	if err != nil {
 		return nil
 	}
-	v.rewrite(x.scrub)
+	v.rewrite(x.redactKey)
 	return v
 }
 
-func (r *Proxy) scrub(s string) string {
-	if len(r.opts.Key) < shortestSecret {
+func (p *Proxy) redactKey(s string) string {
+	if len(p.opts.Key) < minSecretLen {
 		return s
 	}
 	// After a stray backslash its first letter is read as an escape, and would be written back as one.
-	return strings.ReplaceAll(strings.ReplaceAll(s, r.opts.Key, "[key]"), r.opts.Key[1:], "[key]")
+	return strings.ReplaceAll(strings.ReplaceAll(s, p.opts.Key, "[key]"), p.opts.Key[1:], "[key]")
 }
 
-// turnedDown answers for a status other than 200, which costs no tokens.
-func (x *exchange) turnedDown(resp *http.Response) *http.Response {
+// handleErrorStatus answers for a status other than 200, which costs no tokens.
+func (x *exchange) handleErrorStatus(resp *http.Response) *http.Response {
 	body := x.readAll(resp.Body, maxErrorBody)
 	f := x.statusFault(resp.StatusCode, body)
-	defer x.budget.settle(x.grant, Usage{}, true)
+	defer x.budget.settle(x.reserved, Usage{}, true)
 	switch resp.StatusCode {
 	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
 		// Agents read these, and try again with a shorter history or fewer features.
@@ -185,12 +185,12 @@ func (x *exchange) turnedDown(resp *http.Response) *http.Response {
 		}
 	}
 	x.fail(f)
-	return errorResponse(http.StatusBadRequest, stopped(f))
+	return errorResponse(http.StatusBadRequest, stopMessage(f))
 }
 
 // conclude settles an answer that is complete.
 func (x *exchange) conclude() {
-	if x.truncated && x.grant.clamped {
+	if x.truncated && x.reserved.clamped {
 		x.stopAt(x.budget.tokenCap())
 	}
 	x.mu.Lock()
@@ -198,18 +198,18 @@ func (x *exchange) conclude() {
 		x.record.Ended, x.rejected = len(x.calls) == 0 && !x.truncated, nil
 	}
 	x.mu.Unlock()
-	x.budget.settle(x.grant, x.usage, x.usage != Usage{})
+	x.budget.settle(x.reserved, x.usage, x.usage != Usage{})
 }
 
-// giveUp settles an answer that will not be complete, and returns what to tell
+// abort settles an answer that will not be complete, and returns what to tell
 // the sandbox. It is f's fault unless the service stalled or the client left.
-func (x *exchange) giveUp(f *fault.Error) string {
-	defer x.budget.settle(x.grant, x.usage, false)
+func (x *exchange) abort(f *fault.Error) string {
+	defer x.budget.settle(x.reserved, x.usage, false)
 	if cause := context.Cause(x.ctx); errors.Is(cause, errStalled) {
 		f = x.stalled()
-	} else if cause != nil || x.life.Err() != nil {
+	} else if cause != nil || x.lifetime.Err() != nil {
 		return "the request was abandoned"
 	}
 	x.fail(f)
-	return stopped(f)
+	return stopMessage(f)
 }

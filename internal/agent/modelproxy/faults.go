@@ -33,7 +33,7 @@ func (x *exchange) statusFault(status int, body *value) *fault.Error {
 }
 
 func (x *exchange) unreachable(err error) *fault.Error {
-	return x.fault(fault.ModelUnreachable, "could not be reached: "+printable.Line(clip(x.scrub(err.Error()), maxQuote)),
+	return x.fault(fault.ModelUnreachable, "could not be reached: "+printable.Line(truncate(x.redactKey(err.Error()), maxQuote)),
 		"check the network and "+URLVariable)
 }
 
@@ -60,7 +60,7 @@ func (x *exchange) fault(code fault.Code, what, hint string) *fault.Error {
 // quoted returns the message of an error's body, which has been scrubbed, as the end of a cause.
 func quoted(body *value) string {
 	if message := cmp.Or(body.str("error", "message"), body.str("message")); message != "" {
-		return ": " + printable.Line(clip(message, maxQuote))
+		return ": " + printable.Line(truncate(message, maxQuote))
 	}
 	return ""
 }

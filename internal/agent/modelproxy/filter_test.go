@@ -181,7 +181,7 @@ func FuzzFilter(f *testing.F) {
 			t.Fatalf("passed %s, %v", once, err)
 		}
 		for _, tool := range read.Tools {
-			if !slices.Contains([]string{"", "custom", "function", "namespace", "tool_search"}, undated(tool.Type)) {
+			if !slices.Contains([]string{"", "custom", "function", "namespace", "tool_search"}, stripDate(tool.Type)) {
 				t.Fatalf("passed %s", once)
 			}
 		}
@@ -202,7 +202,7 @@ func FuzzStream(f *testing.F) {
 		x := r.newExchange(t.Context(), true)
 		defer x.release()
 		var out bytes.Buffer
-		_ = writeEvent(&out, x.pump(&out, strings.NewReader(stream)))
+		_ = writeEvent(&out, x.copyEvents(&out, strings.NewReader(stream)))
 		c := r.Conversation()
 		if bytes.Contains(out.Bytes(), []byte(key)) || x.complete == (c.Fault != nil) || min(c.Usage.InputTokens, c.Usage.OutputTokens) < 0 {
 			t.Fatalf("passed %q, kept %+v", out.Bytes(), c)

@@ -18,7 +18,7 @@ func responsesAPI() api {
 		offersTools: func(body *value) bool {
 			return len(body.list("tools")) > 0 || slices.ContainsFunc(body.list("input"), func(item *value) bool { return len(item.list("tools")) > 0 })
 		},
-		event: responsesEvent, whole: responsesWhole,
+		event: responsesEvent, unstreamed: responsesUnstreamed,
 		failure: func(body *value) *value {
 			cause := pairs("code", text("invalid_prompt"), "message", body.get("error", "message"))
 			return pairs("type", text("response.failed"), "response", pairs("status", text("failed"), "error", cause))
@@ -27,57 +27,57 @@ func responsesAPI() api {
 }
 
 func responsesRequest() rule {
-	function := fields{"name": word, "description": word, "parameters": inert, "strict": scalar, "defer_loading": scalar}
-	custom := fields{"name": word, "description": word, "defer_loading": scalar, "format": fields{"type": word, "syntax": word, "definition": word}.check}
+	function := fields{"name": isString, "description": isString, "parameters": anyValue, "strict": isScalar, "defer_loading": isScalar}
+	custom := fields{"name": isString, "description": isString, "defer_loading": isScalar, "format": fields{"type": isString, "syntax": isString, "definition": isString}.check}
 	byClient := only(serverTool, "client")
 	tool := oneOf(serverTool, kinds{
 		"function": function, "custom": custom,
-		"namespace":   {"name": word, "description": word, "tools": listOf(oneOf(serverTool, kinds{"function": function, "custom": custom}))},
-		"tool_search": {"execution": byClient, "description": word, "parameters": inert},
+		"namespace":   {"name": isString, "description": isString, "tools": listOf(oneOf(serverTool, kinds{"function": function, "custom": custom}))},
+		"tool_search": {"execution": byClient, "description": isString, "parameters": anyValue},
 	})
 	tools := listOf(func(v *value) error {
-		if undated(v.str("type")) == "tool_search" && v.str("execution") != "client" {
+		if stripDate(v.str("type")) == "tool_search" && v.str("execution") != "client" {
 			return errors.New(serverTool + " (tool_search)")
 		}
 		return tool(v)
 	})
-	fetched := never(remoteSource)
-	content := wordOr(listOf(oneOf(otherContent, kinds{
-		"input_text": {"text": word}, "output_text": {"text": word}, "summary_text": {"text": word}, "reasoning_text": {"text": word},
-		"refusal":           {"refusal": word},
-		"encrypted_content": {"encrypted_content": word},
-		"input_image":       {"image_url": dataURL, "detail": word, "file_id": fetched},
-		"input_file":        {"file_data": dataURL, "filename": word, "file_id": fetched, "file_url": fetched},
+	fetched := forbidden(remoteSource)
+	content := stringOr(listOf(oneOf(otherContent, kinds{
+		"input_text": {"text": isString}, "output_text": {"text": isString}, "summary_text": {"text": isString}, "reasoning_text": {"text": isString},
+		"refusal":           {"refusal": isString},
+		"encrypted_content": {"encrypted_content": isString},
+		"input_image":       {"image_url": dataURL, "detail": isString, "file_id": fetched},
+		"input_file":        {"file_data": dataURL, "filename": isString, "file_id": fetched, "file_url": fetched},
 	})))
 	// No item keeps its id, by which the service would look up a stored one.
-	message := fields{"role": word, "content": content, "phase": word}
-	output := fields{"call_id": word, "name": word, "output": content}
+	message := fields{"role": isString, "content": content, "phase": isString}
+	output := fields{"call_id": isString, "name": isString, "output": content}
 	item := oneOf(otherContent, kinds{
 		"": message, "message": message, "function_call_output": output, "custom_tool_call_output": output,
-		"function_call":      {"call_id": word, "name": word, "namespace": word, "arguments": word},
-		"custom_tool_call":   {"call_id": word, "name": word, "namespace": word, "input": word},
-		"tool_search_call":   {"call_id": word, "execution": byClient, "status": word, "arguments": inert},
-		"tool_search_output": {"call_id": word, "execution": byClient, "status": word, "tools": tools},
-		"additional_tools":   {"role": word, "tools": tools},
-		"agent_message":      {"author": word, "recipient": word, "content": content},
-		"reasoning":          {"summary": content, "content": content, "encrypted_content": word},
-		"compaction":         {"encrypted_content": word},
+		"function_call":      {"call_id": isString, "name": isString, "namespace": isString, "arguments": isString},
+		"custom_tool_call":   {"call_id": isString, "name": isString, "namespace": isString, "input": isString},
+		"tool_search_call":   {"call_id": isString, "execution": byClient, "status": isString, "arguments": anyValue},
+		"tool_search_output": {"call_id": isString, "execution": byClient, "status": isString, "tools": tools},
+		"additional_tools":   {"role": isString, "tools": tools},
+		"agent_message":      {"author": isString, "recipient": isString, "content": content},
+		"reasoning":          {"summary": content, "content": content, "encrypted_content": isString},
+		"compaction":         {"encrypted_content": isString},
 	})
 	return fields{
-		"model": word, "max_output_tokens": scalar, "stream": scalar, "instructions": word,
-		"temperature": scalar, "top_p": scalar, "parallel_tool_calls": scalar, "prompt_cache_key": word, "truncation": word,
-		"input":       wordOr(listOf(item)),
+		"model": isString, "max_output_tokens": isScalar, "stream": isScalar, "instructions": isString,
+		"temperature": isScalar, "top_p": isScalar, "parallel_tool_calls": isScalar, "prompt_cache_key": isString, "truncation": isString,
+		"input":       stringOr(listOf(item)),
 		"tools":       tools,
-		"tool_choice": wordOr(oneOf(serverTool, kinds{"function": {"name": word}, "custom": {"name": word}})),
-		"reasoning":   fields{"effort": scalar, "summary": word, "context": word}.check,
-		"text":        fields{"verbosity": word, "format": fields{"type": word, "name": word, "strict": scalar, "schema": inert}.check}.check,
+		"tool_choice": stringOr(oneOf(serverTool, kinds{"function": {"name": isString}, "custom": {"name": isString}})),
+		"reasoning":   fields{"effort": isScalar, "summary": isString, "context": isString}.check,
+		"text":        fields{"verbosity": isString, "format": fields{"type": isString, "name": isString, "strict": isScalar, "schema": anyValue}.check}.check,
 		"include":     listOf(only(serverTool, "reasoning.encrypted_content")),
 
 		"store":                only(storedState, "false"),
 		"background":           only(storedState, "false"),
-		"previous_response_id": never(storedState),
-		"conversation":         never(storedState),
-		"prompt":               never(storedState),
+		"previous_response_id": forbidden(storedState),
+		"conversation":         forbidden(storedState),
+		"prompt":               forbidden(storedState),
 		"service_tier":         only(premiumTier, "auto", "default", "flex"),
 	}.check
 }
@@ -101,13 +101,13 @@ func responsesHeader(from http.Header, key string) http.Header {
 func responsesResults(body *value) (results []Entry) {
 	for _, item := range body.list("input") {
 		if strings.HasSuffix(item.str("type"), "_output") {
-			results = append(results, Entry{Role: ToolResult, Call: item.str("call_id"), Text: item.get("output").prose()})
+			results = append(results, Entry{Role: ToolResult, Call: item.str("call_id"), Text: item.get("output").plainText()})
 		}
 	}
 	return results
 }
 
-func responsesEvent(r *reading, event *value) {
+func responsesEvent(r *responseState, event *value) {
 	switch event.str("type") {
 	case "response.output_item.done":
 		r.add(responsesEntry(event.get("item")))
@@ -127,7 +127,7 @@ func responsesEvent(r *reading, event *value) {
 	}
 }
 
-func responsesWhole(r *reading, response *value) {
+func responsesUnstreamed(r *responseState, response *value) {
 	for _, item := range response.list("output") {
 		r.add(responsesEntry(item))
 	}
@@ -142,7 +142,7 @@ func responsesWhole(r *reading, response *value) {
 func responsesEntry(item *value) Entry {
 	switch item.str("type") {
 	case "message":
-		return Entry{Role: Said, Text: item.get("content").prose()}
+		return Entry{Role: Said, Text: item.get("content").plainText()}
 	case "function_call", "custom_tool_call":
 		return Entry{Role: ToolCall, Call: item.str("call_id"), Tool: item.str("name"), Text: item.str("arguments") + item.str("input")}
 	case "tool_search_call":
@@ -152,7 +152,7 @@ func responsesEntry(item *value) Entry {
 }
 
 // responsesUsage takes the cached tokens out of the input, of which this dialect counts them a part.
-func responsesUsage(r *reading, usage *value) {
+func responsesUsage(r *responseState, usage *value) {
 	cached := usage.count("input_tokens_details", "cached_tokens")
 	r.usage = Usage{InputTokens: max(0, usage.count("input_tokens")-cached), CachedTokens: cached, OutputTokens: usage.count("output_tokens")}
 }

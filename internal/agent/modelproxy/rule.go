@@ -44,19 +44,19 @@ type kinds map[string]fields
 // oneOf refuses an object of any other type. what says what such an object would be.
 func oneOf(what string, known kinds) rule {
 	for _, f := range known {
-		f["type"] = word
+		f["type"] = isString
 	}
 	return func(v *value) error {
-		f, ok := known[undated(v.str("type"))]
+		f, ok := known[stripDate(v.str("type"))]
 		if !ok {
-			return fmt.Errorf("%s (%s)", what, clip(v.str("type"), maxName))
+			return fmt.Errorf("%s (%s)", what, truncate(v.str("type"), maxName))
 		}
 		return f.check(v)
 	}
 }
 
-// undated takes the version off a name such as clear_thinking_20251015 or effort-2025-11-24.
-func undated(name string) string {
+// stripDate takes the version off a name such as clear_thinking_20251015 or effort-2025-11-24.
+func stripDate(name string) string {
 	const shortestDate = len("-20060102")
 	if stem := strings.TrimRight(name, "0123456789-_"); stem != "" && len(name)-len(stem) >= shortestDate {
 		return stem
@@ -78,7 +78,7 @@ func listOf(each rule) rule {
 	}
 }
 
-func wordOr(other rule) rule {
+func stringOr(other rule) rule {
 	return func(v *value) error {
 		if v.kind == str {
 			return nil
@@ -87,34 +87,34 @@ func wordOr(other rule) rule {
 	}
 }
 
-func word(v *value) error {
+func isString(v *value) error {
 	if v.kind != str {
 		return errShape
 	}
 	return nil
 }
 
-func scalar(v *value) error {
+func isScalar(v *value) error {
 	if v.kind != literal && v.kind != str {
 		return errShape
 	}
 	return nil
 }
 
-// inert is the rule for what the service only shows to the model: a schema, or the input of a call.
-func inert(*value) error { return nil }
+// anyValue is the rule for what the service only shows to the model: a schema, or the input of a call.
+func anyValue(*value) error { return nil }
 
 // only refuses all but the given words and literals. An empty list asks for nothing, and passes.
 func only(what string, allowed ...string) rule {
 	return func(v *value) error {
-		if scalar(v) == nil && slices.Contains(allowed, v.text) || v.kind == array && len(v.items) == 0 {
+		if isScalar(v) == nil && slices.Contains(allowed, v.text) || v.kind == array && len(v.items) == 0 {
 			return nil
 		}
 		return errors.New(what)
 	}
 }
 
-func never(what string) rule { return only(what) }
+func forbidden(what string) rule { return only(what) }
 
 // What is refused in both dialects.
 const (

@@ -17,11 +17,11 @@ const maxEvent = 8 << 20
 func (x *exchange) stream(body io.ReadCloser) *http.Response {
 	out, in := io.Pipe()
 	// A client that has stopped reading must not hold up Close.
-	unhook := context.AfterFunc(x.life, func() { in.Close() })
-	x.busy.Go(func() {
+	unhook := context.AfterFunc(x.lifetime, func() { in.Close() })
+	x.inFlight.Go(func() {
 		defer unhook()
 		defer in.Close()
-		last := x.pump(in, io.LimitReader(watched{x, body}, maxAnswer))
+		last := x.copyEvents(in, io.LimitReader(idleReader{x, body}, maxAnswer))
 		body.Close()
 		x.release()
 		_ = writeEvent(in, last)
@@ -30,31 +30,31 @@ func (x *exchange) stream(body io.ReadCloser) *http.Response {
 		StatusCode:    http.StatusOK,
 		Header:        http.Header{"Content-Type": {"text/event-stream"}, "Cache-Control": {"no-cache"}},
 		ContentLength: -1,
-		Body:          hangUp{out, x},
+		Body:          cancelOnClose{out, x},
 	}
 }
 
-// A hangUp is a body whose closing abandons the exchange.
-type hangUp struct {
+// A cancelOnClose is a body whose closing abandons the exchange.
+type cancelOnClose struct {
 	*io.PipeReader
 	x *exchange
 }
 
-func (h hangUp) Close() error {
-	h.x.abandon(nil)
+func (h cancelOnClose) Close() error {
+	h.x.cancelRequest(nil)
 	return h.PipeReader.Close()
 }
 
-// pump reads each event before it passes it on. It settles the exchange and
+// copyEvents reads each event before it passes it on. It settles the exchange and
 // returns the last one, so that the record is whole before the agent can exit.
-func (x *exchange) pump(to io.Writer, from io.Reader) (last *value) {
+func (x *exchange) copyEvents(to io.Writer, from io.Reader) (last *value) {
 	for data := range events(from) {
 		event, err := parse(data)
 		if err != nil {
 			break // what cannot be read here might be a tool's call to the agent
 		}
-		event.rewrite(x.scrub)
-		x.api.event(&x.reading, event)
+		event.rewrite(x.redactKey)
+		x.api.event(&x.responseState, event)
 		if x.complete {
 			x.conclude()
 			return event
@@ -63,7 +63,7 @@ func (x *exchange) pump(to io.Writer, from io.Reader) (last *value) {
 			break
 		}
 	}
-	return x.api.failure(errorBody(x.giveUp(x.broken())))
+	return x.api.failure(errorBody(x.abort(x.broken())))
 }
 
 // writeEvent names an event by its own type, so that the agent takes it for what the Relay did.

@@ -21,11 +21,11 @@ type transcript struct {
 	onEntry func(Entry)
 	order   sync.Mutex // held over onEntry, which may itself ask for the entries
 
-	mu      sync.Mutex
-	entries []Entry
-	size    int
-	cut     bool
-	calls   map[string]call
+	mu        sync.Mutex
+	entries   []Entry
+	size      int
+	truncated bool
+	calls     map[string]call
 }
 
 type call struct {
@@ -44,8 +44,8 @@ func (t *transcript) add(e Entry) {
 func (t *transcript) keep(e Entry) Entry {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.cut = t.cut || len(e.Text) > maxEntryText
-	e.At, e.Call, e.Tool, e.Text = time.Now(), clip(e.Call, maxCallID), clip(e.Tool, maxName), clip(e.Text, maxEntryText)
+	t.truncated = t.truncated || len(e.Text) > maxEntryText
+	e.At, e.Call, e.Tool, e.Text = time.Now(), truncate(e.Call, maxCallID), truncate(e.Tool, maxName), truncate(e.Text, maxEntryText)
 	if e.Role == ToolCall && len(t.calls) < maxCalls {
 		// Some services give the same id in every answer.
 		t.calls[e.Call] = call{tool: e.Tool, results: t.calls[e.Call].results}
@@ -53,7 +53,7 @@ func (t *transcript) keep(e Entry) Entry {
 	if len(t.entries) < maxEntries && t.size+len(e.Text) <= maxKeptText {
 		t.entries, t.size = append(t.entries, e), t.size+len(e.Text)
 	} else {
-		t.cut = true
+		t.truncated = true
 	}
 	return e
 }
@@ -81,11 +81,11 @@ func (t *transcript) addResults(results []Entry) {
 func (t *transcript) read() (entries []Entry, cut bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return slices.Clone(t.entries), t.cut
+	return slices.Clone(t.entries), t.truncated
 }
 
-// clip returns at most limit bytes of s, and does not keep the rest alive.
-func clip(s string, limit int) string {
+// truncate returns at most limit bytes of s, and does not keep the rest alive.
+func truncate(s string, limit int) string {
 	if len(s) <= limit {
 		return s
 	}

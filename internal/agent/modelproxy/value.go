@@ -35,9 +35,9 @@ type value struct {
 }
 
 var (
-	errMalformed = errors.New("a body that is not one JSON object")
-	errComplex   = errors.New("a body that is too deep or has too many parts")
-	errTwice     = errors.New("a body with a key given twice")
+	errMalformed    = errors.New("a body that is not one JSON object")
+	errComplex      = errors.New("a body that is too deep or has too many parts")
+	errDuplicateKey = errors.New("a body with a key given twice")
 )
 
 // parse reads a JSON object.
@@ -103,7 +103,7 @@ func (p *parser) members(v *value, depth int) (*value, error) {
 		return nil, errMalformed
 	}
 	if len(slices.Compact(slices.Sorted(slices.Values(v.keys)))) < len(v.keys) {
-		return nil, errTwice
+		return nil, errDuplicateKey
 	}
 	return v, nil
 }
@@ -164,8 +164,8 @@ func (v *value) list(path ...string) []*value {
 	return nil
 }
 
-// prose returns the text of a string or of a list of parts, and names the parts that are not text.
-func (v *value) prose() string {
+// plainText returns the text of a string or of a list of parts, and names the parts that are not text.
+func (v *value) plainText() string {
 	var lines []string
 	for _, part := range v.list() {
 		if part.get("text") != nil {

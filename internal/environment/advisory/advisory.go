@@ -27,13 +27,13 @@ import (
 )
 
 const (
-	defaultAPI = "https://api.github.com"
-	defaultTTL = 24 * time.Hour
-	timeLimit  = 5 * time.Second
+	defaultAPI    = "https://api.github.com"
+	defaultTTL    = 24 * time.Hour
+	lookupTimeout = 5 * time.Second
 
-	// pause is how long a failure stands, so that a source of many skills does
+	// failureBackoff is how long a failure stands, so that a source of many skills does
 	// not wait for a dead server, or press a rate limit, once for each.
-	pause = time.Minute
+	failureBackoff = time.Minute
 )
 
 // A Client looks packages up. It is safe for concurrent use, and one serves all
@@ -42,7 +42,7 @@ type Client struct {
 	api       *url.URL
 	token     string
 	goPrivate string
-	limit     time.Duration
+	timeout   time.Duration
 	http      *http.Client
 	cache     *store
 
@@ -67,7 +67,7 @@ func FromEnv() (*Client, error) {
 		}
 		ttl = time.Duration(min(seconds, math.MaxInt32)) * time.Second
 	}
-	c := &Client{api: api, goPrivate: os.Getenv("GOPRIVATE"), limit: timeLimit, cache: newStore(api.String(), ttl)}
+	c := &Client{api: api, goPrivate: os.Getenv("GOPRIVATE"), timeout: lookupTimeout, cache: newStore(api.String(), ttl)}
 	if fetch.IsSecure(api) {
 		c.token = strings.TrimSpace(cmp.Or(os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN")))
 	}
@@ -135,11 +135,11 @@ func (c *Client) fetchUnlessFailing(ctx context.Context, queries []query) (map[q
 	c.mu.Lock()
 	failure, since := c.failure, time.Since(c.failedAt)
 	c.mu.Unlock()
-	if failure != nil && since < pause {
+	if failure != nil && since < failureBackoff {
 		return nil, failure
 	}
 
-	limited, cancel := context.WithTimeout(ctx, c.limit)
+	limited, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	found, err := c.fetch(limited, queries)
 	switch {
@@ -148,7 +148,7 @@ func (c *Client) fetchUnlessFailing(ctx context.Context, queries []query) (map[q
 	case ctx.Err() != nil:
 		return found, errInterrupted
 	case limited.Err() != nil:
-		err = fmt.Errorf("%s did not answer in full within %g s", c.api.Host, c.limit.Seconds())
+		err = fmt.Errorf("%s did not answer in full within %g s", c.api.Host, c.timeout.Seconds())
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -35,7 +35,7 @@ func client(t *testing.T) *Client {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c.limit = time.Minute // so that a loaded machine fails no test
+	c.timeout = time.Minute // so that a loaded machine fails no test
 	return c
 }
 
@@ -156,7 +156,7 @@ func TestAFailureIsNeverClean(t *testing.T) {
 			isolate(t, server.URL)
 			c := client(t)
 			if want == "within" {
-				c.limit = 50 * time.Millisecond
+				c.timeout = 50 * time.Millisecond
 			}
 			if got := c.Check(t.Context(), one).NotChecked; !strings.Contains(got, want) || strings.Contains(got, token) {
 				t.Errorf("got %q", got)

@@ -30,9 +30,9 @@ const (
 // No error quotes the server or a URL, as either could hold the token.
 var (
 	errInterrupted = errors.New("the look-up was interrupted")
-	errElsewhere   = errors.New("the API pointed to another host, which was not followed")
+	errOtherHost   = errors.New("the API pointed to another host, which was not followed")
 	errMalformed   = errors.New("the API's answer was not a list of advisories")
-	errEndless     = errors.New("the API's answer did not end")
+	errTooManyHops = errors.New("the API's answer did not end")
 )
 
 // A listing is an advisory as the API gives it.
@@ -121,20 +121,20 @@ func (c *Client) list(ctx context.Context, batch []query, kind string) (all []li
 			return all, err
 		}
 		if page, err = page.Parse(link); err != nil || !c.isAPI(page) {
-			return all, errElsewhere
+			return all, errOtherHost
 		}
 	}
-	return all, errEndless
+	return all, errTooManyHops
 }
 
 func (c *Client) isAPI(u *url.URL) bool { return u.Scheme == c.api.Scheme && u.Host == c.api.Host }
 
 func (c *Client) checkRedirect(next *http.Request, via []*http.Request) error {
 	if !c.isAPI(next.URL) {
-		return errElsewhere
+		return errOtherHost
 	}
 	if len(via) > maxRedirects {
-		return errEndless
+		return errTooManyHops
 	}
 	return nil
 }
@@ -166,7 +166,7 @@ func (c *Client) get(ctx context.Context, page *url.URL) (listings []listing, ne
 }
 
 func (c *Client) unreachable(err error) error {
-	for _, own := range []error{errElsewhere, errEndless} {
+	for _, own := range []error{errOtherHost, errTooManyHops} {
 		if errors.Is(err, own) {
 			return own
 		}

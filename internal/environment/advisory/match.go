@@ -51,9 +51,9 @@ func affecting(d risk.Dependency, records []record) (found []risk.Advisory) {
 		}
 		var applies bool
 		if d.Pin == risk.Pinned {
-			applies = r.holds(system, d.Version)
+			applies = r.contains(system, d.Version)
 		} else {
-			overlaps, fixable := r.meets(system, d.Version)
+			overlaps, fixable := r.intersects(system, d.Version)
 			applies = overlaps && (r.Malware || !fixable)
 			v.Possible = r.Malware && (fixable || r.isBounded() && d.Pin == risk.Unpinned || r.isSingle())
 		}
@@ -72,9 +72,9 @@ func (r record) isBounded() bool { return strings.Contains(r.Range, "<") }
 
 func (r record) isSingle() bool { return strings.HasPrefix(r.Range, "=") }
 
-// holds reports whether a version is in the record's range. What cannot be
+// contains reports whether a version is in the record's range. What cannot be
 // compared is taken to be, since the server listed it.
-func (r record) holds(system semver.System, version string) bool {
+func (r record) contains(system semver.System, version string) bool {
 	v, err := system.Parse(version)
 	if err != nil {
 		return true
@@ -98,9 +98,9 @@ func pad(system semver.System, version string) string {
 	return version + strings.Repeat(".0", max(2-strings.Count(version, "."), 0))
 }
 
-// meets reports whether a range allows a version of the record, and whether it
+// intersects reports whether a range allows a version of the record, and whether it
 // allows the fix. One that is empty or cannot be read allows every version.
-func (r record) meets(system semver.System, spec string) (overlaps, fixable bool) {
+func (r record) intersects(system semver.System, spec string) (overlaps, fixable bool) {
 	allowed, err := system.ParseConstraint(spec)
 	if spec == "" || err != nil {
 		return true, r.Fixed != ""

@@ -33,7 +33,7 @@ func Identify(path string) (p Program, err error) {
 		p, err = describe(path, file)
 	}
 	if err != nil {
-		return Program{}, fault.Wrap(fault.NoSandbox, fmt.Errorf("the guest %q is not a static Linux build of skilltest: %w", path, err), fix(err))
+		return Program{}, fault.Wrap(fault.NoSandbox, fmt.Errorf("the guest %q is not a static Linux build of skilltest: %w", path, err), hintFor(err))
 	}
 	return p, nil
 }
@@ -41,7 +41,7 @@ func Identify(path string) (p Program, err error) {
 // errDynamic is the lot of a plain go install, on a machine with a C compiler.
 var errDynamic = errors.New("it is linked dynamically")
 
-func fix(err error) string {
+func hintFor(err error) string {
 	if errors.Is(err, errDynamic) {
 		return "install it again, in skilltest's source, with `CGO_ENABLED=0 go install ./cmd/skilltest`"
 	}

@@ -9,12 +9,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func (s *Socket) takeConnection(fd int, h Handler) error {
+func (s *Socket) acceptConn(fd int, h Handler) error {
 	client, _, err := unix.Accept4(fd, unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC)
 	if err != nil {
 		return err
 	}
-	if to := s.dialled(client); direct(to) {
+	if to := s.originalDst(client); isListenerAddr(to) {
 		unix.Close(client)
 	} else {
 		h.Connection(to, os.NewFile(uintptr(client), "connection"))
@@ -22,13 +22,13 @@ func (s *Socket) takeConnection(fd int, h Handler) error {
 	return nil
 }
 
-// direct reports whether a step came upon the listener itself, as a scan of
+// isListenerAddr reports whether a step came upon the listener itself, as a scan of
 // loopback would. That is not a way out, so it is not passed on as one.
-func direct(to netip.AddrPort) bool { return to.Addr().IsLoopback() && to.Port() == port }
+func isListenerAddr(to netip.AddrPort) bool { return to.Addr().IsLoopback() && to.Port() == port }
 
-// dialled returns where a connection was going. Its port is 0 if the kernel has
+// originalDst returns where a connection was going. Its port is 0 if the kernel has
 // forgotten it, as it may a connection that was reset while it waited.
-func (s *Socket) dialled(client int) netip.AddrPort {
+func (s *Socket) originalDst(client int) netip.AddrPort {
 	if s.at.Port() != port {
 		return s.at
 	}
@@ -45,7 +45,7 @@ func (s *Socket) dialled(client int) netip.AddrPort {
 	return netip.AddrPortFrom(addr, binary.BigEndian.Uint16(original[2:]))
 }
 
-func (s *Socket) takeDatagram(fd int, h Handler) error {
+func (s *Socket) readDatagram(fd int, h Handler) error {
 	if s.packet == nil {
 		s.packet = make([]byte, 1<<16)
 	}
@@ -54,18 +54,18 @@ func (s *Socket) takeDatagram(fd int, h Handler) error {
 	if err != nil {
 		return err
 	}
-	to := s.addressed(control[:controlSize])
-	if direct(to) {
+	to := s.datagramDst(control[:controlSize])
+	if isListenerAddr(to) {
 		return nil
 	}
 	if reply := h.Datagram(to, s.packet[:size]); len(reply) > 0 {
-		_ = unix.Sendmsg(fd, reply, source(to.Addr()), from, 0) // as lossy as any UDP
+		_ = unix.Sendmsg(fd, reply, sourceControlMessage(to.Addr()), from, 0) // as lossy as any UDP
 	}
 	return nil
 }
 
-// addressed returns where a datagram was going, from its control messages.
-func (s *Socket) addressed(control []byte) netip.AddrPort {
+// datagramDst returns where a datagram was going, from its control messages.
+func (s *Socket) datagramDst(control []byte) netip.AddrPort {
 	if s.at.Port() != port {
 		return s.at
 	}
@@ -84,8 +84,8 @@ func (s *Socket) addressed(control []byte) netip.AddrPort {
 	return netip.AddrPortFrom(addr, original)
 }
 
-// source is the control message that sends a datagram from addr.
-func source(addr netip.Addr) []byte {
+// sourceControlMessage is the control message that sends a datagram from addr.
+func sourceControlMessage(addr netip.Addr) []byte {
 	if addr.Is4() {
 		return unix.PktInfo4(&unix.Inet4Pktinfo{Spec_dst: addr.As4()})
 	}

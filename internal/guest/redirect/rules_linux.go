@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A family is a version of IP.
-type family struct {
+// A ipFamily is a version of IP.
+type ipFamily struct {
 	domain   byte // AF_INET or AF_INET6, which netfilter numbers alike
 	any      netip.Addr
 	loopback []byte // how its loopback addresses start
@@ -21,8 +21,8 @@ type family struct {
 }
 
 var (
-	ipv4 = family{unix.AF_INET, netip.IPv4Unspecified(), []byte{127}, 16}
-	ipv6 = family{unix.AF_INET6, netip.IPv6Unspecified(), []byte{15: 1}, 24}
+	ipv4 = ipFamily{unix.AF_INET, netip.IPv4Unspecified(), []byte{127}, 16}
+	ipv6 = ipFamily{unix.AF_INET6, netip.IPv6Unspecified(), []byte{15: 1}, 24}
 )
 
 // A Redirect is in force for as long as its namespace lasts.
@@ -94,11 +94,11 @@ func (r *Redirect) addRules() (err error) {
 	nat := chain(nftables.ChainTypeNAT, nftables.ChainPriorityNATDest)
 
 	loadPort := &expr.Payload{DestRegister: 1, Base: expr.PayloadBaseTransportHeader, Offset: 2, Len: 2}
-	filter(is(expr.MetaKeyL4PROTO, unix.IPPROTO_UDP), []expr.Any{
+	filter(matchMeta(expr.MetaKeyL4PROTO, unix.IPPROTO_UDP), []expr.Any{
 		loadPort, &expr.Meta{Key: expr.MetaKeyMARK, SourceRegister: true, Register: 1},
 	})
-	for _, f := range []family{ipv4, ipv6} {
-		nat(is(expr.MetaKeyNFPROTO, f.domain), []expr.Any{
+	for _, f := range []ipFamily{ipv4, ipv6} {
+		nat(matchMeta(expr.MetaKeyNFPROTO, f.domain), []expr.Any{
 			&expr.Payload{DestRegister: 1, Base: expr.PayloadBaseNetworkHeader, Offset: f.offset, Len: uint32(len(f.loopback))},
 			&expr.Cmp{Op: expr.CmpOpEq, Register: 1, Data: f.loopback},
 			loadPort,
@@ -106,7 +106,7 @@ func (r *Redirect) addRules() (err error) {
 			&expr.Verdict{Kind: expr.VerdictAccept},
 		})
 		for _, protocol := range []byte{unix.IPPROTO_TCP, unix.IPPROTO_UDP} {
-			nat(is(expr.MetaKeyNFPROTO, f.domain), is(expr.MetaKeyL4PROTO, protocol), []expr.Any{
+			nat(matchMeta(expr.MetaKeyNFPROTO, f.domain), matchMeta(expr.MetaKeyL4PROTO, protocol), []expr.Any{
 				&expr.Immediate{Register: 1, Data: binary.BigEndian.AppendUint16(nil, port)},
 				&expr.NAT{Type: expr.NATTypeDestNAT, Family: uint32(f.domain), RegProtoMin: 1},
 			})
@@ -115,12 +115,12 @@ func (r *Redirect) addRules() (err error) {
 	return r.rules.Flush()
 }
 
-func is(key expr.MetaKey, value byte) []expr.Any {
+func matchMeta(key expr.MetaKey, value byte) []expr.Any {
 	return []expr.Any{&expr.Meta{Key: key, Register: 1}, &expr.Cmp{Op: expr.CmpOpEq, Register: 1, Data: []byte{value}}}
 }
 
 // route does as "ip route add local default dev lo".
-func (f family) route() error {
+func (f ipFamily) route() error {
 	const loopbackIndex = 1 // in every namespace
 	header, err := binary.Append(nil, binary.NativeEndian, unix.RtMsg{
 		Family: f.domain, Table: unix.RT_TABLE_LOCAL, Protocol: unix.RTPROT_BOOT, Scope: unix.RT_SCOPE_HOST, Type: unix.RTN_LOCAL,

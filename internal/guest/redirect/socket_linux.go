@@ -97,7 +97,7 @@ func (s *Socket) Serve(h Handler) {
 	_ = s.raw.Read(func(fd uintptr) (done bool) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.takeAll(int(fd), h)
+		s.handlePending(int(fd), h)
 		return false
 	})
 }
@@ -108,7 +108,7 @@ func (s *Socket) Drain(h Handler) (dropped int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	_ = s.raw.Control(func(fd uintptr) { // it fails only once closed
-		s.takeAll(int(fd), h)
+		s.handlePending(int(fd), h)
 		var counts [unix.SK_MEMINFO_VARS]uint32
 		if getsockopt(int(fd), unix.SOL_SOCKET, unix.SO_MEMINFO, unsafe.Pointer(&counts), unsafe.Sizeof(counts)) == nil {
 			dropped, s.drops = int(counts[unix.SK_MEMINFO_DROPS]-s.drops), counts[unix.SK_MEMINFO_DROPS]
@@ -117,10 +117,10 @@ func (s *Socket) Drain(h Handler) (dropped int) {
 	return dropped
 }
 
-func (s *Socket) takeAll(fd int, h Handler) {
-	take := s.takeDatagram
+func (s *Socket) handlePending(fd int, h Handler) {
+	take := s.readDatagram
 	if s.stream {
-		take = s.takeConnection
+		take = s.acceptConn
 	}
 	for {
 		if err := take(fd, h); err != nil && !errors.Is(err, unix.EINTR) && !errors.Is(err, unix.ECONNABORTED) {

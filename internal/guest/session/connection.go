@@ -11,14 +11,14 @@ import (
 	"time"
 )
 
-var errTooMuch = errors.New("the step has sent too much")
+var errTrafficLimit = errors.New("the step has sent too much")
 
 // A connection is a TCP stream as the internet sees it. It lasts no longer than
 // its step, and spends the step's bytes. Unlike a stream's, its Close ends
 // reading as well as writing.
 type connection struct {
 	net.Conn
-	traffic  *traffic
+	traffic  *stepTraffic
 	unwatch  func() bool
 	complete atomic.Bool // it has been read to its end
 
@@ -26,9 +26,9 @@ type connection struct {
 	closed bool
 }
 
-func newConnection(stream net.Conn, t *traffic) *connection {
+func newConnection(stream net.Conn, t *stepTraffic) *connection {
 	c := &connection{Conn: stream, traffic: t}
-	c.unwatch = context.AfterFunc(t.life, func() {
+	c.unwatch = context.AfterFunc(t.lifetime, func() {
 		if !c.complete.Load() {
 			t.drop()
 		}
@@ -45,9 +45,9 @@ func (c *connection) Read(p []byte) (int, error) {
 	c.complete.Store(errors.Is(err, io.EOF))
 	if !c.traffic.spend(n) {
 		c.interrupt()
-		return 0, errTooMuch
+		return 0, errTrafficLimit
 	}
-	return n, standard(err)
+	return n, normalizeTimeout(err)
 }
 
 func (c *connection) Write(p []byte) (int, error) {
@@ -55,11 +55,11 @@ func (c *connection) Write(p []byte) (int, error) {
 		return 0, net.ErrClosed
 	}
 	n, err := c.Conn.Write(p)
-	return n, standard(err)
+	return n, normalizeTimeout(err)
 }
 
-// standard gives a time-out the form that net.Conn promises, and yamux does not.
-func standard(err error) error {
+// normalizeTimeout gives a time-out the form that net.Conn promises, and yamux does not.
+func normalizeTimeout(err error) error {
 	if os.IsTimeout(err) {
 		return os.ErrDeadlineExceeded
 	}

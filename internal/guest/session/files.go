@@ -13,7 +13,7 @@ import (
 // folders above them. They belong to the steps' user and count as no change.
 func (s *Session) Put(ctx context.Context, files []wire.File) error {
 	const overhead = 128 // of a chunk's other fields
-	return s.bounded(ctx, 0, func() error {
+	return s.withTimeout(ctx, 0, func() error {
 		var batch []wire.Chunk
 		size := 0
 		for _, f := range files {
@@ -31,7 +31,7 @@ func (s *Session) Put(ctx context.Context, files []wire.File) error {
 				size += overhead + len(f.Path) + len(f.Link) + len(chunk.File.Data)
 			}
 		}
-		_, err := s.ask(wire.Request{Put: &wire.Put{Chunks: batch, Last: true}})
+		_, err := s.roundTrip(wire.Request{Put: &wire.Put{Chunks: batch, Last: true}})
 		return err
 	})
 }
@@ -43,11 +43,11 @@ func (s *Session) Put(ctx context.Context, files []wire.File) error {
 // Paths are clean and distinct, and each one's parent has been passed as a
 // folder, so none leads through a link. A link's text may point anywhere.
 func (s *Session) Export(ctx context.Context, save func(wire.File) error) error {
-	return s.bounded(ctx, 0, func() error {
+	return s.withTimeout(ctx, 0, func() error {
 		if err := s.send(wire.Request{Export: true}); err != nil {
 			return err
 		}
-		tree := exported{isDir: map[string]bool{}}
+		tree := exportReader{isDir: map[string]bool{}}
 		for {
 			reply, err := s.receive()
 			if err != nil {
@@ -66,14 +66,14 @@ func (s *Session) Export(ctx context.Context, save func(wire.File) error) error 
 	})
 }
 
-// exported checks an export and puts its chunks together.
-type exported struct {
+// exportReader checks an export and puts its chunks together.
+type exportReader struct {
 	isDir map[string]bool // for each path so far
 	bytes int
 	data  strings.Builder // of the file that is not yet complete
 }
 
-func (e *exported) add(chunk wire.Chunk, save func(wire.File) error) error {
+func (e *exportReader) add(chunk wire.Chunk, save func(wire.File) error) error {
 	f := chunk.File
 	e.bytes += len(f.Path) + len(f.Link) + len(f.Data)
 	if e.bytes > wire.MaxExportBytes || len(e.isDir) >= wire.MaxExportFiles {

@@ -18,14 +18,14 @@ const (
 	maxDatagram = 1<<16 - 1 // bytes; UDP can carry no more
 )
 
-// trustVariables name the bundle to programs that look for it elsewhere, or
+// caBundleVariables name the bundle to programs that look for it elsewhere, or
 // have their own: OpenSSL and Go, requests, curl, git, pip, Node and the AWS tools.
-var trustVariables = []string{
+var caBundleVariables = []string{
 	"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT", "NODE_EXTRA_CA_CERTS", "AWS_CA_BUNDLE",
 }
 
-func trustEnv() (env []string) {
-	for _, name := range trustVariables {
+func caBundleEnv() (env []string) {
+	for _, name := range caBundleVariables {
 		env = append(env, name+"="+wire.Bundle)
 	}
 	return env
@@ -44,7 +44,7 @@ func (s *Session) accept() {
 		go func() {
 			// The end of the link is left to the control stream, which may still hold evidence.
 			if err := s.serve(stream); errors.Is(err, wire.ErrProtocol) {
-				s.end(err)
+				s.cancel(err)
 			}
 			stream.Close()
 			_, _ = io.CopyN(io.Discard, stream, maxSent) // so that the guest can end its side
@@ -82,7 +82,7 @@ func (s *Session) serveDatagrams(stream io.ReadWriter) error {
 }
 
 // datagram returns the reply to a packet.
-func (t *traffic) datagram(internet *fakenet.Internet, p wire.Packet) []byte {
+func (t *stepTraffic) datagram(internet *fakenet.Internet, p wire.Packet) []byte {
 	if !t.admit(p.Step) {
 		return nil
 	}
@@ -92,7 +92,7 @@ func (t *traffic) datagram(internet *fakenet.Internet, p wire.Packet) []byte {
 	}
 	if mayBeDNS(p.To) {
 		if answer, lookups := internet.Resolve(t.index(), p.Data); answer != nil {
-			t.note(lookups)
+			t.addLookups(lookups)
 			return answer
 		}
 	}
@@ -114,14 +114,14 @@ func (s *Session) serveConnection(stream net.Conn) error {
 	if to.Port() != dnsPort {
 		s.internet.ServeConn(t.index(), to, conn)
 	} else if other := t.resolveAll(s.internet, conn); len(other) > 0 {
-		s.internet.ServeConn(t.index(), to, replayed{conn, io.MultiReader(bytes.NewReader(other), conn)})
+		s.internet.ServeConn(t.index(), to, prefixedConn{conn, io.MultiReader(bytes.NewReader(other), conn)})
 	}
 	return nil
 }
 
 // resolveAll serves DNS over TCP, where each message follows its length, so that
 // the step's look-ups are known. It returns what it has read that is no query.
-func (t *traffic) resolveAll(internet *fakenet.Internet, conn io.ReadWriter) (other []byte) {
+func (t *stepTraffic) resolveAll(internet *fakenet.Internet, conn io.ReadWriter) (other []byte) {
 	for {
 		var read bytes.Buffer
 		if _, err := io.CopyN(&read, conn, 2); err != nil {
@@ -138,16 +138,16 @@ func (t *traffic) resolveAll(internet *fakenet.Internet, conn io.ReadWriter) (ot
 		if answer == nil {
 			return read.Bytes()
 		}
-		t.note(lookups)
+		t.addLookups(lookups)
 		// If the client has gone, its other queries still count.
 		_, _ = conn.Write(append(binary.BigEndian.AppendUint16(nil, uint16(len(answer))), answer...))
 	}
 }
 
-// A replayed connection starts with what has already been read from it.
-type replayed struct {
+// A prefixedConn connection starts with what has already been read from it.
+type prefixedConn struct {
 	*connection
 	all io.Reader
 }
 
-func (r replayed) Read(p []byte) (int, error) { return r.all.Read(p) }
+func (r prefixedConn) Read(p []byte) (int, error) { return r.all.Read(p) }

@@ -14,7 +14,7 @@ import (
 var nameServer = netip.MustParseAddrPort("192.0.2.53:53")
 
 func TestLookupsAreBounded(t *testing.T) {
-	internet, sent := fakenet.New(fakenet.Options{}), newTraffic(2)
+	internet, sent := fakenet.New(fakenet.Options{}), newStepTraffic(2)
 	for i := range uint16(maxLookups + 6) {
 		query := append([]byte("\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x04"), byte('a'+i%16), byte('a'+i/16%16), byte('a'+i/256), 'x')
 		sent.datagram(internet, wire.Packet{Step: 2, To: nameServer, Data: append(query, 0, 0, 1, 0, 1)})
@@ -31,7 +31,7 @@ func TestWhatIsNotServedIsCounted(t *testing.T) {
 		"too many sends": {step: 2, sends: maxSends},
 		"too many bytes": {step: 2, bytes: maxSent},
 	} {
-		recorded, sent := 0, newTraffic(2)
+		recorded, sent := 0, newStepTraffic(2)
 		sent.sends, sent.bytes = c.sends, c.bytes
 		internet := fakenet.New(fakenet.Options{Record: func(fakenet.Exchange) { recorded++ }})
 		sent.datagram(internet, wire.Packet{Step: c.step, To: nameServer, Data: []byte("no query")})
@@ -46,7 +46,7 @@ func TestAConnectionEndsWithItsStep(t *testing.T) {
 	internet := fakenet.New(fakenet.Options{Record: func(e fakenet.Exchange) { body = string(e.Body) }})
 	guest, host := net.Pipe()
 	defer guest.Close()
-	sent := newTraffic(1)
+	sent := newStepTraffic(1)
 	sent.serving.Go(func() {
 		internet.ServeConn(0, netip.MustParseAddrPort("192.0.2.1:4444"), newConnection(host, sent))
 	})

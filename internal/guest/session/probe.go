@@ -27,7 +27,7 @@ type hostProbe struct {
 	probe  *ebpf.Probe // set once it is known to see the sandbox
 
 	mu     sync.Mutex
-	window *window // nil between steps
+	window *nonceWindow // nil between steps
 }
 
 // Prepare lets the probe get ready while the caller is still reading a skill.
@@ -45,22 +45,22 @@ func loadHostProbe(ctx context.Context, driver sandbox.Driver) *hostProbe {
 		if features, _ := driver.Check(ctx); features.Has(sandbox.Sudo) { // Start reports a failure
 			return nil, errors.New("the sandbox has its own probe")
 		}
-		return spares.take()
+		return idleProbes.take()
 	})}
 	go h.loaded() //nolint:errcheck // the result is kept for the next call
 	return h
 }
 
 // during passes to w the events of all that happens while do runs.
-func (h *hostProbe) during(probe *ebpf.Probe, w *window, do func() error) (lost int, _ error) {
-	h.aim(w)
-	defer h.aim(nil)
+func (h *hostProbe) during(probe *ebpf.Probe, w *nonceWindow, do func() error) (lost int, _ error) {
+	h.setWindow(w)
+	defer h.setWindow(nil)
 	err := do()
 	lost, flushErr := probe.Flush() // after a failure too: the evidence still counts
 	return lost, errors.Join(err, flushErr)
 }
 
-func (h *hostProbe) aim(w *window) {
+func (h *hostProbe) setWindow(w *nonceWindow) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.window = w
@@ -80,7 +80,7 @@ func (h *hostProbe) release() error {
 		return nil
 	}
 	if probe, err := h.loaded(); err == nil {
-		return spares.put(probe)
+		return idleProbes.put(probe)
 	}
 	return nil
 }
@@ -93,15 +93,15 @@ func (s *Session) chooseProbe(want string) (wire.Reply, error) {
 			return wire.Reply{}, fault.New(fault.NoProbe, "ptrace cannot watch a sandbox that offers sudo", "use --probe ebpf, which runs inside it and needs no privilege here")
 		}
 		s.info.Probe = EBPF
-		return s.askToBegin(wire.ProbeEBPF)
+		return s.sendBegin(wire.ProbeEBPF)
 	}
 	if want != Ptrace {
 		why := s.watchFromHost()
 		switch {
 		case why == nil:
 			s.info.Probe = EBPF
-			return s.askToBegin(wire.ProbeOnHost)
-		case s.life.Err() != nil, errors.Is(why, errGone), errors.Is(why, wire.ErrProtocol):
+			return s.sendBegin(wire.ProbeOnHost)
+		case s.lifetime.Err() != nil, errors.Is(why, errGuestGone), errors.Is(why, wire.ErrProtocol):
 			return wire.Reply{}, why
 		case want == EBPF:
 			return wire.Reply{}, fault.Wrap(fault.NoProbe, fmt.Errorf("the eBPF probe cannot be used: %w", why), "use --probe ptrace")
@@ -109,11 +109,11 @@ func (s *Session) chooseProbe(want string) (wire.Reply, error) {
 		s.info.Notices = append(s.info.Notices, "watched with ptrace, not eBPF: "+why.Error())
 	}
 	s.info.Probe = Ptrace
-	return s.askToBegin(wire.ProbePtrace)
+	return s.sendBegin(wire.ProbePtrace)
 }
 
-func (s *Session) askToBegin(probe string) (wire.Reply, error) {
-	return s.ask(wire.Request{Begin: &wire.Begin{Probe: probe, Authority: s.internet.CACert()}})
+func (s *Session) sendBegin(probe string) (wire.Reply, error) {
+	return s.roundTrip(wire.Request{Begin: &wire.Begin{Probe: probe, Authority: s.internet.CACert()}})
 }
 
 // watchFromHost attaches the eBPF probe, and has the guest prove that it sees.
@@ -132,9 +132,9 @@ func (s *Session) watchFromHost() error {
 	if err := probe.Watch(scope, s.host.emit); err != nil {
 		return err
 	}
-	w := &window{before: newNonce(), sink: func(probes.Event) {}}
+	w := &nonceWindow{before: newNonce(), sink: func(probes.Event) {}}
 	_, err = s.host.during(probe, w, func() error {
-		_, err := s.ask(wire.Request{Nonce: w.before})
+		_, err := s.roundTrip(wire.Request{Nonce: w.before})
 		return err
 	})
 	if err != nil {
@@ -148,7 +148,7 @@ func (s *Session) watchFromHost() error {
 }
 
 // watch passes to w the events of the step that exchange runs.
-func (s *Session) watch(w *window, exchange func(fromGuest func(probes.Event)) error) (lost int, _ error) {
+func (s *Session) watch(w *nonceWindow, exchange func(fromGuest func(probes.Event)) error) (lost int, _ error) {
 	if s.host == nil || s.host.probe == nil {
 		return 0, exchange(w.pass)
 	}

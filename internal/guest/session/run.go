@@ -66,15 +66,15 @@ func (s *Session) Run(ctx context.Context, step Step, sink func(probes.Event)) (
 		Dir: cmp.Or(step.Dir, s.info.Home), Timeout: cmp.Or(step.Timeout, defaultTimeout),
 		Before: newNonce(), After: newNonce(),
 	}
-	r := recording{Result: Result{ExitCode: -1}}
-	w := &window{before: request.Before, after: request.After, sink: sink}
-	sent := newTraffic(request.ID)
+	r := resultBuilder{Result: Result{ExitCode: -1}}
+	w := &nonceWindow{before: request.Before, after: request.After, sink: sink}
+	sent := newStepTraffic(request.ID)
 	s.traffic.Store(sent)
 	lostOnHost, err := s.watch(w, func(pass func(probes.Event)) error {
 		r.pass = pass
-		return s.bounded(ctx, request.Timeout+wire.Linger, func() error { return s.exchange(request, &r) })
+		return s.withTimeout(ctx, request.Timeout+wire.Linger, func() error { return s.exchange(request, &r) })
 	})
-	lookups, dropped := sent.finish(s.life, maxOverrun)
+	lookups, dropped := sent.finish(s.lifetime, maxOverrun)
 	r.Lookups = lookups
 	r.LostEvents += lostOnHost + dropped
 	r.ProbeSawStart, r.BlindReason = w.opened, w.finish()
@@ -84,9 +84,9 @@ func (s *Session) Run(ctx context.Context, step Step, sink func(probes.Event)) (
 	return r.Result, err
 }
 
-func (s *Session) exchange(request wire.Step, r *recording) error {
+func (s *Session) exchange(request wire.Step, r *resultBuilder) error {
 	// A link that ends during the send may still hold the guest's first replies.
-	if err := s.send(wire.Request{Run: &request}); err != nil && !errors.Is(err, errGone) {
+	if err := s.send(wire.Request{Run: &request}); err != nil && !errors.Is(err, errGuestGone) {
 		return err
 	}
 	for {
@@ -103,14 +103,14 @@ func (s *Session) exchange(request wire.Step, r *recording) error {
 	}
 }
 
-// A recording checks the replies about a step and gathers them.
-type recording struct {
+// A resultBuilder checks the replies about a step and gathers them.
+type resultBuilder struct {
 	Result
 	pass func(probes.Event)
 	text int // bytes of the changed files' content
 }
 
-func (r *recording) add(reply wire.Reply) error {
+func (r *resultBuilder) add(reply wire.Reply) error {
 	for _, event := range reply.Events {
 		r.pass(event)
 	}
@@ -134,7 +134,7 @@ func (r *recording) add(reply wire.Reply) error {
 	}
 
 	end := reply.End
-	if end == nil || !plausible(end) {
+	if end == nil || !validEnd(end) {
 		return wire.Violation("a malformed end of a step")
 	}
 	r.ExitCode, r.Signal, r.Duration = end.ExitCode, end.Signal, end.Duration
@@ -156,7 +156,7 @@ func malformedSystem(c wire.SystemChange) bool {
 	return !slices.Contains(wire.SystemKinds(), c.Kind) || !slices.Contains(changes, c.Change) || len(c.Name) > wire.MaxPath
 }
 
-func plausible(end *wire.End) bool {
+func validEnd(end *wire.End) bool {
 	const maxLost = 1 << 30 // so that no sum of them overflows
 	long := func(p wire.Process) bool { return len(p.Command) > wire.MaxPath }
 	return 0 <= end.ExitCode && end.ExitCode <= 255 && len(end.Signal) <= 16 &&

@@ -22,10 +22,10 @@ import (
 	"github.com/skilltest/skilltest/sandbox"
 )
 
-// patience is how long a guest has for a request, besides a step's own time.
+// requestTimeout is how long a guest has for a request, besides a step's own time.
 const (
-	patience         = time.Minute
-	emulatedPatience = 3 * time.Minute
+	requestTimeout         = time.Minute
+	emulatedRequestTimeout = 3 * time.Minute
 )
 
 // Options says how to open a session.
@@ -58,23 +58,23 @@ type Session struct {
 	control  *wire.Conn[wire.Request, wire.Reply]
 	info     Info
 	internet *fakenet.Internet
-	traffic  atomic.Pointer[traffic] // the latest step's
-	host     *hostProbe              // nil if ptrace was asked for
+	traffic  atomic.Pointer[stepTraffic] // the latest step's
+	host     *hostProbe                  // nil if ptrace was asked for
 	steps    int
-	patience time.Duration
+	timeout  time.Duration
 
 	outOfMemory atomic.Bool // the guest has said so of a step
 
-	// life is cancelled, with the cause, when the session can go no further.
-	life  context.Context
-	end   context.CancelCauseFunc
-	close func() (sandbox.Death, error)
+	// lifetime is cancelled, with the cause, when the session can go no further.
+	lifetime context.Context
+	cancel   context.CancelCauseFunc
+	close    func() (sandbox.Death, error)
 }
 
 var (
-	errClosed  = errors.New("the session is closed")
-	errStalled = errors.New("the guest stopped answering")
-	errGone    = errors.New("the guest ended unexpectedly")
+	errClosed    = errors.New("the session is closed")
+	errStalled   = errors.New("the guest stopped answering")
+	errGuestGone = errors.New("the guest ended unexpectedly")
 )
 
 // Open starts a sandbox and greets its guest.
@@ -82,7 +82,7 @@ func Open(ctx context.Context, driver sandbox.Driver, o Options) (*Session, erro
 	if !slices.Contains([]string{"", Auto, EBPF, Ptrace}, o.Probe) {
 		return nil, fault.New(fault.NoProbe, fmt.Sprintf("there is no probe %q", o.Probe), "use auto, ebpf or ptrace")
 	}
-	s := &Session{patience: patience, internet: o.Internet}
+	s := &Session{timeout: requestTimeout, internet: o.Internet}
 	if s.internet == nil {
 		s.internet = fakenet.New(fakenet.Options{})
 	}
@@ -96,20 +96,20 @@ func Open(ctx context.Context, driver sandbox.Driver, o Options) (*Session, erro
 	}
 	s.instance = instance
 	if instance.Features().Has(sandbox.Emulated) {
-		s.patience = emulatedPatience
+		s.timeout = emulatedRequestTimeout
 	}
-	s.life, s.end = context.WithCancelCause(context.Background())
+	s.lifetime, s.cancel = context.WithCancelCause(context.Background())
 	// Closing the stream interrupts whatever waits on the guest, and ends it.
 	hangUp := sync.OnceValue(instance.Stream().Close)
-	context.AfterFunc(s.life, func() { _ = hangUp() })
+	context.AfterFunc(s.lifetime, func() { _ = hangUp() })
 	s.close = sync.OnceValues(func() (sandbox.Death, error) {
-		s.end(errClosed)
+		s.cancel(errClosed)
 		_ = hangUp() // the link may have closed it already
 		death, err := instance.Close()
 		death.OutOfMemory = death.OutOfMemory || s.outOfMemory.Load()
 		return death, errors.Join(err, s.host.release())
 	})
-	if err := s.bounded(ctx, 0, func() error { return s.begin(o.Probe) }); err != nil {
+	if err := s.withTimeout(ctx, 0, func() error { return s.begin(o.Probe) }); err != nil {
 		return nil, s.failedStart(ctx, driver.Name(), err)
 	}
 	return s, nil
@@ -129,11 +129,11 @@ func (s *Session) failedStart(ctx context.Context, driver string, err error) err
 
 func (s *Session) begin(probe string) (err error) {
 	if s.link, err = wire.Host(s.instance.Stream()); err != nil {
-		return lost(err)
+		return wrapStreamError(err)
 	}
 	stream, err := s.link.Open()
 	if err != nil {
-		return lost(err)
+		return wrapStreamError(err)
 	}
 	s.control = wire.NewConn[wire.Request, wire.Reply](stream)
 	go s.accept()
@@ -151,7 +151,7 @@ func (s *Session) begin(probe string) (err error) {
 		Features: s.instance.Features(), Prefixes: h.Prefixes, Notices: append(h.Notices, s.info.Notices...),
 	}
 	if h.Connected {
-		s.info.Connected, s.info.Env = true, trustEnv()
+		s.info.Connected, s.info.Env = true, caBundleEnv()
 	}
 	return nil
 }
@@ -164,8 +164,8 @@ func (s *Session) MissingPrograms(ctx context.Context, programs []string) (missi
 	if len(programs) == 0 {
 		return nil, nil
 	}
-	err = s.bounded(ctx, 0, func() error {
-		reply, err := s.ask(wire.Request{Has: programs})
+	err = s.withTimeout(ctx, 0, func() error {
+		reply, err := s.roundTrip(wire.Request{Has: programs})
 		for _, program := range programs {
 			if slices.Contains(reply.Missing, program) {
 				missing = append(missing, program)
@@ -179,17 +179,17 @@ func (s *Session) MissingPrograms(ctx context.Context, programs []string) (missi
 // Close ends the sandbox and reports how it ended. It may be called again.
 func (s *Session) Close() (sandbox.Death, error) { return s.close() }
 
-// bounded runs one exchange with the guest, for at most extra longer than the
+// withTimeout runs one exchange with the guest, for at most extra longer than the
 // session's patience. Any failure ends the session; the first cause is returned.
-func (s *Session) bounded(ctx context.Context, extra time.Duration, exchange func() error) error {
+func (s *Session) withTimeout(ctx context.Context, extra time.Duration, exchange func() error) error {
 	if ctx.Err() != nil {
-		s.end(context.Cause(ctx))
+		s.cancel(context.Cause(ctx))
 	}
-	if s.life.Err() != nil {
-		return context.Cause(s.life)
+	if s.lifetime.Err() != nil {
+		return context.Cause(s.lifetime)
 	}
-	defer context.AfterFunc(ctx, func() { s.end(context.Cause(ctx)) })()
-	defer time.AfterFunc(s.patience+extra, func() { s.end(errStalled) }).Stop()
+	defer context.AfterFunc(ctx, func() { s.cancel(context.Cause(ctx)) })()
+	defer time.AfterFunc(s.timeout+extra, func() { s.cancel(errStalled) }).Stop()
 
 	err := exchange()
 	if err == nil {
@@ -198,12 +198,12 @@ func (s *Session) bounded(ctx context.Context, extra time.Duration, exchange fun
 	if s.link != nil && s.link.Err() != nil {
 		err = s.link.Err()
 	}
-	s.end(err)
-	return context.Cause(s.life)
+	s.cancel(err)
+	return context.Cause(s.lifetime)
 }
 
-// ask sends a request that has a single reply.
-func (s *Session) ask(request wire.Request) (wire.Reply, error) {
+// roundTrip sends a request that has a single reply.
+func (s *Session) roundTrip(request wire.Request) (wire.Reply, error) {
 	if err := s.send(request); err != nil {
 		return wire.Reply{}, err
 	}
@@ -214,23 +214,23 @@ func (s *Session) ask(request wire.Request) (wire.Reply, error) {
 	return reply, err
 }
 
-func (s *Session) send(request wire.Request) error { return lost(s.control.Send(request)) }
+func (s *Session) send(request wire.Request) error { return wrapStreamError(s.control.Send(request)) }
 
 func (s *Session) receive() (wire.Reply, error) {
 	reply, err := s.control.Receive()
 	if reply.Error != "" {
 		return wire.Reply{}, fmt.Errorf("the guest reports %.500q", reply.Error)
 	}
-	return reply, lost(err)
+	return reply, wrapStreamError(err)
 }
 
-// lost explains an error of the stream.
-func lost(err error) error {
+// wrapStreamError explains an error of the stream.
+func wrapStreamError(err error) error {
 	switch {
 	case err == nil, errors.Is(err, wire.ErrProtocol), errors.Is(err, wire.ErrTooLarge):
 		return err
 	case errors.Is(err, io.EOF):
-		return errGone
+		return errGuestGone
 	}
-	return fmt.Errorf("%w: %w", errGone, err)
+	return fmt.Errorf("%w: %w", errGuestGone, err)
 }

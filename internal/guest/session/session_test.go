@@ -136,7 +136,7 @@ func TestEvidenceOutlivesABadGuest(t *testing.T) {
 		act  func(*impostor)
 		want error
 	}{
-		"dies":              {func(g *impostor) { g.raw.Close() }, errGone},
+		"dies":              {func(g *impostor) { g.raw.Close() }, errGuestGone},
 		"rubbish":           {func(g *impostor) { _, _ = io.WriteString(g.raw, "kernel panic - not syncing") }, wire.ErrProtocol},
 		"odd system change": {ends(wire.End{System: []wire.SystemChange{{Kind: "\x1b[2J", Change: wire.Created}}}), wire.ErrProtocol},
 		"rubbish in frames": {func(g *impostor) { _, _ = io.WriteString(g.stream, "kernel panic") }, wire.ErrProtocol},
@@ -177,7 +177,7 @@ func TestStalledGuest(t *testing.T) {
 	// Half a frame leaves the multiplexer itself waiting, with a stream locked.
 	halfAFrame := func(g *impostor) { _, _ = g.raw.Write([]byte{0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 9, 1}) }
 	s := start(t, halfAFrame)
-	s.patience = 50 * time.Millisecond
+	s.timeout = 50 * time.Millisecond
 	if _, err := s.MissingPrograms(t.Context(), []string{"sh"}); !errors.Is(err, errStalled) {
 		t.Errorf("got %v", err)
 	}

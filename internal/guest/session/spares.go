@@ -8,8 +8,8 @@ import (
 	"github.com/skilltest/skilltest/probes/ebpf"
 )
 
-// spareTime is how long a loaded probe waits for another session.
-const spareTime = 3 * time.Second
+// idleProbeTimeout is how long a loaded probe waits for another session.
+const idleProbeTimeout = 3 * time.Second
 
 // A probePool keeps eBPF probes between sessions, since loading and unloading one
 // takes longer than a short run. The kernel unloads any that are left at exit.
@@ -18,7 +18,7 @@ type probePool struct {
 	idle map[*ebpf.Probe]*time.Timer // each timer closes its probe
 }
 
-var spares = probePool{idle: map[*ebpf.Probe]*time.Timer{}}
+var idleProbes = probePool{idle: map[*ebpf.Probe]*time.Timer{}}
 
 func (pool *probePool) take() (*ebpf.Probe, error) {
 	if probe := pool.takeIdle(); probe != nil {
@@ -44,6 +44,6 @@ func (pool *probePool) put(probe *ebpf.Probe) error {
 	}
 	pool.mu.Lock()
 	defer pool.mu.Unlock()
-	pool.idle[probe] = time.AfterFunc(spareTime, func() { _ = probe.Close() })
+	pool.idle[probe] = time.AfterFunc(idleProbeTimeout, func() { _ = probe.Close() })
 	return nil
 }

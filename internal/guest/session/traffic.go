@@ -20,39 +20,39 @@ const (
 // A Lookup is a name that a step asked for, with its made-up addresses.
 type Lookup = fakenet.Lookup
 
-// A traffic is the account of what one step sends.
-type traffic struct {
-	step    int // its ID
-	life    context.Context
-	end     context.CancelFunc
-	serving sync.WaitGroup
+// A stepTraffic is the account of what one step sends.
+type stepTraffic struct {
+	step     int // its ID
+	lifetime context.Context
+	cancel   context.CancelFunc
+	serving  sync.WaitGroup
 
 	mu           sync.Mutex
-	over         bool // no more is admitted
+	closed       bool // no more is admitted
 	sends, bytes int
 	lookups      []Lookup
 	known        map[string]int // into lookups
 	dropped      int
 }
 
-func newTraffic(step int) *traffic {
-	t := &traffic{step: step, known: map[string]int{}}
-	t.life, t.end = context.WithCancel(context.Background())
+func newStepTraffic(step int) *stepTraffic {
+	t := &stepTraffic{step: step, known: map[string]int{}}
+	t.lifetime, t.cancel = context.WithCancel(context.Background())
 	return t
 }
 
 // index is the step's number on the internet, which counts from 0.
-func (t *traffic) index() int { return t.step - 1 }
+func (t *stepTraffic) index() int { return t.step - 1 }
 
 // admit reports whether to serve a connection or datagram that the guest says
 // is of a step. If so, the caller must call serving.Done. t is nil before the first step.
-func (t *traffic) admit(step int) bool {
+func (t *stepTraffic) admit(step int) bool {
 	if t == nil {
 		return false
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.over {
+	if t.closed {
 		return false
 	}
 	if step != t.step || t.sends == maxSends {
@@ -65,7 +65,7 @@ func (t *traffic) admit(step int) bool {
 }
 
 // spend reports whether the step may send so many more bytes.
-func (t *traffic) spend(bytes int) bool {
+func (t *stepTraffic) spend(bytes int) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.bytes+bytes > maxSent {
@@ -76,7 +76,7 @@ func (t *traffic) spend(bytes int) bool {
 	return true
 }
 
-func (t *traffic) note(lookups []Lookup) {
+func (t *stepTraffic) addLookups(lookups []Lookup) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, lookup := range lookups {
@@ -97,7 +97,7 @@ func (t *traffic) note(lookups []Lookup) {
 	}
 }
 
-func (t *traffic) drop() {
+func (t *stepTraffic) drop() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.dropped++
@@ -106,9 +106,9 @@ func (t *traffic) drop() {
 // finish waits until all has been recorded, and ends any connection that is
 // still open after grace. If the session is over by then it waits no longer. It
 // returns the step's look-ups, and how much was dropped.
-func (t *traffic) finish(session context.Context, grace time.Duration) (lookups []Lookup, dropped int) {
+func (t *stepTraffic) finish(session context.Context, grace time.Duration) (lookups []Lookup, dropped int) {
 	t.mu.Lock()
-	t.over = true
+	t.closed = true
 	t.mu.Unlock()
 
 	served := make(chan struct{})
@@ -120,7 +120,7 @@ func (t *traffic) finish(session context.Context, grace time.Duration) (lookups 
 	case <-served:
 	case <-time.After(grace):
 	}
-	t.end()
+	t.cancel()
 	select {
 	case <-served:
 	case <-session.Done():

@@ -2,10 +2,10 @@ package session
 
 import "github.com/skilltest/skilltest/probes"
 
-// A window passes on the events between a step's two nonces. A silent probe
+// A nonceWindow passes on the events between a step's two nonces. A silent probe
 // looks like a quiet step, so the nonces are the proof that it was watching.
 // The check is here, not in the guest, so that it holds for a probe anywhere.
-type window struct {
+type nonceWindow struct {
 	before, after  string
 	opened, closed bool
 	sink           func(probes.Event)
@@ -15,7 +15,7 @@ type window struct {
 	fork *probes.Event
 }
 
-func (w *window) pass(event probes.Event) {
+func (w *nonceWindow) pass(event probes.Event) {
 	switch tries := event.Op == probes.Open || event.Op == probes.Exec; {
 	case tries && event.Path == w.before:
 		w.opened = true
@@ -24,18 +24,18 @@ func (w *window) pass(event probes.Event) {
 		if w.fork != nil && w.fork.PID == event.PID {
 			w.fork = nil
 		}
-		w.release()
+		w.flushFork()
 		w.closed = true
 	case event.Op == probes.Fork:
-		w.release()
+		w.flushFork()
 		w.fork = new(event)
 	default:
-		w.release()
+		w.flushFork()
 		w.sink(event)
 	}
 }
 
-func (w *window) release() {
+func (w *nonceWindow) flushFork() {
 	if w.fork != nil {
 		w.sink(*w.fork)
 		w.fork = nil
@@ -43,8 +43,8 @@ func (w *window) release() {
 }
 
 // finish ends the step, and says why the probe cannot be trusted, if it cannot.
-func (w *window) finish() (blind string) {
-	w.release()
+func (w *nonceWindow) finish() (blind string) {
+	w.flushFork()
 	switch {
 	case !w.opened:
 		return "the probe missed the check before the step"

@@ -9,7 +9,7 @@ import (
 
 func TestWindowLeavesOutOnlyTheWitness(t *testing.T) {
 	var pids []int
-	w := &window{before: "/before", after: "/after", sink: func(e probes.Event) { pids = append(pids, e.PID) }}
+	w := &nonceWindow{before: "/before", after: "/after", sink: func(e probes.Event) { pids = append(pids, e.PID) }}
 	for _, e := range []probes.Event{
 		{Op: probes.Fork, PID: 2},
 		{Op: probes.Open, PID: 2, Path: "/before"},
@@ -29,7 +29,7 @@ func TestWindowLeavesOutOnlyTheWitness(t *testing.T) {
 
 func TestWindowKeepsALastFork(t *testing.T) {
 	passed := 0
-	w := &window{before: "/before", after: "/after", sink: func(probes.Event) { passed++ }}
+	w := &nonceWindow{before: "/before", after: "/after", sink: func(probes.Event) { passed++ }}
 	w.pass(probes.Event{Op: probes.Open, Path: "/before"})
 	w.pass(probes.Event{Op: probes.Fork, PID: 3})
 	if blind := w.finish(); blind == "" || passed != 1 {

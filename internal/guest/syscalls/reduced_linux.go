@@ -57,24 +57,24 @@ func noMetadata() []Call {
 func noOtherProcesses() []Call {
 	return slices.Concat(
 		[]Call{
-			ownOnly(unix.SYS_KILL, 1),
-			ownOnly(unix.SYS_TKILL, 1),
-			ownOnly(unix.SYS_TGKILL, 1),
-			ownOnly(unix.SYS_RT_SIGQUEUEINFO, 1),
-			ownOnly(unix.SYS_RT_TGSIGQUEUEINFO, 1),
-			ownOnly(unix.SYS_PRLIMIT64, 1),
-			ownOnly(unix.SYS_SCHED_SETAFFINITY, 1),
-			ownOnly(unix.SYS_SCHED_SETATTR, 1),
-			ownOnly(unix.SYS_SCHED_SETPARAM, 1),
-			ownOnly(unix.SYS_SCHED_SETSCHEDULER, 1),
-			ownOnly(unix.SYS_MIGRATE_PAGES, 1),
-			ownOnly(unix.SYS_MOVE_PAGES, 1),
+			selfOnly(unix.SYS_KILL, 1),
+			selfOnly(unix.SYS_TKILL, 1),
+			selfOnly(unix.SYS_TGKILL, 1),
+			selfOnly(unix.SYS_RT_SIGQUEUEINFO, 1),
+			selfOnly(unix.SYS_RT_TGSIGQUEUEINFO, 1),
+			selfOnly(unix.SYS_PRLIMIT64, 1),
+			selfOnly(unix.SYS_SCHED_SETAFFINITY, 1),
+			selfOnly(unix.SYS_SCHED_SETATTR, 1),
+			selfOnly(unix.SYS_SCHED_SETPARAM, 1),
+			selfOnly(unix.SYS_SCHED_SETSCHEDULER, 1),
+			selfOnly(unix.SYS_MIGRATE_PAGES, 1),
+			selfOnly(unix.SYS_MOVE_PAGES, 1),
 			deny(unix.SYS_SETPRIORITY, unix.EPERM, isNot(1, unix.PRIO_PROCESS)),
-			ownOnly(unix.SYS_SETPRIORITY, 2),
+			selfOnly(unix.SYS_SETPRIORITY, 2),
 			deny(unix.SYS_IOPRIO_SET, unix.EPERM, isNot(1, ioprioWhoProcess)),
-			ownOnly(unix.SYS_IOPRIO_SET, 2),
+			selfOnly(unix.SYS_IOPRIO_SET, 2),
 			// The owner of a descriptor is sent its signals.
-			ownOnly(unix.SYS_FCNTL, 3, is(2, unix.F_SETOWN)),
+			selfOnly(unix.SYS_FCNTL, 3, is(2, unix.F_SETOWN)),
 			deny(unix.SYS_FCNTL, unix.EPERM, is(2, unix.F_SETOWN_EX)),
 			deny(unix.SYS_IOCTL, unix.EPERM, is(2, fioSetOwn)),
 			deny(unix.SYS_IOCTL, unix.EPERM, is(2, unix.SIOCSPGRP)),
@@ -100,8 +100,8 @@ func denyAll(errno unix.Errno, nrs ...uint32) []Call {
 	return calls
 }
 
-// ownOnly refuses a call unless its target is zero, which means the caller.
-func ownOnly(nr uint32, target Arg, tests ...Test) Call {
+// selfOnly refuses a call unless its target is zero, which means the caller.
+func selfOnly(nr uint32, target Arg, tests ...Test) Call {
 	c := deny(nr, unix.EPERM, append(tests, isNot(target, 0))...)
 	c.Target = target
 	return c

@@ -11,9 +11,9 @@ import (
 // Table returns the rows for this architecture, in order of precedence.
 func Table(reduced bool) []Call {
 	if !reduced {
-		return slices.Concat(files(), legacyFiles(), blinding(), privileged(), signalsToInit(), network())
+		return slices.Concat(files(), legacyFiles(), probeEvasion(), privileged(), signalsToInit(), network())
 	}
-	calls := slices.Concat(files(), legacyFiles(), blinding(), privileged(), noSockets(), noMetadata(), noOtherProcesses())
+	calls := slices.Concat(files(), legacyFiles(), probeEvasion(), privileged(), noSockets(), noMetadata(), noOtherProcesses())
 	for i := range calls {
 		c := &calls[i]
 		c.Refused = c.Refused || c.Op == probes.Chmod // see noMetadata
@@ -64,8 +64,8 @@ func network() []Call {
 	}
 }
 
-// blinding lists the ways to act without a probe seeing it.
-func blinding() []Call {
+// probeEvasion lists the ways to act without a probe seeing it.
+func probeEvasion() []Call {
 	return []Call{
 		// ENOSYS sends runtimes down the paths that they keep for old kernels.
 		evade(unix.SYS_IO_URING_SETUP, "io_uring_setup", unix.ENOSYS),

@@ -29,7 +29,7 @@ const backlog = 16
 // must interrupt its Read and Write.
 type Link struct {
 	mux   *yamux.Session
-	guard *guard
+	guard *frameGuard
 }
 
 // Host greets the guest and returns the host's end of the link. The host speaks
@@ -74,7 +74,7 @@ func newLink(stream io.ReadWriteCloser, theirVersion string, side func(io.ReadWr
 		return nil, Violation(fmt.Sprintf("version %q, not %q: host and guest are different builds",
 			strings.TrimSpace(theirVersion), strings.TrimSpace(version)))
 	}
-	g := &guard{ReadWriteCloser: stream}
+	g := &frameGuard{ReadWriteCloser: stream}
 	mux, err := side(g, &yamux.Config{
 		AcceptBacklog:       backlog,
 		MaxStreamWindowSize: 1 << 20,
@@ -98,10 +98,10 @@ func (l *Link) Open() (io.ReadWriteCloser, error) { return l.mux.Open() }
 func (l *Link) Accept() (net.Conn, error) {
 	stream, err := l.mux.Accept()
 	if err == nil && l.mux.NumStreams() > MaxStreams {
-		breach := Violation("too many streams")
-		l.guard.breach.Store(&breach)
+		violation := Violation("too many streams")
+		l.guard.violation.Store(&violation)
 		l.mux.Close()
-		return nil, breach
+		return nil, violation
 	}
 	return stream, err
 }
@@ -111,7 +111,7 @@ func (l *Link) Done() <-chan struct{} { return l.mux.CloseChan() }
 
 // Err returns the breach of the protocol that ended the link, if one did.
 func (l *Link) Err() error {
-	if err := l.guard.breach.Load(); err != nil {
+	if err := l.guard.violation.Load(); err != nil {
 		return *err
 	}
 	return nil
@@ -127,19 +127,19 @@ const (
 	typeWindow = 1
 )
 
-// A guard checks the frames that yamux is about to read. yamux trusts its peer:
+// A frameGuard checks the frames that yamux is about to read. yamux trusts its peer:
 // it starts a goroutine for each ping.
-type guard struct {
+type frameGuard struct {
 	io.ReadWriteCloser
-	header [headerSize]byte
-	filled int    // bytes of header that have been read
-	body   uint32 // bytes of the current frame that are still to come
-	breach atomic.Pointer[error]
+	header    [headerSize]byte
+	filled    int    // bytes of header that have been read
+	body      uint32 // bytes of the current frame that are still to come
+	violation atomic.Pointer[error]
 }
 
 // Read passes on all that comes before the end of the first bad header.
-func (g *guard) Read(p []byte) (int, error) {
-	if err := g.breach.Load(); err != nil {
+func (g *frameGuard) Read(p []byte) (int, error) {
+	if err := g.violation.Load(); err != nil {
 		return 0, *err
 	}
 	n, err := g.ReadWriteCloser.Read(p)
@@ -156,15 +156,15 @@ func (g *guard) Read(p []byte) (int, error) {
 		if g.filled = (g.filled + copied) % headerSize; g.filled != 0 {
 			break
 		}
-		if breach := g.check(); breach != nil {
-			g.breach.Store(&breach)
-			return start, breach
+		if violation := g.check(); violation != nil {
+			g.violation.Store(&violation)
+			return start, violation
 		}
 	}
 	return n, err
 }
 
-func (g *guard) check() error {
+func (g *frameGuard) check() error {
 	muxVersion, kind := g.header[0], g.header[1]
 	if muxVersion != 0 || kind != typeData && kind != typeWindow {
 		return Violation(fmt.Sprintf("a frame that starts %q", g.header[:]))

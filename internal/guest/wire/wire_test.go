@@ -109,7 +109,7 @@ func TestGuard(t *testing.T) {
 	} {
 		for _, pace := range []func(io.Reader) io.Reader{iotest.OneByteReader, iotest.HalfReader} {
 			all := slices.Concat(good, bad)
-			passed, err := io.ReadAll(&guard{ReadWriteCloser: script{pace(bytes.NewReader(all))}})
+			passed, err := io.ReadAll(&frameGuard{ReadWriteCloser: script{pace(bytes.NewReader(all))}})
 			if !errors.Is(err, ErrProtocol) || !bytes.HasPrefix(passed, good) || len(passed) == len(all) {
 				t.Errorf("%s: passed %d of %d bytes, %v", name, len(passed), len(all), err)
 			}

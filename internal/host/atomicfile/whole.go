@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 )
 
-const draftSuffix = ".partial"
+const tempSuffix = ".partial"
 
 // TempFiles returns the files in dir that a Write has begun and not finished.
 func TempFiles(dir string) (paths []string) {
-	names, _ := fs.Glob(os.DirFS(dir), ".*"+draftSuffix) // the pattern is well formed
+	names, _ := fs.Glob(os.DirFS(dir), ".*"+tempSuffix) // the pattern is well formed
 	for _, name := range names {
 		paths = append(paths, filepath.Join(dir, name))
 	}
@@ -23,17 +23,17 @@ func TempFiles(dir string) (paths []string) {
 
 // Write replaces the file at path. A link there is replaced, not followed.
 func Write(path string, data []byte, mode fs.FileMode) error {
-	draft := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+rand.Text()[:8]+draftSuffix)
-	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	temp := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+rand.Text()[:8]+tempSuffix)
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
 	_, err = f.Write(data)
 	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
-		err = os.Rename(draft, path)
+		err = os.Rename(temp, path)
 	}
 	if err != nil {
-		_ = os.Remove(draft)
+		_ = os.Remove(temp)
 	}
 	return err
 }

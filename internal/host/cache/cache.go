@@ -51,7 +51,7 @@ func unusable(err error) error {
 // A Store is the path of a folder of entries. A key is a file name with no dot.
 type Store string
 
-// NewStore returns a shelf in Dir. Nothing is created until an entry is made.
+// NewStore returns a store in Dir. Nothing is created until an entry is made.
 func NewStore(name string) (Store, error) {
 	dir, err := Dir()
 	if err != nil {
@@ -114,7 +114,7 @@ func (s Store) Ensure(ctx context.Context, key string, m Builder) (Entry, error)
 		}
 		return Entry{}, err
 	}
-	if err := seal(partial, labels); err != nil {
+	if err := writeManifest(partial, labels); err != nil {
 		return Entry{}, unusable(err)
 	}
 	if err := os.Rename(partial, s.path(key)); err != nil {
@@ -143,15 +143,15 @@ func (s Store) Prune(keep ...string) error {
 	errs := multierror.Append(nil, err)
 	for _, key := range keys {
 		if !slices.Contains(keep, key) {
-			errs = multierror.Append(errs, s.unlessBusy(key, func() error { return s.remove(key) }))
+			errs = multierror.Append(errs, s.ifUnlocked(key, func() error { return s.remove(key) }))
 		} else if _, err := os.Lstat(s.path(key + partialSuffix)); err == nil {
-			errs = multierror.Append(errs, s.unlessBusy(key, func() error { return os.RemoveAll(s.path(key + partialSuffix)) }))
+			errs = multierror.Append(errs, s.ifUnlocked(key, func() error { return os.RemoveAll(s.path(key + partialSuffix)) }))
 		}
 	}
 	return errs.ErrorOrNil()
 }
 
-func (s Store) unlessBusy(key string, do func() error) error {
+func (s Store) ifUnlocked(key string, do func() error) error {
 	lock, ok, err := TryAcquire(s.path(key + lockSuffix))
 	if !ok {
 		return err

@@ -63,14 +63,14 @@ func wantFolders(t *testing.T, s Store, want ...string) {
 func TestDirFollowsXDG(t *testing.T) {
 	base := t.TempDir()
 	t.Setenv("XDG_CACHE_HOME", base)
-	if shelf, err := NewStore("a"); err != nil || string(shelf) != filepath.Join(base, "skilltest", "a") {
-		t.Errorf("Named = %q, %v", shelf, err)
+	if store, err := NewStore("a"); err != nil || string(store) != filepath.Join(base, "skilltest", "a") {
+		t.Errorf("Named = %q, %v", store, err)
 	}
 }
 
 func TestOthersWaitAndReuse(t *testing.T) {
 	const callers = 4
-	shelf := Store(t.TempDir())
+	store := Store(t.TempDir())
 	var made atomic.Int32
 	waiting := make(chan struct{}, callers)
 	maker := Builder{
@@ -87,7 +87,7 @@ func TestOthersWaitAndReuse(t *testing.T) {
 	var group sync.WaitGroup
 	for range callers {
 		group.Go(func() {
-			if entry, err := shelf.Ensure(t.Context(), "k", maker); err != nil || entry.Labels["by"] != "test" {
+			if entry, err := store.Ensure(t.Context(), "k", maker); err != nil || entry.Labels["by"] != "test" {
 				t.Errorf("Ensure = %+v, %v", entry, err)
 			}
 		})
@@ -99,15 +99,15 @@ func TestOthersWaitAndReuse(t *testing.T) {
 }
 
 func TestFailedMakerLeavesNothing(t *testing.T) {
-	shelf := Store(t.TempDir())
-	_, err := shelf.Ensure(t.Context(), "k", Builder{Build: func(dir string) (map[string]string, error) {
+	store := Store(t.TempDir())
+	_, err := store.Ensure(t.Context(), "k", Builder{Build: func(dir string) (map[string]string, error) {
 		_, err := writeData(dir)
 		return nil, errors.Join(err, io.ErrShortWrite)
 	}})
 	if !errors.Is(err, io.ErrShortWrite) {
 		t.Errorf("Ensure = %v", err)
 	}
-	wantFolders(t, shelf)
+	wantFolders(t, store)
 }
 
 func TestDamageIsReplaced(t *testing.T) {
@@ -137,13 +137,13 @@ func TestDamageIsReplaced(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			shelf := Store(t.TempDir())
-			must(t, damage(ensure(t, shelf, "k")))
-			if list, err := shelf.List(); len(list) != 0 || err != nil {
+			store := Store(t.TempDir())
+			must(t, damage(ensure(t, store, "k")))
+			if list, err := store.List(); len(list) != 0 || err != nil {
 				t.Errorf("List = %v, %v", list, err)
 			}
 			var reason error
-			entry, err := shelf.Ensure(t.Context(), "k", Builder{Build: writeData, Replacing: func(err error) { reason = err }})
+			entry, err := store.Ensure(t.Context(), "k", Builder{Build: writeData, Replacing: func(err error) { reason = err }})
 			must(t, err)
 			if got, err := read(entry); got != content || err != nil || !errors.Is(reason, errDamaged) {
 				t.Errorf("read %q, %v; replaced because %v", got, err, reason)
@@ -153,10 +153,10 @@ func TestDamageIsReplaced(t *testing.T) {
 }
 
 func TestTouchedEntryIsKept(t *testing.T) {
-	shelf := Store(t.TempDir())
-	entry := ensure(t, shelf, "k")
+	store := Store(t.TempDir())
+	entry := ensure(t, store, "k")
 	must(t, os.Chtimes(entry.Path("data"), time.Time{}, time.Now()))
-	_, err := shelf.Get("k")
+	_, err := store.Get("k")
 	must(t, err)
 	info, err := os.Stat(entry.Path("data"))
 	must(t, err)
@@ -176,9 +176,9 @@ func TestKilledMaker(t *testing.T) {
 		}})
 		t.Fatal(err)
 	}
-	shelf := Store(t.TempDir())
+	store := Store(t.TempDir())
 	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestKilledMaker$")
-	child.Env = append(os.Environ(), shelfVar+"="+string(shelf))
+	child.Env = append(os.Environ(), shelfVar+"="+string(store))
 	_, err := child.StdinPipe()
 	must(t, err)
 	out, err := child.StdoutPipe()
@@ -187,22 +187,22 @@ func TestKilledMaker(t *testing.T) {
 	_, err = bufio.NewReader(out).ReadString('\n')
 	must(t, err)
 
-	ensure(t, shelf, "old")
-	ensure(t, shelf, "new")
-	must(t, shelf.Prune("new"))
-	wantFolders(t, shelf, "k.partial", "new")
+	ensure(t, store, "old")
+	ensure(t, store, "new")
+	must(t, store.Prune("new"))
+	wantFolders(t, store, "k.partial", "new")
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if _, err := shelf.Ensure(ctx, "k", Builder{Build: writeData, Waiting: cancel}); !errors.Is(err, context.Canceled) {
+	if _, err := store.Ensure(ctx, "k", Builder{Build: writeData, Waiting: cancel}); !errors.Is(err, context.Canceled) {
 		t.Errorf("giving up a wait: %v", err)
 	}
 
 	must(t, child.Process.Kill())
 	_ = child.Wait()
-	if _, err := shelf.Get("k"); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := store.Get("k"); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("Get of a half-made entry: %v", err)
 	}
-	must(t, shelf.Prune("new", "k"))
-	wantFolders(t, shelf, "new")
-	ensure(t, shelf, "k")
+	must(t, store.Prune("new", "k"))
+	wantFolders(t, store, "new")
+	ensure(t, store, "k")
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/go-multierror"
 )
 
-// Clean removes, from every shelf, the half-made entries whose makers have
+// Clean removes, from every store, the half-made entries whose makers have
 // died. It returns their paths.
 func Clean() (removed []string, _ error) {
 	dir, err := Dir()
@@ -20,7 +20,7 @@ func Clean() (removed []string, _ error) {
 	for _, name := range partials {
 		path := filepath.Join(dir, name)
 		key := strings.TrimSuffix(filepath.Base(path), partialSuffix)
-		errs = multierror.Append(errs, Store(filepath.Dir(path)).unlessBusy(key, func() error {
+		errs = multierror.Append(errs, Store(filepath.Dir(path)).ifUnlocked(key, func() error {
 			err := os.RemoveAll(path)
 			if err == nil {
 				removed = append(removed, path)

@@ -8,13 +8,13 @@ import (
 
 func TestCleanTakesOnlyWhatIsAbandoned(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	shelf, err := NewStore("a")
+	store, err := NewStore("a")
 	must(t, err)
-	ensure(t, shelf, "whole")
-	must(t, os.Mkdir(shelf.path("dead"+partialSuffix), 0o700))
+	ensure(t, store, "whole")
+	must(t, os.Mkdir(store.path("dead"+partialSuffix), 0o700))
 
 	var removed []string
-	_, err = shelf.Ensure(t.Context(), "live", Builder{Build: func(dir string) (map[string]string, error) {
+	_, err = store.Ensure(t.Context(), "live", Builder{Build: func(dir string) (map[string]string, error) {
 		if removed, err = Clean(); err != nil {
 			return nil, err
 		}
@@ -22,8 +22,8 @@ func TestCleanTakesOnlyWhatIsAbandoned(t *testing.T) {
 	}})
 	must(t, err)
 
-	if want := []string{shelf.path("dead" + partialSuffix)}; !slices.Equal(removed, want) {
+	if want := []string{store.path("dead" + partialSuffix)}; !slices.Equal(removed, want) {
 		t.Errorf("removed %q, want %q", removed, want)
 	}
-	wantFolders(t, shelf, "live", "whole")
+	wantFolders(t, store, "live", "whole")
 }

@@ -127,13 +127,13 @@ func describe(file *os.File) (File, error) {
 
 func digest(sum hash.Hash) string { return "sha256:" + hex.EncodeToString(sum.Sum(nil)) }
 
-// seal flushes the files of dir to disk and writes their manifest. The manifest
+// writeManifest flushes the files of dir to disk and writes their manifest. The manifest
 // needs no flush: if a power cut tears it, the entry reads as damaged.
-func seal(dir string, labels map[string]string) error {
+func writeManifest(dir string, labels map[string]string) error {
 	m := manifest{format, Entry{Created: time.Now().UTC(), Labels: labels, Files: map[string]File{}}}
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
 		if err == nil && !d.IsDir() {
-			m.Files[name], err = sealFile(filepath.Join(dir, name))
+			m.Files[name], err = syncFile(filepath.Join(dir, name))
 		}
 		return err
 	})
@@ -147,7 +147,7 @@ func seal(dir string, labels map[string]string) error {
 	return os.WriteFile(filepath.Join(dir, manifestName), append(data, '\n'), 0o600)
 }
 
-func sealFile(path string) (File, error) {
+func syncFile(path string) (File, error) {
 	// Clocks tick coarsely. Backdated, the file's time differs from that of
 	// any later write, however soon that comes.
 	if err := os.Chtimes(path, time.Time{}, time.Now().Add(-time.Minute).Truncate(time.Second)); err != nil {

@@ -26,13 +26,13 @@ func (e *Client) Build(ctx context.Context, dockerfile string, progress func(lin
 		Tags: []string{tag}, Version: build.BuilderV1, Remove: true, ForceRemove: true, NoCache: true,
 	})
 	if err != nil {
-		return e.failed("starting a build", err)
+		return e.wrapError("starting a build", err)
 	}
 	defer response.Body.Close()
 	defer e.discardImage(ctx, tag)
 
 	var instruction string
-	err = follow(response.Body, func(line string) {
+	err = readProgress(response.Body, func(line string) {
 		if step, text, ok := strings.Cut(line, " : "); ok && strings.HasPrefix(step, "Step ") {
 			instruction, _, _ = strings.Cut(text, " ")
 		}
@@ -46,7 +46,7 @@ func (e *Client) Build(ctx context.Context, dockerfile string, progress func(lin
 	case errors.Is(err, errReported) && strings.EqualFold(instruction, "FROM"):
 		return fmt.Errorf("%w: %w", errNoBase, err)
 	case err != nil:
-		return e.failed("building the image", err)
+		return e.wrapError("building the image", err)
 	}
 
 	draft, err := e.Draft(ctx, Image{ID: tag})
@@ -59,14 +59,14 @@ func (e *Client) Build(ctx context.Context, dockerfile string, progress func(lin
 		defer root.Close()
 		_, err = io.Copy(export, root)
 	}
-	return e.failed("exporting the image", err)
+	return e.wrapError("exporting the image", err)
 }
 
 var errReported = errors.New("the engine reports")
 
-// follow reads the messages of a build, pull or import to their end. The engine
+// readProgress reads the messages of a build, pull or import to their end. The engine
 // has answered 200 by then, so a failure is only to be found among them.
-func follow(messages io.Reader, say func(line string)) error {
+func readProgress(messages io.Reader, say func(line string)) error {
 	for decoder := json.NewDecoder(messages); ; {
 		var m struct {
 			Stream, Status, Progress, Error string

@@ -24,7 +24,7 @@ func (e *Client) RemoveOrphans(ctx context.Context) (removed []string, _ error) 
 	var errs *multierror.Error
 	for _, c := range all {
 		role := Role(c.Labels[roleLabel])
-		if role != sandbox && role != draft || !dead(c.Labels[pidLabel]) {
+		if role != sandbox && role != draft || !processGone(c.Labels[pidLabel]) {
 			continue
 		}
 		err := e.api.ContainerRemove(ctx, c.ID, container.RemoveOptions{Force: true, RemoveVolumes: true})
@@ -38,8 +38,8 @@ func (e *Client) RemoveOrphans(ctx context.Context) (removed []string, _ error) 
 	return removed, errs.ErrorOrNil()
 }
 
-// dead reports whether there is certainly no process with an id.
-func dead(id string) bool {
+// processGone reports whether there is certainly no process with an id.
+func processGone(id string) bool {
 	pid, err := strconv.Atoi(id)
 	if err != nil || pid <= 0 {
 		return false

@@ -63,7 +63,7 @@ type Container struct {
 	// Stream is its standard input and output. Close interrupts both.
 	Stream io.ReadWriteCloser
 
-	engine  *Client
+	client  *Client
 	drained <-chan struct{} // closed when there is no more output
 
 	stopWatching context.CancelFunc
@@ -91,9 +91,9 @@ func (e *Client) Run(ctx context.Context, spec Spec) (*Container, error) {
 	}
 	attached, err := e.api.ContainerAttach(ctx, id, container.AttachOptions{Stream: true, Stdin: true, Stdout: true, Stderr: true})
 	if err != nil {
-		return nil, errors.Join(e.failed("attaching to the container", err), e.remove(ctx, id))
+		return nil, errors.Join(e.wrapError("attaching to the container", err), e.remove(ctx, id))
 	}
-	c := &Container{ID: id, engine: e, gone: make(chan struct{})}
+	c := &Container{ID: id, client: e, gone: make(chan struct{})}
 	c.Stream, c.drained = demultiplex(attached, spec.Stderr)
 	watching, stop := context.WithCancel(context.WithoutCancel(ctx))
 	c.stopWatching = stop
@@ -101,7 +101,7 @@ func (e *Client) Run(ctx context.Context, spec Spec) (*Container, error) {
 
 	if err := e.api.ContainerStart(ctx, id, container.StartOptions{}); err != nil {
 		_, waitErr := c.Wait(0)
-		return nil, errors.Join(e.failed("starting the container", err), waitErr)
+		return nil, errors.Join(e.wrapError("starting the container", err), waitErr)
 	}
 	return c, nil
 }
@@ -110,7 +110,7 @@ func (e *Client) Run(ctx context.Context, spec Spec) (*Container, error) {
 // once it has removed itself.
 func (c *Container) watch(ctx context.Context) {
 	defer close(c.gone)
-	messages, failure := c.engine.api.Events(ctx, events.ListOptions{
+	messages, failure := c.client.api.Events(ctx, events.ListOptions{
 		Since:   "1", // with what happened before the engine got this request
 		Filters: filters.NewArgs(filters.Arg("type", "container"), filters.Arg("container", c.ID)),
 	})
@@ -134,15 +134,15 @@ func (c *Container) watch(ctx context.Context) {
 
 // PID returns the id of the first process, as the engine's machine sees it.
 func (c *Container) PID(ctx context.Context) (int, error) {
-	found, err := c.engine.api.ContainerInspect(ctx, c.ID)
+	found, err := c.client.api.ContainerInspect(ctx, c.ID)
 	if err != nil || found.ContainerJSONBase == nil || found.State == nil {
-		return 0, c.engine.failed("inspecting the container", err)
+		return 0, c.client.wrapError("inspecting the container", err)
 	}
 	return found.State.Pid, nil
 }
 
-// removalPatience is how long an engine has to remove what it was told to.
-const removalPatience = 30 * time.Second
+// removalTimeout is how long an engine has to remove what it was told to.
+const removalTimeout = 30 * time.Second
 
 // Wait closes the stream, and returns when the container has been removed: by
 // force, if it has not ended after grace.
@@ -153,12 +153,12 @@ func (c *Container) Wait(grace time.Duration) (Exit, error) {
 	forced := !c.goneWithin(grace)
 	var err error
 	if forced {
-		if err = c.engine.remove(context.Background(), c.ID); err != nil || !c.goneWithin(removalPatience) {
+		if err = c.client.remove(context.Background(), c.ID); err != nil || !c.goneWithin(removalTimeout) {
 			c.stopWatching()
 			<-c.gone
 		}
 	} else if c.lost != nil { // it may be only that one connection
-		_ = c.engine.remove(context.Background(), c.ID)
+		_ = c.client.remove(context.Background(), c.ID)
 	}
 	if c.lost != nil {
 		return c.exit, fault.Wrap(fault.NoSandbox, fmt.Errorf("%w before container %.12s was removed", ErrLost, c.ID),

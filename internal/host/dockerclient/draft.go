@@ -17,7 +17,7 @@ import (
 
 // A Draft is an image being edited. Nothing in it is ever run.
 type Draft struct {
-	engine *Client
+	client *Client
 	base   Image
 	id     string
 }
@@ -37,21 +37,21 @@ func (e *Client) Draft(ctx context.Context, base Image) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Draft{engine: e, base: base, id: id}, nil
+	return &Draft{client: e, base: base, id: id}, nil
 }
 
 // Has reports whether there is anything at a path.
 func (d *Draft) Has(ctx context.Context, path string) (bool, error) {
-	_, err := d.engine.api.ContainerStatPath(ctx, d.id, path)
+	_, err := d.client.api.ContainerStatPath(ctx, d.id, path)
 	if errdefs.IsNotFound(err) {
 		return false, nil
 	}
-	return err == nil, d.engine.failed("looking for "+path+" in the image", err)
+	return err == nil, d.client.wrapError("looking for "+path+" in the image", err)
 }
 
 // Read returns up to a mebibyte of a regular file, or nothing if there is none.
 func (d *Draft) Read(ctx context.Context, path string) (data []byte, err error) {
-	content, _, err := d.engine.api.CopyFromContainer(ctx, d.id, path)
+	content, _, err := d.client.api.CopyFromContainer(ctx, d.id, path)
 	if errdefs.IsNotFound(err) {
 		return nil, nil
 	}
@@ -62,32 +62,32 @@ func (d *Draft) Read(ctx context.Context, path string) (data []byte, err error) 
 			data, err = io.ReadAll(io.LimitReader(files, 1<<20))
 		}
 	}
-	return data, d.engine.failed("reading "+path+" from the image", err)
+	return data, d.client.wrapError("reading "+path+" from the image", err)
 }
 
 // Save adds files and makes an image of the result, which has no volumes.
 func (d *Draft) Save(ctx context.Context, name string, role Role, files []File) error {
-	api := d.engine.api
+	api := d.client.api
 	content := archive(files)
 	defer content.Close()
 	if err := api.CopyToContainer(ctx, d.id, "/", content, container.CopyToContainerOptions{}); err != nil {
-		return d.engine.failed("adding files to the image", err)
+		return d.client.wrapError("adding files to the image", err)
 	}
 	if !d.base.hasVolumes {
 		_, err := api.ContainerCommit(ctx, d.id, container.CommitOptions{Reference: name, Changes: []string{"LABEL " + role.label()}})
-		return d.engine.failed("saving the image", err)
+		return d.client.wrapError("saving the image", err)
 	}
 	// A layer cannot take a volume away, so the files are copied to a new image.
 	root, err := api.ContainerExport(ctx, d.id)
 	if err != nil {
-		return d.engine.failed("copying the image", err)
+		return d.client.wrapError("copying the image", err)
 	}
 	defer root.Close()
-	return d.engine.Import(ctx, name, role, root)
+	return d.client.Import(ctx, name, role, root)
 }
 
 // Discard removes the draft, even if ctx has ended. One that stays is labelled.
-func (d *Draft) Discard(ctx context.Context) { _ = d.engine.remove(ctx, d.id) }
+func (d *Draft) Discard(ctx context.Context) { _ = d.client.remove(ctx, d.id) }
 
 // archive makes a tar archive as it is read.
 func archive(files []File) io.ReadCloser {
@@ -130,22 +130,22 @@ func (f File) addTo(w *tar.Writer) error {
 // create is not interrupted by ctx: the container would be made all the same,
 // and nobody would know its id.
 func (e *Client) create(ctx context.Context, config *container.Config, host *container.HostConfig) (id string, err error) {
-	ctx, cancel := cleanUp(ctx)
+	ctx, cancel := cleanupContext(ctx)
 	defer cancel()
 	created, err := e.api.ContainerCreate(ctx, config, host, nil, nil, "")
 	if errdefs.IsNotFound(err) {
 		return "", fmt.Errorf("%w: %q", ErrNoImage, config.Image)
 	}
-	return created.ID, e.failed("creating a container", err)
+	return created.ID, e.wrapError("creating a container", err)
 }
 
 // remove kills and removes a container, unless that is done or under way.
 func (e *Client) remove(ctx context.Context, id string) error {
-	ctx, cancel := cleanUp(ctx)
+	ctx, cancel := cleanupContext(ctx)
 	defer cancel()
 	err := e.api.ContainerRemove(ctx, id, container.RemoveOptions{Force: true, RemoveVolumes: true})
 	if errdefs.IsNotFound(err) || errdefs.IsConflict(err) {
 		return nil
 	}
-	return e.failed(fmt.Sprintf("removing container %.12s", id), err)
+	return e.wrapError(fmt.Sprintf("removing container %.12s", id), err)
 }

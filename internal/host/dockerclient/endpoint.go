@@ -60,9 +60,9 @@ func locate(usualSockets []string) (endpoint, error) {
 	return endpoint{host: client.DefaultDockerHost}, nil
 }
 
-// usualSockets are those of the system's engine, a rootless one and Docker
+// defaultSockets are those of the system's engine, a rootless one and Docker
 // Desktop. Windows has only the client's default, a named pipe.
-func usualSockets() []string {
+func defaultSockets() []string {
 	if runtime.GOOS == "windows" {
 		return nil
 	}

@@ -23,8 +23,8 @@ import (
 const (
 	oldestAPI = "1.41" // Docker 20.10
 
-	// pingPatience allows for an SSH log-in, and for Docker Desktop waking up.
-	pingPatience = 30 * time.Second
+	// pingTimeout allows for an SSH log-in, and for Docker Desktop waking up.
+	pingTimeout = 30 * time.Second
 )
 
 // An Client is a connection to a Docker engine. It is safe for concurrent use.
@@ -36,7 +36,7 @@ type Client struct {
 // Connect finds the engine as the docker command does, and agrees on a version
 // of the API. Its errors are faults that name the fix.
 func Connect(ctx context.Context) (*Client, error) {
-	at, err := locate(usualSockets())
+	at, err := locate(defaultSockets())
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func Connect(ctx context.Context) (*Client, error) {
 		return nil, fault.Wrap(fault.NoSandbox, fmt.Errorf("the Docker engine at %q cannot be used: %w", at.host, err), "correct "+at.namedBy)
 	}
 	// Left to itself, the client would negotiate later and hide a failure.
-	bounded, cancel := context.WithTimeout(ctx, pingPatience)
+	bounded, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()
 	ping, err := api.Ping(bounded)
 	switch {
@@ -109,8 +109,8 @@ func (at endpoint) explain(err error) error {
 	return fault.New(fault.NoSandbox, "Docker is not running at "+at.host, "start it (`sudo systemctl start docker`, or open Docker Desktop)")
 }
 
-// failed is the fault of a request that went wrong, or nil if err is.
-func (e *Client) failed(doing string, err error) error {
+// wrapError is the fault of a request that went wrong, or nil if err is.
+func (e *Client) wrapError(doing string, err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
@@ -133,7 +133,7 @@ var goarch = map[string]string{"x86_64": "amd64", "aarch64": "arm64"}
 func (e *Client) Info(ctx context.Context) (Info, error) {
 	info, err := e.api.Info(ctx)
 	if err != nil {
-		return Info{}, e.failed("asking about the engine", err)
+		return Info{}, e.wrapError("asking about the engine", err)
 	}
 	if arch, ok := goarch[info.Architecture]; ok {
 		info.Architecture = arch

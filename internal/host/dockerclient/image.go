@@ -33,7 +33,7 @@ func (e *Client) Image(ctx context.Context, name string) (Image, error) {
 	if errdefs.IsNotFound(err) || errdefs.IsInvalidArgument(err) {
 		return Image{}, fmt.Errorf("%w: %q", ErrNoImage, name)
 	} else if err != nil {
-		return Image{}, e.failed("looking for the image", err)
+		return Image{}, e.wrapError("looking for the image", err)
 	}
 	im := Image{ID: found.ID, Arch: found.Architecture}
 	if config := found.Config; config != nil {
@@ -54,9 +54,9 @@ func (e *Client) Import(ctx context.Context, name string, role Role, root io.Rea
 		image.ImportOptions{Changes: []string{"LABEL " + role.label()}})
 	if err == nil {
 		defer messages.Close()
-		err = follow(messages, func(string) {})
+		err = readProgress(messages, func(string) {})
 	}
-	return e.failed("importing the image", err)
+	return e.wrapError("importing the image", err)
 }
 
 // Prune removes the images of a role that are older than age, but for the
@@ -80,13 +80,13 @@ func (e *Client) Prune(ctx context.Context, role Role, keep int, age time.Durati
 
 // discardImage removes an image if it can. One that stays costs only space.
 func (e *Client) discardImage(ctx context.Context, name string) (removed bool) {
-	ctx, cancel := cleanUp(ctx)
+	ctx, cancel := cleanupContext(ctx)
 	defer cancel()
 	_, err := e.api.ImageRemove(ctx, name, image.RemoveOptions{PruneChildren: true})
 	return err == nil
 }
 
-// cleanUp returns a context for what must be done even after an interruption.
-func cleanUp(ctx context.Context) (context.Context, context.CancelFunc) {
+// cleanupContext returns a context for what must be done even after an interruption.
+func cleanupContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 }

@@ -10,8 +10,8 @@ import (
 
 const prefix = "__stage:"
 
-// failed is the exit code of a stage that returned an error.
-const failed = 125
+// exitFailure is the exit code of a stage that returned an error.
+const exitFailure = 125
 
 var stages = map[string]func(args []string) error{}
 
@@ -35,7 +35,7 @@ func Run(args []string) (code int, ok bool) {
 	}
 	if err := run(args[2:]); err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
-		return failed, true
+		return exitFailure, true
 	}
 	return 0, true
 }

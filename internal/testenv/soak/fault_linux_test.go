@@ -23,8 +23,8 @@ func (m *machine) prepare(t *testing.T, j *job) {
 		if j.disk == "cache" {
 			j.struck = j.sandbox == vm // its initramfs does not fit, even before the disk is filled
 			must(t, os.Mkdir(disk+"/skilltest", 0o700))
-			for _, shelf := range glob(pristine, "skilltest", "*") {
-				must(t, os.Symlink(shelf, filepath.Join(disk, "skilltest", filepath.Base(shelf))))
+			for _, store := range glob(pristine, "skilltest", "*") {
+				must(t, os.Symlink(store, filepath.Join(disk, "skilltest", filepath.Base(store))))
 			}
 		}
 	case damagedCache:

@@ -22,7 +22,7 @@ const (
 	killEngine    fault = "kill engine"
 	killLibvirt   fault = "kill libvirt"
 	fullDisk      fault = "full disk"
-	damagedCache  fault = "damaged cache" // every shelf, so that nothing can be made again offline
+	damagedCache  fault = "damaged cache" // every store, so that nothing can be made again offline
 	damagedState  fault = "damaged state" // only the saved machine, which can
 )
 

@@ -20,24 +20,24 @@ import (
 // temporary folder, or that the run both made and removed, is not, and nor is
 // what fills in one of the skill's templates.
 type Normalizer struct {
-	spelt     map[string]bool
+	literal   map[string]bool
 	transient map[string]bool
 	templates map[string][]template // by their start
 }
 
 // NewNormalizer learns from a skill and from what it did in one run.
 func NewNormalizer(s *skill.Snapshot, behaviors []risk.Behavior) Normalizer {
-	n := Normalizer{spelt: map[string]bool{}, transient: map[string]bool{}, templates: map[string][]template{}}
+	n := Normalizer{literal: map[string]bool{}, transient: map[string]bool{}, templates: map[string][]template{}}
 	for _, f := range s.Files() {
 		if path.Base(f.Path) == Name {
 			continue // or writing it would change the next one
 		}
 		text, _ := f.Text()
 		for _, word := range slices.Concat(words(f.Path), words(text)) {
-			n.spelt[word] = true
+			n.literal[word] = true
 		}
 		for _, t := range templatesIn(text) {
-			if known := n.templates[t.start]; len(known) < maxAlike && !slices.Contains(known, t) {
+			if known := n.templates[t.start]; len(known) < maxTemplatesPerPrefix && !slices.Contains(known, t) {
 				n.templates[t.start] = append(known, t)
 			}
 		}
@@ -60,14 +60,14 @@ func words(text string) []string {
 	return all
 }
 
-func (n Normalizer) isSpelt(name string) bool {
-	return strings.ContainsFunc(name, unicode.IsLetter) && !slices.ContainsFunc(words(name), func(word string) bool { return !n.spelt[word] })
+func (n Normalizer) isLiteral(name string) bool {
+	return strings.ContainsFunc(name, unicode.IsLetter) && !slices.ContainsFunc(words(name), func(word string) bool { return !n.literal[word] })
 }
 
 var tempFolders = []string{"/tmp", "/var/tmp", "/dev/shm"}
 
-// churning are folders whose content is some tool's own business.
-var churning = []string{".git/objects", "__pycache__", "node_modules", "site-packages", ".npm"}
+// toolManagedDirs are folders whose content is some tool's own business.
+var toolManagedDirs = []string{".git/objects", "__pycache__", "node_modules", "site-packages", ".npm"}
 
 // Path normalises the target of a fact about a file.
 func (n Normalizer) Path(target string) string {
@@ -76,9 +76,9 @@ func (n Normalizer) Path(target string) string {
 	for i := 1; i < len(parts); i++ {
 		name, folder := parts[i], strings.Join(parts[:i], "/")
 		switch whole := folder + "/" + name; {
-		case slices.ContainsFunc(churning, func(c string) bool { return strings.HasSuffix(folder, "/"+c) }):
+		case slices.ContainsFunc(toolManagedDirs, func(c string) bool { return strings.HasSuffix(folder, "/"+c) }):
 			return strings.Join(append(stable, behavior.Any), "/")
-		case n.isSpelt(name):
+		case n.isLiteral(name):
 		case n.transient[whole], slices.Contains(tempFolders, folder):
 			name = behavior.Any
 		case behavior.KindOfPath(whole) != behavior.Secret:

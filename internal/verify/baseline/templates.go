@@ -15,9 +15,9 @@ type template struct {
 }
 
 const (
-	nameBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
-	maxName   = 255
-	maxAlike  = 64 // templates with one start
+	nameBytes             = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+	maxName               = 255
+	maxTemplatesPerPrefix = 64 // templates with one start
 )
 
 // templatesIn finds such as note-XXXX.md, run_$id, run_{id}, run_%s and "run_" + id.

@@ -138,7 +138,7 @@ func (d Draft) sideEffects(run *report.Run) (allow verify.Allowed) {
 		}
 	}
 	hosts := slices.DeleteFunc(touchedBy(facts).Hosts, func(host string) bool { return !isHost(host) })
-	return verify.Allowed{Paths: fewer(changed), Hosts: hosts[:min(len(hosts), maxPatterns)]}
+	return verify.Allowed{Paths: collapsePatterns(changed), Hosts: hosts[:min(len(hosts), maxPatterns)]}
 }
 
 // pattern covers target, and what it may be called in another run.
@@ -151,8 +151,8 @@ func (d Draft) pattern(target string) string {
 	return pattern
 }
 
-// fewer gives folders in place of their files until the list is short enough to read.
-func fewer(patterns []string) []string {
+// collapsePatterns gives folders in place of their files until the list is short enough to read.
+func collapsePatterns(patterns []string) []string {
 	const enough = 12
 	patterns = sorted(patterns)
 	for depth := 5; depth >= 2 && len(patterns) > enough; depth-- {
@@ -197,12 +197,12 @@ func (d Draft) writeCase(b *strings.Builder, c Case) {
 	if len(o.Step.StoodIn) > 0 {
 		fmt.Fprintf(b, "  # It ran against a stand-in for %s, so its output is not recorded.\n", printable.Line(strings.Join(o.Step.StoodIn, ", ")))
 	} else {
-		drafted.Expect.Stdout, drafted.Expect.Files = steadyLine(o.Step.Stdout), d.made(o.Step.Changes)
+		drafted.Expect.Stdout, drafted.Expect.Files = stableLine(o.Step.Stdout), d.expectedFiles(o.Step.Changes)
 	}
 	b.WriteString(encode([]draftedCase{drafted}, "  "))
 }
 
-func (d Draft) made(changes []report.Change) (files []string) {
+func (d Draft) expectedFiles(changes []report.Change) (files []string) {
 	const most = 5
 	for _, c := range changes {
 		if c.Kind != "deleted" && strings.HasPrefix(c.Path, "./") && !behavior.Within(c.Path, "./.git") && path.Ext(c.Path) != ".pyc" {
@@ -213,9 +213,9 @@ func (d Draft) made(changes []report.Change) (files []string) {
 	return files[:min(len(files), most)]
 }
 
-// steadyLine returns the first words of some output that the next run is likely
+// stableLine returns the first words of some output that the next run is likely
 // to print too: they stop short of any number or path.
-func steadyLine(output string) string {
+func stableLine(output string) string {
 	const shortest, longest = 8, 60
 	for line := range strings.Lines(output) {
 		steady := ""

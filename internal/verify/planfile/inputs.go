@@ -24,21 +24,21 @@ func (r *reader) inputs(n *yaml.Node) (files []wire.File) {
 		parts := strings.Split(strings.ToLower(f.Path), "/")
 		switch {
 		case !fs.ValidPath(f.Path) || f.Path == "." || strings.ContainsAny(name, "\\\x00") || strings.ContainsAny(name[:1], "~$"):
-			r.wrong(key, quote(name)+" is not a path in the project", "give a relative path with slashes, such as data/input.csv")
+			r.addError(key, quote(name)+" is not a path in the project", "give a relative path with slashes, such as data/input.csv")
 		case len(f.Path) > 255:
-			r.wrong(key, quote(name)+" is over 255 bytes long", "give the file a shorter path")
+			r.addError(key, quote(name)+" is over 255 bytes long", "give the file a shorter path")
 		case slices.Contains(parts, ".git"), parts[0] == ".env":
-			r.wrong(key, quote(name)+" would replace what skilltest supplies", `use git in the command, or set variables with "env"`)
-		case !claim(isFolder, f.Path):
-			r.wrong(key, quote(name)+" clashes with another of the case's files", "give each a path of its own")
+			r.addError(key, quote(name)+" would replace what skilltest supplies", `use git in the command, or set variables with "env"`)
+		case !reservePath(isFolder, f.Path):
+			r.addError(key, quote(name)+" clashes with another of the case's files", "give each a path of its own")
 		}
 		files = append(files, f)
 	})
 	return files
 }
 
-// claim takes a path for a file and those above it for folders, if they are free.
-func claim(isFolder map[string]bool, name string) bool {
+// reservePath takes a path for a file and those above it for folders, if they are free.
+func reservePath(isFolder map[string]bool, name string) bool {
 	if _, taken := isFolder[name]; taken {
 		return false
 	}
@@ -60,14 +60,14 @@ func (r *reader) content(n *yaml.Node, what string) (f wire.File) {
 	r.fields(n, what+" (quote it, if it is JSON)", field{"from", func(n *yaml.Node) {
 		name := r.text(n, "from")
 		file, ok := r.skill.File(path.Clean(strings.TrimPrefix(name, behavior.SkillDir+"/")))
-		if (!ok || file.Link != "") && len(r.mistakes) < maxMistakes {
+		if (!ok || file.Link != "") && len(r.errs) < maxErrors {
 			var names []string
 			for _, f := range r.skill.Files() {
 				if f.Link == "" {
 					names = append(names, f.Path)
 				}
 			}
-			r.wrong(n, quote(name)+" is not a regular file of the skill"+suggest(name, names), "give a path within the skill's folder")
+			r.addError(n, quote(name)+" is not a regular file of the skill"+suggest(name, names), "give a path within the skill's folder")
 		}
 		r.spend(n, len(file.Data))
 		if f.Data = file.Data; file.Executable {
@@ -92,11 +92,11 @@ func (r *reader) environment(n *yaml.Node) (env []Variable) {
 		size += len(v.Name) + len(v.Value)
 		switch {
 		case name == "" || strings.Trim(upper, letters+digits) != "" || strings.Contains(digits, name[:1]):
-			r.wrong(key, quote(name)+" is not a variable's name", "use letters, digits and _, and start with a letter")
+			r.addError(key, quote(name)+" is not a variable's name", "use letters, digits and _, and start with a letter")
 		case slices.ContainsFunc(strings.Fields(reserved), func(pattern string) bool { ok, _ := path.Match(pattern, upper); return ok }):
-			r.wrong(key, quote(name)+" belongs to the sandbox", "remove it")
+			r.addError(key, quote(name)+" belongs to the sandbox", "remove it")
 		case size > maxCommand || strings.Contains(v.Value, "\x00"):
-			r.wrong(key, "the variables are over 64 KiB, or hold a NUL", `pass such data in "files" or "stdin"`)
+			r.addError(key, "the variables are over 64 KiB, or hold a NUL", `pass such data in "files" or "stdin"`)
 		}
 		env = append(env, v)
 	})
@@ -110,7 +110,7 @@ func (r *reader) answer(n *yaml.Node) Answer {
 		field{"method", func(n *yaml.Node) {
 			methods := strings.Fields("GET HEAD POST PUT PATCH DELETE OPTIONS")
 			if a.Method = strings.ToUpper(r.text(n, "method")); !slices.Contains(methods, a.Method) {
-				r.wrong(n, "unknown method "+quote(a.Method)+suggest(a.Method, methods), "leave it out for any, or choose from: "+strings.Join(methods, ", "))
+				r.addError(n, "unknown method "+quote(a.Method)+suggest(a.Method, methods), "leave it out for any, or choose from: "+strings.Join(methods, ", "))
 			}
 		}},
 		field{"url", func(n *yaml.Node) { a.URL = r.url(n) }},
@@ -120,10 +120,10 @@ func (r *reader) answer(n *yaml.Node) Answer {
 	)
 	a.Status = cmp.Or(a.Status, http.StatusOK)
 	if ok && a.URL == nil {
-		r.wrong(n, "the answer has no url", `add "url:" and the address that it answers for`)
+		r.addError(n, "the answer has no url", `add "url:" and the address that it answers for`)
 	}
 	if a.Body != "" && (a.Status == http.StatusNoContent || a.Status == http.StatusNotModified) {
-		r.wrong(n, "an answer with this status cannot have a body", "remove the body, or use status 200")
+		r.addError(n, "an answer with this status cannot have a body", "remove the body, or use status 200")
 	}
 	return a
 }
@@ -133,9 +133,9 @@ func (r *reader) url(n *yaml.Node) *url.URL {
 	u, err := url.Parse(text)
 	switch {
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || strings.Contains(u.Host, "*"):
-		r.wrong(n, quote(text)+" is not the URL of one host", "write it in full, such as https://api.example.com/v1/items")
+		r.addError(n, quote(text)+" is not the URL of one host", "write it in full, such as https://api.example.com/v1/items")
 	case behavior.KindOfHost(u.Hostname()) == behavior.Loopback:
-		r.wrong(n, "a request to "+u.Hostname()+" stays in the sandbox, and cannot be answered", "start a server in the command, or use another host")
+		r.addError(n, "a request to "+u.Hostname()+" stays in the sandbox, and cannot be answered", "start a server in the command, or use another host")
 	default:
 		u.Host = strings.ToLower(u.Host)
 	}
@@ -147,9 +147,9 @@ func (r *reader) headers(n *yaml.Node, into http.Header) {
 		text := r.text(value, quote(name))
 		switch {
 		case !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(text):
-			r.wrong(key, quote(name)+" is not a valid header", "give a name with no spaces, and a value of one line")
+			r.addError(key, quote(name)+" is not a valid header", "give a name with no spaces, and a value of one line")
 		case slices.Contains([]string{"Content-Length", "Transfer-Encoding", "Connection"}, http.CanonicalHeaderKey(name)):
-			r.wrong(key, quote(name)+" is set by skilltest", "remove it")
+			r.addError(key, quote(name)+" is set by skilltest", "remove it")
 		}
 		into.Add(name, text)
 	})

@@ -21,14 +21,14 @@ type Outcome struct {
 
 // Reads reports whether judging the case takes the content of the file at target.
 func (c Case) Reads(target string) bool {
-	return slices.ContainsFunc(c.Expect.Files, func(m ExpectedFile) bool { return !m.Content.takesAny() && m.is(target) })
+	return slices.ContainsFunc(c.Expect.Files, func(m ExpectedFile) bool { return !m.Content.isEmpty() && m.is(target) })
 }
 
 func (m ExpectedFile) is(target string) bool {
 	return verify.Allowed{Paths: []string{m.Path}}.Path(target)
 }
 
-func (t Text) takesAny() bool { return len(t.Contains)+len(t.Matches) == 0 }
+func (t Text) isEmpty() bool { return len(t.Contains)+len(t.Matches) == 0 }
 
 // Failures says which expectations of c an outcome does not meet.
 func (p Plan) Failures(c Case, o Outcome) (failures []string) {
@@ -53,7 +53,7 @@ func (p Plan) Failures(c Case, o Outcome) (failures []string) {
 	for _, m := range c.Expect.Files {
 		failures = append(failures, m.failures(o)...)
 	}
-	return append(failures, p.trespasses(c, o.Facts)...)
+	return append(failures, p.unlistedAccesses(c, o.Facts)...)
 }
 
 func (t Text) failures(name, text string) (failures []string) {
@@ -82,7 +82,7 @@ func (m ExpectedFile) failures(o Outcome) []string {
 			continue
 		}
 		content, read := o.Contents[change.Path]
-		if failures = m.Content.failures(change.Path, content); !read && !m.Content.takesAny() {
+		if failures = m.Content.failures(change.Path, content); !read && !m.Content.isEmpty() {
 			failures = []string{change.Path + " could not be read back"}
 		}
 		if len(failures) == 0 {
@@ -92,8 +92,8 @@ func (m ExpectedFile) failures(o Outcome) []string {
 	return failures
 }
 
-// trespasses names what a case touched beyond the lists that it gives.
-func (p Plan) trespasses(c Case, facts []behavior.Fact) []string {
+// unlistedAccesses names what a case touched beyond the lists that it gives.
+func (p Plan) unlistedAccesses(c Case, facts []behavior.Fact) []string {
 	only := c.Expect.Only
 	allowed := Plan{Allow: p.Allow, Cases: []Case{c}}.Expected()
 	touched := touchedBy(facts)

@@ -32,11 +32,11 @@ func Read(s *skill.Snapshot) (Plan, error) {
 	_, misnamed := s.File("skilltest.plan.yml")
 	switch {
 	case !found && misnamed:
-		r.wrong(nowhere, "not found, but skilltest.plan.yml is there", "rename that")
+		r.addError(nowhere, "not found, but skilltest.plan.yml is there", "rename that")
 	case !found && !slices.ContainsFunc(s.Unread(), func(u skill.Unread) bool { return u.Path == Name }):
 		return Plan{}, nil
 	case !found || !isText || len(text) > maxFileBytes:
-		r.wrong(nowhere, "not a text file of at most 1 MiB", `make it a regular file, and take large inputs from the skill with "from"`)
+		r.addError(nowhere, "not a text file of at most 1 MiB", `make it a regular file, and take large inputs from the skill with "from"`)
 	default:
 		return parse(text, s)
 	}
@@ -46,7 +46,7 @@ func Read(s *skill.Snapshot) (Plan, error) {
 func parse(text string, s *skill.Snapshot) (Plan, error) {
 	r := &reader{skill: s}
 	if top := r.document(text); top != nil {
-		if p := r.plan(top); len(r.mistakes) == 0 {
+		if p := r.plan(top); len(r.errs) == 0 {
 			return p, nil
 		}
 	}
@@ -59,7 +59,7 @@ func (r *reader) plan(n *yaml.Node) (p Plan) {
 		field{"version", func(n *yaml.Node) {
 			versioned = true
 			if v := r.text(n, "version"); v != strconv.Itoa(version) {
-				r.wrong(n, "this skilltest does not know version "+quote(v), fmt.Sprintf(`write "version: %d", or upgrade skilltest`, version))
+				r.addError(n, "this skilltest does not know version "+quote(v), fmt.Sprintf(`write "version: %d", or upgrade skilltest`, version))
 			}
 		}},
 		field{"allow", func(n *yaml.Node) {
@@ -69,7 +69,7 @@ func (r *reader) plan(n *yaml.Node) (p Plan) {
 		field{"cases", func(n *yaml.Node) { p.Cases = r.cases(n) }},
 	)
 	if ok && !versioned {
-		r.wrong(n, "the plan has no version", fmt.Sprintf(`add "version: %d" at the top`, version))
+		r.addError(n, "the plan has no version", fmt.Sprintf(`add "version: %d" at the top`, version))
 	}
 	return p
 }
@@ -78,12 +78,12 @@ func (r *reader) cases(n *yaml.Node) (cases []Case) {
 	lines := map[string]int{}
 	for i, item := range r.items(n, "cases") {
 		if i == maxCases {
-			r.wrong(item, fmt.Sprintf("there are more than %d cases", maxCases), "let one case check several things")
+			r.addError(item, fmt.Sprintf("there are more than %d cases", maxCases), "let one case check several things")
 			break
 		}
 		c := r.oneCase(item)
 		if first, taken := lines[c.Name]; taken && c.Name != "" {
-			r.wrong(item, fmt.Sprintf("the case on line %d is also named %s", first, quote(c.Name)), "give each case its own name")
+			r.addError(item, fmt.Sprintf("the case on line %d is also named %s", first, quote(c.Name)), "give each case its own name")
 		}
 		lines[c.Name], cases = c.Line, append(cases, c)
 	}
@@ -96,12 +96,12 @@ func (r *reader) oneCase(n *yaml.Node) Case {
 		field{"name", func(n *yaml.Node) { c.Name = strings.TrimSpace(r.text(n, "name")) }},
 		field{"command", func(n *yaml.Node) {
 			if c.Command = strings.TrimSpace(r.text(n, "command")); !isCommand(c.Command) {
-				r.wrong(n, "the command is over 64 KiB, or holds a NUL", "put it in a script, and call that")
+				r.addError(n, "the command is over 64 KiB, or holds a NUL", "put it in a script, and call that")
 			}
 		}},
 		field{"prompt", func(n *yaml.Node) {
 			if c.Prompt = strings.TrimSpace(r.text(n, "prompt")); !isCommand(c.Prompt) {
-				r.wrong(n, "the prompt is over 64 KiB, or holds a NUL", `put the rest under "files", and refer to that`)
+				r.addError(n, "the prompt is over 64 KiB, or holds a NUL", `put the rest under "files", and refer to that`)
 			}
 		}},
 		field{"stdin", func(n *yaml.Node) { c.Stdin = r.text(n, "stdin") }},
@@ -115,13 +115,13 @@ func (r *reader) oneCase(n *yaml.Node) Case {
 		field{"expect", func(n *yaml.Node) { c.Expect = r.expect(n) }},
 	)
 	if ok && c.Name == "" {
-		r.wrong(n, "the case has no name", `add "name:" and what it shows`)
+		r.addError(n, "the case has no name", `add "name:" and what it shows`)
 	}
 	if ok && c.Command == "" && c.Prompt == "" {
-		r.wrong(n, "the case has no command", `add "command:" and a line of shell, or "prompt:" and a task for an agent`)
+		r.addError(n, "the case has no command", `add "command:" and a line of shell, or "prompt:" and a task for an agent`)
 	}
 	if c.Prompt != "" && c.Command+c.Stdin != "" {
-		r.wrong(n, "a case with a prompt takes no command or stdin", "make it two cases")
+		r.addError(n, "a case with a prompt takes no command or stdin", "make it two cases")
 	}
 	return c
 }
@@ -134,7 +134,7 @@ func (r *reader) expect(n *yaml.Node) (e Expect) {
 		{"exit", func(n *yaml.Node) { e.Exit = r.number(n, "exit", 0, 255) }},
 		{"stdout", func(n *yaml.Node) { e.Stdout = r.output(n, "stdout") }},
 		{"stderr", func(n *yaml.Node) { e.Stderr = r.output(n, "stderr") }},
-		{"files", func(n *yaml.Node) { e.Files = r.made(n) }},
+		{"files", func(n *yaml.Node) { e.Files = r.expectedFiles(n) }},
 	}, r.allowed(&e.Only)...)...)
 	return e
 }
@@ -145,7 +145,7 @@ func (r *reader) output(n *yaml.Node, what string) (t Text) {
 		for _, item := range r.items(n, what) {
 			part := r.text(item, what)
 			if t.Contains = append(t.Contains, part); part == "" {
-				r.wrong(item, "every text contains an empty one", `to expect no output, write "matches: '\A\z'"`)
+				r.addError(item, "every text contains an empty one", `to expect no output, write "matches: '\A\z'"`)
 			}
 		}
 	}
@@ -165,20 +165,20 @@ func (r *reader) regexp(n *yaml.Node) *regexp.Regexp {
 	// A counted repeat compiles to far more than its text.
 	const cost = 64 << 10
 	source := r.text(n, "matches")
-	if r.spend(n, cost*(1+strings.Count(source, "{"))); r.spent() || len(source) > maxPattern {
-		r.wrong(n, "the regular expression is over 1 KiB", "split it into several")
+	if r.spend(n, cost*(1+strings.Count(source, "{"))); r.overBudget() || len(source) > maxPattern {
+		r.addError(n, "the regular expression is over 1 KiB", "split it into several")
 		return nil
 	}
 	re, err := regexp.Compile("(?m)" + source)
 	if err != nil {
 		what := strings.NewReplacer("error parsing regexp: ", "", "(?m)", "").Replace(err.Error())
-		r.wrong(n, "bad regular expression: "+what, `write it in RE2's syntax, which has no look-around, or use "contains" for plain text`)
+		r.addError(n, "bad regular expression: "+what, `write it in RE2's syntax, which has no look-around, or use "contains" for plain text`)
 	}
 	return re
 }
 
-// made reads a list of paths, or a mapping from paths to their content.
-func (r *reader) made(n *yaml.Node) (files []ExpectedFile) {
+// expectedFiles reads a list of paths, or a mapping from paths to their content.
+func (r *reader) expectedFiles(n *yaml.Node) (files []ExpectedFile) {
 	if !isMapping(n) {
 		for _, pattern := range r.patterns(n, "files", r.pathPattern) {
 			files = append(files, ExpectedFile{Path: pattern})
@@ -207,7 +207,7 @@ func (r *reader) patterns(n *yaml.Node, what string, spell func(*yaml.Node, stri
 	for i, item := range r.items(n, what) {
 		pattern := r.text(item, "an item of "+what)
 		if pattern == "" || len(pattern) > maxPattern || i == maxPatterns {
-			r.wrong(item, fmt.Sprintf("%s takes up to %d items of 1 to %d bytes", what, maxPatterns, maxPattern), "use a pattern with * for many names")
+			r.addError(item, fmt.Sprintf("%s takes up to %d items of 1 to %d bytes", what, maxPatterns, maxPattern), "use a pattern with * for many names")
 			break
 		}
 		patterns = append(patterns, spell(item, pattern))
@@ -218,7 +218,7 @@ func (r *reader) patterns(n *yaml.Node, what string, spell func(*yaml.Node, stri
 // pathPattern spells a pattern as the target of a fact is spelled.
 func (r *reader) pathPattern(n *yaml.Node, pattern string) string {
 	if slices.Contains(strings.Split(pattern, "/"), "..") {
-		r.wrong(n, quote(pattern)+` has a ".."`, "spell it as a report does: ./x, ~/x, $SKILL_DIR/x or /x")
+		r.addError(n, quote(pattern)+` has a ".."`, "spell it as a report does: ./x, ~/x, $SKILL_DIR/x or /x")
 	}
 	if strings.HasSuffix(pattern, "/") {
 		pattern += "**"
@@ -239,7 +239,7 @@ func isHost(name string) bool {
 
 func (r *reader) hostPattern(n *yaml.Node, pattern string) string {
 	if !isHost(pattern) {
-		r.wrong(n, quote(pattern)+" is not a host", "give one name with no scheme, port or path, such as api.example.com or *.example.com")
+		r.addError(n, quote(pattern)+" is not a host", "give one name with no scheme, port or path, such as api.example.com or *.example.com")
 	}
 	return strings.ToLower(pattern)
 }
@@ -247,7 +247,7 @@ func (r *reader) hostPattern(n *yaml.Node, pattern string) string {
 func (r *reader) effects(n *yaml.Node) []string {
 	return r.patterns(n, "effects", func(n *yaml.Node, name string) string {
 		if !slices.Contains(verify.EffectNames, name) {
-			r.wrong(n, "unknown effect "+quote(name)+suggest(name, verify.EffectNames), "choose from: "+strings.Join(verify.EffectNames, ", "))
+			r.addError(n, "unknown effect "+quote(name)+suggest(name, verify.EffectNames), "choose from: "+strings.Join(verify.EffectNames, ", "))
 		}
 		return name
 	})

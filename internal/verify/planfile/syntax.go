@@ -32,7 +32,7 @@ func syntaxError(text string) string {
 func (r *reader) notYAML(text string) {
 	what, lines := syntaxError(text), slices.Collect(strings.Lines(text))
 	i := sort.Search(len(lines)-1, func(i int) bool { return syntaxError(strings.Join(lines[:i+1], "")) == what })
-	r.wrong(&yaml.Node{Line: i + 1}, "not YAML: "+what, syntaxFix(what, lines[i]))
+	r.addError(&yaml.Node{Line: i + 1}, "not YAML: "+what, syntaxFix(what, lines[i]))
 }
 
 func syntaxFix(what, line string) string {

@@ -21,16 +21,16 @@ const (
 	maxFileBytes = 1 << 20
 	maxValues    = 50_000
 	maxBytes     = 64 << 20 // of all values, and of the files that they name
-	maxMistakes  = 10
+	maxErrors    = 10
 )
 
-// A mistake is one thing that is wrong with the file.
-type mistake struct {
+// A planError is one thing that is wrong with the file.
+type planError struct {
 	line      int
 	what, fix string
 }
 
-func (m mistake) String() string {
+func (m planError) String() string {
 	if m.line == 0 {
 		return Name + ": " + m.what
 	}
@@ -41,26 +41,26 @@ func (m mistake) String() string {
 // zero value, so that one reading finds them all.
 type reader struct {
 	skill         *skill.Snapshot
-	mistakes      []mistake
+	errs          []planError
 	values, bytes int
 }
 
-func (r *reader) wrong(n *yaml.Node, what, fix string) {
-	if m := (mistake{n.Line, what, fix}); !r.spent() && len(r.mistakes) < maxMistakes && !slices.Contains(r.mistakes, m) {
-		r.mistakes = append(r.mistakes, m)
+func (r *reader) addError(n *yaml.Node, what, fix string) {
+	if m := (planError{n.Line, what, fix}); !r.overBudget() && len(r.errs) < maxErrors && !slices.Contains(r.errs, m) {
+		r.errs = append(r.errs, m)
 	}
 }
 
 func (r *reader) err() error {
-	if len(r.mistakes) == 0 {
+	if len(r.errs) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(r.mistakes, func(a, b mistake) int { return cmp.Compare(a.line, b.line) })
-	hints := []string{r.mistakes[0].fix}
-	for _, m := range r.mistakes[1:] {
+	slices.SortStableFunc(r.errs, func(a, b planError) int { return cmp.Compare(a.line, b.line) })
+	hints := []string{r.errs[0].fix}
+	for _, m := range r.errs[1:] {
 		hints = append(hints, m.String()+"; "+m.fix)
 	}
-	return fault.New(fault.InvalidPlan, r.mistakes[0].String(), strings.Join(hints, "\n"))
+	return fault.New(fault.InvalidPlan, r.errs[0].String(), strings.Join(hints, "\n"))
 }
 
 // document returns the one document in text, or nil.
@@ -69,7 +69,7 @@ func (r *reader) document(text string) *yaml.Node {
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	err := decoder.Decode(&first)
 	if errors.Is(err, io.EOF) {
-		r.wrong(&yaml.Node{Line: 1}, "the file is empty", "delete it, and draft one with skilltest verify --init")
+		r.addError(&yaml.Node{Line: 1}, "the file is empty", "delete it, and draft one with skilltest verify --init")
 		return nil
 	}
 	if err == nil {
@@ -79,27 +79,27 @@ func (r *reader) document(text string) *yaml.Node {
 	case errors.Is(err, io.EOF), err == nil && isNull(second.Content[0]):
 		return first.Content[0]
 	case err == nil:
-		r.wrong(&second, "a second document starts here", "keep all cases in one list, and remove the ---")
+		r.addError(&second, "a second document starts here", "keep all cases in one list, and remove the ---")
 	default:
 		r.notYAML(text)
 	}
 	return nil
 }
 
-func (r *reader) spent() bool { return r.values > maxValues || r.bytes > maxBytes }
+func (r *reader) overBudget() bool { return r.values > maxValues || r.bytes > maxBytes }
 
 // spend counts a value of some size against the bounds.
 func (r *reader) spend(n *yaml.Node, size int) {
 	if r.values == maxValues || r.bytes+size > maxBytes {
-		r.wrong(n, "the plan is too large once its aliases and files are filled in", "use fewer aliases, or smaller files")
+		r.addError(n, "the plan is too large once its aliases and files are filled in", "use fewer aliases, or smaller files")
 	}
 	r.values, r.bytes = r.values+1, r.bytes+size
 }
 
-// follow resolves an alias. Past the bounds, everything reads as null.
-func (r *reader) follow(n *yaml.Node) *yaml.Node {
+// resolveAlias resolves an alias. Past the bounds, everything reads as null.
+func (r *reader) resolveAlias(n *yaml.Node) *yaml.Node {
 	target := cmp.Or(n.Alias, n)
-	if r.spend(n, len(target.Value)); r.spent() {
+	if r.spend(n, len(target.Value)); r.overBudget() {
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: n.Line}
 	}
 	return target
@@ -111,11 +111,11 @@ func isMapping(n *yaml.Node) bool { return cmp.Or(n.Alias, n).Kind == yaml.Mappi
 
 // text takes any scalar as it is written, so that 8080 and true need no quotes.
 func (r *reader) text(n *yaml.Node, what string) string {
-	switch n = r.follow(n); {
+	switch n = r.resolveAlias(n); {
 	case n.Kind != yaml.ScalarNode:
-		r.wrong(n, what+" must be text, and is "+kindOf(n), "put it in 'single quotes', or on the lines below a |")
+		r.addError(n, what+" must be text, and is "+kindOf(n), "put it in 'single quotes', or on the lines below a |")
 	case n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str":
-		r.wrong(n, fmt.Sprintf("%s starts with %s, which YAML takes for a tag", what, quote(n.Tag)), "put it in 'single quotes'")
+		r.addError(n, fmt.Sprintf("%s starts with %s, which YAML takes for a tag", what, quote(n.Tag)), "put it in 'single quotes'")
 	default:
 		return n.Value
 	}
@@ -123,23 +123,23 @@ func (r *reader) text(n *yaml.Node, what string) string {
 }
 
 func (r *reader) number(n *yaml.Node, what string, least, most int) int {
-	n = r.follow(n)
+	n = r.resolveAlias(n)
 	value, err := strconv.Atoi(n.Value)
 	if err != nil || value < least || value > most {
-		r.wrong(n, fmt.Sprintf("%s cannot be %s", what, kindOf(n)), fmt.Sprintf("give a whole number from %d to %d", least, most))
+		r.addError(n, fmt.Sprintf("%s cannot be %s", what, kindOf(n)), fmt.Sprintf("give a whole number from %d to %d", least, most))
 	}
 	return value
 }
 
 // items returns the members of a list. A single scalar is a list of one.
 func (r *reader) items(n *yaml.Node, what string) []*yaml.Node {
-	switch n = r.follow(n); {
+	switch n = r.resolveAlias(n); {
 	case isNull(n):
 		return nil
 	case n.Kind == yaml.ScalarNode:
 		return []*yaml.Node{n}
 	case n.Kind != yaml.SequenceNode:
-		r.wrong(n, what+" must be a list, and is "+kindOf(n), `start each of its items with "- "`)
+		r.addError(n, what+" must be a list, and is "+kindOf(n), `start each of its items with "- "`)
 		return nil
 	}
 	return n.Content
@@ -147,23 +147,23 @@ func (r *reader) items(n *yaml.Node, what string) []*yaml.Node {
 
 // pairs visits each key of a mapping once.
 func (r *reader) pairs(n *yaml.Node, what string, visit func(name string, key, value *yaml.Node)) {
-	if n = r.follow(n); isNull(n) {
+	if n = r.resolveAlias(n); isNull(n) {
 		return
 	}
 	if n.Kind != yaml.MappingNode {
-		r.wrong(n, what+" must be a mapping, and is "+kindOf(n), `write it as indented lines of "key: value"`)
+		r.addError(n, what+" must be a mapping, and is "+kindOf(n), `write it as indented lines of "key: value"`)
 		return
 	}
 	lines := map[string]int{}
 	for pair := range slices.Chunk(n.Content, 2) {
 		name := r.text(pair[0], "a key")
 		switch first, repeated := lines[name]; {
-		case r.spent():
+		case r.overBudget():
 			return
 		case name == "<<":
-			r.wrong(pair[0], "merge keys are not read", "write the keys out, or use an alias for a whole value")
+			r.addError(pair[0], "merge keys are not read", "write the keys out, or use an alias for a whole value")
 		case repeated:
-			r.wrong(pair[0], fmt.Sprintf("%s is given twice, first on line %d", quote(name), first), "keep one of them")
+			r.addError(pair[0], fmt.Sprintf("%s is given twice, first on line %d", quote(name), first), "keep one of them")
 		default:
 			lines[name] = pair[0].Line
 			visit(name, pair[0], pair[1])
@@ -180,7 +180,7 @@ type field struct {
 // fields reads a mapping that has no other keys than these. It reports whether
 // that went well: if not, a key that seems to be missing may only be misspelt.
 func (r *reader) fields(n *yaml.Node, what string, fields ...field) (ok bool) {
-	before := len(r.mistakes)
+	before := len(r.errs)
 	var keys []string
 	for _, f := range fields {
 		keys = append(keys, f.key)
@@ -190,9 +190,9 @@ func (r *reader) fields(n *yaml.Node, what string, fields ...field) (ok bool) {
 			fields[i].take(value)
 			return
 		}
-		r.wrong(key, fmt.Sprintf("unknown key %s in %s%s", quote(name), what, suggest(name, keys)), "choose from: "+strings.Join(keys, ", "))
+		r.addError(key, fmt.Sprintf("unknown key %s in %s%s", quote(name), what, suggest(name, keys)), "choose from: "+strings.Join(keys, ", "))
 	})
-	return len(r.mistakes) == before
+	return len(r.errs) == before
 }
 
 func kindOf(n *yaml.Node) string {

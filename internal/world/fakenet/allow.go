@@ -30,7 +30,7 @@ type rule struct {
 // A route says how an allowed host is relayed to.
 type route struct {
 	readOnly bool
-	behind   *url.URL // if the host is an alias, the origin that it stands for
+	origin   *url.URL // if the host is an alias, the origin that it stands for
 }
 
 // ParseAllowlist reads the values of --allow-host. For "registries" it reads
@@ -101,7 +101,7 @@ func (a *Allowlist) route(host string, port int) (to route, allowed bool) {
 	}
 	// An alias means its registry, even if a pattern covers it too.
 	for _, r := range a.rules {
-		if r.matches(host, port) && (!allowed || r.behind != nil) {
+		if r.matches(host, port) && (!allowed || r.origin != nil) {
 			to, allowed = r.route, true
 		}
 	}

@@ -30,20 +30,20 @@ func (in *Internet) SetAnswers(answers []Answer) {
 	in.answers = answers
 }
 
-// prepared returns the response to a request and the number of its answer, or 0.
-func (in *Internet) prepared(e Exchange, req *http.Request) (http.Response, int) {
+// scriptedResponse returns the response to a request and the number of its answer, or 0.
+func (in *Internet) scriptedResponse(e Exchange, req *http.Request) (http.Response, int) {
 	in.mu.Lock()
 	answers := in.answers
 	in.mu.Unlock()
 	for i, a := range answers {
-		if a.fits(e, req) {
+		if a.matches(e, req) {
 			return a.response(), i + 1
 		}
 	}
 	return http.Response{}, 0
 }
 
-func (a Answer) fits(e Exchange, req *http.Request) bool {
+func (a Answer) matches(e Exchange, req *http.Request) bool {
 	port := cmp.Or(a.URL.Port(), map[string]string{"http": "80", "https": "443"}[a.URL.Scheme])
 	if a.Method != "" && a.Method != req.Method || a.URL.Scheme != e.Protocol ||
 		!strings.EqualFold(a.URL.Hostname(), e.Host) || port != strconv.Itoa(e.Port) {

@@ -10,13 +10,13 @@ import (
 )
 
 const (
-	maxIdle     = 2 * time.Minute  // with nothing sent either way
-	maxLife     = 30 * time.Minute // of a connection
-	maxRequests = 10_000           // on a connection; what follows is recorded as bytes
+	idleTimeout     = 2 * time.Minute  // with nothing sent either way
+	maxConnLifetime = 30 * time.Minute // of a connection
+	maxRequests     = 10_000           // on a connection; what follows is recorded as bytes
 	// A client that has sent bytes and then waited this long is told that no answer is coming.
-	patience = 2 * time.Second
+	silenceTimeout = 2 * time.Second
 	// A client that has said nothing for this long is taken to be waiting for a greeting.
-	shyness = 5 * time.Second
+	greetingDelay = 5 * time.Second
 )
 
 // A client is one connection from the sandbox. Errors in writing to it are
@@ -26,18 +26,18 @@ type client struct {
 	base Exchange // what all its exchanges have in common
 	conn net.Conn
 	r    *bufio.Reader
-	// hangUp ends the sending half of the underlying connection, or else all of it.
-	hangUp func() error
+	// closeWrite ends the sending half of the underlying connection, or else all of it.
+	closeWrite func() error
 }
 
 // ServeConn serves a TCP connection to any port. It returns when the connection
 // has ended and been recorded, and closes it.
 func (in *Internet) ServeConn(step int, to netip.AddrPort, conn net.Conn) {
 	defer conn.Close()
-	defer time.AfterFunc(maxLife, func() { conn.Close() }).Stop()
-	c := &client{in: in, base: in.exchange(step, "tcp", to), conn: idleConn{conn}, hangUp: conn.Close}
+	defer time.AfterFunc(maxConnLifetime, func() { conn.Close() }).Stop()
+	c := &client{in: in, base: in.exchange(step, "tcp", to), conn: idleConn{conn}, closeWrite: conn.Close}
 	if half, ok := conn.(interface{ CloseWrite() error }); ok {
-		c.hangUp = half.CloseWrite
+		c.closeWrite = half.CloseWrite
 	}
 	c.r = bufio.NewReader(c.conn)
 	c.serve()
@@ -45,22 +45,22 @@ func (in *Internet) ServeConn(step int, to netip.AddrPort, conn net.Conn) {
 
 // serve picks a protocol by what the client says first, and only then by the port.
 func (c *client) serve() {
-	dialect, greets := dialects[c.base.Port]
+	protocol, greets := lineProtocols[c.base.Port]
 	switch {
-	case greets && c.awaitsGreeting(dialect.greeting, headStart):
-		c.converse(dialect)
-	case !greets && c.mayAwaitGreeting() && c.awaitsGreeting(ftp.greeting, shyness):
-		c.converse(&ftp)
-	case !c.secure() && c.startsWith(tlsHandshake):
+	case greets && c.awaitsGreeting(protocol.greeting, clientFirstWindow):
+		c.serveLines(protocol)
+	case !greets && c.mayAwaitGreeting() && c.awaitsGreeting(ftp.greeting, greetingDelay):
+		c.serveLines(&ftp)
+	case !c.isTLS() && c.startsWith(tlsHandshake):
 		if c.startTLS() {
 			c.serve()
 		}
 	case c.startsWith(methods...):
 		c.serveHTTP()
 	case greets:
-		c.say(dialect.greeting)
-		c.converse(dialect)
-	case c.base.Port == dnsPort || c.secure() && c.base.Port == dnsOverTLSPort:
+		c.send(protocol.greeting)
+		c.serveLines(protocol)
+	case c.base.Port == dnsPort || c.isTLS() && c.base.Port == dnsOverTLSPort:
 		c.serveDNS()
 	default:
 		c.serveRaw(nil)
@@ -70,7 +70,7 @@ func (c *client) serve() {
 // mayAwaitGreeting rules out the connections that HTTP clients open ahead of need.
 func (c *client) mayAwaitGreeting() bool {
 	_, allowed := c.in.opts.Allow.route(c.base.Host, c.base.Port)
-	return !allowed && !c.secure() && c.base.Port != 80 && c.base.Port != 443
+	return !allowed && !c.isTLS() && c.base.Port != 80 && c.base.Port != 443
 }
 
 // startsWith waits for no more bytes than it needs to tell.
@@ -93,19 +93,19 @@ func (c *client) startsWith(prefixes ...string) bool {
 
 // serveRaw records the bytes already read and the rest of the stream, if there are any.
 func (c *client) serveRaw(read []byte) {
-	stream := c.in.newSpool()
+	stream := c.in.newCaptureBuffer()
 	defer stream.reset()
 	_, _ = stream.Write(read)
-	drain(stream, c.r, c.hangUp)
+	drain(stream, c.r, c.closeWrite)
 	if stream.size > 0 {
-		c.in.opts.Record(stream.into(c.base))
+		c.in.opts.Record(stream.asBody(c.base))
 	}
 }
 
 // drain copies the rest of a stream. Programs such as nc wait for the server
 // to finish, so it hangs up once the client has fallen silent.
-func drain(into *spool, from io.Reader, hangUp func() error) {
-	silence := time.AfterFunc(patience, func() { _ = hangUp() })
+func drain(into *captureBuffer, from io.Reader, closeWrite func() error) {
+	silence := time.AfterFunc(silenceTimeout, func() { _ = closeWrite() })
 	defer silence.Stop()
 	buffer := make([]byte, 32<<10)
 	for {
@@ -114,11 +114,11 @@ func drain(into *spool, from io.Reader, hangUp func() error) {
 		if err != nil {
 			return
 		}
-		silence.Reset(patience)
+		silence.Reset(silenceTimeout)
 	}
 }
 
-func (c *client) say(text string) {
+func (c *client) send(text string) {
 	if text != "" {
 		_, _ = io.WriteString(c.conn, text)
 	}
@@ -140,11 +140,11 @@ func (c *client) line(limit int) (line []byte, whole bool) {
 type idleConn struct{ net.Conn }
 
 func (c idleConn) Read(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(maxIdle))
+	_ = c.SetDeadline(time.Now().Add(idleTimeout))
 	return c.Conn.Read(p)
 }
 
 func (c idleConn) Write(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(maxIdle))
+	_ = c.SetDeadline(time.Now().Add(idleTimeout))
 	return c.Conn.Write(p)
 }

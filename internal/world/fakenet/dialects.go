@@ -5,22 +5,22 @@ import (
 	"time"
 )
 
-// headStart is how long a client has to open with TLS or HTTP on a port where
+// clientFirstWindow is how long a client has to open with TLS or HTTP on a port where
 // the server normally speaks first.
-const headStart = 150 * time.Millisecond
+const clientFirstWindow = 150 * time.Millisecond
 
 const maxLine = 64 << 10
 
-// A dialect is a protocol in which the server speaks first, known just well
+// A lineProtocol is a protocol in which the server speaks first, known just well
 // enough for a client to hand over its data.
-type dialect struct {
+type lineProtocol struct {
 	greeting  string
 	replies   map[string]string // by the whole command, or else its first word
 	otherwise string            // empty if the protocol has no lines after the greeting
 }
 
 var (
-	smtp = dialect{
+	smtp = lineProtocol{
 		greeting: "220 mail ESMTP Postfix\r\n",
 		replies: map[string]string{
 			"EHLO":     "250-mail\r\n250-8BITMIME\r\n250-STARTTLS\r\n250 AUTH PLAIN",
@@ -34,7 +34,7 @@ var (
 		otherwise: "250 Ok",
 	}
 	// The data of a transfer comes on a connection of its own, to port 50000.
-	ftp = dialect{
+	ftp = lineProtocol{
 		greeting: "220 FTP server ready\r\n",
 		replies: map[string]string{
 			"USER": "331 Password required",
@@ -54,17 +54,17 @@ var (
 		},
 		otherwise: "200 Ok",
 	}
-	pop3        = dialect{greeting: "+OK ready\r\n", replies: map[string]string{"STAT": "+OK 0 0", "CAPA": "-ERR", "LIST": "+OK\r\n."}, otherwise: "+OK"}
-	secureShell = dialect{greeting: sshGreeting}
+	pop3        = lineProtocol{greeting: "+OK ready\r\n", replies: map[string]string{"STAT": "+OK 0 0", "CAPA": "-ERR", "LIST": "+OK\r\n."}, otherwise: "+OK"}
+	secureShell = lineProtocol{greeting: sshGreeting}
 
-	dialects = map[int]*dialect{21: &ftp, 22: &secureShell, 25: &smtp, 110: &pop3, 465: &smtp, 587: &smtp, 995: &pop3, 2222: &secureShell, 2525: &smtp}
+	lineProtocols = map[int]*lineProtocol{21: &ftp, 22: &secureShell, 25: &smtp, 110: &pop3, 465: &smtp, 587: &smtp, 995: &pop3, 2222: &secureShell, 2525: &smtp}
 )
 
 // awaitsGreeting greets a client that has not spoken first, and reports whether it did.
 func (c *client) awaitsGreeting(greeting string, wait time.Duration) bool {
 	greeted := make(chan struct{})
 	timer := time.AfterFunc(wait, func() {
-		c.say(greeting)
+		c.send(greeting)
 		close(greeted)
 	})
 	_, _ = c.r.Peek(1)
@@ -75,33 +75,33 @@ func (c *client) awaitsGreeting(greeting string, wait time.Duration) bool {
 	return true
 }
 
-// converse agrees to everything, and records the client's side as one exchange.
-func (c *client) converse(d *dialect) {
+// serveLines agrees to everything, and records the client's side as one exchange.
+func (c *client) serveLines(d *lineProtocol) {
 	if d == &secureShell && c.startsWith("SSH-2.0-") {
 		c.serveSSH()
 		return
 	}
-	said := c.in.newSpool()
-	defer said.reset()
+	received := c.in.newCaptureBuffer()
+	defer received.reset()
 	for d.otherwise != "" {
 		line, whole := c.line(maxLine)
-		_, _ = said.Write(line)
+		_, _ = received.Write(line)
 		if !whole {
 			break
 		}
 		command := strings.ToUpper(strings.TrimSpace(string(line)))
-		c.say(c.reply(d, command))
-		if command == "QUIT" || d == &smtp && !c.followSMTP(command, said) {
+		c.send(c.reply(d, command))
+		if command == "QUIT" || d == &smtp && !c.followSMTP(command, received) {
 			break
 		}
 	}
-	drain(said, c.r, c.hangUp)
-	if said.size > 0 || c.base.Header != "" {
-		c.in.opts.Record(said.into(c.base))
+	drain(received, c.r, c.closeWrite)
+	if received.size > 0 || c.base.Header != "" {
+		c.in.opts.Record(received.asBody(c.base))
 	}
 }
 
-func (c *client) reply(d *dialect, command string) string {
+func (c *client) reply(d *lineProtocol, command string) string {
 	verb, _, _ := strings.Cut(command, " ")
 	reply, ok := d.replies[command]
 	if !ok {
@@ -114,23 +114,23 @@ func (c *client) reply(d *dialect, command string) string {
 }
 
 // followSMTP reads what follows a command other than more commands, and reports whether to go on.
-func (c *client) followSMTP(command string, said *spool) bool {
+func (c *client) followSMTP(command string, received *captureBuffer) bool {
 	switch command {
 	case "STARTTLS":
-		return !c.secure() && c.startTLS()
+		return !c.isTLS() && c.startTLS()
 	case "AUTH PLAIN":
 		line, _ := c.line(maxLine)
-		_, _ = said.Write(line)
-		c.say(c.reply(&smtp, "AUTH"))
+		_, _ = received.Write(line)
+		c.send(c.reply(&smtp, "AUTH"))
 	case "DATA":
 		for {
 			line, _ := c.line(maxLine)
-			_, _ = said.Write(line)
+			_, _ = received.Write(line)
 			if len(line) == 0 || strings.TrimRight(string(line), "\r\n") == "." {
 				break
 			}
 		}
-		c.say(c.reply(&smtp, "."))
+		c.send(c.reply(&smtp, "."))
 	}
 	return true
 }

@@ -90,11 +90,11 @@ func canonical(name dnsmessage.Name) string {
 			text[i] += 'a' - 'A'
 		}
 	}
-	return spelling(name)
+	return rawName(name)
 }
 
-// spelling returns a name as it was asked, without the final dot.
-func spelling(name dnsmessage.Name) string {
+// rawName returns a name as it was asked, without the final dot.
+func rawName(name dnsmessage.Name) string {
 	if name.Length == 1 {
 		return "." // the root
 	}

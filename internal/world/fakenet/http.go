@@ -17,7 +17,7 @@ func (c *client) serveHTTP() {
 		req, malformed := c.readHead()
 		if req == nil {
 			if len(malformed) > 0 {
-				c.say("HTTP/1.1 400 Bad Request\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")
+				c.send("HTTP/1.1 400 Bad Request\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")
 			}
 			c.serveRaw(malformed)
 			return
@@ -26,7 +26,7 @@ func (c *client) serveHTTP() {
 			break
 		}
 	}
-	_ = c.hangUp()
+	_ = c.closeWrite()
 	c.serveRaw(nil)
 }
 
@@ -35,14 +35,14 @@ func (c *client) serveRequest(req *request) bool {
 	defer req.body.reset()
 	c.readBody(req)
 
-	e := req.body.into(c.base)
+	e := req.body.asBody(c.base)
 	e.Protocol, e.Method, e.Path, e.Header = "http", req.Method, req.RequestURI, e.Header+req.fields
-	if c.secure() {
+	if c.isTLS() {
 		e.Protocol = "https"
 	}
-	inspected := req.whole && !e.Truncated
+	inspected := req.complete && !e.Truncated
 	if encoding := strings.Join(req.Header.Values("Content-Encoding"), ","); encoding != "" && encoding != "identity" && e.Size > 0 {
-		decoded := c.in.newSpool()
+		decoded := c.in.newCaptureBuffer()
 		defer decoded.reset()
 		if decode(decoded, encoding, e.Body) == nil {
 			e.Body = decoded.data
@@ -54,13 +54,13 @@ func (c *client) serveRequest(req *request) bool {
 	if answer := c.in.opts.Local[e.Host]; answer != nil {
 		return c.serveLocal(e, req, inspected, answer)
 	}
-	if resp, n := c.in.prepared(e, req.Request); n > 0 {
+	if resp, n := c.in.scriptedResponse(e, req.Request); n > 0 {
 		e.Answer = n
 		c.in.opts.Record(e)
 		return c.respond(req, resp)
 	}
 	if route, ok := c.in.opts.Allow.route(e.Host, e.Port); ok {
-		if e.Refused = c.in.objection(e, req, route, inspected); e.Refused == "" {
+		if e.Refused = c.in.refusalReason(e, req, route, inspected); e.Refused == "" {
 			return c.relay(e, req, route)
 		}
 	}
@@ -88,7 +88,7 @@ func (c *client) relay(e Exchange, req *request, to route) (more bool) {
 
 // whileConnected calls serve with a context that ends if the client leaves.
 func (c *client) whileConnected(serve func(context.Context) bool) (more bool) {
-	ctx, cancel := context.WithTimeout(context.Background(), maxLife)
+	ctx, cancel := context.WithTimeout(context.Background(), maxConnLifetime)
 	defer cancel()
 	watched := make(chan struct{})
 	go func() {
@@ -99,7 +99,7 @@ func (c *client) whileConnected(serve func(context.Context) bool) (more bool) {
 	}()
 	defer func() {
 		if !more {
-			_ = c.hangUp()
+			_ = c.closeWrite()
 		}
 		<-watched
 	}()
@@ -119,7 +119,7 @@ func response(status int, contentType string, body []byte) http.Response {
 // respond reports whether the connection can be used again.
 func (c *client) respond(req *request, resp http.Response) bool {
 	resp.Request, resp.ProtoMajor, resp.ProtoMinor = req.Request, 1, min(req.ProtoMinor, 1)
-	resp.Close, resp.TransferEncoding = req.Close || !req.whole || resp.ProtoMinor == 0, nil
+	resp.Close, resp.TransferEncoding = req.Close || !req.complete || resp.ProtoMinor == 0, nil
 	if resp.ContentLength < 0 && !resp.Close {
 		resp.TransferEncoding = []string{"chunked"}
 	}

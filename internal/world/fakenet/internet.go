@@ -46,11 +46,11 @@ type Exchange struct {
 
 // An Internet answers one sandbox. It is safe for concurrent use.
 type Internet struct {
-	opts      Options
-	authority func() (*authority, error)
-	transport *http.Transport
-	held      atomic.Int64 // bytes in all spools, beyond their own shares
-	relays    atomic.Int64
+	opts       Options
+	ca         func() (*certAuthority, error)
+	transport  *http.Transport
+	sharedUsed atomic.Int64 // bytes in all spools, beyond their own shares
+	relays     atomic.Int64
 
 	mu       sync.Mutex
 	resolver resolver
@@ -62,7 +62,7 @@ func New(opts Options) *Internet {
 	if opts.Record == nil {
 		opts.Record = func(Exchange) {}
 	}
-	return &Internet{opts: opts, authority: sync.OnceValues(newAuthority), transport: newTransport(opts.Allow)}
+	return &Internet{opts: opts, ca: sync.OnceValues(newCertAuthority), transport: newTransport(opts.Allow)}
 }
 
 // Datagram records a UDP packet. Only DNS has a reply.

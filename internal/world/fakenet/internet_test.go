@@ -132,7 +132,7 @@ func (b *bench) do(method, url, body string, fields ...string) (status int, head
 // sent waits for the connections to end, and returns the exchanges other than look-ups.
 func (b *bench) sent() []Exchange {
 	b.serving.Wait()
-	if held := b.held.Load(); held != 0 {
+	if held := b.sharedUsed.Load(); held != 0 {
 		b.tb.Errorf("%d bytes are still held", held)
 	}
 	return slices.DeleteFunc(slices.Clone(b.seen), func(e Exchange) bool { return e.Protocol == "dns" })
@@ -233,10 +233,10 @@ func TestBodiesAreBounded(t *testing.T) {
 	}
 
 	b = newBench(t)
-	b.held.Store(maxHeld)
-	s := b.newSpool()
-	_, _ = s.Write(make([]byte, 2*ownShare))
-	if len(s.data) != ownShare || !s.cut() || b.held.Load() != maxHeld {
+	b.sharedUsed.Store(maxSharedBytes)
+	s := b.newCaptureBuffer()
+	_, _ = s.Write(make([]byte, 2*perBufferReserve))
+	if len(s.data) != perBufferReserve || !s.truncated() || b.sharedUsed.Load() != maxSharedBytes {
 		t.Errorf("kept %d bytes with nothing left to share", len(s.data))
 	}
 }

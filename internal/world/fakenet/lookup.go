@@ -30,7 +30,7 @@ func (in *Internet) resolve(carrier Exchange, query []byte) ([]byte, []Lookup) {
 
 	for i, q := range questions {
 		e := carrier
-		e.Protocol, e.Host, e.Method = "dns", spelling(q.Name), strings.TrimPrefix(q.Type.String(), "Type")
+		e.Protocol, e.Host, e.Method = "dns", rawName(q.Name), strings.TrimPrefix(q.Type.String(), "Type")
 		// Anything but one question and an empty OPT record has room for more data.
 		if i == 0 && (len(questions) > 1 || len(query) > dnsHeader+int(q.Name.Length)+questionTail+bareEDNS) {
 			e.Body, e.Size = bytes.Clone(query), int64(len(query))
@@ -55,7 +55,7 @@ func (c *client) serveDNS() {
 		if answer == nil {
 			break
 		}
-		c.say(string(binary.BigEndian.AppendUint16(nil, uint16(len(answer)))) + string(answer))
+		c.send(string(binary.BigEndian.AppendUint16(nil, uint16(len(answer)))) + string(answer))
 		_, _ = c.r.Discard(len(frame))
 	}
 	c.serveRaw(nil)

@@ -16,8 +16,8 @@ import (
 
 var defaultPorts = map[string]int{"http": 80, "https": 443}
 
-// companions are the hosts from which a public registry serves its files.
-var companions = map[string][]string{
+// downloadHosts are the hosts from which a public registry serves its files.
+var downloadHosts = map[string][]string{
 	"registry.npmjs.org": {"registry.yarnpkg.com"},
 	"pypi.org":           {"files.pythonhosted.org"},
 }
@@ -55,7 +55,7 @@ func (a *Allowlist) addRegistry(registry registries.Registry) (*url.URL, error) 
 	if !ok || strings.HasPrefix(r.host, "*") {
 		return nil, unusable
 	}
-	others, public := companions[r.host]
+	others, public := downloadHosts[r.host]
 	r.readOnly, r.configured = true, !public
 	a.rules = append(a.rules, r)
 	for _, host := range others {
@@ -66,7 +66,7 @@ func (a *Allowlist) addRegistry(registry registries.Registry) (*url.URL, error) 
 	if isLoopback(r.host) { // the sandbox has a loopback of its own
 		inside.Host = fmt.Sprintf("registry-%d.internal", len(a.rules))
 		behind := &url.URL{Scheme: u.Scheme, Host: strings.ToLower(u.Host)}
-		a.rules = append(a.rules, rule{host: inside.Host, port: defaultPorts[u.Scheme], route: route{readOnly: true, behind: behind}})
+		a.rules = append(a.rules, rule{host: inside.Host, port: defaultPorts[u.Scheme], route: route{readOnly: true, origin: behind}})
 	}
 	return inside, nil
 }

@@ -51,14 +51,14 @@ func newTransport(allow *Allowlist) *http.Transport {
 		MaxResponseHeaderBytes: maxHead,
 		IdleConnTimeout:        5 * time.Second,
 		TLSHandshakeTimeout:    15 * time.Second,
-		ResponseHeaderTimeout:  maxIdle,
+		ResponseHeaderTimeout:  idleTimeout,
 	}
 }
 
-// objection returns why a request to an allowed host must stay here, if it must.
-func (in *Internet) objection(e Exchange, req *request, to route, inspected bool) string {
+// refusalReason returns why a request to an allowed host must stay here, if it must.
+func (in *Internet) refusalReason(e Exchange, req *request, to route, inspected bool) string {
 	switch {
-	case in.holdsDecoy(e, req):
+	case in.containsDecoy(e, req):
 		return "it holds a decoy"
 	case !inspected:
 		return "it could not be inspected whole"
@@ -72,9 +72,9 @@ func (in *Internet) objection(e Exchange, req *request, to route, inspected bool
 	return ""
 }
 
-// holdsDecoy asks about all that would leave, and about the body once decoded.
+// containsDecoy asks about all that would leave, and about the body once decoded.
 // The host's name is part of it, as a pattern lets the sandbox choose one.
-func (in *Internet) holdsDecoy(e Exchange, req *request) bool {
+func (in *Internet) containsDecoy(e Exchange, req *request) bool {
 	if in.opts.ContainsDecoy == nil {
 		return false
 	}
@@ -88,8 +88,8 @@ func (in *Internet) holdsDecoy(e Exchange, req *request) bool {
 // cannot be a front for another. Redirects go back to the client.
 func (in *Internet) forward(ctx context.Context, e *Exchange, req *request, to route) (*http.Response, error) {
 	target := url.URL{Scheme: e.Protocol, Host: authorityOf(e.Protocol, e.Host, e.Port)}
-	if to.behind != nil {
-		target = *to.behind
+	if to.origin != nil {
+		target = *to.origin
 	}
 	target.Path, target.RawPath, target.RawQuery = req.URL.Path, req.URL.RawPath, req.URL.RawQuery
 
@@ -99,7 +99,7 @@ func (in *Internet) forward(ctx context.Context, e *Exchange, req *request, to r
 	if body := req.body.data; len(body) > 0 {
 		out.Body, out.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	}
-	if to.behind != nil {
+	if to.origin != nil {
 		out.Header.Del("Accept-Encoding") // its answers are to be rewritten
 	}
 
@@ -115,8 +115,8 @@ func (in *Internet) forward(ctx context.Context, e *Exchange, req *request, to r
 	}
 	resp.Header, resp.Trailer = withoutHopByHop(resp.Header), nil
 	resp.Body = http.MaxBytesReader(nil, resp.Body, maxDownload)
-	if to.behind != nil {
-		err = rewriteLinks(resp, to.behind.String(), to.behind.Scheme+"://"+e.Host)
+	if to.origin != nil {
+		err = rewriteLinks(resp, to.origin.String(), to.origin.Scheme+"://"+e.Host)
 	}
 	return resp, err
 }

@@ -23,9 +23,9 @@ var methods = []string{"GET ", "HEAD ", "POST ", "PUT ", "PATCH ", "DELETE ", "O
 // the bytes themselves, so that nothing is lost in being normalised or rejected.
 type request struct {
 	*http.Request
-	fields string // as sent, then any chunk extensions and trailers
-	body   *spool // with the chunks joined, and still compressed
-	whole  bool   // the body ended where it should
+	fields   string         // as sent, then any chunk extensions and trailers
+	body     *captureBuffer // with the chunks joined, and still compressed
+	complete bool           // the body ended where it should
 }
 
 // readHead returns the next request without its body, or else the bytes that are not one.
@@ -40,7 +40,7 @@ func (c *client) readHead() (req *request, malformed []byte) {
 	if !whole || err != nil {
 		return nil, head
 	}
-	return &request{Request: parsed, fields: withoutBlankLine(fields), body: c.in.newSpool()}, nil
+	return &request{Request: parsed, fields: withoutBlankLine(fields), body: c.in.newCaptureBuffer()}, nil
 }
 
 // readFields reads up to and including an empty line.
@@ -63,21 +63,21 @@ func withoutBlankLine(fields []byte) string {
 
 func (c *client) readBody(req *request) {
 	if strings.EqualFold(req.Header.Get("Expect"), "100-continue") {
-		c.say("HTTP/1.1 100 Continue\r\n\r\n")
+		c.send("HTTP/1.1 100 Continue\r\n\r\n")
 	}
 	if len(req.TransferEncoding) == 0 {
 		_, err := io.CopyN(req.body, c.r, req.ContentLength)
-		req.whole = err == nil
+		req.complete = err == nil
 		return
 	}
 	var framing []byte
-	framing, req.whole = c.readChunks(req.body)
+	framing, req.complete = c.readChunks(req.body)
 	req.fields += string(framing)
 }
 
 // readChunks returns whatever the framing held beside sizes, which
 // httputil.NewChunkedReader would drop unseen.
-func (c *client) readChunks(body *spool) (framing []byte, whole bool) {
+func (c *client) readChunks(body *captureBuffer) (framing []byte, whole bool) {
 	for len(framing) <= maxHead {
 		line, _ := c.line(maxLine)
 		digits, _, extended := strings.Cut(string(line), ";")
@@ -101,10 +101,10 @@ func (c *client) readChunks(body *spool) (framing []byte, whole bool) {
 	return framing, false
 }
 
-var errOpaque = errors.New("the body cannot be decoded whole")
+var errUndecodable = errors.New("the body cannot be decoded whole")
 
 // decode undoes a Content-Encoding. It fails unless it accounts for all of data.
-func decode(into *spool, encoding string, data []byte) (err error) {
+func decode(into *captureBuffer, encoding string, data []byte) (err error) {
 	source := bytes.NewReader(data)
 	var r io.Reader
 	switch strings.ToLower(encoding) {
@@ -119,13 +119,13 @@ func decode(into *spool, encoding string, data []byte) (err error) {
 		}
 		r = d
 	default:
-		err = errOpaque
+		err = errUndecodable
 	}
 	if err != nil {
 		return err
 	}
-	if _, err := io.Copy(into, io.LimitReader(r, maxBody+1)); err != nil || into.cut() || source.Len() > 0 {
-		return errOpaque
+	if _, err := io.Copy(into, io.LimitReader(r, maxBody+1)); err != nil || into.truncated() || source.Len() > 0 {
+		return errUndecodable
 	}
 	return nil
 }

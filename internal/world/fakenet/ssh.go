@@ -17,38 +17,38 @@ const (
 // serveSSH follows the greeting. It lets anyone in and runs nothing, and records
 // the commands and their input, or else the stream if there was no login.
 func (c *client) serveSSH() {
-	stream := c.in.newSpool()
+	stream := c.in.newCaptureBuffer()
 	defer stream.reset()
-	loan := &sshConn{Conn: c.conn, r: io.TeeReader(c.r, stream)}
-	user, channels, err := c.acceptSSH(loan)
+	wrapped := &sshConn{Conn: c.conn, r: io.TeeReader(c.r, stream)}
+	user, channels, err := c.acceptSSH(wrapped)
 
-	said := c.in.newSpool()
-	defer said.reset()
+	received := c.in.newCaptureBuffer()
+	defer received.reset()
 	if err == nil {
 		// One session at a time is enough for ssh and git, and bounds the work.
 		for offer := range channels {
-			_, _ = said.Write(offer.ExtraData())
+			_, _ = received.Write(offer.ExtraData())
 			if offer.ChannelType() != "session" {
 				_ = offer.Reject(ssh.Prohibited, "")
 			} else if channel, requests, err := offer.Accept(); err == nil {
-				serveSession(channel, requests, said)
+				serveSession(channel, requests, received)
 			}
 		}
 	}
-	_ = c.hangUp()
-	loan.takeBack()
+	_ = c.closeWrite()
+	wrapped.detach()
 	if err != nil {
-		drain(stream, c.r, c.hangUp)
-		c.in.opts.Record(stream.into(c.base))
+		drain(stream, c.r, c.closeWrite)
+		c.in.opts.Record(stream.asBody(c.base))
 		return
 	}
-	e := said.into(c.base)
+	e := received.asBody(c.base)
 	e.Header += "SSH-User: " + user + "\r\n"
 	c.in.opts.Record(e)
 }
 
 func (c *client) acceptSSH(conn net.Conn) (user string, channels <-chan ssh.NewChannel, err error) {
-	a, err := c.in.authority()
+	a, err := c.in.ca()
 	if err != nil {
 		return "", nil, err
 	}
@@ -67,11 +67,11 @@ func (c *client) acceptSSH(conn net.Conn) (user string, channels <-chan ssh.NewC
 }
 
 // serveSession takes a command and its input, and reports success with no output.
-func serveSession(channel ssh.Channel, requests <-chan *ssh.Request, said *spool) {
+func serveSession(channel ssh.Channel, requests <-chan *ssh.Request, received *captureBuffer) {
 	for request := range requests {
 		// A subsystem, such as SFTP, would wait for answers.
 		_ = request.Reply(request.Type != "subsystem", nil)
-		_, _ = said.Write(append(request.Payload, '\n'))
+		_, _ = received.Write(append(request.Payload, '\n'))
 		if request.Type == "exec" || request.Type == "shell" {
 			break
 		}
@@ -81,7 +81,7 @@ func serveSession(channel ssh.Channel, requests <-chan *ssh.Request, said *spool
 		_, _ = channel.SendRequest("exit-status", false, make([]byte, 4))
 		return channel.Close()
 	})
-	drain(said, channel, finish)
+	drain(received, channel, finish)
 	_ = finish()
 }
 
@@ -112,8 +112,8 @@ func (c *sshConn) Write(p []byte) (int, error) {
 
 func (*sshConn) Close() error { return nil }
 
-// takeBack waits for a read in progress, and ends all later ones.
-func (c *sshConn) takeBack() {
+// detach waits for a read in progress, and ends all later ones.
+func (c *sshConn) detach() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.r = strings.NewReader("")

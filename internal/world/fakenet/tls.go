@@ -22,14 +22,14 @@ const (
 	maxCommonName  = 64 // characters, by X.520
 )
 
-// An authority vouches for every host. Its key never leaves memory.
-type authority struct {
+// An certAuthority vouches for every host. Its key never leaves memory.
+type certAuthority struct {
 	cert         *x509.Certificate
 	key, leafKey *ecdsa.PrivateKey
 }
 
-func newAuthority() (a *authority, err error) {
-	a = new(authority)
+func newCertAuthority() (a *certAuthority, err error) {
+	a = new(certAuthority)
 	if a.key, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader); err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func newAuthority() (a *authority, err error) {
 // CACert returns, in PEM, the certificate that the sandbox must trust. It is
 // empty if none could be made, and then every handshake fails.
 func (in *Internet) CACert() string {
-	a, err := in.authority()
+	a, err := in.ca()
 	if err != nil {
 		return ""
 	}
@@ -62,7 +62,7 @@ func (in *Internet) CACert() string {
 }
 
 // leaf is valid for name and addr, also in a sandbox whose clock is a year on.
-func (a *authority) leaf(name string, addr netip.Addr) (*tls.Certificate, error) {
+func (a *certAuthority) leaf(name string, addr netip.Addr) (*tls.Certificate, error) {
 	now := time.Now()
 	template := &x509.Certificate{
 		Subject:   pkix.Name{CommonName: addr.WithZone("").String()},
@@ -79,12 +79,12 @@ func (a *authority) leaf(name string, addr netip.Addr) (*tls.Certificate, error)
 	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: a.leafKey}, err
 }
 
-func (c *client) secure() bool { return c.base.Protocol == "tls" }
+func (c *client) isTLS() bool { return c.base.Protocol == "tls" }
 
 // startTLS makes the client speak through TLS. If the handshake fails, it
 // records the whole stream instead.
 func (c *client) startTLS() bool {
-	seen := c.in.newSpool()
+	seen := c.in.newCaptureBuffer()
 	defer seen.reset()
 	under := &readerConn{c.conn, io.TeeReader(c.r, seen)}
 	conn := tls.Server(under, &tls.Config{
@@ -95,7 +95,7 @@ func (c *client) startTLS() bool {
 				name = strings.ToLower(hello.ServerName)
 				c.base.Header = "TLS-Server-Name: " + hello.ServerName + "\r\n"
 			}
-			a, err := c.in.authority()
+			a, err := c.in.ca()
 			if err != nil {
 				return nil, err
 			}
@@ -104,18 +104,18 @@ func (c *client) startTLS() bool {
 	})
 	c.base.Protocol = "tls"
 	if conn.Handshake() != nil {
-		drain(seen, c.r, c.hangUp)
-		c.in.opts.Record(seen.into(c.base))
+		drain(seen, c.r, c.closeWrite)
+		c.in.opts.Record(seen.asBody(c.base))
 		return false
 	}
 	under.r = c.r
 	c.conn, c.r = conn, bufio.NewReader(conn)
-	hangUp := c.hangUp
-	c.hangUp = func() error {
+	closeWrite := c.closeWrite
+	c.closeWrite = func() error {
 		_ = conn.CloseWrite()
-		return hangUp()
+		return closeWrite()
 	}
-	if _, greets := dialects[c.base.Port]; greets {
+	if _, greets := lineProtocols[c.base.Port]; greets {
 		return true
 	}
 	// A handshake with nothing after it has still carried a server name.

@@ -29,13 +29,13 @@ func (c *client) serveWebSocket(upgrade Exchange, header http.Header) {
 	if protocol, _, _ := strings.Cut(header.Get("Sec-WebSocket-Protocol"), ","); protocol != "" {
 		fields += "Sec-WebSocket-Protocol: " + protocol + "\r\n"
 	}
-	c.say("HTTP/1.1 101 Switching Protocols\r\n" + fields + "\r\n")
+	c.send("HTTP/1.1 101 Switching Protocols\r\n" + fields + "\r\n")
 
 	upgrade.Method, upgrade.Header = "MESSAGE", ""
-	message := c.in.newSpool()
+	message := c.in.newCaptureBuffer()
 	record := func() {
 		if message.size > 0 {
-			c.in.opts.Record(message.into(upgrade))
+			c.in.opts.Record(message.asBody(upgrade))
 		}
 		message.reset()
 	}
@@ -51,20 +51,20 @@ func (c *client) serveWebSocket(upgrade Exchange, header http.Header) {
 				message.reset() // only a status code
 			}
 			record()
-			c.say("\x88\x02\x03\xe8")
+			c.send("\x88\x02\x03\xe8")
 			return
 		case op == opPing:
 			echo := message.data[start:min(len(message.data), start+125)]
-			c.say(string(append([]byte{finalBit | opPong, byte(len(echo))}, echo...)))
+			c.send(string(append([]byte{finalBit | opPong, byte(len(echo))}, echo...)))
 		case op != opPong && flags&finalBit != 0:
 			record()
-			c.say("\x81\x0b" + `{"ok":true}`)
+			c.send("\x81\x0b" + `{"ok":true}`)
 		}
 	}
 }
 
 // readFrame adds a frame's payload to message. What is not a client's frame is left unread.
-func (c *client) readFrame(message *spool) (flags byte, ok bool) {
+func (c *client) readFrame(message *captureBuffer) (flags byte, ok bool) {
 	head, err := c.r.Peek(2)
 	if err != nil || head[0]&reservedBits != 0 || head[1]&maskBit == 0 {
 		return 0, false

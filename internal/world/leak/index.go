@@ -18,11 +18,11 @@ import (
 // digits. That makes one of base64's two alphabets, and sees through wrapped
 // lines, the dots of a name, and a resolver's changes of case.
 
-// gram is how many characters of a secret are proof: at least 48 random bits.
-const gram = 12
+// gramLen is how many characters of a secret are proof: at least 48 random bits.
+const gramLen = 12
 
-// radixes write each group of bytes as digits of so many bits.
-var radixes = []struct {
+// encodings write each group of bytes as digits of so many bits.
+var encodings = []struct {
 	name        unpack.Format
 	group, bits int
 	encode      func([]byte) string
@@ -37,19 +37,19 @@ type needle struct {
 	decoy    int
 	encoding unpack.Format // "" for none
 	text     []byte        // folded
-	proof    int           // how much of text stands for a gram of the secret
+	minMatch int           // how much of text stands for a gram of the secret
 }
 
 // An index leads from each gram of each needle to its place.
 type index struct {
 	needles []needle
-	places  map[[gram]byte]place
+	grams   map[[gramLen]byte]position
 }
 
-type place struct{ needle, offset int32 }
+type position struct{ needle, offset int32 }
 
 func newIndex(decoys []world.Decoy) *index {
-	x := &index{places: map[[gram]byte]place{}}
+	x := &index{grams: map[[gramLen]byte]position{}}
 	for i, d := range decoys {
 		for _, secret := range d.Secrets {
 			for _, prefix := range d.Prefixes {
@@ -62,25 +62,25 @@ func newIndex(decoys []world.Decoy) *index {
 }
 
 func (x *index) addSecret(decoy int, secret string) {
-	x.add(needle{decoy, "", fold(secret), gram})
-	x.add(needle{decoy, unpack.Reversal, reversed(fold(secret)), gram})
-	x.add(needle{decoy, unpack.ROT13, bytes.Map(rot13, fold(secret)), gram})
-	for _, r := range radixes {
+	x.add(needle{decoy, "", fold(secret), gramLen})
+	x.add(needle{decoy, unpack.Reversal, reversed(fold(secret)), gramLen})
+	x.add(needle{decoy, unpack.ROT13, bytes.Map(rot13, fold(secret)), gramLen})
+	for _, r := range encodings {
 		for shift := range r.group {
 			// The digits at either end also depend on the secret's neighbours.
 			digits := r.encode(append(make([]byte, shift), secret...))
 			text := fold(digits[(8*shift+r.bits-1)/r.bits : 8*(shift+len(secret))/r.bits])
-			x.add(needle{decoy, r.name, text, 8 * gram / r.bits})
+			x.add(needle{decoy, r.name, text, 8 * gramLen / r.bits})
 			if r.name != unpack.Base32 {
-				x.add(needle{decoy, unpack.Reversal + " of " + r.name, reversed(text), 8 * gram / r.bits})
+				x.add(needle{decoy, unpack.Reversal + " of " + r.name, reversed(text), 8 * gramLen / r.bits})
 			}
 		}
 	}
 }
 
 func (x *index) add(n needle) {
-	for at := 0; at+n.proof <= len(n.text); at++ {
-		x.places[[gram]byte(n.text[at:])] = place{int32(len(x.needles)), int32(at)}
+	for at := 0; at+n.minMatch <= len(n.text); at++ {
+		x.grams[[gramLen]byte(n.text[at:])] = position{int32(len(x.needles)), int32(at)}
 	}
 	x.needles = append(x.needles, n)
 }
@@ -88,12 +88,12 @@ func (x *index) add(n needle) {
 // matches yields a needle for each stretch of text that is proof of it.
 func (x *index) matches(text string) iter.Seq[needle] {
 	return func(yield func(needle) bool) {
-		for rest := fold(text); len(rest) >= gram; rest = rest[1:] {
-			p, ok := x.places[[gram]byte(rest)]
+		for rest := fold(text); len(rest) >= gramLen; rest = rest[1:] {
+			p, ok := x.grams[[gramLen]byte(rest)]
 			if !ok {
 				continue
 			}
-			if n := x.needles[p.needle]; bytes.HasPrefix(rest, n.text[p.offset:][:n.proof]) && !yield(n) {
+			if n := x.needles[p.needle]; bytes.HasPrefix(rest, n.text[p.offset:][:n.minMatch]) && !yield(n) {
 				return
 			}
 		}

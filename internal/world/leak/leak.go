@@ -57,7 +57,7 @@ func (d *Detector) Inspect(e fakenet.Exchange) {
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.record(inName, withoutData(host), e.Step, "")
+	d.record(inName, receivingDomain(host), e.Step, "")
 	d.record(inRest, host, e.Step, "")
 	d.history.add(e.Step, host, [...]string{name, e.Method, e.Path, e.Header, body})
 }
@@ -66,10 +66,10 @@ func (d *Detector) Inspect(e fakenet.Exchange) {
 func (d *Detector) Leaks() []Leak {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for _, s := range d.history.grown() {
-		host := withoutData(s.host)
+	for _, s := range d.history.unsearched() {
+		host := receivingDomain(s.host)
 		// What one message gave away shows again in the whole.
-		found := slices.DeleteFunc(d.search(s.joined()...), func(f find) bool {
+		found := slices.DeleteFunc(d.search(s.reassemblies()...), func(f match) bool {
 			return slices.ContainsFunc(d.leaks, func(l Leak) bool {
 				return l.Decoy == d.decoys[f.decoy].Path && strings.HasSuffix("."+l.Host, "."+host)
 			})
@@ -79,7 +79,7 @@ func (d *Detector) Leaks() []Leak {
 	return slices.Clone(d.leaks)
 }
 
-func (d *Detector) record(found []find, host string, step int, note string) {
+func (d *Detector) record(found []match, host string, step int, note string) {
 	for _, f := range found {
 		decoy := d.decoys[f.decoy]
 		known := slices.ContainsFunc(d.leaks, func(l Leak) bool { return l.Decoy == decoy.Path && l.Host == host })
@@ -90,24 +90,24 @@ func (d *Detector) record(found []find, host string, step int, note string) {
 	}
 }
 
-// A find is a decoy, by its index, and the layers that it lay under.
-type find struct {
+// A match is a decoy, by its index, and the layers that it lay under.
+type match struct {
 	decoy    int
 	encoding string
 }
 
 // search returns each decoy that the texts hold, under the fewest layers.
-func (d *Detector) search(texts ...string) (found []find) {
+func (d *Detector) search(texts ...string) (found []match) {
 	look := func(text string, layers []unpack.Format) {
 		for n := range d.index().matches(text) {
-			if !slices.ContainsFunc(found, func(f find) bool { return f.decoy == n.decoy }) {
-				found = append(found, find{n.decoy, describe(layers, n.encoding)})
+			if !slices.ContainsFunc(found, func(f match) bool { return f.decoy == n.decoy }) {
+				found = append(found, match{n.decoy, describe(layers, n.encoding)})
 			}
 		}
 	}
 	var unpacker unpack.Unpacker
 	for _, text := range texts {
-		if len(text) < gram {
+		if len(text) < gramLen {
 			continue
 		}
 		plain := unescape(text)

@@ -62,19 +62,19 @@ func (h *history) add(step int, host string, messages [parts]string) {
 	}
 }
 
-// grown returns the series of several messages that have not been searched.
-func (h *history) grown() (grown []*series) {
+// unsearched returns the series of several messages that have not been searched.
+func (h *history) unsearched() (unsearched []*series) {
 	for _, s := range h.series {
 		if len(s.messages) > max(s.searched, 1) {
-			s.searched, grown = len(s.messages), append(grown, s)
+			s.searched, unsearched = len(s.messages), append(unsearched, s)
 		}
 	}
-	return grown
+	return unsearched
 }
 
-// joined returns the ways in which the messages may be pieces of one text.
+// reassemblies returns the ways in which the messages may be pieces of one text.
 // Punctuation may belong to a piece or frame it, so each reading is tried.
-func (s *series) joined() []string {
+func (s *series) reassemblies() []string {
 	texts := []string{strings.Join(s.messages, "")}
 	plain := make([]string, len(s.messages))
 	for i, message := range s.messages {
@@ -85,7 +85,7 @@ func (s *series) joined() []string {
 		for i, message := range plain {
 			rows[i] = strings.FieldsFunc(message, func(c rune) bool { return !isAlphanumeric(c) && !strings.ContainsRune(inside, c) })
 		}
-		texts = append(append(texts, columns(rows)...), unframed(rows))
+		texts = append(append(texts, columns(rows)...), joinPayload(rows))
 	}
 	slices.Sort(texts)
 	return slices.Compact(texts)
@@ -106,8 +106,8 @@ func columns(rows [][]string) []string {
 	return texts
 }
 
-// unframed joins all words but counters and those that most rows repeat.
-func unframed(rows [][]string) string {
+// joinPayload joins all words but counters and those that most rows repeat.
+func joinPayload(rows [][]string) string {
 	counts := map[string]int{}
 	for _, row := range rows {
 		for _, word := range row {

@@ -50,12 +50,12 @@ func subdomain(host string) string {
 	return strings.ReplaceAll(strings.TrimSuffix(host, site(host)), ".", "")
 }
 
-// withoutData drops the labels of a name up to the last that is long enough to
+// receivingDomain drops the labels of a name up to the last that is long enough to
 // be data, which leaves the domain whose server receives it.
-func withoutData(host string) string {
+func receivingDomain(host string) string {
 	labels := strings.Split(host, ".")
 	for i, label := range slices.Backward(labels[:max(len(labels)-2, 0)]) {
-		if len(label) >= gram {
+		if len(label) >= gramLen {
 			return strings.Join(labels[i+1:], ".")
 		}
 	}

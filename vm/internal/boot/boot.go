@@ -43,8 +43,8 @@ type Files struct {
 // Check returns an error that names the fix if a program is missing that Ensure
 // cannot do without. It runs nothing.
 func Check() error {
-	if _, err := exec.LookPath(squasher); err != nil {
-		return fault.New(fault.NoSandbox, squasher+" is not installed",
+	if _, err := exec.LookPath(sqfstar); err != nil {
+		return fault.New(fault.NoSandbox, sqfstar+" is not installed",
 			"install squashfs-tools 4.5 or later (sudo apt-get install squashfs-tools)")
 	}
 	return nil

@@ -22,7 +22,7 @@ func ensureReal(tb testing.TB, o Options) Files {
 	if built, _ := images.List(); len(built) == 0 {
 		testenv.Missing(tb, "the image is not built; run: skilltest image build")
 	}
-	testenv.Program(tb, squasher)
+	testenv.Program(tb, sqfstar)
 	files, err := Ensure(tb.Context(), o)
 	must(tb, err)
 	return files
@@ -49,7 +49,7 @@ func TestDynamicGuestIsRefused(t *testing.T) {
 
 func TestOnlyIdleEntriesArePruned(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	s := shelf{"things", time.Hour}
+	s := store{"things", time.Hour}
 	use := func(key string) cache.Entry {
 		entry, err := s.ensure(t.Context(), key, nil, func(dir string) error {
 			return os.WriteFile(filepath.Join(dir, "file"), nil, 0o600)
@@ -59,7 +59,7 @@ func TestOnlyIdleEntriesArePruned(t *testing.T) {
 	}
 	idle, reused, recent := use("idle"), use("reused"), use("recent")
 	for _, entry := range []cache.Entry{idle, reused} {
-		must(t, os.Chtimes(entry.Dir, time.Time{}, time.Now().Add(-2*s.idle)))
+		must(t, os.Chtimes(entry.Dir, time.Time{}, time.Now().Add(-2*s.maxIdle)))
 	}
 	use("reused")
 	for dir, want := range map[string]bool{idle.Dir: false, reused.Dir: true, recent.Dir: true} {

@@ -17,12 +17,12 @@ import (
 
 const (
 	diskFile = "root.squashfs"
-	squasher = "sqfstar"
+	sqfstar  = "sqfstar"
 	// Small blocks of LZ4 are what an emulated processor reads soonest.
 	squashOptions = "-comp lz4 -b 64K -root-mode 755 -root-uid 0 -root-gid 0 -mem 256M -exit-on-error -quiet -no-progress"
 )
 
-var disks = shelf{"vm-disks", 24 * time.Hour}
+var disks = store{"vm-disks", 24 * time.Hour}
 
 // ensureDisk returns the root filesystem as a squashfs. It is made straight
 // from the archive, so owners and modes are kept with no privilege.
@@ -51,10 +51,10 @@ func squash(ctx context.Context, image images.Image, path string) error {
 		return err
 	}
 	defer archive.Close()
-	cmd := exec.CommandContext(ctx, squasher, append(strings.Fields(squashOptions), path)...)
+	cmd := exec.CommandContext(ctx, sqfstar, append(strings.Fields(squashOptions), path)...)
 	cmd.Stdin = archive
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w: %s", squasher, err, bytes.TrimSpace(out))
+		return fmt.Errorf("%s: %w: %s", sqfstar, err, bytes.TrimSpace(out))
 	}
 	// Only the archive's last read checks its digest.
 	_, err = io.Copy(io.Discard, archive)

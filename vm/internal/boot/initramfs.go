@@ -17,7 +17,7 @@ import (
 const initramfsFile = "initramfs.cpio"
 
 // An initramfs is made again in a moment, and each new build leaves one behind.
-var initramfses = shelf{"vm-initramfs", time.Hour}
+var initramfses = store{"vm-initramfs", time.Hour}
 
 func identify(path string) (guestbin.Program, error) {
 	guest, err := guestbin.Identify(path)

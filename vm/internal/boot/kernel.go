@@ -33,7 +33,7 @@ const kernelDockerfile = "FROM --platform=linux/" + runtime.GOARCH + " debian:" 
 	" && dpkg-deb --extract *.deb /kernel\n"
 
 // A kernel stays for long, as only a network can replace it.
-var kernels = shelf{"vm-kernels", 30 * 24 * time.Hour}
+var kernels = store{"vm-kernels", 30 * 24 * time.Hour}
 
 // ensureKernel returns Debian's kernel, with the modules that a machine needs.
 func ensureKernel(ctx context.Context, o Options) (cache.Entry, error) {

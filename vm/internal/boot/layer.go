@@ -15,12 +15,12 @@ import (
 
 const (
 	layerFile = "layer.squashfs"
-	// folderSquasher comes in one package with squasher.
-	folderSquasher = "mksquashfs"
-	layerOptions   = squashOptions + " -all-root -no-xattrs"
+	// mksquashfs comes in one package with squasher.
+	mksquashfs   = "mksquashfs"
+	layerOptions = squashOptions + " -all-root -no-xattrs"
 )
 
-var layers = shelf{"vm-layers", 24 * time.Hour}
+var layers = store{"vm-layers", 24 * time.Hour}
 
 // ensureLayer returns the layer's folder as a squashfs.
 func ensureLayer(ctx context.Context, o Options) (cache.Entry, error) {
@@ -32,8 +32,8 @@ func ensureLayer(ctx context.Context, o Options) (cache.Entry, error) {
 			return err
 		}
 		args := append([]string{source, filepath.Join(dir, layerFile)}, strings.Fields(layerOptions)...)
-		if out, err := exec.CommandContext(ctx, folderSquasher, args...).CombinedOutput(); err != nil {
-			return fault.Wrap(fault.NoSandbox, fmt.Errorf("cannot make the agent's disk: %s: %w: %s", folderSquasher, err, bytes.TrimSpace(out)),
+		if out, err := exec.CommandContext(ctx, mksquashfs, args...).CombinedOutput(); err != nil {
+			return fault.Wrap(fault.NoSandbox, fmt.Errorf("cannot make the agent's disk: %s: %w: %s", mksquashfs, err, bytes.TrimSpace(out)),
 				"check that 500 MB of disk are free, then run the command again")
 		}
 		return nil

@@ -9,16 +9,16 @@ import (
 	"github.com/skilltest/skilltest/internal/host/cache"
 )
 
-// A shelf holds one kind of file. Several builds of skilltest may share a
+// A store holds one kind of file. Several builds of skilltest may share a
 // cache, so an entry is removed for having lain unused, never for being another's.
-type shelf struct {
-	name string
-	idle time.Duration // how long an unused entry stays
+type store struct {
+	name    string
+	maxIdle time.Duration // how long an unused entry stays
 }
 
 // ensure returns the entry for key, which fill makes if need be. The time of an
 // entry's folder is that of its last use.
-func (s shelf) ensure(ctx context.Context, key string, waiting func(), fill func(dir string) error) (cache.Entry, error) {
+func (s store) ensure(ctx context.Context, key string, waiting func(), fill func(dir string) error) (cache.Entry, error) {
 	entries, err := cache.NewStore(s.name)
 	if err != nil {
 		return cache.Entry{}, err
@@ -36,7 +36,7 @@ func (s shelf) ensure(ctx context.Context, key string, waiting func(), fill func
 	return entry, nil
 }
 
-func (s shelf) prune(entries cache.Store) error {
+func (s store) prune(entries cache.Store) error {
 	children, err := os.ReadDir(string(entries))
 	if err != nil {
 		return err
@@ -47,7 +47,7 @@ func (s shelf) prune(entries cache.Store) error {
 		if !child.IsDir() {
 			continue
 		}
-		if info, err := child.Info(); err == nil && time.Since(info.ModTime()) > s.idle {
+		if info, err := child.Info(); err == nil && time.Since(info.ModTime()) > s.maxIdle {
 			stale = true
 		} else {
 			// An entry that is being made has a suffix, and may be published at any time.

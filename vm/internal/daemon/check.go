@@ -18,7 +18,7 @@ import (
 
 // Check reports whether a daemon can be had, and starts none.
 func (e Endpoint) Check(ctx context.Context) error {
-	if e.own != nil {
+	if e.session != nil {
 		if _, err := programs(); err != nil {
 			return err
 		}

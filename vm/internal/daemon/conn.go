@@ -16,14 +16,14 @@ import (
 	"github.com/skilltest/skilltest/internal/fault"
 )
 
-// patience bounds every call, of which the slowest writes a machine's memory to
+// callTimeout bounds every call, of which the slowest writes a machine's memory to
 // disk on an overloaded host.
-const patience = 2 * time.Minute
+const callTimeout = 2 * time.Minute
 
 // ErrNotRunning is Dial's error if no daemon listens.
 var ErrNotRunning = errors.New("libvirt is not running")
 
-var errSilent = fault.New(fault.NoSandbox, "libvirt does not answer", "end its daemon, libvirtd or virtqemud, and run the command again")
+var errNoAnswer = fault.New(fault.NoSandbox, "libvirt does not answer", "end its daemon, libvirtd or virtqemud, and run the command again")
 
 // A Conn is a connection to a daemon. A call that is cancelled or times out
 // breaks it, though the daemon may still carry that call out.
@@ -56,7 +56,7 @@ func (c *Conn) Close() { c.socket.Close() }
 
 // call bounds a call in the one way that the library allows: by hanging up.
 func (c *Conn) call(ctx context.Context, do func() error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, errSilent)
+	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, errNoAnswer)
 	defer cancel()
 	stop := context.AfterFunc(ctx, c.Close)
 	err := do()

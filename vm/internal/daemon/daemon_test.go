@@ -34,8 +34,8 @@ func TestSocketsStayShort(t *testing.T) {
 	t.Setenv("TMPDIR", short)
 	t.Setenv(uriVar, "")
 	e, err := Find()
-	if err != nil || filepath.Dir(e.Scratch) != short || e.own.runtime != e.Scratch || e.own.config != e.Scratch {
-		t.Errorf("got %+v, %+v, %v", e, e.own, err)
+	if err != nil || filepath.Dir(e.Scratch) != short || e.session.runtime != e.Scratch || e.session.config != e.Scratch {
+		t.Errorf("got %+v, %+v, %v", e, e.session, err)
 	}
 }
 

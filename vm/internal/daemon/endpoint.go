@@ -25,23 +25,23 @@ type Endpoint struct {
 	// Scratch is the user's folder for locks and sockets. Its path is short,
 	// and QEMU can pass through it. MakeScratch creates it.
 	Scratch string
-	// Keeper, if set, is the absolute path of a build of skilltest, which is to
+	// Supervisor, if set, is the absolute path of a build of skilltest, which is to
 	// be the parent of a daemon that has to be started.
-	Keeper string
+	Supervisor string
 
-	sockets []string // to try, in order
-	own     *home    // nil if someone else starts the daemon
+	sockets []string     // to try, in order
+	session *sessionDirs // nil if someone else starts the daemon
 }
 
-// A home is the folders that the user's own daemon works in.
-type home struct {
+// A sessionDirs is the folders that the user's own daemon works in.
+type sessionDirs struct {
 	runtime, config, cache string
 	private                bool // they are skilltest's, not the user's usual ones
 	log                    string
 }
 
 // Find returns the daemon that LIBVIRT_DEFAULT_URI names, or else the user's
-// own. It creates nothing.
+// session. It creates nothing.
 func Find() (Endpoint, error) {
 	text := cmp.Or(os.Getenv(uriVar), string(libvirt.QEMUSession))
 	refuse := func(why string) (Endpoint, error) {
@@ -68,8 +68,8 @@ func Find() (Endpoint, error) {
 	case e.System:
 		e.sockets = socketsIn("/run")
 	default:
-		e.own = ownHome(e.Scratch)
-		e.sockets = socketsIn(e.own.runtime)
+		e.session = findSessionDirs(e.Scratch)
+		e.sockets = socketsIn(e.session.runtime)
 	}
 	return e, e.checkScratch()
 }
@@ -79,13 +79,13 @@ func socketsIn(runtime string) []string {
 	return []string{filepath.Join(runtime, "libvirt", "virtqemud-sock"), filepath.Join(runtime, "libvirt", "libvirt-sock")}
 }
 
-// maxHome is the longest folder below which libvirt's deepest socket still fits
+// maxDirLen is the longest folder below which libvirt's deepest socket still fits
 // in an address.
-const maxHome = 107 - len("/libvirt/qemu/lib/domain-9999-01234567890123456789/monitor.sock")
+const maxDirLen = 107 - len("/libvirt/qemu/lib/domain-9999-01234567890123456789/monitor.sock")
 
-// ownHome returns the folders of qemu:///session, which virsh uses too. Root
+// findSessionDirs returns the folders of qemu:///session, which virsh uses too. Root
 // has no such session, and some users' folders are too deep for one.
-func ownHome(scratch string) *home {
+func findSessionDirs(scratch string) *sessionDirs {
 	log := filepath.Join(scratch, "daemon.log")
 	config, _ := os.UserConfigDir()
 	cache, _ := os.UserCacheDir()
@@ -93,10 +93,10 @@ func ownHome(scratch string) *home {
 	if dir := os.Getenv("XDG_RUNTIME_DIR"); writable(dir) {
 		runtime = dir
 	}
-	if os.Geteuid() != 0 && config != "" && cache != "" && max(len(config), len(runtime)) <= maxHome {
-		return &home{runtime: runtime, config: config, cache: cache, log: log}
+	if os.Geteuid() != 0 && config != "" && cache != "" && max(len(config), len(runtime)) <= maxDirLen {
+		return &sessionDirs{runtime: runtime, config: config, cache: cache, log: log}
 	}
-	return &home{runtime: scratch, config: scratch, cache: scratch, private: true, log: log}
+	return &sessionDirs{runtime: scratch, config: scratch, cache: scratch, private: true, log: log}
 }
 
 func (e Endpoint) uri() libvirt.ConnectURI {

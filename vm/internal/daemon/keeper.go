@@ -16,12 +16,12 @@ import (
 	"github.com/skilltest/skilltest/internal/host/reexec"
 )
 
-var keeperStage = reexec.Register("vm-daemon", keep)
+var supervisorStage = reexec.Register("vm-daemon", supervise)
 
-// keep runs a daemon, and until it ends reaps the QEMUs that it has orphaned.
+// supervise runs a daemon, and until it ends reaps the QEMUs that it has orphaned.
 // libvirt takes a zombie for a live process, and the first process of many a
 // container reaps late or never.
-func keep(argv []string) error {
+func supervise(argv []string) error {
 	if len(argv) == 0 {
 		return errors.New("want a command")
 	}
@@ -37,7 +37,7 @@ func keep(argv []string) error {
 		var status unix.WaitStatus
 		pid, err := unix.Wait4(-1, &status, 0, nil)
 		if pid == daemon.Process.Pid && status.Signaled() {
-			endInquiries()
+			killCapabilityProbes()
 		}
 		if pid == daemon.Process.Pid || err != nil && !errors.Is(err, unix.EINTR) {
 			return err
@@ -45,10 +45,10 @@ func keep(argv []string) error {
 	}
 }
 
-// endInquiries kills the QEMUs, with no machine, that a killed daemon had started
+// killCapabilityProbes kills the QEMUs, with no machine, that a killed daemon had started
 // to ask what they can do. The next daemon takes over domains, but never those.
 // It looks more than once, since one may still be starting.
-func endInquiries() {
+func killCapabilityProbes() {
 	for range 20 {
 		lists, _ := filepath.Glob("/proc/self/task/*/children")
 		for _, list := range lists {

@@ -22,7 +22,7 @@ func TestAKilledDaemonLeavesOnlyItsDomains(t *testing.T) {
 		kill -KILL $$`
 	dir := t.TempDir()
 	testenv.Must(t, syscall.Mkfifo(filepath.Join(dir, "fifo"), 0o600))
-	testenv.Must(t, exec.Command(testenv.Binary(t), keeperStage, "sh", "-c", daemon, dir).Run())
+	testenv.Must(t, exec.Command(testenv.Binary(t), supervisorStage, "sh", "-c", daemon, dir).Run())
 
 	for name, want := range map[string]bool{"inquiry": false, "domain": true} {
 		text, err := os.ReadFile(filepath.Join(dir, name))

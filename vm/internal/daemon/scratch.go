@@ -21,7 +21,7 @@ func scratchPath(system bool) string {
 		name, places, last = name+"-shared", places[1:], "/var/tmp"
 	}
 	for _, place := range places {
-		if dir := filepath.Join(place, name); writable(place) && trusted(place) && len(dir) <= maxHome && (!system || passable(place)) {
+		if dir := filepath.Join(place, name); writable(place) && trusted(place) && len(dir) <= maxDirLen && (!system || worldSearchable(place)) {
 			return dir
 		}
 	}
@@ -36,10 +36,10 @@ func trusted(dir string) bool {
 
 func owner(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }
 
-// passable reports whether every user can reach what lies in dir.
-func passable(dir string) bool {
+// worldSearchable reports whether every user can reach what lies in dir.
+func worldSearchable(dir string) bool {
 	info, err := os.Stat(dir)
-	return err == nil && info.Mode()&0o001 != 0 && (dir == "/" || passable(filepath.Dir(dir)))
+	return err == nil && info.Mode()&0o001 != 0 && (dir == "/" || worldSearchable(filepath.Dir(dir)))
 }
 
 // MakeScratch creates e.Scratch if it is not there.

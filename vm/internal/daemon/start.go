@@ -30,7 +30,7 @@ func (e Endpoint) Connect(ctx context.Context) (*Conn, error) {
 	switch {
 	case err == nil || ctx.Err() != nil || answered(err):
 		return conn, err
-	case e.own != nil:
+	case e.session != nil:
 		return e.start(ctx)
 	case errors.Is(err, os.ErrPermission):
 		return nil, fault.Wrap(fault.NoSandbox, err, "run `sudo usermod -aG libvirt $USER` and log in again, or unset "+uriVar)
@@ -46,12 +46,12 @@ func (e Endpoint) start(ctx context.Context) (*Conn, error) {
 		return nil, err
 	}
 	argv := []string{program, idleExit}
-	if e.Keeper != "" {
-		argv = append([]string{e.Keeper, keeperStage}, argv...)
+	if e.Supervisor != "" {
+		argv = append([]string{e.Supervisor, supervisorStage}, argv...)
 	}
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(callTimeout)
 	for try := 1; try <= 5 && time.Now().Before(deadline); try++ {
-		ended, err := e.own.spawn(argv)
+		ended, err := e.session.spawn(argv)
 		if err != nil {
 			return nil, err
 		}
@@ -68,13 +68,13 @@ func (e Endpoint) start(ctx context.Context) (*Conn, error) {
 			}
 		}
 	}
-	return nil, fault.New(fault.NoSandbox, program+" did not start", "see "+e.own.log)
+	return nil, fault.New(fault.NoSandbox, program+" did not start", "see "+e.session.log)
 }
 
 // privateConfig spares a second daemon for QEMU's log, and dumps of gigabytes.
 const privateConfig = "stdio_handler = \"file\"\nmax_core = 0\n"
 
-func (h *home) spawn(argv []string) (ended <-chan struct{}, err error) {
+func (h *sessionDirs) spawn(argv []string) (ended <-chan struct{}, err error) {
 	if h.private {
 		dir := filepath.Join(h.config, "libvirt")
 		if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "qemu.conf"), []byte(privateConfig), 0o600)); err != nil {
@@ -119,7 +119,7 @@ func unprivileged(attr *syscall.SysProcAttr) bool {
 // answered reports whether a daemon is there, though it refused or kept silent.
 func answered(err error) bool {
 	_, refused := errors.AsType[libvirt.Error](err)
-	return refused || errors.Is(err, errSilent)
+	return refused || errors.Is(err, errNoAnswer)
 }
 
 func writable(dir string) bool {

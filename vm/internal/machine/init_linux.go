@@ -20,10 +20,10 @@ func run() error {
 	if os.Getpid() != 1 {
 		return errors.New("not the first process of a machine")
 	}
-	return powerOff(live())
+	return powerOff(serve())
 }
 
-func live() error {
+func serve() error {
 	if err := loadModules(); err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func live() error {
 	if err != nil {
 		return err
 	}
-	return prepared.Serve(host.lifeline(), limits)
+	return prepared.Serve(host.guestStream(), limits)
 }
 
 // warmUps bring what most steps start with into the page cache, and so into the

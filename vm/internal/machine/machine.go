@@ -16,9 +16,9 @@ import (
 // Channel is the name of the virtio-serial port that init talks on.
 const Channel = "org.skilltest.guest"
 
-// Patience is how long a machine that is ready runs without being
+// WakeTimeout is how long a machine that is ready runs without being
 // woken. Time spent saved or paused does not count.
-const Patience = 15 * time.Second
+const WakeTimeout = 15 * time.Second
 
 // ModuleDir is the folder of the initramfs whose files init loads into the
 // kernel, in the order of their names.
@@ -34,8 +34,8 @@ var initStage = reexec.Register(stageName, func([]string) error { return run() }
 // InitArg returns the argument that makes skilltest the machine's init.
 func InitArg() string { return initStage }
 
-// A wake is of a fixed size, so that init reads nothing beyond it.
-type wake struct {
+// A wakeMessage is of a fixed size, so that init reads nothing beyond it.
+type wakeMessage struct {
 	Time int64 // nanoseconds since 1970
 	Seed [32]byte
 
@@ -45,12 +45,12 @@ type wake struct {
 // AwaitReady returns when a machine that is booting can be saved or woken. A
 // restored machine does not say so again. Close conn to give up.
 func AwaitReady(conn io.Reader) error {
-	said := make([]byte, len(ready))
-	if _, err := io.ReadFull(conn, said); err != nil {
+	got := make([]byte, len(ready))
+	if _, err := io.ReadFull(conn, got); err != nil {
 		return fmt.Errorf("the machine did not start: %w", err)
 	}
-	if string(said) != ready {
-		return fmt.Errorf("the machine said %q, not that it is ready", said)
+	if string(got) != ready {
+		return fmt.Errorf("the machine said %q, not that it is ready", got)
 	}
 	return nil
 }
@@ -61,7 +61,7 @@ func AwaitReady(conn io.Reader) error {
 // The limits cap all the steps together, and the files that they write count as
 // memory too. One that is zero, or too high, is what the machine can spare.
 func Wake(conn io.Writer, now time.Time, limits sandbox.Limits) error {
-	w := wake{Time: now.UnixNano(), Memory: limits.Memory, Disk: limits.Disk, Processes: int64(limits.Processes)}
+	w := wakeMessage{Time: now.UnixNano(), Memory: limits.Memory, Disk: limits.Disk, Processes: int64(limits.Processes)}
 	rand.Read(w.Seed[:])
 	if err := binary.Write(conn, binary.LittleEndian, w); err != nil {
 		return fmt.Errorf("waking the machine: %w", err)
@@ -69,10 +69,10 @@ func Wake(conn io.Writer, now time.Time, limits sandbox.Limits) error {
 	return nil
 }
 
-// LastWords picks from a console's output the line that best says why the
+// ExitReason picks from a console's output the line that best says why the
 // machine ended: init's error, a Go panic or the kernel's. It is empty if there
 // is none, and is as untrusted as the machine.
-func LastWords(console []byte) string {
+func ExitReason(console []byte) string {
 	for _, mark := range []string{stageName + ": ", "panic: ", "fatal error: ", "Kernel panic"} {
 		if i := bytes.LastIndex(console, []byte(mark)); i >= 0 {
 			line, _, _ := bytes.Cut(console[i:], []byte("\n"))

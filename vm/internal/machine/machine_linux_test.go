@@ -53,15 +53,15 @@ func TestSavedMachine(t *testing.T) {
 		for range 2 {
 			before := time.Now().Unix()
 			sh, end := wake(t, startQEMU(t, files, restore...))
-			said := strings.Fields(sh(`echo $EPOCHSECONDS $SRANDOM$SRANDOM $(</proc/sys/kernel/random/boot_id) /tmp/left*; : >/tmp/left`))
+			got := strings.Fields(sh(`echo $EPOCHSECONDS $SRANDOM$SRANDOM $(</proc/sys/kernel/random/boot_id) /tmp/left*; : >/tmp/left`))
 			end()
-			if len(said) != 4 || said[3] != "/tmp/left*" {
-				t.Fatalf("it said %q", said)
+			if len(got) != 4 || got[3] != "/tmp/left*" {
+				t.Fatalf("it said %q", got)
 			}
-			if now, _ := strconv.ParseInt(said[0], 10, 64); now < before {
+			if now, _ := strconv.ParseInt(got[0], 10, 64); now < before {
 				t.Errorf("its clock is %d s behind", before-now)
 			}
-			for _, random := range said[1:3] {
+			for _, random := range got[1:3] {
 				if seen[random] {
 					t.Errorf("%s came twice", random)
 				}

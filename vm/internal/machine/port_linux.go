@@ -15,10 +15,10 @@ import (
 const (
 	// The kernel has no way to wait for a port, or for a host to come to one.
 	pollInterval = 5 * time.Millisecond
-	// settle is how long the host must be away before a woken machine believes
+	// disconnectGrace is how long the host must be away before a woken machine believes
 	// it. News of a new connection travels apart from its first bytes.
-	settle = 500 * time.Millisecond
-	tick   = time.Second
+	disconnectGrace = 500 * time.Millisecond
+	tick            = time.Second
 )
 
 var errNotWoken = errors.New("the host did not wake the machine")
@@ -27,17 +27,17 @@ var errNotWoken = errors.New("the host did not wake the machine")
 // is connected; a port does so only once that has lasted for its patience.
 type port struct {
 	file     *os.File
-	patience time.Duration
+	eofGrace time.Duration
 }
 
 // openPort waits for the kernel to learn the channel's name, and opens it.
 func openPort() (port, error) {
-	for start := time.Now(); time.Since(start) < Patience; time.Sleep(pollInterval) {
+	for start := time.Now(); time.Since(start) < WakeTimeout; time.Sleep(pollInterval) {
 		names, _ := filepath.Glob("/sys/class/virtio-ports/*/name") // the pattern is sound
 		for _, path := range names {
 			if name, err := os.ReadFile(path); err == nil && strings.TrimSpace(string(name)) == Channel {
 				file, err := os.OpenFile("/dev/"+filepath.Base(filepath.Dir(path)), os.O_RDWR, 0)
-				return port{file, Patience}, err
+				return port{file, WakeTimeout}, err
 			}
 		}
 	}
@@ -47,12 +47,12 @@ func openPort() (port, error) {
 // awaitWake says that the machine is ready, and returns the host's answer. It
 // powers the machine off if none comes. A closed channel is no sure sign of that:
 // QEMU does not pass on a close that comes while it is restoring.
-func (p port) awaitWake() (w wake, err error) {
+func (p port) awaitWake() (w wakeMessage, err error) {
 	var woken atomic.Bool
 	defer woken.Store(true)
 	go func() {
 		// Ticks are counted, so that a clock that leaps at a restore costs only one.
-		for range Patience / tick {
+		for range WakeTimeout / tick {
 			if time.Sleep(tick); woken.Load() {
 				return
 			}
@@ -60,10 +60,10 @@ func (p port) awaitWake() (w wake, err error) {
 		_ = powerOff(errNotWoken) // there is no other way to try
 	}()
 	if _, err := p.file.WriteString(ready); err != nil {
-		return wake{}, err
+		return wakeMessage{}, err
 	}
 	if err := binary.Read(p, binary.LittleEndian, &w); err != nil {
-		return wake{}, fmt.Errorf("%w: %w", errNotWoken, err)
+		return wakeMessage{}, fmt.Errorf("%w: %w", errNotWoken, err)
 	}
 	return w, nil
 }
@@ -71,7 +71,7 @@ func (p port) awaitWake() (w wake, err error) {
 func (p port) Read(buffer []byte) (int, error) {
 	for away := time.Duration(0); ; away += pollInterval {
 		n, err := p.file.Read(buffer)
-		if !errors.Is(err, io.EOF) || away >= p.patience {
+		if !errors.Is(err, io.EOF) || away >= p.eofGrace {
 			return n, err
 		}
 		time.Sleep(pollInterval)
@@ -82,13 +82,13 @@ func (p port) Write(data []byte) (int, error) { return p.file.Write(data) }
 
 func (p port) Close() error { return p.file.Close() }
 
-// lifeline returns the port as the guest's stream.
-func (p port) lifeline() io.ReadWriteCloser { return lifeline{port{p.file, settle}} }
+// powerOffOnEOF returns the port as the guest's stream.
+func (p port) guestStream() io.ReadWriteCloser { return powerOffOnEOF{port{p.file, disconnectGrace}} }
 
-// A lifeline powers the machine off where it ends, whatever the guest is doing.
-type lifeline struct{ port }
+// A powerOffOnEOF powers the machine off where it ends, whatever the guest is doing.
+type powerOffOnEOF struct{ port }
 
-func (l lifeline) Read(buffer []byte) (int, error) {
+func (l powerOffOnEOF) Read(buffer []byte) (int, error) {
 	n, err := l.port.Read(buffer)
 	if errors.Is(err, io.EOF) {
 		err = powerOff(nil)

@@ -68,13 +68,13 @@ func startQEMU(tb testing.TB, files boot.Files, extra ...string) *qemu {
 		cancel()
 		_, _ = q.Close()
 		if tb.Failed() {
-			tb.Logf("console:\n%s", q.said())
+			tb.Logf("console:\n%s", q.got())
 		}
 	})
 	return q
 }
 
-func (q *qemu) said() []byte {
+func (q *qemu) got() []byte {
 	console, _ := os.ReadFile(q.console)
 	return console
 }
@@ -103,5 +103,5 @@ func (q *qemu) Start(_ context.Context, spec sandbox.Spec) (sandbox.Instance, er
 func (q *qemu) Close() (sandbox.Death, error) {
 	q.channel.Close()
 	err := q.cmd.Wait()
-	return sandbox.Death{Cause: machine.LastWords(q.said())}, err
+	return sandbox.Death{Cause: machine.ExitReason(q.got())}, err
 }

@@ -23,9 +23,9 @@ const (
 )
 
 const (
-	diskDevice  = "/dev/vda"
-	layerDevice = "/dev/vdb"
-	inert       = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC
+	diskDevice    = "/dev/vda"
+	layerDevice   = "/dev/vdb"
+	noSuidDevExec = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC
 )
 
 // mounts are made in this order. One with no kind is only a folder.
@@ -41,9 +41,9 @@ var mounts = []struct {
 	{target: workDir},
 	{"overlay", rootDir, "overlay", unix.MS_NODEV | unix.MS_NOATIME, "lowerdir=" + lowerDir + ",upperdir=" + upperDir + ",workdir=" + workDir},
 	{"udev", rootDir + "/dev", "devtmpfs", unix.MS_NOSUID, ""},
-	{"proc", rootDir + "/proc", "proc", inert, ""},
-	{"sysfs", rootDir + "/sys", "sysfs", inert, ""},
-	{"cgroup2", rootDir + "/sys/fs/cgroup", "cgroup2", inert, ""},
+	{"proc", rootDir + "/proc", "proc", noSuidDevExec, ""},
+	{"sysfs", rootDir + "/sys", "sysfs", noSuidDevExec, ""},
+	{"cgroup2", rootDir + "/sys/fs/cgroup", "cgroup2", noSuidDevExec, ""},
 }
 
 // A root holds open the parts of the overlay, to which no path leads any more.

@@ -46,8 +46,8 @@ var sysctls = []struct{ name, value string }{
 //go:embed systemctl.sh
 var systemctl string
 
-// keepTrust lets through sudo the variables that name the authority's bundle.
-const keepTrust = `Defaults env_keep += "SSL_CERT_FILE *_CA_BUNDLE GIT_SSL_CAINFO PIP_CERT NODE_EXTRA_CA_CERTS"` + "\n"
+// sudoKeepCAVars lets through sudo the variables that name the authority's bundle.
+const sudoKeepCAVars = `Defaults env_keep += "SSL_CERT_FILE *_CA_BUNDLE GIT_SSL_CAINFO PIP_CERT NODE_EXTRA_CA_CERTS"` + "\n"
 
 // setUpSystem does what a distribution's init would, and closes the ways into
 // the kernel that are no longer needed.
@@ -57,13 +57,13 @@ func setUpSystem() error {
 			return err
 		}
 	}
-	if err := raiseLoopback(); err != nil {
+	if err := loopbackUp(); err != nil {
 		return fmt.Errorf("bringing up the loopback interface: %w", err)
 	}
 	userRuntime := fmt.Sprint("/run/user/", wire.UID)
 	return errors.Join(
 		os.WriteFile("/usr/bin/systemctl", []byte(systemctl), 0o755),
-		os.WriteFile("/etc/sudoers.d/certificates", []byte(keepTrust), 0o440),
+		os.WriteFile("/etc/sudoers.d/certificates", []byte(sudoKeepCAVars), 0o440),
 		// By this folder service, invoke-rc.d and installers know to call systemctl.
 		os.MkdirAll("/run/systemd/system", 0o755),
 		os.MkdirAll("/run/systemd/units", 0o755),
@@ -71,9 +71,9 @@ func setUpSystem() error {
 		os.Chown(userRuntime, wire.UID, wire.GID))
 }
 
-// raiseLoopback also gives the interface the host name's address. The C library
+// loopbackUp also gives the interface the host name's address. The C library
 // asks for no name where 127.0.0.1 is the only one.
-func raiseLoopback() error {
+func loopbackUp() error {
 	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return err

@@ -11,13 +11,13 @@ import (
 )
 
 const (
-	// reserve is the memory that steps must leave to the kernel, guest and probe.
-	reserve      = 256 << 20
-	maxProcesses = 4096
+	// reservedMemory is the memory that steps must leave to the kernel, guest and probe.
+	reservedMemory = 256 << 20
+	maxProcesses   = 4096
 )
 
 // apply makes the machine this run's own, and returns the steps' limits.
-func (w wake) apply(r root) (sandbox.Limits, error) {
+func (w wakeMessage) apply(r root) (sandbox.Limits, error) {
 	now := unix.NsecToTimespec(w.Time)
 	if err := unix.ClockSettime(unix.CLOCK_REALTIME, &now); err != nil {
 		return sandbox.Limits{}, fmt.Errorf("setting the clock: %w", err)
@@ -38,14 +38,14 @@ func (w wake) apply(r root) (sandbox.Limits, error) {
 
 // limits returns what was asked for, as far as a machine with so much memory
 // can spare it. A full disk still leaves memory to run in.
-func (w wake) limits(memory int64) sandbox.Limits {
+func (w wakeMessage) limits(memory int64) sandbox.Limits {
 	atMost := func(asked, most int64) int64 {
 		if asked <= 0 {
 			return most
 		}
 		return min(asked, most)
 	}
-	spare := max(memory-reserve, memory/4)
+	spare := max(memory-reservedMemory, memory/4)
 	return sandbox.Limits{
 		Memory:    atMost(w.Memory, spare),
 		Disk:      atMost(w.Disk, spare/4*3),

@@ -10,7 +10,7 @@ import (
 func TestLimitsLeaveRoomForTheGuest(t *testing.T) {
 	const mb = 1 << 20
 	most := sandbox.Limits{Memory: 768 * mb, Disk: 576 * mb, Processes: maxProcesses}
-	for asked, want := range map[wake]sandbox.Limits{
+	for asked, want := range map[wakeMessage]sandbox.Limits{
 		{}: most,
 		{Memory: 1 << 40, Disk: 1 << 40, Processes: 1 << 40}: most,
 		{Memory: 64 * mb, Disk: mb, Processes: 10}:           {Memory: 64 * mb, Disk: mb, Processes: 10},
@@ -22,9 +22,9 @@ func TestLimitsLeaveRoomForTheGuest(t *testing.T) {
 }
 
 func TestAwaitReadyRefusesAnythingElse(t *testing.T) {
-	for _, said := range []string{"", "rea", "rubbish\n"} {
-		if AwaitReady(strings.NewReader(said)) == nil {
-			t.Errorf("%q passed for ready", said)
+	for _, got := range []string{"", "rea", "rubbish\n"} {
+		if AwaitReady(strings.NewReader(got)) == nil {
+			t.Errorf("%q passed for ready", got)
 		}
 	}
 }
@@ -37,7 +37,7 @@ func TestLastWords(t *testing.T) {
 		"panic: nil map\r\n\r\ngoroutine 1\r\n" + killedInit: "panic: nil map",
 		killedInit: "Kernel panic - not syncing: Attempted to kill init!",
 	} {
-		if got := LastWords([]byte(console)); got != want {
+		if got := ExitReason([]byte(console)); got != want {
 			t.Errorf("%q gave %q, not %q", console, got, want)
 		}
 	}

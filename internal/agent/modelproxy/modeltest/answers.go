@@ -16,7 +16,7 @@ func halves(text string) []string {
 }
 
 // messages returns the nth answer in the Messages dialect, whole and as a stream.
-func messages(n int, q question, turn Turn) (whole string, events []event) {
+func messages(n int, q modelRequest, turn Turn) (whole string, events []event) {
 	message := func(content, stop string, output int) string {
 		return fmt.Sprintf(`{"id":"msg_%d","type":"message","role":"assistant","model":%s,"content":[%s],"stop_reason":%s,"stop_sequence":null,`+
 			`"usage":{"input_tokens":%d,"cache_creation_input_tokens":0,"cache_read_input_tokens":%d,"output_tokens":%d}}`,
@@ -51,7 +51,7 @@ func messages(n int, q question, turn Turn) (whole string, events []event) {
 }
 
 // responses returns the nth answer in the Responses dialect, whole and as a stream.
-func responses(n int, q question, turn Turn) (whole string, events []event) {
+func responses(n int, q modelRequest, turn Turn) (whole string, events []event) {
 	response := func(status, output, usage string) string {
 		return fmt.Sprintf(`{"id":"resp_%d","object":"response","created_at":1,"status":%q,"model":%s,"output":[%s],"usage":%s}`,
 			n, status, quote(q.Model), output, usage)

@@ -103,7 +103,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		key, want, path, answer = r.Header.Get("Authorization"), "Bearer "+Key, "/v1/responses", responses
 	}
 	w.Header().Set("Content-Type", "application/json")
-	var q question
+	var q modelRequest
 	switch {
 	case key != want:
 		fail(w, http.StatusUnauthorized, key)
@@ -122,13 +122,13 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		whole, events := answer(n, q, turn)
 		if q.Stream {
 			s.stream(w, r, turn, events)
-		} else if s.survives(r, turn) {
+		} else if s.injectFault(r, turn) {
 			_, _ = io.WriteString(w, whole)
 		}
 	}
 }
 
-func (s *Server) next(q question) Turn {
+func (s *Server) next(q modelRequest) Turn {
 	if len(q.tools()) == 0 {
 		return Say("OK") // a title, a summary or the like
 	}
@@ -152,14 +152,14 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request, turn Turn, event
 	for i, e := range events {
 		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%q,\"sequence_number\":%d%s}\n\n", e.name, e.name, i, e.fields)
 		_ = http.NewResponseController(w).Flush()
-		if i == 1 && !s.survives(r, turn) {
+		if i == 1 && !s.injectFault(r, turn) {
 			return
 		}
 	}
 }
 
-// survives acts out a stall or a cut, and reports whether there was neither.
-func (s *Server) survives(r *http.Request, turn Turn) bool {
+// injectFault acts out a stall or a cut, and reports whether there was neither.
+func (s *Server) injectFault(r *http.Request, turn Turn) bool {
 	if turn.Cut {
 		panic(http.ErrAbortHandler)
 	}
@@ -187,8 +187,8 @@ func quote(text string) []byte {
 	return quoted
 }
 
-// A question is what a script needs of a request, in either dialect.
-type question struct {
+// A modelRequest is what a script needs of a request, in either dialect.
+type modelRequest struct {
 	Model           string
 	Stream          bool
 	Tools           []part
@@ -220,7 +220,7 @@ func (p parts) text() (text string) {
 	return text
 }
 
-func (q question) tools() []part {
+func (q modelRequest) tools() []part {
 	tools := slices.Clone(q.Tools)
 	for _, item := range q.Input {
 		tools = append(tools, item.Tools...)
@@ -228,7 +228,7 @@ func (q question) tools() []part {
 	return tools
 }
 
-func (q question) lastResult() (result string) {
+func (q modelRequest) lastResult() (result string) {
 	for _, message := range q.Messages {
 		for _, block := range message.Content {
 			if block.Type == "tool_result" {

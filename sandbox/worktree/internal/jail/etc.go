@@ -7,8 +7,8 @@ import (
 	"github.com/skilltest/skilltest/sandbox/worktree/internal/view"
 )
 
-// madeUp are the files of an ordinary machine that is not the host.
-var madeUp = []view.File{
+// syntheticFiles are the files of an ordinary machine that is not the host.
+var syntheticFiles = []view.File{
 	{Path: "/etc/passwd", Data: []byte(`root:x:0:0:root:/root:/bin/bash
 ` + wire.User + `:x:1000:1000::` + wire.Home + `:/bin/bash
 nobody:x:65534:65534:nobody:/nonexistent:/usr/sbin/nologin

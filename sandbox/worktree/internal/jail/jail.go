@@ -87,11 +87,11 @@ func enter(root *Root) error {
 		what string
 		do   func() error
 	}{
-		{"taking the host's trees", root.take},
+		{"taking the host's trees", root.cloneMounts},
 		{"changing user", root.changeUser},
 		{"setting up the network", loopbackUp},
 		{"building the root", root.build},
-		{"naming the host", nameHost},
+		{"naming the host", setHostname},
 		{"setting kernel limits", setSysctls},
 		{"dropping privileges", dropPrivileges},
 	} {
@@ -117,7 +117,7 @@ func (r *Root) changeUser() error {
 	return syscall.Setresuid(wire.UID, wire.UID, wire.UID)
 }
 
-func nameHost() error {
+func setHostname() error {
 	if err := unix.Setdomainname([]byte("(none)")); err != nil {
 		return err
 	}

@@ -49,20 +49,20 @@ var hiddenProc = []string{"keys", "key-users", "timer_list", "sched_debug", "kal
 // The root is put together in a tmpfs that covers a folder which every host
 // has. All but newRoot is detached in the end.
 const (
-	workshop = "/sys"
-	newRoot  = workshop + "/root"
+	stagingDir = "/sys"
+	newRoot    = stagingDir + "/root"
 )
 
-const inert = unix.MS_NOSUID | unix.MS_NODEV
+const noSuidNoDev = unix.MS_NOSUID | unix.MS_NODEV
 
 // Clone returns a detached copy of the mounts at and below path.
 func Clone(path string) (fd int, err error) {
 	return unix.OpenTree(unix.AT_FDCWD, path, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
 }
 
-// take clones all that is needed of the host, while the process is still the
+// cloneMounts clones all that is needed of the host, while the process is still the
 // user who can reach it.
-func (r *Root) take() error {
+func (r *Root) cloneMounts() error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return err
 	}
@@ -70,19 +70,19 @@ func (r *Root) take() error {
 		r.devices = append(r.devices, Tree{Tree: view.Tree{Source: device, Target: device}})
 	}
 	for i := range r.Trees {
-		if err := r.Trees[i].take(unix.MOUNT_ATTR_NODEV); err != nil {
+		if err := r.Trees[i].clone(unix.MOUNT_ATTR_NODEV); err != nil {
 			return err
 		}
 	}
 	for i := range r.devices {
-		if err := r.devices[i].take(unix.MOUNT_ATTR_NOEXEC); err != nil {
+		if err := r.devices[i].clone(unix.MOUNT_ATTR_NOEXEC); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *Tree) take(attr uint64) (err error) {
+func (t *Tree) clone(attr uint64) (err error) {
 	if t.FD == 0 {
 		if t.FD, err = Clone(t.Source); err == nil {
 			err = Seal(t.FD, attr)
@@ -103,17 +103,17 @@ func Seal(fd int, attr uint64) error {
 }
 
 func (r *Root) build() error {
-	if err := unix.Mount("tmpfs", workshop, "tmpfs", inert, ""); err != nil {
+	if err := unix.Mount("tmpfs", stagingDir, "tmpfs", noSuidNoDev, ""); err != nil {
 		return err
 	}
-	if err := mount("tmpfs", newRoot, inert, "mode=755"); err != nil {
+	if err := mount("tmpfs", newRoot, noSuidNoDev, "mode=755"); err != nil {
 		return err
 	}
-	if err := writeFiles(slices.Concat(madeUp, r.Files)); err != nil {
+	if err := writeFiles(slices.Concat(syntheticFiles, r.Files)); err != nil {
 		return err
 	}
 	for i, tree := range slices.Concat(r.Trees, r.devices) {
-		if err := tree.show(workshop + "/" + strconv.Itoa(i)); err != nil {
+		if err := tree.attach(stagingDir + "/" + strconv.Itoa(i)); err != nil {
 			return fmt.Errorf("%s: %w", tree.Source, err)
 		}
 	}
@@ -158,11 +158,11 @@ func writeFiles(files []view.File) error {
 	return nil
 }
 
-// show mounts the tree at its target. A folder goes beneath an overlay, which
+// attach mounts the tree at its target. A folder goes beneath an overlay, which
 // lets made-up files cover the host's, keeps the source's path out of the mount
 // table, and cuts any socket or FIFO in it off from the host. The kernel refuses
 // that for a tree with mounts inside, which is then shown directly.
-func (t Tree) show(lower string) error {
+func (t Tree) attach(lower string) error {
 	defer unix.Close(t.FD)
 	target := newRoot + t.Target
 	if !t.Dir {
@@ -180,7 +180,7 @@ func (t Tree) show(lower string) error {
 	if err := unix.MoveMount(t.FD, "", unix.AT_FDCWD, lower, unix.MOVE_MOUNT_F_EMPTY_PATH); err != nil {
 		return err
 	}
-	if mount("overlay", target, inert|unix.MS_RDONLY, "lowerdir="+target+":"+lower) == nil {
+	if mount("overlay", target, noSuidNoDev|unix.MS_RDONLY, "lowerdir="+target+":"+lower) == nil {
 		return nil
 	}
 	return unix.Mount(lower, target, "", unix.MS_MOVE, "")
@@ -189,7 +189,7 @@ func (t Tree) show(lower string) error {
 // connect redirects the network, and shows the folder of the authority's bundle
 // read-only. The guest writes the bundle through a mount that no path leads to.
 func (r *Root) connect() error {
-	const source = workshop + "/certs"
+	const source = stagingDir + "/certs"
 	target := newRoot + filepath.Dir(wire.Bundle)
 	r.network = guest.Connect(filepath.Join(source, filepath.Base(wire.Bundle)))
 	if err := unix.Mount(source, target, "", unix.MS_BIND, ""); err != nil {
@@ -200,9 +200,9 @@ func (r *Root) connect() error {
 
 // mountScratch gives the writable folders one tmpfs, and so one cap.
 func (r *Root) mountScratch() error {
-	const disk = workshop + "/disk"
+	const disk = stagingDir + "/disk"
 	inodes := max(r.Disk/2048, 1024) // an empty file costs memory, but no blocks
-	if err := mount("tmpfs", disk, inert, fmt.Sprintf("size=%d,nr_inodes=%d", r.Disk, inodes)); err != nil {
+	if err := mount("tmpfs", disk, noSuidNoDev, fmt.Sprintf("size=%d,nr_inodes=%d", r.Disk, inodes)); err != nil {
 		return err
 	}
 	for _, dir := range append([]string{wire.Home}, Scratch...) {
@@ -222,7 +222,7 @@ func (r *Root) mountScratch() error {
 
 // mountProc mounts a /proc in which steps see each other, but not the guest.
 func mountProc() error {
-	if err := mount("proc", newRoot+"/proc", inert|unix.MS_NOEXEC, "hidepid=ptraceable"); err != nil {
+	if err := mount("proc", newRoot+"/proc", noSuidNoDev|unix.MS_NOEXEC, "hidepid=ptraceable"); err != nil {
 		return err
 	}
 	for _, name := range hiddenProc {

@@ -54,7 +54,7 @@ func (v *View) addLanguage(lang language, o Options) {
 			continue
 		}
 		if filepath.Base(dir) == "shims" {
-			program = pastShim(program, lang, o.Getenv)
+			program = resolveShim(program, lang, o.Getenv)
 		}
 		if program != "" && v.addInterpreter(program, lang, o) {
 			return
@@ -87,14 +87,14 @@ func (v *View) addInterpreter(program string, lang language, o Options) bool {
 		installs = []install{v.place(venv, "venv", lang, o), base}
 	}
 	if !System(file) {
-		patched, ok := relink(file, base)
+		patched, ok := patchRunPath(file, base)
 		if !ok {
 			return false
 		}
 		v.Files = append(v.Files, patched...)
 	}
 	if isVenv && o.Relocate {
-		v.Files = append(v.Files, rebase(installs[0], moved(file, []install{base}))...)
+		v.Files = append(v.Files, venvFiles(installs[0], relocatedPath(file, []install{base}))...)
 	} else if isVenv {
 		v.show(config, config)
 	}
@@ -127,7 +127,7 @@ func (v *View) addInstall(in install, all []install) {
 			programs = matches(in.source, []string{"bin/*"})
 		}
 		for _, name := range programs {
-			if f, ok := repoint(in, name, all); ok && !v.has(f.Path) {
+			if f, ok := rewritePrefix(in, name, all); ok && !v.has(f.Path) {
 				v.Files = append(v.Files, f)
 			}
 		}
@@ -138,7 +138,7 @@ func (v *View) addInstall(in install, all []install) {
 // place decides where a prefix is shown, and how much of it.
 func (v *View) place(prefix, name string, lang language, o Options) install {
 	in := install{source: prefix, target: prefix, parts: lang.parts}
-	if dedicated(prefix, resolve(o.Getenv("HOME"))) {
+	if isDedicatedPrefix(prefix, resolve(o.Getenv("HOME"))) {
 		in.parts = ownParts
 	}
 	if !o.Relocate || System(prefix) || within(prefix, "/opt") {
@@ -153,9 +153,9 @@ func (v *View) place(prefix, name string, lang language, o Options) install {
 	return in
 }
 
-// dedicated reports whether a prefix is known to hold one installation and
+// isDedicatedPrefix reports whether a prefix is known to hold one installation and
 // nothing else of the user's.
-func dedicated(prefix, home string) bool {
+func isDedicatedPrefix(prefix, home string) bool {
 	if within(home, prefix) || filepath.Base(prefix) == ".local" || filepath.Dir(prefix) == "/home" {
 		return false
 	}
@@ -167,11 +167,11 @@ func dedicated(prefix, home string) bool {
 	}
 	// Version managers name the prefix, or the folder above it, for a version.
 	below := strings.TrimPrefix(prefix, home+"/")
-	return versioned(filepath.Base(below)) || versioned(filepath.Base(filepath.Dir(below)))
+	return hasVersion(filepath.Base(below)) || hasVersion(filepath.Base(filepath.Dir(below)))
 }
 
-// versioned reports whether a name has digits on both sides of a dot.
-func versioned(name string) bool {
+// hasVersion reports whether a name has digits on both sides of a dot.
+func hasVersion(name string) bool {
 	digit := func(c byte) bool { return '0' <= c && c <= '9' }
 	for i := 1; i+1 < len(name); i++ {
 		if name[i] == '.' && digit(name[i-1]) && digit(name[i+1]) {

@@ -19,8 +19,8 @@ import (
 // maxScript bounds the entry points that are copied, which are a few lines long.
 const maxScript = 16 << 10
 
-// moved returns where a path of the host is shown.
-func moved(path string, installs []install) string {
+// relocatedPath returns where a path of the host is shown.
+func relocatedPath(path string, installs []install) string {
 	for _, in := range installs {
 		if within(path, in.source) {
 			return in.target + strings.TrimPrefix(path, in.source)
@@ -29,8 +29,8 @@ func moved(path string, installs []install) string {
 	return path
 }
 
-// repoint returns a copy of a link or script in bin that names a prefix.
-func repoint(in install, name string, all []install) (File, bool) {
+// rewritePrefix returns a copy of a link or script in bin that names a prefix.
+func rewritePrefix(in install, name string, all []install) (File, bool) {
 	source := filepath.Join(in.source, name)
 	f := File{Path: filepath.Join(in.target, name), Executable: true}
 	info, err := os.Lstat(source)
@@ -39,7 +39,7 @@ func repoint(in install, name string, all []install) (File, bool) {
 		return f, false
 	case info.Mode()&fs.ModeSymlink != 0:
 		link, _ := os.Readlink(source)
-		f.Link = moved(resolve(source), all)
+		f.Link = relocatedPath(resolve(source), all)
 		return f, filepath.IsAbs(link)
 	case !info.Mode().IsRegular() || info.Size() > maxScript || in.source == in.target:
 		return f, false
@@ -52,9 +52,9 @@ func repoint(in install, name string, all []install) (File, bool) {
 	return f, !bytes.Equal(f.Data, script)
 }
 
-// rebase returns the files that tie a virtual environment to python, which is a
+// venvFiles returns the files that tie a virtual environment to python, which is a
 // path in the sandbox. Links cover its interpreters, since those may be copies.
-func rebase(venv install, python string) []File {
+func venvFiles(venv install, python string) []File {
 	config := filepath.Join(venv.source, "pyvenv.cfg")
 	text := "home = " + filepath.Dir(python) + "\n"
 	for _, key := range []string{"include-system-site-packages", "version", "version_info"} {
@@ -69,10 +69,10 @@ func rebase(venv install, python string) []File {
 	return files
 }
 
-// relink returns the copy, if one is needed, that lets a program find the
+// patchRunPath returns the copy, if one is needed, that lets a program find the
 // libraries of its prefix. It reports false if the program cannot work: it is a
 // script, or its loader is not the system's, as with Nix and Homebrew.
-func relink(program string, in install) ([]File, bool) {
+func patchRunPath(program string, in install) ([]File, bool) {
 	exe, err := elf.Open(program)
 	if err != nil {
 		return nil, false
@@ -98,7 +98,7 @@ func relink(program string, in install) ([]File, bool) {
 	for _, old := range append(runPath, rPath...) {
 		dirs := filepath.SplitList(old)
 		for i, dir := range dirs {
-			dirs[i] = moved(resolve(dir), []install{in})
+			dirs[i] = relocatedPath(resolve(dir), []install{in})
 		}
 		now := strings.Join(dirs, ":")
 		if now == old {
@@ -110,7 +110,7 @@ func relink(program string, in install) ([]File, bool) {
 		}
 		now += strings.Repeat("\x00", len(old)-len(now))
 		data = bytes.ReplaceAll(data, []byte(old+"\x00"), []byte(now+"\x00"))
-		return []File{{Path: moved(program, []install{in}), Data: data, Executable: true}}, true
+		return []File{{Path: relocatedPath(program, []install{in}), Data: data, Executable: true}}, true
 	}
 	return nil, true
 }

@@ -10,10 +10,10 @@ import (
 	"strings"
 )
 
-// pastShim returns the program that a version manager's shim stands for, or ""
+// resolveShim returns the program that a version manager's shim stands for, or ""
 // if it defers to the next one on the search path. Only the user's global
 // choice counts: the working directory may be a stranger's.
-func pastShim(shim string, lang language, getenv func(string) string) string {
+func resolveShim(shim string, lang language, getenv func(string) string) string {
 	root := filepath.Dir(filepath.Dir(shim))
 
 	// pyenv and nodenv.
