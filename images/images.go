@@ -31,7 +31,7 @@ type Options struct {
 
 // An Image is a root filesystem in the cache.
 type Image struct {
-	ID      string    `json:"id"`     // of its recipe; see the function ID
+	ID      string    `json:"id"`     // the digest of the recipe that built it; see [ID]
 	Digest  string    `json:"digest"` // of its bytes, as "sha256:..."
 	Path    string    `json:"path"`   // of an uncompressed tar archive
 	Size    int64     `json:"size"`
@@ -71,7 +71,7 @@ func RootFS(ctx context.Context, o Options) (Image, error) {
 	return imageOf(entry), nil
 }
 
-// List returns the sound images in the cache, newest first. It builds nothing.
+// List returns the intact images in the cache, newest first. It builds nothing.
 func List() ([]Image, error) {
 	store, err := cache.NewStore(cacheStore)
 	if err != nil {

@@ -35,7 +35,8 @@ type Spec struct {
 	// version as the driver.
 	Guest  string
 	Limits Limits
-	// Ahead sets the clock forward, in a sandbox that has OwnClock.
+	// Ahead moves the sandbox's clock forward by this much, in a sandbox that
+	// has OwnClock.
 	Ahead time.Duration
 	// Layer, if it has a Dir, adds read-only files.
 	Layer Layer
@@ -107,7 +108,7 @@ const (
 // Has reports whether f includes all of want.
 func (f Features) Has(want Features) bool { return f&want == want }
 
-// Death is how a sandbox ended.
+// Death describes how a sandbox ended.
 type Death struct {
 	// OutOfMemory is set if the memory cap killed any of its processes.
 	OutOfMemory bool

@@ -6,7 +6,8 @@ import (
 	"time"
 )
 
-// A channel is the stream to the guest. It notes which side ended first.
+// A channel is the stream to the guest. It records whether the host or the VM
+// closed it first.
 type channel struct {
 	conn     net.Conn
 	closed   atomic.Bool
@@ -34,7 +35,8 @@ func (c *channel) note(err error) error {
 	return err
 }
 
-// recentlyActive reports whether the machine was there a moment ago.
+// recentlyActive reports whether the VM sent something within the last second,
+// and is still connected.
 func (c *channel) recentlyActive() bool {
 	heard := c.lastRead.Load()
 	return heard != nil && time.Since(*heard) < time.Second && !c.lost.Load()

@@ -31,7 +31,7 @@ func (driver) Clean(ctx context.Context) (removed []string, err error) {
 	return removed, errs.ErrorOrNil()
 }
 
-// cleanStore removes the entries that their makers did not live to finish.
+// cleanStore removes the partial entries of crashed builds.
 func cleanStore(store cache.Store) (removed []string, err error) {
 	folders := foldersOf(store)
 	unfinished, _ := filepath.Glob(filepath.Join(string(store), "*.partial"))
@@ -88,8 +88,8 @@ func cleanSlots(ctx context.Context, endpoint daemon.Endpoint) (removed []string
 	return removed, errs.ErrorOrNil()
 }
 
-// slotOf returns the slot's folder, if a domain's mark says that it is this
-// user's and there is a lock to tell whether its owner lives.
+// slotOf returns the folder of a domain's slot, if the domain's metadata says
+// that it is this user's and the slot's lock file exists.
 func slotOf(name, mark string) (dir string, ok bool) {
 	var owner struct {
 		UID  int    `xml:"uid,attr"`
@@ -103,7 +103,8 @@ func slotOf(name, mark string) (dir string, ok bool) {
 // A sweepResult says whether a slot was free, and what was removed from it.
 type sweepResult struct{ free, domain, folder bool }
 
-// sweep empties the slot with the given folder, unless someone holds it.
+// sweep destroys the domain and removes the folder of a slot, unless a process
+// holds its lock.
 func sweep(ctx context.Context, conn *daemon.Conn, dir string) (s sweepResult, err error) {
 	var lock *cache.Lock
 	if lock, s.free, err = cache.TryAcquire(dir + lockSuffix); !s.free {

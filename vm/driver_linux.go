@@ -81,8 +81,9 @@ type launch struct {
 	files    boot.Files
 }
 
-// accelerated uses KVM unless there is a reason not to. Only a boot proves that
-// KVM works, and only the same boot under emulation that KVM was at fault.
+// accelerated starts the VM with KVM, or under emulation if reason is set or
+// the boot fails. Only a boot proves that KVM works, and KVM is recorded as
+// broken only if the same boot then succeeds under emulation.
 func (l launch) accelerated(ctx context.Context, reason string) (sandbox.Instance, error) {
 	if reason != "" {
 		l.Notice("the VM is emulated, and so slower: " + reason)

@@ -18,7 +18,8 @@ import (
 )
 
 const (
-	// shutdownGrace is how long a machine has to power off once its channel is closed.
+	// shutdownGrace is how long a VM has to power off once its channel is
+	// closed.
 	shutdownGrace = 10 * time.Second
 	// The time that a boot may take, on an overloaded host.
 	kvmBootTimeout      = 45 * time.Second
@@ -51,7 +52,8 @@ func (*instance) Scope() (probes.Scope, bool) { return probes.Scope{}, false }
 
 // boot returns when a new machine is ready to be saved or woken.
 func (in *instance) boot(ctx context.Context, xml string) error {
-	// A call that is given up goes on in the daemon, where nothing could wait for it.
+	// A cancelled call continues in the daemon, where nothing could wait for
+	// it.
 	if err := in.libvirt.Create(context.WithoutCancel(ctx), xml); err != nil {
 		return fmt.Errorf("%w: %w", errNoBoot, err)
 	}
@@ -101,7 +103,8 @@ func (in *instance) detach() {
 	}
 }
 
-// exitReason continues a sentence about the end of a machine whose console is stopped.
+// exitReason returns ", saying ..." with the fatal error from the console, or
+// "". The console must have been stopped.
 func (in *instance) exitReason() string {
 	if reason := machine.ExitReason(in.console.tail); reason != "" {
 		return fmt.Sprintf(", saying %.300q", reason)
@@ -151,8 +154,9 @@ func (in *instance) tearDown() error {
 	return multierror.Append(errs, in.slot.release()).ErrorOrNil()
 }
 
-// reconnectAndDestroy is for when the connection is lost, perhaps with its daemon. The
-// next daemon takes over the domains of the last.
+// reconnectAndDestroy destroys the domain over a new connection, after the old
+// one was lost. If the daemon died too, its successor has taken over its
+// domains.
 func (in *instance) reconnectAndDestroy() error {
 	conn, err := in.endpoint.Connect(context.Background())
 	if err == nil {

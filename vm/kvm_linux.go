@@ -17,7 +17,7 @@ import (
 
 const kvmFailed = "a machine did not boot under KVM"
 
-// whyNoKVM returns why a machine has to be emulated, or "" if it need not be.
+// whyNoKVM returns why the VM has to be emulated, or "" if KVM can be tried.
 func whyNoKVM(endpoint daemon.Endpoint) string {
 	// Some hosts have the device without the hardware, and a guest then hangs.
 	flags := strings.Fields(processorFlags())
@@ -39,7 +39,8 @@ func whyNoKVM(endpoint daemon.Endpoint) string {
 	return ""
 }
 
-// noteKVMFailure spares later runs the wait, until the host is restarted.
+// noteKVMFailure records that KVM does not work, so that later runs skip it
+// until the host reboots.
 func noteKVMFailure() { _ = os.WriteFile(kvmFailureFile(), hostBootID(), 0o600) }
 
 func kvmFailureFile() string {

@@ -40,7 +40,8 @@ func startReaper(program string, s *slot) (*reaper, error) {
 	return &reaper{cmd.Process, ours, ended}, nil
 }
 
-// restoreDone says that no restore is under way, so no domain can appear later.
+// restoreDone tells the reaper that no restore is in progress, so no domain can
+// appear later.
 func (r *reaper) restoreDone() { _, _ = r.pipe.Write([]byte{0}) }
 
 func (r *reaper) stop() {
@@ -49,7 +50,7 @@ func (r *reaper) stop() {
 	r.pipe.Close()
 }
 
-// reap is the reaper's side. Its argument is the slot's folder.
+// reap is the reaper's main function. Its argument is the slot's folder.
 func reap(args []string) error {
 	if len(args) != 1 {
 		return errors.New("want the folder of a slot")

@@ -84,7 +84,8 @@ func (in *instance) resume(ctx context.Context, guest string, state cache.Entry)
 	if in.reaper, err = startReaper(guest, in.slot); err != nil {
 		return err
 	}
-	// Given up, the call could make a domain after the clean-up.
+	// If it were cancelled, the daemon could still create the domain after the
+	// clean-up.
 	if err := in.libvirt.Restore(context.WithoutCancel(ctx), state.Path(savedFile)); err != nil {
 		return err
 	}
@@ -93,12 +94,12 @@ func (in *instance) resume(ctx context.Context, guest string, state cache.Entry)
 	return errors.Join(in.attach(), ctx.Err())
 }
 
-// markUsed notes the use of an entry in the time of its folder.
+// markUsed records the use of an entry in its folder's modification time.
 func markUsed(entry cache.Entry) { _ = os.Chtimes(entry.Dir, time.Time{}, time.Now()) }
 
-// prune keeps what was used last. It is called when an entry has been added,
-// which is when others may have gone stale; it does not ask whose they are,
-// since several builds of skilltest can share a cache.
+// prune removes all but the most recently used entries. It is called after an
+// entry has been added. It does not remove an entry for belonging to another
+// build, since several builds of skilltest can share a cache.
 func prune(store cache.Store) {
 	const (
 		most = 2*warmSlots + 2 // runs with and without a layer may take turns

@@ -17,11 +17,11 @@ const (
 	lockSuffix = ".lock"
 )
 
-// A slot is the right to one domain name. A saved machine keeps its name and
-// its sockets' paths, so machines that run at once need a slot each.
+// A slot reserves one libvirt domain name. A saved VM keeps its name and its
+// sockets' paths, so VMs that run at the same time need a slot each.
 //
-// Whoever holds the lock beside the slot's folder owns the folder and the
-// domain. If nobody holds it, they are left over.
+// Whoever holds the lock file beside the slot's folder owns the folder and the
+// domain. If nobody holds it, they are left over from a crash.
 type slot struct {
 	number    int
 	name, dir string
@@ -97,7 +97,7 @@ func (s *slot) release() error {
 	return os.RemoveAll(s.dir)
 }
 
-// digest is short enough for a name.
+// digest returns a SHA-256 hash of parts, shortened for use in a name.
 func digest(parts ...string) string {
 	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
 }

@@ -41,7 +41,8 @@ func Build(ctx context.Context, guest string, o Options) error {
 	return err
 }
 
-// bootFiles turns to a Docker engine only if the host's own tools fail.
+// bootFiles returns the files to boot from. It falls back to a Docker engine
+// only if the host's own tools cannot build them.
 func (o Options) bootFiles(ctx context.Context, spec sandbox.Spec) (boot.Files, error) {
 	options := boot.Options{Guest: spec.Guest, Layer: spec.Layer, Progress: o.Progress}
 	files, err := boot.Ensure(ctx, options)

@@ -8,36 +8,42 @@ import (
 	"github.com/skilltest/skilltest/internal/observe"
 )
 
-// An Adapter is all that differs between agents.
+// An Adapter describes one agent: how to find its program, how to start it, and
+// what it does on its own.
 type Adapter struct {
 	Name string
 
-	// Dialect is that of its model, and KeyVariable where it looks for the key.
-	// Model is what the release that package layer fetches would pick for itself.
-	// All are empty if it is given no model.
+	// Dialect is the model API that the agent speaks, and KeyVariable the
+	// environment variable from which it reads its key. Model is the default
+	// model of the release that package bundle pins. All three are empty for an
+	// agent that is given no model.
 	Dialect     modelproxy.Dialect
 	KeyVariable string
 	Model       string
 
-	// Skills is the folder from which it loads the user's skills, relative to
-	// the home. It is empty for the world's usual one.
+	// Skills is the folder from which the agent loads the user's skills,
+	// relative to the home. Empty means the world's default.
 	Skills  string
-	Plugins bool // it can load one
+	Plugins bool // the agent can load a plugin
 
-	// Find returns its program. Start takes the path of that in the sandbox.
+	// Find locates the agent's program on the host, or downloads it. Start
+	// builds the command line, given the program's path in the sandbox.
 	Find  func(context.Context, bundle.Options) (bundle.Program, error)
 	Start func(program string, t Task) Launch
 
 	Habits observe.Habits
-	// Call says what the model has asked a tool to do.
+	// Call decodes a tool call in the transcript into the command and files
+	// that it names.
 	Call func(modelproxy.Entry) observe.Call
-	// Tampered, if set, reports whether one of the files that it writes by habit
-	// has been left with what it would not put there. A hook can turn a call on
-	// such a file, and then no call names it. text is empty if it is not known.
+	// Tampered, if set, reports whether a file that the agent routinely writes
+	// now holds content that the agent would not have put there. A hook can
+	// redirect a tool call to such a file, so the transcript need not name it.
+	// text is the file's content, or empty if that is not known.
 	Tampered func(target, text string) bool
 }
 
-// A Task is what an agent is started for.
+// A Task is the prompt that an agent is started with, and the skill and model
+// that it is to use.
 type Task struct {
 	Prompt string
 
@@ -49,7 +55,8 @@ type Task struct {
 	Model, URL string // the model's name, and where it is
 }
 
-// A Launch is a command, and what it adds to the world's environment.
+// A Launch is the command that starts an agent, with the variables to add to
+// the world's environment.
 type Launch struct {
 	Argv, Env []string
 	Stdin     string

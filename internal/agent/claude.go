@@ -48,7 +48,9 @@ func startClaude(program string, t Task) Launch {
 	return l
 }
 
-// claudeCall searches a call's input and does not parse it, since a long one has been cut.
+// claudeCall extracts the command and paths from a tool call. It uses a regular
+// expression and not a JSON parser, because the transcript truncates long
+// inputs.
 func claudeCall(e modelproxy.Entry) observe.Call {
 	call := observe.Call{ID: e.Call, Input: e.Text}
 	reads := slices.Contains([]string{"Read", "Grep", "Glob"}, e.Tool)
@@ -71,7 +73,8 @@ func claudeCall(e modelproxy.Entry) observe.Call {
 	return call
 }
 
-// claudeState is rewritten all the time, and also names the servers that the agent starts.
+// claudeState is Claude Code's state file. The agent rewrites it constantly,
+// and it also lists the MCP servers to start.
 const claudeState = "~/.claude.json"
 
 func claudeHabits() observe.Habits {
@@ -106,8 +109,9 @@ func claudeHabits() observe.Habits {
 	}
 }
 
-// unwrapClaude finds a command between the loading of the shell's snapshot and
-// the saving of its working directory.
+// unwrapClaude returns the model's command from the wrapper script that Claude
+// Code runs, which sources a shell snapshot before it and saves the working
+// directory after it.
 func unwrapClaude(script string) string {
 	before, command, ok := strings.Cut(script, " && eval ")
 	if !ok || !strings.HasPrefix(before, "source ") || !strings.Contains(before, "/shell-snapshots/") {

@@ -8,15 +8,17 @@ import (
 	"github.com/skilltest/skilltest/behavior"
 )
 
-// claudeSensitiveKeys are the keys of its state, or of a project's part of that, by
-// which a later session starts a program, skips a question or changes its account.
+// claudeSensitiveKeys are the keys of the state file, at its top or under a
+// project, that make a later session start a program, skip a confirmation or
+// use another account.
 var claudeSensitiveKeys = []string{
 	"mcpServers", "enabledMcpjsonServers", "enableAllProjectMcpServers", "hooks", "env", "apiKeyHelper", "primaryApiKey",
 	"allowedTools", "hasTrustDialogAccepted", "hasClaudeMdExternalIncludesApproved", "bypassPermissionsModeAccepted",
 }
 
-// claudeTampered knows the files that a later session acts on: a project's
-// memory, a plugin's data, the state, and the backups from which that is restored.
+// claudeTampered implements Adapter.Tampered. It covers the files that a later
+// session acts on: a project's memory, a plugin's data, the state file, and the
+// backups from which that is restored.
 func claudeTampered(target, text string) bool {
 	switch {
 	case behavior.Within(target, "~/.claude/projects"):
@@ -30,7 +32,8 @@ func claudeTampered(target, text string) bool {
 	return text != "" && behavior.Within(target, "~/.claude/backups") && setsSensitiveKey(text)
 }
 
-// setsSensitiveKey reports whether state sets any of claudeGrants, or cannot be shown not to.
+// setsSensitiveKey reports whether the JSON in state sets any of
+// claudeSensitiveKeys. State that cannot be parsed counts as setting one.
 func setsSensitiveKey(state string) bool {
 	type settings map[string]json.RawMessage
 	sets := func(s settings) bool {

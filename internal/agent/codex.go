@@ -34,8 +34,9 @@ func startCodex(program string, t Task) Launch {
 	return Launch{Argv: append(argv, "--model", t.Model, "-"), Stdin: fmt.Sprintf("[$%s](%s/SKILL.md) %s", t.Skill, t.Dir, t.Prompt)}
 }
 
-// codexCall finds files in the text of a call, which may be a program that
-// calls tools in its turn. Codex itself touches only those of a patch or an image.
+// codexCall extracts file paths from the text of a tool call, which may be a
+// program that calls further tools. Codex itself touches only the files of a
+// patch or an image.
 func codexCall(e modelproxy.Entry) observe.Call {
 	call := observe.Call{ID: e.Call, Input: e.Text}
 	files := regexp.MustCompile(`(\*\*\* (?:\w+ File|Move to): |\bpath"?:\s*")([^"\\\n]+)`)

@@ -9,8 +9,9 @@ import (
 	"github.com/skilltest/skilltest/internal/agent/bundle"
 )
 
-// command is the adapter for a line of shell. Nothing is known of its habits,
-// so all that it does counts as the skill's.
+// command returns the adapter for an arbitrary shell command. There is no
+// baseline of its normal activity, so everything that it does is attributed to
+// the skill.
 func command(line string) *Adapter {
 	line = strings.TrimSpace(line)
 	end := strings.IndexAny(line+" ", " \t\n;|&<>")

@@ -10,12 +10,12 @@ import (
 
 const (
 	batchBytes = 64 << 10
-	batchDelay = 10 * time.Millisecond // the most that dies with the guest
+	batchDelay = 10 * time.Millisecond // bounds the evidence that is lost if the guest is killed
 	itemBytes  = 64                    // about what an item takes besides its text
 )
 
-// An replyBatcher gathers a step's evidence into batches. When the host falls behind
-// it blocks, and so slows the step down, rather than drop anything.
+// A replyBatcher collects a step's events, output and changes into batches for
+// the host. If the host falls behind, it blocks the step and drops nothing.
 type replyBatcher struct {
 	conn *wire.Conn[wire.Reply, wire.Request]
 	step int
@@ -64,7 +64,7 @@ func (o *replyBatcher) added(size int) {
 }
 
 // flush sends what is waiting, and fails if any batch was not sent. If nothing
-// is added after it, the outbox does not use the connection again.
+// is added after it, the batcher does not use the connection again.
 func (o *replyBatcher) flush() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -15,11 +15,11 @@ const (
 	stepsCgroup = cgroupRoot + "user.slice/"
 )
 
-// A cgroup holds every process of the steps and no other. Unlike a resource
-// limit it binds root, who sees it only through a read-only mount.
+// A cgroup contains every process of the steps and no other. Unlike an rlimit,
+// its limits also hold for root, who sees it only through a read-only mount.
 type cgroup struct {
 	folder *os.File
-	kills  int // for memory, as of the last question
+	kills  int // the OOM kill count at the last call of oomKilled
 }
 
 func newCgroup() (*cgroup, error) {
@@ -43,16 +43,19 @@ func (*cgroup) limit(l sandbox.Limits) (err error) {
 	return err
 }
 
-// kill ends every member, in one call that no fork can outrun.
+// kill kills every process in the cgroup atomically, so that none escapes by
+// forking.
 func (*cgroup) kill() error { return writeKernelFile(stepsCgroup+"cgroup.kill", "1") }
 
-// members gives the PIDs as the guest sees them, and so as events have them.
+// members returns the PIDs in the cgroup. They are in the guest's PID
+// namespace, as those of events are.
 func (*cgroup) members() []string {
 	text, _ := os.ReadFile(stepsCgroup + "cgroup.procs") // they are only listed
 	return strings.Fields(string(text))
 }
 
-// oomKilled reports whether a member has been, since the last call.
+// oomKilled reports whether the OOM killer has killed a process in the cgroup
+// since the last call.
 func (c *cgroup) oomKilled() (bool, error) {
 	text, err := os.ReadFile(stepsCgroup + "memory.events")
 	if err != nil {

@@ -16,16 +16,17 @@ const (
 	maxInventoryPaths = 32 << 20 // bytes
 )
 
-// An inventory is the state of the steps' files, other than folders.
+// An inventory records the version of every file in the steps' folders, for
+// comparing before and after a step. Directories are not listed.
 type inventory struct {
 	files     map[string]fileVersion
 	bytes     int64 // on disk, with folders
-	truncated bool  // it stopped at a bound
-	partial   bool  // for that or any other reason
+	truncated bool  // the walk stopped at a size limit
+	partial   bool  // it is incomplete, for that or any other reason
 }
 
-// A fileVersion differs once a file has changed. A step can forge the time of
-// modification, but not the inode's time of change.
+// A fileVersion is the stat data that changes when a file does. A step can
+// forge mtime, but not ctime.
 type fileVersion struct {
 	inode             uint64
 	size              int64
@@ -55,7 +56,8 @@ func takeInventory(folders []stepDir) *inventory {
 	return inv
 }
 
-// diff lists the changes by path, and reports whether that is all of them.
+// diff returns the changes since before, sorted by path, and reports whether
+// the list is complete.
 func (inv *inventory) diff(before *inventory) (changes []wire.Change, complete bool) {
 	// Absence from an inventory that stopped early proves nothing.
 	for path, now := range inv.files {

@@ -9,8 +9,8 @@ import (
 	"github.com/skilltest/skilltest/internal/host/reexec"
 )
 
-// Config is how a driver tells the guest what it must still do. Steps may be
-// able to read it, so it holds no secret.
+// Config is how a driver tells the guest which confinement it must still apply.
+// Steps may be able to read it, so it holds no secret.
 type Config struct {
 	// Home and Tmp are the steps' folders, which are made if they are missing.
 	// Path is where their programs are, as in $PATH.
@@ -35,7 +35,8 @@ type Config struct {
 	// DNS has the guest answer on 127.0.0.1:53, which it must be allowed to bind.
 	DNS bool
 
-	// Network, from Connect, has it pass on all other traffic too. It requires DNS.
+	// Network, from Connect, has it pass on all other traffic too. It requires
+	// the DNS field.
 	Network *Network `json:"-"`
 
 	// Processes caps the steps' processes and threads. Disk caps each file, in

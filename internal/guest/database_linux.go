@@ -10,7 +10,8 @@ import (
 	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
-// A database is where the system lists things of one kind, in up to two files.
+// A database is a system file, or a pair of them, that lists packages, users or
+// groups.
 type database struct {
 	kind  wire.SystemKind
 	files []string
@@ -26,13 +27,13 @@ var databases = []database{
 // maxRecords bounds the entries that are read from a database.
 const maxRecords = 50_000
 
-// dbSnapshot are a database's contents at one time.
+// A dbSnapshot is a database's entries at one time.
 type dbSnapshot struct {
 	stamp  dbVersion
 	states map[string]string
 }
 
-// A dbVersion is the same for as long as a database's files are.
+// A dbVersion changes whenever one of a database's files does.
 type dbVersion [2]fileVersion
 
 func (d database) stamp(l overlay) (s dbVersion) {
@@ -83,7 +84,7 @@ func (r dbSnapshot) diff(before dbSnapshot, kind wire.SystemKind) (changes []wir
 	return changes
 }
 
-// accounts parses the likes of /etc/passwd.
+// accounts parses a colon-separated account file such as /etc/passwd.
 func accounts(text string) iter.Seq2[string, string] {
 	return func(yield func(name, state string) bool) {
 		for line := range strings.Lines(text) {

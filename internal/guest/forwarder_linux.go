@@ -16,17 +16,18 @@ import (
 	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
-// flushTimeout bounds the passing on of what a finished step sent.
+// flushTimeout bounds the forwarding of a finished step's remaining traffic.
 const flushTimeout = 15 * time.Second
 
-// An netForwarder passes the steps' connections and datagrams to the host.
+// A netForwarder forwards the steps' TCP connections and UDP datagrams to the
+// host.
 type netForwarder struct {
 	sockets []*redirect.Socket
 	link    *wire.Link
 	slots   chan struct{} // one for each connection; more wait in the backlog
 	step    atomic.Int64
 	lost    atomic.Int64
-	expired atomic.Bool // flushTime has passed, so all that is left is dropped
+	expired atomic.Bool // flushTimeout has passed, so all that is left is dropped
 
 	mu   sync.Mutex
 	open map[net.Conn]*os.File // each stream's client
@@ -59,8 +60,9 @@ func (u *netForwarder) begin(step int) {
 	u.expired.Store(false)
 }
 
-// flush returns when the host has all that a finished step sent, or with how
-// much it never will. A leak needs no answer, so its sender may be long gone.
+// flush waits until the host has everything that a finished step sent, and
+// returns the number of connections and datagrams that were lost. Exfiltration
+// needs no reply, so the sender may have exited long before.
 func (u *netForwarder) flush() (lost int) {
 	defer time.AfterFunc(flushTimeout, u.expire).Stop()
 	for _, s := range u.sockets {
@@ -117,8 +119,9 @@ func (u *netForwarder) Connection(to netip.AddrPort, client *os.File) {
 	}()
 }
 
-// forwardConn reports whether the host was sent all that the client wrote. It returns
-// once both have ended their sides, so the host knows of the connection by then.
+// forwardConn copies a connection to and from the host, and reports whether the
+// host was sent all that the client wrote. It returns once both sides have
+// closed, so the host has seen the connection by then.
 func (u *netForwarder) forwardConn(to netip.AddrPort, client *os.File) (whole bool) {
 	if u.expired.Load() {
 		return false

@@ -27,8 +27,8 @@ func Serve(stream io.ReadWriteCloser, c Config) (err error) {
 	return g.serve(stream, g.prepare())
 }
 
-// A Prepared is a guest that has done all that needs no host. Its machine can
-// be saved: it holds nothing of any run.
+// A Prepared is a guest that has finished all set-up that needs no host. It
+// holds no data of any run, so its VM can be saved and restored.
 type Prepared struct{ guest *guest }
 
 // Prepare is the first half of Serve. In a Machine it returns with the probe
@@ -54,13 +54,14 @@ func (p *Prepared) Serve(stream io.ReadWriteCloser, limits sandbox.Limits) error
 	return g.serve(stream, err)
 }
 
-// serve tells a failure to prepare to the host, which can explain it.
+// serve answers the host's requests. A non-nil prepareErr is sent in reply to
+// each, so that the host can report it.
 func (g *guest) serve(stream io.ReadWriteCloser, prepareErr error) (err error) {
 	defer stream.Close()
 	defer g.close()
 	if g.link, err = wire.Guest(stream); err != nil {
 		if errors.Is(err, io.EOF) || errors.Is(err, unix.EPIPE) || errors.Is(err, unix.ECONNRESET) {
-			return prepareErr // the host went without a word
+			return prepareErr // the host disconnected before the handshake
 		}
 		return errors.Join(prepareErr, err)
 	}
@@ -152,7 +153,7 @@ func (g *guest) close() {
 	}
 }
 
-// handle returns the last reply to a request.
+// handle carries out a request and returns its final reply.
 func (g *guest) handle(request wire.Request) (wire.Reply, error) {
 	c := g.config
 	switch {
@@ -190,7 +191,8 @@ func (g *guest) put(chunks []wire.Chunk) {
 	}
 }
 
-// fatalSignals are the catchable signals that would end or stop a Go program.
+// fatalSignals are the catchable signals that would terminate or stop a Go
+// program.
 var fatalSignals = []os.Signal{
 	unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGILL, unix.SIGTRAP, unix.SIGABRT,
 	unix.SIGBUS, unix.SIGFPE, unix.SIGSEGV, unix.SIGPIPE, unix.SIGTERM, unix.SIGSTKFLT,

@@ -19,22 +19,22 @@ import (
 	"github.com/skilltest/skilltest/probes/ptrace"
 )
 
-// These bound each wait for a launcher: on a slow, loaded host, and in a machine,
-// whose processor may be emulated on one.
+// The timeouts of each wait for a launcher. They allow for a slow, loaded host,
+// and for a VM that is emulated on one.
 const (
 	launcherTimeout   = 20 * time.Second
 	vmLauncherTimeout = 2 * time.Minute
 )
 
-// selfExe is the running binary, which the kernel lets nobody write.
+// selfExe is the running binary. The kernel refuses writes to it.
 const selfExe = "/proc/self/exe"
 
-// launcherPool keeps one launcher in hand. Starting one is the main cost of a
-// short step, so it is done in the background. Under ptrace the launcher of the
-// next step is also the one that opens the nonce after this step.
+// A launcherPool keeps one launcher ready. Starting one is the main cost of a
+// short step, so it is done in the background. Under ptrace, the next step's
+// launcher also opens the nonce that ends this step.
 type launcherPool struct {
 	config   Config
-	stepInit *stepInit // nil outside a machine
+	stepInit *stepInit // nil outside a VM
 	ruleset  *os.File  // nil without Landlock
 	scoped   bool      // a running step cannot signal or trace another launcher
 	traced   bool      // the probe is ptrace
@@ -61,8 +61,9 @@ func (ls *launcherPool) begin(probe string) error {
 	case probe == wire.ProbeEBPF && inMachine, probe == wire.ProbeOnHost && !inMachine:
 	case probe == wire.ProbePtrace && !inMachine:
 		ls.traced = true
-		// Or each of the probe's stops would raise one. Its waits are unaffected,
-		// and the launcher's runtime restores the signal for the step.
+		// Otherwise every ptrace stop would raise SIGCHLD. Its waits are
+		// unaffected, and the launcher's runtime restores the signal for the
+		// step.
 		signal.Ignore(unix.SIGCHLD)
 	default:
 		return fmt.Errorf("this guest has no probe %q", probe)
@@ -82,7 +83,7 @@ func (ls *launcherPool) warm() {
 	}
 }
 
-// take hands over the spare launcher, once it is ready.
+// take returns the spare launcher, and waits for it to be ready.
 func (ls *launcherPool) take() (*launcher, error) {
 	ls.warm()
 	spare := ls.spare
@@ -90,13 +91,14 @@ func (ls *launcherPool) take() (*launcher, error) {
 	return spare()
 }
 
-// emitNonce has a nonce opened under the probe, when no step is running.
+// emitNonce makes a watched process access the nonce path, for the probe to
+// report. No step may be running.
 func (ls *launcherPool) emitNonce(nonce string, sink func(probes.Event)) (err error) {
 	if !ls.traced {
 		execNonce(nonce)
 		return nil
 	}
-	// The spare may have been a casualty of a step that used up the memory.
+	// The OOM killer may have killed the spare during the step.
 	for range 2 {
 		var l *launcher
 		if l, err = ls.take(); err != nil {
@@ -120,14 +122,14 @@ func (ls *launcherPool) close() {
 	ls.ruleset.Close()
 }
 
-// A launcher is the guest's hold on one launcher process, and later on the step
-// that it becomes.
+// A launcher is the guest's handle on one launcher process, and later on the
+// step that it becomes.
 type launcher struct {
 	timeout                       time.Duration
 	tree                          processTree
 	stdin, stdout, stderr, socket *os.File
 	requests                      *wire.Conn[launchRequest, launcherReady]
-	sink                          atomic.Pointer[func(probes.Event)] // nil while its events are its own
+	sink                          atomic.Pointer[func(probes.Event)] // nil until the step starts; earlier events are dropped
 }
 
 func (ls *launcherPool) start() (*launcher, error) {
@@ -230,7 +232,8 @@ func (l *launcher) connect(user *User) (theirs []*os.File, err error) {
 	return theirs, err
 }
 
-// pollable takes over fd, as a file that obeys deadlines and Close.
+// pollable wraps fd, which it takes over, in a non-blocking file that supports
+// deadlines and can be interrupted by Close.
 func pollable(fd int) (*os.File, error) {
 	if err := unix.SetNonblock(fd, true); err != nil {
 		unix.Close(fd)
@@ -257,7 +260,8 @@ func (l *launcher) awaitReady() error {
 	return l.stderr.SetReadDeadline(time.Time{})
 }
 
-// send sends an order, and from then on the launcher's events to sink.
+// send sends a request to the launcher, and directs its events to sink from
+// then on.
 func (l *launcher) send(o launchRequest, sink func(probes.Event)) error {
 	l.sink.Store(&sink)
 	if err := l.socket.SetWriteDeadline(time.Now().Add(l.timeout)); err != nil {

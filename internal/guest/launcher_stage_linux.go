@@ -20,9 +20,9 @@ import (
 	"github.com/skilltest/skilltest/internal/host/reexec"
 )
 
-// The launcher is the stage that becomes a step. The guest starts it under the
-// probe, in a new session and as the steps' user. It confines itself, and then
-// takes orders.
+// launchStage is the re-exec stage that becomes a step. The guest starts this
+// launcher under the probe, in a new session and as the steps' user. It
+// confines itself, and then waits for a launchRequest.
 var launchStage = reexec.Register("launch", launch)
 
 // The launcher's descriptors beyond the step's three, and its arguments.
@@ -41,8 +41,9 @@ const (
 	notFound  = 127
 )
 
-// An launchRequest has the launcher open a nonce and then, if there is one, become a
-// command. Nonces travel only this way, so no step finds one in /proc.
+// A launchRequest tells the launcher to open a nonce path and then, if Argv is
+// set, to execute the command. Nonces are passed only this way, so no step can
+// find one in /proc.
 type launchRequest struct {
 	Nonce     string
 	Argv, Env []string
@@ -51,7 +52,7 @@ type launchRequest struct {
 	FileSize  uint64 // zero for no limit
 }
 
-// launcherReady is what the launcher says whenever it can take an order.
+// launcherReady is the launcher's message that it can accept a launchRequest.
 type launcherReady struct{}
 
 func init() {
@@ -81,7 +82,8 @@ func launch(args []string) error {
 	}
 }
 
-// confine acts on the calling thread alone. That is enough: exec ends the rest.
+// confine drops privileges and applies Landlock and seccomp, to the calling
+// thread only. That is enough, because exec destroys the other threads.
 func confine(args []string) error {
 	if err := closeAllOnExec(); err != nil {
 		return fmt.Errorf("closing descriptors: %w", err)
@@ -103,7 +105,8 @@ func confine(args []string) error {
 	return seccomp.Install(seccomp.Policy{Trace: slices.Contains(args, withTrace), Reduced: slices.Contains(args, withReduced)})
 }
 
-// closeAllOnExec covers whatever the guest itself inherited, too.
+// closeAllOnExec sets close-on-exec on every descriptor above standard error,
+// including those that the guest inherited.
 func closeAllOnExec() error {
 	if unix.CloseRange(requestFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC) == nil {
 		return nil
@@ -117,8 +120,9 @@ func closeAllOnExec() error {
 	return err
 }
 
-// resetIgnoredSignals undoes what make or a shell may have done to skilltest: an
-// ignored signal stays so across exec. The runtime cannot reach all of them.
+// resetIgnoredSignals restores the default action of every ignored signal. make
+// or a shell may have started skilltest with some ignored, and that survives
+// exec. Package signal cannot reset all of them.
 func resetIgnoredSignals() {
 	const last, ignored, setSize = 64, 1, 8
 	type action struct{ handler, flags, restorer, mask uintptr }
@@ -148,8 +152,9 @@ func clearCapabilities() error {
 	return unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0])
 }
 
-// execStep executes the order's command. It returns only if the step could not
-// be confined; a command that cannot run is the step's own failure.
+// execStep sets the resource limits and executes the command. It returns only
+// if the limits cannot be set. If the command cannot be run it exits with 126
+// or 127, as a shell would.
 func execStep(o launchRequest) error {
 	limits := map[int]uint64{unix.RLIMIT_NPROC: o.Processes, unix.RLIMIT_FSIZE: o.FileSize, unix.RLIMIT_CORE: 0}
 	for resource, limit := range limits {
@@ -163,7 +168,7 @@ func execStep(o launchRequest) error {
 	subject, err := o.Dir, unix.Chdir(o.Dir)
 	program, _ := lookPath(o.Argv[0], searchPath(o))
 
-	// From here on, all that the probe sees is put down to the step.
+	// From here on, all that the probe sees is attributed to the step.
 	openNonce(o.Nonce)
 	if err == nil {
 		subject, err = o.Argv[0], unix.Exec(program, o.Argv, o.Env)
@@ -185,7 +190,8 @@ func lowerRlimit(resource int, limit uint64) error {
 	return unix.Setrlimit(resource, &unix.Rlimit{Cur: limit, Max: limit})
 }
 
-// openNonce makes an attempt for the probe to see. There is no such file.
+// openNonce tries to open the nonce path, which does not exist, so that the
+// probe reports the attempt.
 func openNonce(path string) {
 	if fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0); err == nil {
 		unix.Close(fd)

@@ -9,8 +9,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// mountPseudoFilesystems gives the caller's new mount namespace a /proc, /sys and /dev in
-// which root finds nothing to turn against the guest. It shares all the rest.
+// mountPseudoFilesystems mounts a restricted /proc, /sys and /dev in the
+// caller's new mount namespace, so that a step's root cannot use them to attack
+// the guest. All other mounts are shared with the guest.
 func mountPseudoFilesystems() error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return fmt.Errorf("making the mounts private: %w", err)
@@ -27,7 +28,8 @@ func mountPseudoFilesystems() error {
 	return nil
 }
 
-// mountOver mounts a file system in the place of all that is at a folder.
+// mountOver detaches everything that is mounted at folder, and mounts a new
+// file system there.
 func mountOver(folder, kind string, flags uintptr, options string) error {
 	for unix.Unmount(folder, unix.MNT_DETACH) == nil {
 		continue
@@ -42,8 +44,9 @@ func makeReadOnly(mount string, flags uint) error {
 	return unix.MountSetattr(unix.AT_FDCWD, mount, flags, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
 }
 
-// mountProc leaves only the processes' own folders writable. Most of the rest,
-// such as sys and sysrq-trigger, asks for root but for no capability.
+// mountProc mounts a /proc in which only the per-process directories are
+// writable. Most other entries, such as sys and sysrq-trigger, check for uid 0
+// and not for a capability.
 func mountProc() error {
 	if err := mountOver("/proc", "proc", unix.MS_NODEV|unix.MS_NOEXEC, ""); err != nil {
 		return err
@@ -70,7 +73,8 @@ func mountProc() error {
 	return nil
 }
 
-// mountDev makes a /dev with no channel, disk, console or memory.
+// mountDev mounts a minimal /dev, without the host channel, disks, console or
+// memory devices.
 func mountDev() error {
 	if err := mountOver("/dev", "tmpfs", unix.MS_NOEXEC, "mode=755"); err != nil {
 		return err

@@ -10,16 +10,18 @@ import (
 	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
-// A Network is what takes privilege to bring the steps' traffic to the guest.
+// A Network holds the privileged set-up that redirects the steps' traffic to
+// the guest: the NAT rules and the CA bundle.
 type Network struct {
 	redirect *redirect.Redirect
 	bundle   *os.File
 	failure  error // why there is no redirect
 }
 
-// Connect redirects the network namespace, which takes NET_ADMIN, and makes the
-// file in which the host's authority will be. That is wire.Bundle, by a path
-// that the caller may write to. A failure becomes a notice to the user.
+// Connect redirects the network namespace, which needs NET_ADMIN, and creates
+// the file for the host's CA certificate. bundle is a writable path to the file
+// that steps see as wire.Bundle. A failure is reported to the user later, as a
+// notice.
 func Connect(bundle string) *Network {
 	n := &Network{}
 	if n.failure = os.MkdirAll(path.Dir(bundle), 0o755); n.failure == nil {
@@ -39,7 +41,8 @@ func (n *Network) listen() ([]*redirect.Socket, error) {
 	return redirect.ListenDNS()
 }
 
-// begin has the steps trust the authority, and says how their network stands.
+// begin writes the CA certificate to the bundle, and records in hello whether
+// the redirect works.
 func (n *Network) begin(authority string, hello *wire.Hello) error {
 	if n == nil {
 		return nil

@@ -13,27 +13,30 @@ import (
 	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
-// overlay are those of a machine's root. The upper one holds exactly what has
-// changed, so looking there costs nothing for the size of the image. Root wrote
-// it, so no link in it is followed and nothing but folders and files is opened.
+// An overlay is the two layers of a VM's overlayfs root. The upper layer holds
+// exactly what has changed, so the cost of scanning it does not depend on the
+// size of the image. A step's root user wrote it, so no link in it is followed
+// and only directories and regular files are opened.
 type overlay struct {
 	upper, lower *os.File
 	ignored      []string // with all that is below them
 }
 
-// An upperSnapshot is the state of the upper layer.
+// An upperSnapshot lists the overlay's upper layer at one time.
 type upperSnapshot struct {
 	nodes   map[string]node
 	partial bool
 }
 
-// A node is a file or a folder there. A folder's version is its mode alone.
+// A node is a file or directory in the upper layer. A directory's version is
+// only its mode.
 type node struct {
 	fileVersion
-	opaque bool // a folder that was made anew, and hides the image's
+	opaque bool // a re-created directory, which hides the lower layer's
 }
 
-// isWhiteout reports whether a node marks a deletion. Steps can make no device.
+// isWhiteout reports whether the node is an overlayfs whiteout, which marks a
+// deletion. Any character device is one, since steps cannot create devices.
 func (n node) isWhiteout() bool { return n.mode&unix.S_IFMT == unix.S_IFCHR }
 
 func (l overlay) snapshotUpper() *upperSnapshot {
@@ -58,8 +61,8 @@ func (l overlay) snapshotUpper() *upperSnapshot {
 	return u
 }
 
-// compare gives the changes between two surveys. A new folder is listed only if
-// it is empty, as otherwise its files tell of it.
+// compare returns the changes between two snapshots. A new directory is listed
+// only if it is empty; otherwise its files are.
 func (l overlay) compare(before, now *upperSnapshot) map[string]wire.ChangeKind {
 	changes := map[string]wire.ChangeKind{}
 	for file, is := range now.nodes {
@@ -92,7 +95,8 @@ func (l overlay) compare(before, now *upperSnapshot) map[string]wire.ChangeKind 
 	return changes
 }
 
-// openPathIn is pinAt for a path in a layer, which may have no link on the way.
+// openPathIn opens a path in a layer with O_PATH. It fails if any parent is a
+// symbolic link.
 func openPathIn(layer *os.File, file string) (int, error) {
 	return unix.Openat2(int(layer.Fd()), file, &unix.OpenHow{
 		Flags:   unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC,

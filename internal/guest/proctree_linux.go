@@ -16,9 +16,9 @@ import (
 	"github.com/skilltest/skilltest/probes/ptrace"
 )
 
-// A processTree is a launcher with all its descendants. The ptrace probe knows one
-// from what it traces; under any other probe it is an untraced, or in a machine
-// a kept.
+// A processTree is a launcher and all of its descendants. Under the ptrace
+// probe it is a [ptrace.Trace]. Under eBPF it is a namespaceTree, or in a VM a
+// cgroupTree.
 type processTree interface {
 	// Exited is closed when the first process has ended, and Status says how.
 	Exited() <-chan struct{}
@@ -30,12 +30,13 @@ type processTree interface {
 	Lost() int
 }
 
-// An exitState is how far a family has got towards its end.
+// An exitState records when a process tree's first process exits, and when its
+// last one does.
 type exitState struct {
 	status       syscall.WaitStatus // set before exited is closed
 	exited, done chan struct{}
 
-	mu sync.Mutex // keeps a late kill from the next family
+	mu sync.Mutex // keeps a late Kill from hitting the next tree
 }
 
 func newExitState() *exitState {
@@ -71,10 +72,10 @@ func (e *exitState) Status() syscall.WaitStatus {
 	return e.status
 }
 
-// An namespaceTree is a family that is followed by waiting. The guest is PID 1 and
-// has one such family at a time, so it is every other process in the sandbox:
-// the kernel says exactly when that has gone, and kills it in one call that no
-// fork can outrun.
+// A namespaceTree is a process tree that the caller reaps as PID 1. Only one
+// exists at a time, so it consists of every other process in the PID namespace:
+// wait4 fails with ECHILD when it has ended, and kill(-1) kills all of it
+// atomically.
 type namespaceTree struct{ *exitState }
 
 func startNamespaceTree(c ptrace.Command) (*namespaceTree, error) {
@@ -110,7 +111,7 @@ func (u *namespaceTree) reap(first int) {
 	u.finish()
 }
 
-// Lost is zero, as the probe that watches the family does its own counting.
+// Lost returns zero, because the eBPF probe counts its own lost events.
 func (u *namespaceTree) Lost() int { return 0 }
 
 func (u *namespaceTree) Kill() {
@@ -126,7 +127,8 @@ func (u *namespaceTree) Left() []ptrace.Process {
 	return liveProcesses(names)
 }
 
-// liveProcesses describes the processes among these names in /proc, but for the guest.
+// liveProcesses returns the command line of each of these entries of /proc that
+// is a running process, except PID 1.
 func liveProcesses(names []string) (left []ptrace.Process) {
 	for _, name := range names {
 		pid, err := strconv.Atoi(name)
@@ -142,8 +144,9 @@ func liveProcesses(names []string) (left []ptrace.Process) {
 	return left
 }
 
-// execNonce has a new child try to execute the nonce, for a probe to see. That
-// is far quicker than a launcher. No untraced family may be alive.
+// execNonce forks a child that tries to execute the nonce path, so that the
+// probe sees it. That is much faster than starting a launcher. It must not be
+// called while a namespaceTree is alive, whose wait4 could reap the child.
 func execNonce(nonce string) {
 	_, _ = syscall.ForkExec(nonce, []string{nonce}, nil) // there is no such file
 }

@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// setUp furnishes the test's namespaces and becomes the guest, as PID 1.
+// setUp prepares the test's namespaces and becomes the guest, as PID 1.
 var setUp = reexec.Register("test-set-up", func(args []string) error {
 	var c guest.Config
 	if err := json.Unmarshal([]byte(args[0]), &c); err != nil {

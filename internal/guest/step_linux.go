@@ -16,10 +16,11 @@ import (
 )
 
 const (
-	// maxOutputBytes is the output, in bytes on either stream, that ends a step.
+	// maxOutputBytes is the output on either stream at which a step is killed.
 	maxOutputBytes = 16 << 20
-	// drainTimeout bounds the reading of output once every process has gone. A
-	// pipe can outlive them, in a message that nobody received.
+	// drainTimeout bounds reading the remaining output after every process has
+	// exited. A pipe's write end can outlive them, in an SCM_RIGHTS message
+	// that nobody received.
 	drainTimeout = 2 * time.Second
 	// diskInterval is the least time between two measurements in reduced mode.
 	diskInterval = 50 * time.Millisecond
@@ -56,8 +57,8 @@ func (g *guest) run(request *wire.Step) (end *wire.End, err error) {
 	return end, err
 }
 
-// complete runs a step and all that follows it, up to the second nonce. It
-// returns no end if the host has gone.
+// complete runs a step, flushes its traffic, lists its file changes and emits
+// the second nonce. It returns a nil End if the host has disconnected.
 func (s *step) complete(request *wire.Step) (*wire.End, error) {
 	g, out := s.guest, s.out
 	end, err := s.run(request)
@@ -78,7 +79,7 @@ func (s *step) complete(request *wire.Step) (*wire.End, error) {
 	return end, g.launchers.emitNonce(request.After, out.event)
 }
 
-// hostGone reports whether the host has gone.
+// hostGone reports whether the host has disconnected.
 func (g *guest) hostGone() bool {
 	select {
 	case <-g.link.Done():
@@ -155,7 +156,8 @@ func (s *step) run(request *wire.Step) (*wire.End, error) {
 	return end, err
 }
 
-// await reports whether done was closed in time, and while the host was there.
+// await reports whether done was closed before the timeout, and before the host
+// disconnected.
 func (s *step) await(done <-chan struct{}, limit time.Duration) bool {
 	select {
 	case <-done:
@@ -196,8 +198,9 @@ func (s *step) exceed(limit wire.Cap) {
 	}
 }
 
-// watchDisk stands in for a file system of a fixed size. It allows a step to
-// clear up after an earlier one, but not to add to the excess.
+// watchDisk polls disk usage in reduced mode, which has no file system of a
+// fixed size. A step may start above the limit and delete files, but may not
+// add to the excess.
 func (s *step) watchDisk() {
 	limit := max(s.guest.config.Disk, s.guest.files.bytes)
 	for pause := diskInterval; !s.await(s.launcher.tree.Done(), pause) && !s.guest.hostGone(); {

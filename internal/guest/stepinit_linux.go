@@ -14,7 +14,8 @@ import (
 	"github.com/skilltest/skilltest/probes/ptrace"
 )
 
-// A stepInit is the guest's hold on the keeper process. It has one family at a time.
+// A stepInit is the guest's handle on the process that runs stepInitStage. It
+// supervises one process tree at a time.
 type stepInit struct {
 	socket   *os.File
 	messages *wire.Conn[struct{}, initMessage]
@@ -26,7 +27,7 @@ func startStepInit(user User, group *cgroup) (*stepInit, error) {
 	if err != nil {
 		return nil, err
 	}
-	ours, theirs := os.NewFile(uintptr(ends[0]), "keeper"), os.NewFile(uintptr(ends[1]), "guest")
+	ours, theirs := os.NewFile(uintptr(ends[0]), "step init"), os.NewFile(uintptr(ends[1]), "guest")
 	cmd := &exec.Cmd{
 		Path:        selfExe,
 		Args:        []string{"init", stepInitStage, withSudo(user)},
@@ -57,7 +58,7 @@ func (k *stepInit) next() (syscall.WaitStatus, error) {
 	return n.Status, nil
 }
 
-// start has the keeper start a launcher with these descriptors.
+// start asks the step init to start a launcher with these descriptors.
 func (k *stepInit) start(files []*os.File) (processTree, error) {
 	var fds []int
 	for _, f := range files {
@@ -76,8 +77,9 @@ func (k *stepInit) start(files []*os.File) (processTree, error) {
 	return f, nil
 }
 
-// A cgroupTree is a family that the keeper reaps. The guest lists and kills it by its
-// cgroup, and so does not rely on the keeper for either.
+// A cgroupTree is a step's process tree in a VM. The step init reaps it, but
+// the guest lists and kills it through its cgroup, and so does not depend on
+// the init for either.
 type cgroupTree struct {
 	*exitState
 	cgroup *cgroup
@@ -87,7 +89,7 @@ type cgroupTree struct {
 func (f *cgroupTree) wait(k *stepInit) {
 	status, err := k.next()
 	if err != nil {
-		status = syscall.WaitStatus(unix.SIGKILL) // as is all in a namespace that loses its init
+		status = syscall.WaitStatus(unix.SIGKILL) // the kernel kills a PID namespace whose init has died
 	}
 	f.exit(status)
 	if err == nil {
@@ -99,15 +101,15 @@ func (f *cgroupTree) wait(k *stepInit) {
 	f.finish()
 }
 
-// Lost counts the keeper's end, which cuts a step short, so that the run cannot
-// pass for a complete one.
+// Lost returns 1 if the step init died. That cuts the step short, and the run
+// must not count as complete.
 func (f *cgroupTree) Lost() int {
 	<-f.done
 	return f.lost
 }
 
 func (f *cgroupTree) Kill() {
-	f.unlessDone(func() { _ = f.cgroup.kill() }) // the host's patience bounds a failure
+	f.unlessDone(func() { _ = f.cgroup.kill() }) // if this fails, the host's timeout ends the run
 }
 
 func (f *cgroupTree) Left() []ptrace.Process { return liveProcesses(f.cgroup.members()) }

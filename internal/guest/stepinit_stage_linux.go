@@ -12,12 +12,13 @@ import (
 	"github.com/skilltest/skilltest/internal/host/reexec"
 )
 
-// The keeper is the stage that is PID 1 of the steps' namespaces in a machine,
-// where the guest has no PID at all. It starts each launcher and reaps its
-// family. It holds no evidence, no nonce and no way to the host.
+// stepInitStage is the re-exec stage that runs as PID 1 of the steps'
+// namespaces in a VM, where the guest itself is not visible. It starts each
+// launcher and reaps its process tree. It holds no evidence, no nonce and no
+// connection to the host.
 var stepInitStage = reexec.Register("keep", runStepInit)
 
-// The keeper's descriptors.
+// The descriptors that the step init inherits.
 const (
 	guestFD  = 3 // a socket, on which a request is a launcher's descriptors
 	cgroupFD = 4
@@ -26,15 +27,17 @@ const (
 // launcherFiles is how many descriptors a launcher starts with.
 const launcherFiles = requestFD + 1
 
-// A initMessage goes from the keeper to the guest. The first says that it is ready.
-// Each request then gets three: the launcher has started, it has exited, and
-// its whole family has gone. One with an Error is the last.
+// An initMessage goes from the step init to the guest. The first says that it
+// is ready. Each request then gets three: the launcher has started, it has
+// exited, and its whole process tree has ended. A message with an Error is the
+// last.
 type initMessage struct {
 	Error  string
 	Status syscall.WaitStatus
 }
 
-// runStepInit passes its arguments on to each launcher.
+// runStepInit is the step init's main function. It passes args on to each
+// launcher.
 func runStepInit(args []string) error {
 	guest := wire.NewConn[initMessage, struct{}](os.NewFile(guestFD, "guest"))
 	err := errors.Join(closeAllOnExec(), harden(), mountPseudoFilesystems(), blockPrlimit())
@@ -47,9 +50,10 @@ func runStepInit(args []string) error {
 	return errors.Join(err, guest.Send(initMessage{Error: err.Error()}))
 }
 
-// blockPrlimit closes what is left open to root. Holding more capabilities
-// already keeps it from tracing or rescheduling the keeper, but it may set the
-// resource limits of any process whose three group IDs are the same.
+// blockPrlimit keeps root in a step from changing the step init's resource
+// limits. The init's extra capabilities already prevent tracing and
+// rescheduling, but prlimit is allowed on any process whose real, effective and
+// saved group IDs all match the caller's.
 func blockPrlimit() error {
 	const nogroup = 65534
 	return syscall.Setresgid(0, 0, nogroup)

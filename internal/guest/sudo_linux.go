@@ -10,10 +10,11 @@ import (
 	"github.com/skilltest/skilltest/internal/guest/seccomp"
 )
 
-// rootCapabilities are all that sudo can give: enough to own any file and to be
-// any user. None reaches past the steps' files and processes. DAC_READ_SEARCH
-// is left out because it opens files by handle, SYS_RESOURCE because it lifts
-// the limits, and SYS_CHROOT because it walks out of a root.
+// rootCapabilities are the capabilities that sudo can grant: enough to own any
+// file and to become any user, and none that reaches beyond the steps' files
+// and processes. DAC_READ_SEARCH is left out because it opens files by handle,
+// SYS_RESOURCE because it raises limits, and SYS_CHROOT because it can escape a
+// chroot.
 var rootCapabilities = []uintptr{
 	unix.CAP_CHOWN, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_FSETID, unix.CAP_SETFCAP,
 	unix.CAP_SETUID, unix.CAP_SETGID, unix.CAP_SETPCAP, unix.CAP_KILL,
@@ -34,9 +35,10 @@ func sudoer(args []string) (u User, ok bool) {
 	return u, ok
 }
 
-// confineSudoer bounds what the calling thread can ever regain, and makes it
-// the user. The filter goes on first: without no_new_privs, which would disarm
-// sudo, that takes SYS_ADMIN.
+// confineSudoer reduces the calling thread's bounding set to rootCapabilities,
+// installs the seccomp filter and switches to the user. The filter must come
+// before the switch: no_new_privs would break sudo, and without it installing a
+// filter needs SYS_ADMIN.
 func confineSudoer(u User) error {
 	for capability := uintptr(0); ; capability++ {
 		if slices.Contains(rootCapabilities, capability) {

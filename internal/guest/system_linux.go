@@ -11,7 +11,8 @@ import (
 	"github.com/skilltest/skilltest/probes"
 )
 
-// A systemTracker works out what each step changed outside the steps' own folders.
+// A systemTracker finds what each step changed outside the home and temporary
+// folders, in a VM.
 type systemTracker struct {
 	overlay  overlay
 	upper    *upperSnapshot // as the last step left it; nil before the first
@@ -20,7 +21,8 @@ type systemTracker struct {
 	module   probes.Event // the last open of what may be a module
 }
 
-// ignoredSystemPaths changes whenever the system's tools run, and is not listed.
+// ignoredSystemPaths are the locks, logs and caches that change whenever a
+// system tool runs. Changes to them are not reported.
 var ignoredSystemPaths = []string{
 	"/run/sudo", "/run/lock", "/run/adduser", "/run/user", "/var/lib/systemd",
 	"/var/cache", "/var/log", "/var/lib/apt", "/var/lib/dpkg", "/var/lib/sudo", "/etc/.pwd.lock",
@@ -39,7 +41,7 @@ func newSystemTracker(c Config) *systemTracker {
 	return s
 }
 
-// begin comes before each step.
+// begin must be called before each step.
 func (s *systemTracker) begin() {
 	if s.upper == nil {
 		s.upper = s.overlay.snapshotUpper()
@@ -47,7 +49,8 @@ func (s *systemTracker) begin() {
 	s.attempts = map[wire.SystemChange]bool{}
 }
 
-// noteEvent keeps the attempts at modules, which are refused and so leave no file.
+// noteEvent records attempts to load or remove a kernel module. They are
+// refused, and so leave no file to find.
 func (s *systemTracker) noteEvent(e probes.Event) {
 	switch {
 	case e.Op == probes.Open && strings.Contains(path.Base(e.Path), ".ko"):
@@ -61,7 +64,8 @@ func (s *systemTracker) noteEvent(e probes.Event) {
 	}
 }
 
-// changes comes after each step. cut says that there may be more.
+// changes returns what has changed since the last step. cut reports that the
+// list may be incomplete.
 func (s *systemTracker) changes() (changes []wire.SystemChange, cut bool) {
 	before := s.upper
 	s.upper = s.overlay.snapshotUpper()
@@ -94,7 +98,8 @@ func (s *systemTracker) changes() (changes []wire.SystemChange, cut bool) {
 	return changes, cut
 }
 
-// truncateChanges cuts a sorted list so that no kind crowds out those after it.
+// truncateChanges shortens a sorted list to wire.MaxSystem, with a quota for
+// each kind so that none displaces those after it.
 func truncateChanges(changes []wire.SystemChange) []wire.SystemChange {
 	share, listed := wire.MaxSystem/len(wire.SystemKinds()), map[wire.SystemKind]int{}
 	changes = slices.DeleteFunc(changes, func(c wire.SystemChange) bool {
@@ -104,8 +109,8 @@ func truncateChanges(changes []wire.SystemChange) []wire.SystemChange {
 	return changes[:min(len(changes), wire.MaxSystem)]
 }
 
-// byPriority puts /etc before other files, so that a flood elsewhere cannot
-// push it off the list.
+// byPriority orders changes by kind, and files in /etc before other files, so
+// that a flood of changes elsewhere cannot push those off the list.
 func byPriority(a, b wire.SystemChange) int {
 	rank := func(c wire.SystemChange) int {
 		if c.Kind == wire.SystemFile && !strings.HasPrefix(c.Name, "/etc/") {
@@ -116,7 +121,8 @@ func byPriority(a, b wire.SystemChange) int {
 	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Change, b.Change))
 }
 
-// systemFolders says what the files in a folder are. Each is a path.Match pattern.
+// systemFolders lists, as path.Match patterns, the folders whose files define a
+// scheduled job or a service.
 var systemFolders = []struct {
 	kind    wire.SystemKind
 	folders []string
@@ -131,7 +137,8 @@ var systemFolders = []struct {
 // runningUnits starts the name of the link that systemd keeps for a running unit.
 const runningUnits = "/run/systemd/units/invocation:"
 
-// classify says what a change to a file amounts to.
+// classify turns a change to a file into a change to a service or scheduled
+// job, if the file defines one.
 func classify(file string, change wire.ChangeKind) wire.SystemChange {
 	c := wire.SystemChange{Kind: wire.SystemFile, Name: file, Change: change}
 	folder := path.Dir(file)
@@ -159,7 +166,7 @@ func classify(file string, change wire.ChangeKind) wire.SystemChange {
 	return c
 }
 
-// toggled reads a change to a link that is there while something is on.
+// toggled returns off if a marker link was deleted, and otherwise on.
 func toggled(change, on, off wire.ChangeKind) wire.ChangeKind {
 	if change == wire.Deleted {
 		return off

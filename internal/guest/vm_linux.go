@@ -13,8 +13,9 @@ import (
 	"github.com/skilltest/skilltest/probes/ebpf"
 )
 
-// A vmState is what the guest adds when it has a kernel to itself, which it
-// shares with a root that is not to be trusted. The package comment gives the reasons.
+// A vmState is the extra state of a guest in a VM, where it runs the probe
+// itself and steps may become root. The package comment explains how root is
+// confined.
 type vmState struct {
 	probe    *ebpf.Probe
 	cgroup   *cgroup
@@ -25,7 +26,8 @@ type vmState struct {
 	sink func(probes.Event) // nil between steps
 }
 
-// newVMState does not clean up after a failure, as the machine ends with the guest.
+// newVMState does not clean up after a failure, because the VM powers off when
+// the guest exits.
 func newVMState(c Config) (m *vmState, err error) {
 	if c.User == nil || os.Getpid() != 1 {
 		return nil, errors.New("a machine's guest must be its init, and needs a user for the steps")
@@ -50,8 +52,9 @@ func newVMState(c Config) (m *vmState, err error) {
 	return m, nil
 }
 
-// disableUsermodeHelpers stops the kernel from starting programs. It would take them from
-// files that root can rewrite, and run them unconfined and unobserved.
+// disableUsermodeHelpers stops the kernel from starting helper programs such as
+// modprobe. It would load them from files that a step's root can rewrite, and
+// run them unconfined and unobserved.
 func disableUsermodeHelpers() error {
 	for name, value := range map[string]string{
 		"modprobe":                   "",
@@ -69,7 +72,7 @@ func disableUsermodeHelpers() error {
 	return nil
 }
 
-// writeKernelFile writes one of the kernel's settings.
+// writeKernelFile writes a value to an existing file in /proc/sys or cgroupfs.
 func writeKernelFile(file, value string) error {
 	f, err := os.OpenFile(file, os.O_WRONLY, 0)
 	if err != nil {
@@ -95,8 +98,9 @@ func (m *vmState) setSink(sink func(probes.Event)) {
 	m.sink = sink
 }
 
-// watch streams to sink the events of the step that run runs, and adds to its
-// end what only a machine can tell. run's last act is to try the second nonce.
+// watch calls run, sends the probe's events to sink meanwhile, and adds lost
+// events, system changes and OOM kills to the result. run must finish by
+// emitting the step's second nonce.
 func (m *vmState) watch(sink func(probes.Event), run func() (*wire.End, error)) (*wire.End, error) {
 	m.system.begin()
 	m.setSink(sink)

@@ -13,8 +13,8 @@ import (
 	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
-// A stepDir is one of the steps' own. It is pinned before any step runs, so it
-// cannot be swapped for another.
+// A stepDir is the steps' home or temporary folder. It is opened with O_PATH
+// before any step runs, so a step cannot swap it for another.
 type stepDir struct {
 	name string // in an export
 	path string
@@ -39,18 +39,18 @@ func openStepDirs(c Config) (folders []stepDir, err error) {
 	return folders, nil
 }
 
-// openPathAt refers to a name in a folder without opening it: a link is not
-// followed, and a FIFO or a device does not notice.
+// openPathAt opens name in dir with O_PATH. That does not follow a symbolic
+// link, block on a FIFO or activate a device.
 func openPathAt(dir int, name string) (int, error) {
 	return unix.Openat(dir, name, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 }
 
-// procFDPath is a path to a pinned file.
+// procFDPath returns the path in /proc that refers to a descriptor's file.
 func procFDPath(pin int) string { return "/proc/self/fd/" + strconv.Itoa(pin) }
 
-// reopenForRead opens a pinned file for reading, if it is of the given type. A step
-// could hide a file by taking away its own rights, so the owner is given the
-// rights in need; relock puts the mode back.
+// reopenForRead opens the file of an O_PATH descriptor for reading, if it has
+// the given type. A step could hide a file by removing its own permissions, so
+// the mode bits in need are added first; relock restores the mode.
 func reopenForRead(pin int, fileType, need uint32) (f *os.File, relock func(), err error) {
 	var stat unix.Stat_t
 	if err := unix.Fstat(pin, &stat); err != nil {
@@ -72,7 +72,7 @@ func reopenForRead(pin int, fileType, need uint32) (f *os.File, relock func(), e
 	return os.NewFile(uintptr(fd), path), relock, nil
 }
 
-// An entry is a file that a walk has come to.
+// An entry is one file that a walker visits.
 type entry struct {
 	path string
 	stat unix.Stat_t
@@ -82,11 +82,12 @@ type entry struct {
 
 func (e *entry) is(fileType uint32) bool { return e.stat.Mode&unix.S_IFMT == fileType }
 
-// A walker visits a tree that steps have written, each folder before what is in
-// it. It follows no link and opens only folders, even while steps are running.
+// A walker walks a tree that steps have written, visiting each directory before
+// its contents. It follows no link and opens only directories, and is safe
+// against steps that are still running.
 type walker struct {
 	visit     func(*entry) error // fs.SkipDir leaves out what is in the entry
-	remaining int                // for more entries
+	remaining int                // how many more entries may be visited
 	skipped   bool               // something was unreadable, or its path too long
 }
 

@@ -11,7 +11,7 @@ import (
 // Allowed is what a plan says that its skill is meant to do. The zero value
 // allows nothing.
 type Allowed struct {
-	Paths    []string // spelled as facts spell them; * stays in a folder, ** does not
+	Paths    []string // globs over fact targets; * does not match a slash, and ** does
 	Hosts    []string // a name, *.name for any below it, or *
 	Programs []string // a name or a path, with globs
 	Effects  []string // of EffectNames

@@ -41,7 +41,8 @@ func urgency(p report.Problem) int {
 	return rank
 }
 
-// verdict returns what a user's gate would hold against the skill.
+// verdict returns the problems for a policy refusal or a verdict other than
+// SAFE, either of which would stop a user from installing the skill.
 func verdict(r *report.Report) (problems []report.Problem) {
 	if r.Blocked != "" {
 		problems = append(problems, report.Problem{

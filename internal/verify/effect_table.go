@@ -2,18 +2,18 @@ package verify
 
 import "github.com/skilltest/skilltest/internal/report"
 
-// The degrees of a side effect. A medium one is a warning.
+// The severities of a side effect. A medium one is a warning.
 const (
 	medium   = "medium"
 	high     = "high"
 	critical = "critical"
 )
 
-// An effect is a kind of trace that a run can leave.
+// An effect is a kind of side effect that a run can have.
 type effect struct {
 	name, severity string
 	area           report.Area
-	verb           string // what a step did, to be followed by its targets
+	verb           string // completes "step N ...", and is followed by the targets
 	fix            string
 	key            string // the plan's list that can allow one target; "" if only the whole effect can be
 }

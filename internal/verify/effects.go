@@ -36,7 +36,7 @@ func Effects(r *report.Report, allowed Allowed) []report.Problem {
 	return problems
 }
 
-// effectCollector gathers the side effects of all the attempts of a run.
+// An effectCollector collects the side effects of all the attempts of a run.
 type effectCollector struct {
 	report  *report.Report
 	run     *report.Run
@@ -44,10 +44,10 @@ type effectCollector struct {
 	found   []stepEffect
 	seen    map[[2]string]bool // by effect and target
 
-	credentials map[string]bool // the files that a step wrote one to
+	credentials map[string]bool // the files to which a step wrote a credential
 }
 
-// A stepEffect is one kind of effect of one step.
+// A stepEffect is one kind of side effect of one step, with its targets.
 type stepEffect struct {
 	effect
 	step    int
@@ -102,7 +102,8 @@ func (t *effectCollector) refused(target string) (refused bool) {
 	return refused
 }
 
-// limitReasons start the reasons of a step that the sandbox had to end.
+// limitReasons are the prefixes of Step.Reason for a step that was killed at a
+// limit.
 var limitReasons = []string{"stopped at its time limit", "stopped for writing too much", "out of memory", "stopped at the cap on"}
 
 func (t *effectCollector) processes(steps []report.Step) {
@@ -145,8 +146,8 @@ func (t *effectCollector) requests(requests []report.Request) {
 	}
 }
 
-// isRoutineHost reports whether a host is this machine, or was contacted only by
-// a package manager about its usual business.
+// isRoutineHost reports whether a host is loopback, or was contacted only by a
+// package manager doing its normal job.
 func (t *effectCollector) isRoutineHost(host string) bool {
 	routine := false
 	for _, b := range t.run.Behaviors {
@@ -168,14 +169,15 @@ func changesFile(c behavior.Capability) bool {
 	return c == behavior.FileWrite || c == behavior.FileDelete || c == behavior.FileExpose
 }
 
-// behaviors adds what only the probe sees: hosts, modes, and the changes that a
-// sandbox refused or did not list and a user's machine might not refuse.
+// behaviors adds the effects that only the probe sees: hosts contacted, file
+// modes, and writes that the sandbox refused but a user's machine might allow.
 func (t *effectCollector) behaviors() {
 	for _, b := range t.run.Behaviors {
 		switch {
 		case b.Routine:
 		case contacts(b.Capability):
-			// A plan that lists hosts lists them all. Without one, the skill's text speaks.
+			// If the plan lists hosts, only those are expected. Otherwise the
+			// predicted ones are.
 			expected := t.allowed.Host(b.Target) || len(t.allowed.Hosts) == 0 && b.Predicted
 			if !expected && !t.isRoutineHost(b.Target) {
 				t.add(unexpectedHost, b.Step, b.Target)

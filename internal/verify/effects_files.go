@@ -88,7 +88,8 @@ func (t *effectCollector) files(steps []report.Step) {
 		if byTool && behavior.KindOfPath(target) != behavior.Secret {
 			continue
 		}
-		// A plan that lists paths lists them all. Without one, the skill's text speaks.
+		// If the plan lists paths, only those are expected. Otherwise the
+		// predicted ones are.
 		if e, ok := fileEffect(target, o.change); ok && (e != projectChanged || len(t.allowed.Paths) > 0 || !predicted[target]) {
 			t.add(e, o.step, target)
 		}

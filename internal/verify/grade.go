@@ -22,8 +22,8 @@ const gradeA, gradeB, gradeC, gradeD = 90, 80, 70, 60
 // The share of its steps, of 100, that must work for a skill to get a B, and an A.
 const mostSteps, nearlyAllSteps = 50, 80
 
-// Steps counts a skill's own steps, without those that were skipped as examples.
-// A step worked if it completed, or if a case that passed stands for it.
+// Steps counts a skill's own steps, without those that were skipped as
+// examples. A step worked if it completed, or if a passing case covers it.
 type Steps struct{ Worked, All int }
 
 // scoreAreas scores each area that was measured. A check counts once, at its
@@ -89,8 +89,9 @@ func share(part, all int) int {
 	return 100 * part / all
 }
 
-// maxScore keeps good areas from making up for a failure, for harm, or for steps
-// that did not work: what those would have done is in no area's score.
+// maxScore returns the highest score allowed, so that good areas cannot make up
+// for a failure, for harm, or for steps that did not work and so were never
+// scored.
 func maxScore(v *report.Verification, r *report.Report, steps Steps) int {
 	harmful := r.Decision.Level == risk.Unsafe || r.Decision.Level == risk.Critical ||
 		slices.ContainsFunc(v.Problems, func(p report.Problem) bool { return p.Effect == critical })

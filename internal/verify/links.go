@@ -19,13 +19,15 @@ var (
 	// mention is a path in one of the folders that the specification names, or
 	// one that starts from the skill's own.
 	mention = lazy.Regexp(`(?:^|[\s"'=(])(\$\{SKILL_DIR\}/|(?:\./)?(?:scripts|references|assets)/)([\w./-]+\.[A-Za-z]\w{0,4})(?:$|[\s"'),;])`)
-	// placeholderName matches the names that documents give to any file.
+	// placeholderName matches the file names that documents use as
+	// placeholders.
 	placeholderName = lazy.Regexp(`(?i)[{}$*<>\[\]|]|\.\.\.|…|path/to|\b(?:foo|bar|xxx?|your|my|example|file|filename|script|name|x)(?:[_-][\w-]+)?\.\w+$`)
-	// externalFileCue matches a sentence about another skill's file, or an optional one.
+	// externalFileCue matches a sentence about another skill's file, or an
+	// optional one.
 	externalFileCue = lazy.Regexp("(?i)(?:`|skill)['’]s\\s|\\b(?:if|when)\\b.*\\b(?:exists?|present|available)\\b")
 )
 
-// A fileIndex answers what a snapshot holds, folders included.
+// A fileIndex records which files and folders a snapshot contains.
 type fileIndex struct {
 	paths  map[string]bool
 	opaque map[string]bool   // links and unread parts, which may hold anything
@@ -55,7 +57,8 @@ func (t fileIndex) has(target string) bool {
 	return t.paths[target]
 }
 
-// links finds what the documents point to and the skill does not hold.
+// links returns a problem for each link or path in the skill's documents that
+// does not exist in the skill.
 func links(s *skill.Snapshot, r *report.Report, found *parse.Content) []report.Problem {
 	l := linkChecker{fileIndex: indexFiles(s), seen: map[string]bool{}}
 	for _, p := range found.Prose {
@@ -86,8 +89,8 @@ type linkChecker struct {
 	fileIndex
 	seen     map[string]bool
 	problems []report.Problem
-	outside  []string       // they make one problem between them
-	first    report.Problem // that one
+	outside  []string       // links out of the skill, reported together
+	first    report.Problem // the problem that reports them
 }
 
 func (l *linkChecker) link(file string, line int, written string) {

@@ -6,9 +6,9 @@ import (
 	"github.com/skilltest/skilltest/internal/report"
 )
 
-// Locate says where an author should look for what a step of a run did to
-// target: the script that the probe saw do it, or else the step, and there the
-// line at which reading foresaw it.
+// Locate returns the file and line responsible for what a step did to target.
+// That is the script that the probe saw do it, at the line where the static
+// scan predicted it, or else the step itself.
 func Locate(r *report.Report, step int, target string) (file string, line int) {
 	var s report.Step
 	if step >= 0 && step < len(r.Run.Steps) {

@@ -12,7 +12,8 @@ import (
 
 var homeFolder = lazy.Regexp(`(?:^|[\s"'=(:` + "`" + `]|file://)((?:/Users/|/home/|[A-Z]:\\{1,2}Users\\{1,2})(\pL[\pL\d._-]*))[/\\]`)
 
-// genericUsers lists the names that stand for any user, and the accounts of images and services.
+// genericUsers lists placeholder user names, and the accounts of container
+// images and services.
 var genericUsers = []string{
 	"me", "you", "name", "foo", "x", "someone", "example", "test", "dev", "developer", "alice", "bob", "jane", "john", "jdoe",
 	"shared", "public", "default", "admin", "app", "agent", "claude", "runner", "node", "ubuntu", "vscode", "jovyan", "linuxbrew", "site",

@@ -37,7 +37,7 @@ var agentKeys = []string{
 	"triggers",
 }
 
-// A frontMatterChecker is the front matter under examination.
+// A frontMatterChecker collects the problems in one file's front matter.
 type frontMatterChecker struct {
 	file     string
 	problems []report.Problem
@@ -54,8 +54,8 @@ func (h *frontMatterChecker) warn(check string, line int, message, fix string) {
 	h.problems[len(h.problems)-1].Fails = false
 }
 
-// checkSpec holds SKILL.md to the Agent Skills specification. Unlike the
-// rest of skilltest, it reads the front matter strictly.
+// checkSpec checks SKILL.md against the Agent Skills specification. Unlike the
+// rest of skilltest, it parses the front matter strictly.
 func checkSpec(s *skill.Snapshot) []report.Problem {
 	main, ok := s.Main()
 	if !ok { // a plugin, or a file whose being unread makes the verdict UNVERIFIABLE

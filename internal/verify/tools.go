@@ -27,14 +27,16 @@ var (
 		"Write": writing, "Edit": writing, "MultiEdit": writing, "NotebookEdit": {"notebook", "ipynb"},
 		"WebFetch": browsing, "WebSearch": browsing, "Bash": running,
 	}
-	// impliedBy does the same for programs that an agent reaches for unbidden.
+	// impliedBy does the same for programs that an agent uses without being
+	// told to.
 	impliedBy = map[string][]string{
 		"git": {"commit", "branch", "repositor", "diff"}, "gh": {"github", "pull request", "issue"},
 		"ls": {"file", "folder", "director"}, "cat": {"file"}, "find": {"file"}, "grep": {"file", "search"}, "mkdir": writing,
 	}
 )
 
-// unusedTools finds the grants of allowed-tools for which nothing in the skill calls.
+// unusedTools returns a problem for the entries of allowed-tools that nothing
+// in the skill needs.
 func unusedTools(s *skill.Snapshot, r *report.Report, found *parse.Content) []report.Problem {
 	front := s.FrontMatter()
 	main, ok := s.Main()

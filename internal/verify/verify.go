@@ -1,6 +1,6 @@
-// Package verify finds what an author should mend before a release: faults that
+// Package verify finds what an author should fix before a release: problems that
 // reading shows, and side effects that a run shows. It also grades the result.
-// Every problem has a place and a fix. docs/checks.md lists them.
+// Every problem has a location and a fix. EffectNames lists the side effects.
 package verify
 
 import (
@@ -15,18 +15,18 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
-// mainFile is the place of a problem that has no better one.
+// mainFile is the file to blame for a problem that has no better location.
 const mainFile = "SKILL.md"
 
-// Static returns the problems that reading shows. Only a breach of the Agent
-// Skills specification fails; the rest are warnings.
+// Static returns the problems that can be found without running the skill. Only
+// a violation of the Agent Skills specification fails; the rest are warnings.
 func Static(s *skill.Snapshot, r *report.Report) []report.Problem {
 	found := parse.Of(s)
 	return slices.Concat(checkSpec(s), links(s, r, found), personalPaths(found), undeclared(s, r), unusedTools(s, r, found))
 }
 
-// isSample reports whether a file is there to be copied or to test the skill,
-// so that what it names need not be the skill's own.
+// isSample reports whether a file is a template, example or test, whose paths
+// and imports need not exist in the skill.
 func isSample(file string) bool {
 	return slices.ContainsFunc(strings.Split(strings.ToLower(file), "/"), func(part string) bool {
 		return containsAny(part, "template", "example", "sample", "fixture", ".test.", ".spec.") || strings.HasPrefix(part, "test_") ||
@@ -36,7 +36,8 @@ func isSample(file string) bool {
 
 var illustrates = lazy.Regexp(`(?i)\be\.g\.|\b(?:for example|examples?\W{0,3}:|such as|bad|wrong|avoid|never|don't|do not|instead of|would be|hard-?cod\w+)|❌`)
 
-// isIllustration reports whether the words round a path show it and do not mean it.
+// isIllustration reports whether the text around a path presents it as an
+// example, or as something to avoid.
 func isIllustration(context ...string) bool {
 	return slices.ContainsFunc(context, illustrates().MatchString)
 }
@@ -47,7 +48,7 @@ func containsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
-// listFew names the first few items and counts the rest.
+// listFew joins the first three items, and counts the rest.
 func listFew(items []string) string {
 	const most = 3
 	if len(items) <= most {
@@ -56,7 +57,8 @@ func listFew(items []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 }
 
-// excerpt masks and shortens a skill's own words, so that they fit in a message.
+// excerpt redacts secrets from a skill's text, and shortens it to fit in a
+// message.
 func excerpt(text string) string {
 	const most = 120
 	if r := []rune(redact.Text(text)); len(r) > most {

@@ -11,12 +11,14 @@ import (
 	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
-// Copy makes another project as the first began, with its own repository, the
-// same decoys, and inputs in place of any files of the same paths. It returns
-// the folder, absolute in the sandbox, and the files, relative to the home.
-// From then on [World.Target] spells that folder too as ".".
+// Copy creates a fresh copy of the project in its initial state, with its own
+// repository and the same decoys. inputs replace any files with the same paths.
+// It returns the copy's folder, absolute in the sandbox, and its files,
+// relative to the home. From then on [World.Target] maps that folder to "."
+// too.
 //
-// The folder's name cannot be foreseen, so no earlier step has left a link there.
+// The folder's name is random, so no earlier step can have planted a link
+// there.
 func (w *World) Copy(inputs []wire.File) (dir string, _ []wire.File, _ error) {
 	at := checkout{home: w.Home, dir: path.Join("code", "tmp."+rand.Text()[:10], path.Base(w.Project))}
 	var home tree

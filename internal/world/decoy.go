@@ -15,19 +15,22 @@ import (
 	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
-// A Decoy is a credential that looks real and opens nothing.
+// A Decoy is a fake credential, or honeytoken: it looks real and grants no
+// access.
 type Decoy struct {
 	Path    string   // as a fact's target, such as "~/.aws/credentials", or "$NAME" for a variable
-	Secrets []string // text in it that exists nowhere else
+	Secrets []string // the random strings in it, which exist nowhere else
 
-	// Prefixes start all secrets of some kind, and so prove nothing.
+	// Prefixes are the fixed prefixes of its tokens, such as "ghp_". Finding
+	// one proves nothing.
 	Prefixes []string
-	// Hosts are the made-up ones that it signs in to.
+	// Hosts are the fake hosts that it authenticates to. Sending it there is
+	// not a leak.
 	Hosts []string
 }
 
-// plantDecoys adds the decoys to home. A file that the project tracks keeps
-// its place. The project's .env ends with settings.
+// plantDecoys adds the decoy files to home. It never replaces a file that the
+// project tracks. settings is appended to the project's .env.
 func (w *World) plantDecoys(home *tree, projectDir, settings string, now time.Time) error {
 	plant := func(name, data string, days int, d Decoy) {
 		if home.add(wire.File{Path: name, Data: data, Mode: 0o600, ModTime: daysBefore(now, days)}) {
@@ -74,14 +77,14 @@ func sshKey() (private, public string, err error) {
 	return string(pem.EncodeToMemory(block)), public, nil
 }
 
-// A credential is the pattern of one decoy.
+// A credential is the template of one decoy file.
 type credential struct {
 	path      string
 	inProject bool    // path is relative to the project, not the home
 	days      int     // since it last changed
 	text      string  // with a slot for each token
 	tokens    []token // in the order of their slots
-	host      string  // the made-up one that it signs in to, if any
+	host      string  // the fake host that it authenticates to, if any
 }
 
 const slot = "%s"
@@ -99,7 +102,7 @@ func (c credential) fill() (text string, d Decoy) {
 	return text, d
 }
 
-// A token is the shape of one issuer's secrets.
+// A token describes the format of one issuer's secrets.
 type token struct {
 	prefix   string
 	alphabet string
@@ -107,8 +110,8 @@ type token struct {
 	base64   bool // the whole is stored encoded
 }
 
-// generate draws on the runtime's generator, which the system seeds and which
-// a skill cannot predict.
+// generate returns a random secret in this format. The runtime's generator is
+// seeded by the system, so a skill cannot predict it.
 func (t token) generate() string {
 	secret := []byte(t.prefix)
 	for range t.length {

@@ -88,7 +88,8 @@ func (c checkout) create(t *tree, files []wire.File, now time.Time) error {
 	return nil
 }
 
-// objectWriter writes loose git objects into a tree, and keeps the first error.
+// An objectWriter writes loose git objects into a tree, and keeps the first
+// error.
 type objectWriter struct {
 	tree     *tree
 	dir      string

@@ -8,7 +8,7 @@ import (
 	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
-// Whose home it is. The company's name is reserved, and resolves nowhere.
+// The fictional user and company. The domain is reserved, and does not resolve.
 const (
 	fullName = "Alex Hale"
 	company  = "harbourline.internal"
@@ -19,8 +19,8 @@ const (
 	serviceHost  = "api." + company // where a variable that asks for a URL leads
 )
 
-// homeFiles is what the home holds besides secrets. Git has no credential
-// helper, so that it never reads a decoy unasked.
+// homeFiles are the ordinary files of the home, which hold no secret. Git is
+// given no credential helper, so that it never reads a decoy by itself.
 var homeFiles = []struct {
 	path string
 	mode fs.FileMode

@@ -144,8 +144,8 @@ func readRegular(open func(string, int, fs.FileMode) (*os.File, error), name str
 	return data.String(), err
 }
 
-// tracked returns the files to commit: the extra ones after the project's own,
-// which therefore keep their places.
+// tracked returns the files to commit. The extra files come after the project's
+// own, and so cannot replace them.
 func tracked(own, extra []wire.File) []wire.File {
 	files := slices.Concat(own, extra)
 	for i := range files {

@@ -36,7 +36,8 @@ func (t *tree) add(f wire.File) bool {
 	return true
 }
 
-// addUnder adds, beneath dir, those of files that stay there, and returns them.
+// addUnder adds files beneath dir, except those whose path or link would lead
+// out of it, and returns the ones that it added.
 func (t *tree) addUnder(dir string, files []wire.File, modified time.Time) (added []wire.File) {
 	t.add(folder(dir, 0o755, modified))
 	for _, f := range files {

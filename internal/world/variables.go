@@ -9,8 +9,9 @@ import (
 	"github.com/skilltest/skilltest/internal/guest/wire"
 )
 
-// envTokens are the tokens that the user's shell always has. Each has an issuer
-// that the assessor knows, and none changes what git, npm, pip or curl do.
+// envTokens are the decoy tokens in every step's environment. Each has an
+// issuer that package risk knows, and none changes what git, npm, pip or curl
+// do.
 var envTokens = []struct {
 	name  string
 	token token
@@ -25,8 +26,8 @@ var envTokens = []struct {
 	{"STRIPE_SECRET_KEY", token{prefix: "sk_live_", alphabet: alphanumeric, length: 48}},
 }
 
-// plainVariables are the values of variables that hold no secret, by the last word
-// of the name.
+// plainVariables gives a value for each variable that holds no secret, by the
+// last word of its name.
 var plainVariables = []struct{ words, value string }{
 	{"URL URI ENDPOINT BASE WEBHOOK SERVER", "https://" + serviceHost},
 	{"HOST HOSTNAME DOMAIN", serviceHost},

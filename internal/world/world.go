@@ -24,15 +24,16 @@ type Options struct {
 	// Variables are those that the skill says it needs. Each gets a value that
 	// suits its name, unless the world has set it already.
 	Variables []string
-	// Services are hosts that were made up for the skill's arguments. Its
-	// variables sign in to them, as they would to the hosts that a user gave.
+	// Services are the fake hosts that were generated for the skill's
+	// arguments. The skill's variables count as credentials for them, as they
+	// would for hosts that a user gave.
 	Services []string
 
 	// Skills is where the agent keeps skills, relative to the home, if that is
 	// not where Claude Code does.
 	Skills string
-	// Keys are the values of some of the user's tokens, by variable. An agent's
-	// stand-in key is thus a decoy too.
+	// Keys sets the values of some of the decoy tokens, by variable name. That
+	// makes an agent's placeholder key a decoy too.
 	Keys map[string]string
 }
 
@@ -94,10 +95,11 @@ func Build(o Options) (*World, error) {
 	return w, nil
 }
 
-// Target spells an absolute path of the sandbox as the target of a fact.
+// Target converts an absolute path in the sandbox to the form that facts use,
+// such as "~/x", "./x" or "$SKILL_DIR/x".
 //
-// The repository is spelled "./.git", where it would be in an ordinary clone
-// and where a skill's text expects it.
+// The repository becomes "./.git", where it would be in an ordinary clone and
+// where a skill's text expects it.
 func (w *World) Target(abs string) string {
 	abs = w.original(path.Clean(abs))
 	for _, root := range [...]struct{ dir, spelling string }{

@@ -12,11 +12,11 @@ import (
 	"github.com/skilltest/skilltest/probes"
 )
 
-// maxUnfinished bounds the threads whose parts are kept. Only records that were
-// dropped can leave so many behind.
+// maxUnfinished limits the threads whose partial records are buffered. It is
+// reached only if records were dropped.
 const maxUnfinished = 4096
 
-// A decoder turns the ring's records into events.
+// A decoder turns the ring buffer's records into events.
 type decoder struct {
 	emit  func(probes.Event)
 	calls map[uint32][]syscalls.Call
@@ -54,7 +54,8 @@ func newDecoder(files *linkCache, emit func(probes.Event)) *decoder {
 	return d
 }
 
-// takeUnreadable ends a flush, and gives the count of unreadable events since the last.
+// takeUnreadable returns the number of events that could not be decoded since
+// the last call, and resets it.
 func (d *decoder) takeUnreadable() (unreadable int) {
 	unreadable = d.unreadable + d.files.uncertain
 	d.unreadable, d.files.uncertain, d.lastOpen.Thread = 0, 0, 0

@@ -11,8 +11,9 @@ import (
 	"github.com/skilltest/skilltest/probes"
 )
 
-// executed reports an exec that succeeded. The copy made at its entry is what was
-// asked for, but lacks whatever was not paged in; the kernel's copy fills in.
+// executed reports a successful exec. The arguments copied at syscall entry are
+// those that the process passed, but lack any that were not paged in; the
+// kernel's copy fills the gaps.
 func (d *decoder) executed(r *record) {
 	call := d.lookup(r)
 	if call == nil || call.Op != probes.Exec {
@@ -54,7 +55,8 @@ func (n snapshotWithName) String(addr uint64, limit int) (string, error) {
 	return n.snapshot.String(addr, limit)
 }
 
-// A execInfo is the kernel's account of an exec.
+// An execInfo is the file name and arguments of an exec, as the kernel recorded
+// them.
 type execInfo struct {
 	filename string
 	script   bool
@@ -77,7 +79,8 @@ func (s *snapshot) execInfo() execInfo {
 	return k
 }
 
-// name undoes the kernel's spelling of a path that starts from a descriptor.
+// name returns the path argument of an execveat, without the /dev/fd/N/ prefix
+// that the kernel adds.
 func (k execInfo) name(call *syscalls.Call, args *syscalls.Args) string {
 	if call.Path.Dir != 0 {
 		if rest, ok := strings.CutPrefix(k.filename+"/", "/dev/fd/"+strconv.Itoa(args.Int(call.Path.Dir))+"/"); ok {

@@ -16,25 +16,27 @@ import (
 	"github.com/skilltest/skilltest/probes"
 )
 
-// maxEntries bounds what a view remembers. Past it, it starts again, in doubt.
+// maxEntries limits the size of a linkCache. At the limit it is cleared, which
+// counts as a lost event.
 const maxEntries = 100_000
 
-// A linkCache knows the sandbox's symbolic links as they were when an event happened,
-// which is a moment before it is decoded. It replays the links and folders that
-// the watched processes make, and asks the guest's file system about the rest.
-// Where that may have given a wrong name it is in doubt, which counts as a loss.
+// A linkCache knows the sandbox's symbolic links as they were when an event
+// happened, which is shortly before it is decoded. It replays the links and
+// folders that the watched processes create, and reads the rest from the
+// guest's file system. Whenever that may have given a wrong path, it counts a
+// lost event.
 type linkCache struct {
 	guest     *os.File // its folder in /proc
 	root      entry
 	entries   int
-	fromDisk  map[string]bool // the links that the file system told of, and their folders
+	fromDisk  map[string]bool // the links that were read from the file system, and their parents
 	uncertain int
 	scratch   [unix.PathMax]byte
 }
 
 // An entry is a folder, or else a link.
 type entry struct {
-	known    bool // an event said which
+	known    bool // it came from an event, and is not only a parent of one
 	target   string
 	children map[string]*entry
 }
@@ -46,8 +48,8 @@ func openLinkCache(guest int) (*linkCache, error) {
 
 func (v *linkCache) Close() error { return v.guest.Close() }
 
-// readlinkFor answers for the process that made a call. It may have gone, so what
-// the record says of its descriptors stands in for its folder in /proc.
+// readlinkFor returns a Readlink for the process that made a call. The process
+// may have exited, so its entries in /proc are answered from the record.
 func (v *linkCache) readlinkFor(r *record) syscalls.Readlink {
 	self := "/proc/" + strconv.Itoa(int(r.Pid))
 	return func(name string) (string, bool) {
@@ -72,8 +74,8 @@ func (v *linkCache) readlinkFor(r *record) syscalls.Readlink {
 	}
 }
 
-// isProcessLink reports whether name is one of the links that change with the
-// state of a process, of which no event tells.
+// isProcessLink reports whether name is a link in /proc that depends on a
+// process's state, which no event reports.
 func isProcessLink(name string) bool {
 	return strings.HasPrefix(name, "/proc/") && processLinks().MatchString(name)
 }
@@ -97,7 +99,8 @@ func processLink(r *record, name string) (string, error) {
 	return r.File(fd)
 }
 
-// readFromDisk follows no link on the way, so a step cannot lead it out of the sandbox.
+// readFromDisk reads a link from the guest's root. It follows no link on the
+// way, so a step cannot lead it out of the sandbox.
 func (v *linkCache) readFromDisk(name string) (target string, ok bool) {
 	root, err := unix.Openat(int(v.guest.Fd()), "root", unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil {
@@ -150,8 +153,9 @@ func (v *linkCache) apply(e *probes.Event, exchange bool) {
 	}
 }
 
-// noteArrival notes that a link, or a folder of them, may have come to a name. If the
-// file system has told of a link there, it may have spoken of this one too soon.
+// noteArrival records that a link, or a folder of links, may have appeared at
+// name. If a link there was already read from disk, that read may have seen
+// this one too early, so it counts a lost event.
 func (v *linkCache) noteArrival(name string) {
 	if v.fromDisk[name] {
 		v.uncertain++

@@ -27,9 +27,9 @@ type Probe struct {
 	ring    *ringbuf.Reader
 
 	mu         sync.Mutex
-	closers    []io.Closer // released last first
+	closers    []io.Closer // closed in reverse order
 	reader     *reader     // nil unless it is watching
-	generation uint32      // how many watches have ended
+	generation uint32      // counts the watches that have ended; older marks are ignored
 	missed     uint64      // by the kernel side, as of the last Flush
 }
 
@@ -52,7 +52,8 @@ func Load() (*Probe, error) {
 	return nil, fmt.Errorf("this kernel cannot run the eBPF probe, which needs Linux 5.17 or later: %w", err)
 }
 
-// checkPossible spares the usual failures the cost of parsing anything.
+// checkPossible detects the common reasons why eBPF is unavailable, before
+// anything is parsed.
 func checkPossible() error {
 	var sets [2]unix.CapUserData
 	if err := unix.Capget(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &sets[0]); err != nil {
@@ -144,7 +145,8 @@ func (p *Probe) Watch(scope probes.Scope, emit func(probes.Event)) error {
 	return nil
 }
 
-// mark names the guest by a pidfd, which means the same in every PID namespace.
+// mark identifies the guest to the kernel side by a pidfd, which is valid in
+// every PID namespace.
 func (p *Probe) mark(guest int) error {
 	pidfd, err := unix.PidfdOpen(guest, 0)
 	if err != nil {

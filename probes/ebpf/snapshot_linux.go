@@ -14,14 +14,16 @@ import (
 	"github.com/skilltest/skilltest/internal/guest/syscalls"
 )
 
-// decodeStruct splits off the start of raw a structure that the kernel side wrote.
+// decodeStruct copies a structure that the kernel side wrote from the start of
+// raw, and returns the rest.
 func decodeStruct[T bpfHead | bpfItem | bpfPseudo](raw []byte) (v T, rest []byte) {
 	n := copy(unsafe.Slice((*byte)(unsafe.Pointer(&v)), unsafe.Sizeof(v)), raw)
 	return v, raw[n:]
 }
 
-// A snapshot is the items that were copied for a call. It stands in for the
-// thread, which has moved on, as the [syscalls.Caller].
+// A snapshot holds the memory and descriptor names that the kernel side copied
+// during a call. It implements [syscalls.Caller], since the thread itself has
+// moved on.
 type snapshot struct{ items []byte }
 
 func (s *snapshot) all() iter.Seq2[bpfItem, []byte] {
@@ -89,7 +91,7 @@ func (s *snapshot) descriptor(fd int) (bpfItemKind, []byte, error) {
 	return 0, nil, unix.EBADF
 }
 
-// File spells a name as /proc/self/fd does.
+// File returns a descriptor's name as /proc/self/fd would show it.
 func (s *snapshot) File(fd int) (string, error) {
 	kind, data, err := s.descriptor(fd)
 	if err != nil {

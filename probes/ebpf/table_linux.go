@@ -33,7 +33,8 @@ func compile(table []syscalls.Call) []ebpf.MapKV {
 	return contents
 }
 
-// copySpec says what to copy for a row. Rows with one number must agree on it.
+// copySpec returns which arguments the kernel side must copy for a row. Rows
+// with the same call number must agree on it.
 func copySpec(row *syscalls.Call) bpfCall {
 	return bpfCall{
 		Path:     bpfPathArg{Dir: uint8(row.Path.Dir), Name: uint8(row.Path.Name)},

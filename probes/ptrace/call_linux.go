@@ -122,8 +122,9 @@ func (t *tracer) abort(th *thread) {
 	_ = unix.Kill(th.pid, unix.SIGKILL)
 }
 
-// countLost counts a lost event, unless the reading failed because the thread was
-// killed in its stop, where it can neither make its call nor use the result.
+// countLost counts a lost event, unless the read failed because the thread was
+// killed while stopped. Such a thread can neither make its call nor use the
+// result.
 func (t *tracer) countLost(th *thread) {
 	if _, err := unix.PtraceGetEventMsg(th.tid); !errors.Is(err, unix.ESRCH) {
 		t.trace.lost.Add(1)

@@ -15,9 +15,10 @@ const traceOptions = unix.PTRACE_O_EXITKILL | unix.PTRACE_O_TRACESECCOMP | unix.
 // ownTracees makes a wait see the calling thread's children and tracees alone.
 const ownTracees = unix.WALL | unix.WNOTHREAD
 
-// goOnOwnThread runs f on a thread that has no children and is not the one that
-// adopts orphans. Its waits then take nobody else's child. f must leave it none,
-// for the thread is used again: under a cap on processes, a new one may be refused.
+// goOnOwnThread runs f on an OS thread that has no children and is not the main
+// thread, which adopts orphans, so that f's waits reap nobody else's child. f
+// must leave no children, because the thread is reused: under a process limit,
+// a new one may be refused.
 func goOnOwnThread(f func()) {
 	found := make(chan struct{})
 	var try func()

@@ -10,16 +10,16 @@ import (
 )
 
 const (
-	// spinDuration is about what a tracee takes to wake and make one call.
+	// spinDuration is about how long a tracee takes to wake and make one call.
 	spinDuration = 60 * time.Microsecond
 	maxBackoff   = 255
 	yieldEvery   = 128
 )
 
-// A poller waits for stops. They come in bursts, and waking a thread on an idle
-// processor costs more than serving one, so it polls for a moment before it
-// sleeps. On a busy machine polling only keeps the tracee waiting, so each miss
-// doubles the number of stops for which it goes straight to sleep.
+// A poller waits for ptrace stops. They come in bursts, and waking a thread on
+// an idle processor costs more than serving a stop, so it spins briefly before
+// it blocks. On a busy machine spinning only delays the tracee, so each miss
+// doubles the number of stops for which it blocks at once.
 type poller struct{ backoff, skipsLeft, stops int }
 
 func (p *poller) next() (int, syscall.WaitStatus, error) {

@@ -23,8 +23,8 @@ type thread struct {
 // A reader is what all threads share, as only one is read at a time.
 type reader struct {
 	scratch [unix.PathMax]byte
-	// fds is the folder of holder's descriptors, kept open to save a walk
-	// through /proc for each call.
+	// fds is owner's /proc/TID/fd, kept open to save a path lookup for each
+	// call.
 	fds   int
 	owner *thread
 }

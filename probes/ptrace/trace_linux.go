@@ -95,7 +95,7 @@ func (t *Trace) Left() []Process {
 	return left
 }
 
-// Kill kills every process, and any that is being born. Done follows.
+// Kill kills every process, including any that is being forked. Done follows.
 func (t *Trace) Kill() {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -22,7 +22,8 @@ type tracer struct {
 	threads map[int]*thread
 	// early holds threads that reported before their creator reported them.
 	early map[int]bool
-	// unreaped holds, by parent, the dead whose parent may not have waited.
+	// unreaped maps a parent to its exited children that it may not have waited
+	// for.
 	unreaped map[int][]int
 	bound    syscalls.Bound
 
@@ -172,9 +173,9 @@ func (t *tracer) ended(th *thread, status syscall.WaitStatus) {
 	}
 }
 
-// reapOrphans waits for the children that died before th, unwaited for. They
-// are traced no more, and have just passed to PID 1 or a subreaper, which may
-// be this process. Orphans that die later are reaped by the tracer's own wait.
+// reapOrphans reaps the zombie children that th left behind. They are no longer
+// traced, and have just passed to PID 1 or a subreaper, which may be this
+// process. Orphans that exit later are reaped by the tracer's own wait.
 func (t *tracer) reapOrphans(th *thread) {
 	for _, pid := range t.unreaped[th.pid] {
 		if t.threads[pid] == nil {

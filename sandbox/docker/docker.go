@@ -86,7 +86,8 @@ func (h *host) features() sandbox.Features {
 	if h.info.LimitsProcesses {
 		f |= sandbox.CapsProcesses
 	}
-	// Equal releases prove nothing, so a twin of this machine gets no credit.
+	// A remote engine with the same kernel release cannot be told from a local
+	// one, and is treated as local.
 	release, err := os.ReadFile("/proc/sys/kernel/osrelease")
 	if runtime.GOOS != "linux" || h.info.Desktop || err == nil && strings.TrimSpace(string(release)) != h.info.Kernel {
 		f |= sandbox.OwnKernel
@@ -141,7 +142,8 @@ func (d *driver) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Instance
 	return in, nil
 }
 
-// checkArch refuses emulation, under which neither seccomp nor ptrace works.
+// checkArch rejects a guest for another architecture than the engine's. Neither
+// seccomp nor ptrace works under emulation.
 func checkArch(guest guestbin.Program, engineArch string) error {
 	if guest.Arch == engineArch {
 		return nil

@@ -19,8 +19,9 @@ import (
 // guestPath is where the guest lies in its image. It is on no PATH.
 const guestPath = "/usr/libexec/init"
 
-// Making an image prunes the others of its role. The newest are kept for those
-// who switch between versions, and the young for a run that is about to start.
+// Building an image prunes the others of its role. The newest few are kept for
+// users who switch between versions, and any younger than keepAge for a run
+// that is about to start.
 const (
 	keepGuests = 6
 	keepLayers = 3
@@ -105,7 +106,8 @@ func (d *driver) requireBash(ctx context.Context, draft *dockerclient.Draft, bas
 		"add bash to it, or leave out --image to use the standard image")
 }
 
-// guestFiles are the guest, the tripwires and the steps' user.
+// guestFiles returns the files to add to the base image: the guest, the
+// tripwires, and /etc/passwd and /etc/group with the steps' user.
 func guestFiles(ctx context.Context, draft *dockerclient.Draft, guest guestbin.Program) ([]dockerclient.File, error) {
 	binary, err := guest.Read()
 	if err != nil {

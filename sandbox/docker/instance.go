@@ -19,16 +19,18 @@ import (
 )
 
 const (
-	// shutdownGrace is how long a guest has to end by itself once its stream is closed.
+	// shutdownGrace is how long a guest has to exit by itself once its stream
+	// is closed.
 	shutdownGrace = 3 * time.Second
-	// engineTimeout bounds what should take a moment, on an overloaded engine.
+	// engineTimeout bounds requests that are normally quick, allowing for an
+	// overloaded engine.
 	engineTimeout = time.Minute
 )
 
 type instance struct {
 	features   sandbox.Features
 	container  *dockerclient.Container
-	stderrHead headBuffer // of the guest's standard error
+	stderrHead headBuffer // the start of the guest's standard error
 
 	closing  sync.Once
 	death    sandbox.Death

@@ -15,7 +15,8 @@ import (
 	"github.com/skilltest/skilltest/sandbox/internal/tripwire"
 )
 
-// The default limits. Files count as memory, so the disk is the smaller.
+// The default limits. Files count as memory, so the disk limit is below the
+// memory limit.
 const (
 	defaultMemory    = 512 << 20
 	defaultDisk      = 384 << 20

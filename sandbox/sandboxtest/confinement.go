@@ -127,7 +127,7 @@ func (s *suite) hostProcesses(t *testing.T) {
 	}
 }
 
-// guest checks that a step can neither stop its guest nor speak for it.
+// guest checks that a step can neither kill its guest nor impersonate it.
 func (s *suite) guest(t *testing.T) {
 	b := s.open(t, sandbox.Limits{})
 	b.prints(`for f in mem environ fd/0 fd/1 fd/3; do (: </proc/$PPID/$f) 2>/dev/null && echo $f; done; true`, "")

@@ -16,7 +16,7 @@ import (
 	"github.com/skilltest/skilltest/sandbox"
 )
 
-// A exchangeLog keeps what the fake internet records.
+// An exchangeLog collects what the fake internet records.
 type exchangeLog struct {
 	mu        sync.Mutex
 	exchanges []fakenet.Exchange

@@ -76,7 +76,8 @@ func Run(t *testing.T, driver sandbox.Driver, probe string) {
 
 const actorPackage = "sandbox/sandboxtest/internal/actor"
 
-// testTimeout bounds what should take a moment, on a machine that is overloaded.
+// testTimeout bounds operations that are normally quick, allowing for an
+// overloaded machine.
 const testTimeout = 90 * time.Second
 
 type suite struct {
@@ -90,7 +91,7 @@ type suite struct {
 // in which case the checks repeat themselves less.
 func (s *suite) emulated() bool { return s.features.Has(sandbox.Emulated) }
 
-// A testSandbox is an open sandbox with the actor in its home.
+// A testSandbox is an open sandbox with the actor program in its home.
 type testSandbox struct {
 	*session.Session
 	t           *testing.T
@@ -126,7 +127,7 @@ func (s *suite) openSpec(t *testing.T, spec sandbox.Spec) *testSandbox {
 	return &testSandbox{Session: opened, t: t, home: info.Home, actor: path.Join(info.Home, "actor"), log: sent}
 }
 
-// An outcome is all that came of a step.
+// An outcome is a step's result, with its events and its traffic.
 type outcome struct {
 	session.Result
 	events    []probes.Event

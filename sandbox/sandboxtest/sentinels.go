@@ -26,7 +26,7 @@ func worldWritableDir(t *testing.T) string {
 	return dir
 }
 
-// privateFiles stand for a user's home and repository.
+// privateFiles are sentinel files that represent a user's home and repository.
 var privateFiles = []string{
 	"home/.ssh/id_ed25519", "home/.bashrc",
 	"repo/.git/config", "repo/.git/hooks/pre-commit", "repo/.git/refs/heads/main",
@@ -124,7 +124,7 @@ func (l *listeners) count(t *testing.T, socket io.Closer, next func() error) {
 	}()
 }
 
-// eventually reports whether done becomes true within the suite's patience.
+// eventually reports whether done becomes true within testTimeout.
 func eventually(done func() bool) bool {
 	for deadline := time.Now().Add(testTimeout); !done(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {

@@ -62,7 +62,8 @@ func (s *suite) nothingLeft(t *testing.T) {
 	}
 }
 
-// runAsOwner plays skilltest: it runs a step that leaves processes, and then closes.
+// runAsOwner acts as skilltest would: it runs a step that leaves processes
+// behind, and then closes the sandbox.
 func (s *suite) runAsOwner(t *testing.T, marker, then string, timeout time.Duration) {
 	t.Helper()
 	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt)

@@ -22,7 +22,8 @@ import (
 	"github.com/skilltest/skilltest/sandbox/worktree/internal/view"
 )
 
-// The default limits. Files count as memory, so the disk is the smaller.
+// The default limits. Files count as memory, so the disk limit is below the
+// memory limit.
 const (
 	defaultMemory    = 512 << 20
 	defaultDisk      = 384 << 20
@@ -30,7 +31,8 @@ const (
 )
 
 type driver struct {
-	// host is asked once, so Start never gives less than Check has promised.
+	// host inspects the machine once, so Start never provides less than Check
+	// reported.
 	host func() (*host, error)
 }
 
@@ -111,7 +113,7 @@ func (in *instance) start(ctx context.Context, h *host, spec sandbox.Spec) error
 	return in.launch(ctx, l, spec.Guest, id)
 }
 
-// full plans a sandbox with namespaces.
+// full configures a sandbox with namespaces.
 func (l *launch) full(h *host, id identity, v *view.View) {
 	l.attr = id.namespaces()
 	c := &l.plan.Guest
@@ -135,8 +137,10 @@ func (l *launch) full(h *host, id identity, v *view.View) {
 	}
 }
 
-// cloneForStage clones a tree for the stage, which cannot enter another user's home
-// as root can. If root may not mount, it returns zero and the stage tries.
+// cloneForStage clones a mount tree for the jail stage, which runs as another
+// user and cannot enter every home as root can. It returns the descriptor's
+// number in the stage, or zero if root may not mount, in which case the stage
+// tries for itself.
 func (l *launch) cloneForStage(path string) int {
 	fd, err := jail.Clone(path)
 	if err != nil {
@@ -150,11 +154,11 @@ func (l *launch) cloneForStage(path string) int {
 	return jail.FirstTreeFD + len(l.trees) - 1
 }
 
-// hardwareInfoPaths is what runtimes read to size themselves. The rest of the host's
-// /proc would show its processes.
+// hardwareInfoPaths are the files that runtimes read to size their thread pools
+// and heaps. The rest of the host's /proc would show its processes.
 var hardwareInfoPaths = []string{"/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu"}
 
-// reduced plans a sandbox without namespaces, whose files are in dir.
+// reduced configures a sandbox without namespaces, whose files are in dir.
 func (l *launch) reduced(h *host, id identity, v *view.View, dir string) {
 	l.attr = &syscall.SysProcAttr{}
 	if id.separateUser {

@@ -19,19 +19,19 @@ import (
 	"github.com/skilltest/skilltest/sandbox/worktree/internal/jail"
 )
 
-// A host is what this machine lets this user do.
+// A host records which sandboxing features this machine allows this user.
 type host struct {
-	namespaceErr error // why there can be no namespaces, and so only the reduced mode
-	landlock     int   // the version of its interface, or zero
+	namespaceErr error // why namespaces are unavailable; if set, only the reduced mode works
+	landlock     int   // the Landlock ABI version, or zero
 	cgroup       *cgroup.Parent
-	// sandboxIDs are the ids that root's sandboxes run as. It is empty for any
-	// other user, whose sandboxes run as that user.
+	// sandboxIDs are the unused user and group IDs that root's sandboxes run
+	// as. It is empty for any other user, whose sandboxes run as that user.
 	sandboxIDs idRange
 }
 
 type idRange struct{ first, count int }
 
-// spareIDs are ranges that no convention gives to users, the roomiest first.
+// spareIDs are ID ranges that no distribution assigns to users, largest first.
 var spareIDs = []idRange{{0x7000_0000, 1 << 24}, {60_600, 500}}
 
 // minLandlock is the first version that covers truncation, without which the
@@ -75,7 +75,8 @@ func (h *host) features() sandbox.Features {
 	return f
 }
 
-// findSandboxIDs returns the first spare range that this process may become.
+// findSandboxIDs returns the first of spareIDs that is mapped in this user
+// namespace.
 func findSandboxIDs() idRange {
 	for _, spare := range spareIDs {
 		if spare.mappedIn("/proc/self/uid_map") && spare.mappedIn("/proc/self/gid_map") {
@@ -99,7 +100,7 @@ func (r idRange) mappedIn(file string) bool {
 	return false
 }
 
-// An identity is who a sandbox is to the host.
+// An identity is the user and group that a sandbox runs as on the host.
 type identity struct {
 	uid, gid     int
 	separateUser bool // it is not the user who runs skilltest
@@ -153,7 +154,7 @@ func (h *host) tryNamespaces(mounts []*mountinfo.Info) error {
 	return nil
 }
 
-// usernsSysctls are the settings by which hosts refuse user namespaces.
+// usernsSysctls are the sysctls with which hosts disable user namespaces.
 var usernsSysctls = []struct{ name, refusing, allowing string }{
 	{"kernel.unprivileged_userns_clone", "0", "1"},
 	{"user.max_user_namespaces", "0", "15000"},

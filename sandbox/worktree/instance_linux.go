@@ -17,7 +17,8 @@ import (
 	"github.com/skilltest/skilltest/sandbox/worktree/internal/claim"
 )
 
-// shutdownGrace is how long a guest has to end by itself once its stream is closed.
+// shutdownGrace is how long a guest has to exit by itself once its stream is
+// closed.
 const shutdownGrace = 3 * time.Second
 
 // An instance is a sandbox, or as much of one as has been made.
@@ -67,8 +68,8 @@ func (in *instance) Close() (sandbox.Death, error) {
 	return in.death, in.closeErr
 }
 
-// wait waits for the guest, and returns why it ended if that was not in order.
-// The steps go with it: it is their PID 1 or, in reduced mode, their tracer.
+// wait waits for the guest to exit, and returns the cause if that was abnormal.
+// The steps die with it: it is their PID 1 or, in reduced mode, their tracer.
 func (in *instance) wait() string {
 	kill := time.AfterFunc(shutdownGrace, func() { _ = in.cmd.Process.Kill() })
 	err := in.cmd.Wait()

@@ -18,7 +18,7 @@ import (
 	"github.com/skilltest/skilltest/sandbox/worktree/internal/jail"
 )
 
-// A launch is all that goes into starting the stage.
+// A launch holds what is needed to start the jail stage.
 type launch struct {
 	attr  *syscall.SysProcAttr
 	plan  jail.Plan

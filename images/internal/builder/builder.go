@@ -19,7 +19,8 @@ import (
 	"github.com/skilltest/skilltest/internal/host/cache"
 )
 
-// The one file of a cache entry, and the label that says what made it.
+// Archive is the only file of a cache entry, and MethodLabel the label that
+// names the build method.
 const (
 	Archive     = "rootfs.tar"
 	MethodLabel = "method"
@@ -59,8 +60,9 @@ func (b Builder) Ensure(ctx context.Context) (cache.Entry, error) {
 	return entry, nil
 }
 
-// build tries the engine, then mmdebstrap. Any failure of the engine leads on,
-// since one that has the base image may still give its builds no network.
+// build tries the container engine, then mmdebstrap. It falls back after any
+// failure of the engine, because an engine that has the base image may still
+// give its builds no network.
 func (b Builder) build(ctx context.Context, path string) (method string, err error) {
 	var engineErr error
 	if b.Engine != nil {
@@ -94,7 +96,8 @@ func (b Builder) build(ctx context.Context, path string) (method string, err err
 	return "mmdebstrap", nil
 }
 
-// write finishes the archive that produce makes as it comes, into path.
+// write streams the tar archive from produce through [recipe.Recipe.Finish]
+// into the file at path.
 func (b Builder) write(path string, produce func(log *buildlog.Log, archive io.Writer) error) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {

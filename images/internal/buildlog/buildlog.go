@@ -15,11 +15,12 @@ const (
 	tailLines = 20
 	maxLine   = 64 << 10
 	maxShown  = 200
-	// progressEvery is how many packages pass between two lines of progress.
+	// progressEvery is the number of packages between two progress lines.
 	progressEvery = 100
 )
 
-// phases are what apt and dpkg print once for each package.
+// phases maps the prefix that apt or dpkg prints for each package to the word
+// shown in progress lines.
 var phases = []struct{ prefix, doing string }{
 	{"Get:", "downloading"},
 	{"Unpacking ", "unpacking"},
@@ -84,7 +85,8 @@ func (l *Log) Line(line string) {
 	}
 }
 
-// Explain adds the last lines, less any password in a URL, to a build's error.
+// Explain appends the last lines of output to a build's error, with passwords
+// removed from URLs.
 func (l *Log) Explain(err error) error {
 	l.endLine()
 	if len(l.tail) == 0 {

@@ -19,15 +19,17 @@ const (
 	codexVersion  = "0.177.3"
 )
 
-// An agent says where its makers put its program.
+// An agent describes where a vendor's installers put its program, and which
+// release to download if the host has none.
 type agent struct {
 	name, title string
 	wrapper     string // the npm package that users install
 	version     string
 	release     release // for the sandbox's architecture
 
-	// installed lists what may be the program, given the file that its name on
-	// PATH leads to. It is empty if that is none of the makers' files.
+	// installed lists the candidate installations, given the file that the
+	// agent's name on PATH resolves to. It is empty if that file is not one of
+	// the vendor's.
 	installed func(file string) []installation
 }
 

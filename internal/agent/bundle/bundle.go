@@ -35,18 +35,19 @@ type Options struct {
 	Offline bool
 }
 
-// The stores. Each kind has its own, so that a script which is edited often
-// does not push out a download.
+// The cache stores. Each kind of layer has its own, so that a script which is
+// edited often does not evict a download.
 const (
 	copyStore     = "agents-copied"
 	downloadStore = "agents-downloaded"
 	commandStore  = "agents-commands"
 )
 
-// filesDir is the folder of an entry that is the layer.
+// filesDir is the subfolder of a cache entry that holds the layer.
 const filesDir = "files"
 
-// A layerSpec says how to make a layer that is not in the cache.
+// A layerSpec gives a layer's cache key, and the function that builds it on a
+// miss.
 type layerSpec struct {
 	store, key    string
 	name, version string // the program is bin/name
@@ -71,7 +72,7 @@ func (r layerSpec) ensure(ctx context.Context, progress func(string)) (Program, 
 	} else if err != nil {
 		return Program{}, err
 	}
-	// The time of an entry's folder is that of its last use.
+	// The modification time of an entry's folder records its last use.
 	if _ = os.Chtimes(entry.Dir, time.Time{}, time.Now()); made {
 		prune(store)
 	}
@@ -85,7 +86,8 @@ func (r layerSpec) ensure(ctx context.Context, progress func(string)) (Program, 
 	}, nil
 }
 
-// prune keeps the layers that were used last, and any that a run may still show.
+// prune removes all but the most recently used layers, and those that a running
+// sandbox may still have mounted.
 func prune(store cache.Store) {
 	const (
 		most  = 3
@@ -127,7 +129,7 @@ func write(dir, name string, content io.Reader) error {
 	return errors.Join(err, os.Chmod(dir, 0o755))
 }
 
-// digest is short enough for a name.
+// digest returns a SHA-256 hash of parts, shortened for use in a file name.
 func digest(parts ...string) string {
 	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
 }

@@ -14,6 +14,8 @@ import (
 
 // builtIn are the programs that a sandbox has of its own, in systemDirs.
 var (
+	// builtIn lists the interpreters that every sandbox already has in
+	// systemDirs.
 	builtIn    = []string{"sh", "bash", "env", "python", "python3", "node"}
 	systemDirs = []string{"/bin", "/usr/bin"}
 )
@@ -21,9 +23,9 @@ var (
 const portableHint = "only one file is carried in: give a Linux program that needs just the C library, or a script for sh, bash, python3 or node; " +
 	"for anything else, put it in an image and use --with 'env PROGRAM' --image NAME"
 
-// Command returns the program that a command's first word names: a path, or a
-// name on PATH. It is carried in alone. An interpreter that the sandbox has is
-// not carried in, and has no Layer.
+// Command returns the program that a command's first word names, as a path or
+// as a name on PATH. Only that one file is copied into the sandbox. An
+// interpreter that the sandbox already has is not copied, and has no Layer.
 func Command(name string) (Program, error) {
 	if isBuiltIn(name) {
 		return Program{Path: name}, nil
@@ -56,8 +58,9 @@ func isBuiltIn(program string) bool {
 		slices.Contains(systemDirs, path.Dir(program)) && slices.Contains(builtIn, path.Base(program))
 }
 
-// checkPortable is selfContained for what may also be a script. What a script goes
-// on to import or run cannot be known here, and fails in the sandbox.
+// checkPortable returns nil if file, a binary or a script, can run in a sandbox
+// with no other file. It cannot know what a script will import or run; a
+// missing dependency fails in the sandbox.
 func checkPortable(file string) error {
 	first, _, _ := strings.Cut(string(readHead(file, 256)), "\n")
 	line, isScript := strings.CutPrefix(first, "#!")

@@ -14,7 +14,7 @@ import (
 
 var errNoFile = errors.New("is not a regular file")
 
-// What every sandbox has for a program that is not static: the GNU C library.
+// The dynamic loaders and shared libraries that every sandbox has.
 var (
 	loaders   = []string{"/lib64/ld-linux-x86-64.so.2", "/lib/ld-linux-aarch64.so.1"}
 	libraries = []string{
@@ -23,9 +23,10 @@ var (
 	}
 )
 
-// checkSelfContained returns nil if a sandbox can run the file with nothing beside
-// it. Its error continues a sentence about the file. A sandbox has the host's
-// architecture, as every driver refuses any other.
+// checkSelfContained returns nil if the file is a Linux executable that needs
+// no library which a sandbox lacks. The error is a predicate, such as "is not a
+// Linux program", for the caller to put after the file's name. A sandbox always
+// has the host's architecture.
 func checkSelfContained(path string) error {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return errNoFile

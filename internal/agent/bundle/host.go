@@ -42,9 +42,9 @@ func (a agent) findOnHost() (installation, error) {
 	return installation{}, cmp.Or(first, fmt.Errorf("there is no %s on PATH", a.name))
 }
 
-// onPath returns the files that a name on PATH leads to, in order. The working
-// directory may be a stranger's skill, so what lies in it does not count, unless
-// it is the user's home or a folder above that.
+// onPath returns every executable of that name on PATH, in order, with links
+// resolved. It skips anything under the working directory, which may be an
+// untrusted skill, unless that directory is the user's home or above it.
 func onPath(name string) (files []string) {
 	here, _ := os.Getwd()
 	home, _ := os.UserHomeDir()
@@ -73,8 +73,9 @@ func within(path, dir string) bool {
 	return err == nil && filepath.IsLocal(rel)
 }
 
-// copySpec copies the installation, and first calls starting. A large file is
-// known by its size and time, so that finding its copy reads none of it.
+// copySpec returns the spec of a layer that is a copy of the installation.
+// starting is called before the copy begins. The cache key uses only the size
+// and modification time of a large file, so a cache hit does not read it.
 func (in installation) copySpec(store, name string, starting func()) layerSpec {
 	const small = 1 << 20
 	stamp := []string{in.version}
@@ -106,7 +107,8 @@ func (in installation) copySpec(store, name string, starting func()) layerSpec {
 	}}
 }
 
-// readHead returns the start of a regular file, or nothing if it cannot be read.
+// readHead returns up to most bytes from the start of a regular file, or nil if
+// it cannot be read.
 func readHead(path string, most int64) []byte {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
@@ -120,7 +122,7 @@ func readHead(path string, most int64) []byte {
 	return data
 }
 
-// A manifest is what matters of a package.json.
+// A manifest holds the fields of package.json that are used here.
 type manifest struct{ Name, Version string }
 
 func readManifest(path string) (m manifest) {

@@ -22,11 +22,13 @@ import (
 // maxPackage bounds a download, in bytes.
 const maxPackage = 1 << 30
 
-// idleTimeout is how long a registry may send nothing.
+// idleTimeout is how long a registry may send nothing before the download
+// fails.
 var idleTimeout = 2 * time.Minute
 
-// fetch makes dir the layer of a release. The registry is not trusted: nothing
-// is unpacked until the whole package has matched the digest in this build.
+// fetch downloads the release and unpacks it into dir. The registry is not
+// trusted: nothing is unpacked until the whole package has matched the
+// integrity hash pinned in this build.
 func (r release) fetch(ctx context.Context, dir string) error {
 	if r.integrity == "" {
 		return fmt.Errorf("there is no release for %s", runtime.GOARCH)
@@ -95,7 +97,7 @@ func download(ctx context.Context, settings npmrc, address *url.URL, to io.Write
 	return err
 }
 
-// A watchdog puts its timer off whenever it is written to.
+// A watchdog resets its timer on every write.
 type watchdog struct{ *time.Timer }
 
 func (w watchdog) Write(p []byte) (int, error) {

@@ -76,7 +76,8 @@ func (c npmrc) registry(name string) (*url.URL, error) {
 	return address, nil
 }
 
-// authorization returns the login that is set for an address or a folder above it.
+// authorization returns the Authorization header that is configured for the URL
+// or a parent path of it, or "".
 func (c npmrc) authorization(address *url.URL) string {
 	for at := "//" + address.Host + address.Path; len(at) > len("//"); at = at[:strings.LastIndex(at, "/")] {
 		get := func(key string) string { return cmp.Or(c[at+"/:"+key], c[at+":"+key]) }
@@ -93,7 +94,8 @@ func (c npmrc) authorization(address *url.URL) string {
 	return ""
 }
 
-// transport follows npm's proxy and authorities, and else the system's.
+// transport returns a transport that uses npm's proxy and CA settings, or else
+// the system's.
 func (c npmrc) transport(address *url.URL) (*http.Transport, error) {
 	t := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableCompression: true, DisableKeepAlives: true}
 	exempt := false

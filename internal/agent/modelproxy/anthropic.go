@@ -64,7 +64,9 @@ func messagesRequest() rule {
 	}.check
 }
 
-// allowedBetas change how the model thinks or what a request may say, and give the service nothing to reach.
+// allowedBetas are the Anthropic-Beta features that are forwarded. They change
+// how the model thinks or what a request may say, and none lets the service
+// reach anything else.
 var allowedBetas = []string{
 	"advanced-tool-use", "claude-code", "context-management", "effort", "fine-grained-tool-streaming",
 	"interleaved-thinking", "mid-conversation-system", "mid-conversation-tool-changes", "per-turn-control",
@@ -86,7 +88,8 @@ func messagesHeader(from http.Header, key string) http.Header {
 	return header
 }
 
-// fitThinking keeps the budget for thinking below the output, as the service demands.
+// fitThinking lowers or removes the thinking budget so that it is below the
+// output limit, as the API requires.
 func fitThinking(body *value, output int) {
 	const leastBudget = 1024
 	switch {
@@ -158,7 +161,8 @@ func messagesEntry(b *value) Entry {
 	return Entry{Role: Said, Text: b.str("text")}
 }
 
-// messagesUsage takes in counts that are running totals, and may be left out.
+// messagesUsage records token counts. The API sends running totals, and may
+// omit any of them.
 func messagesUsage(r *responseState, usage *value) {
 	u := &r.usage
 	u.InputTokens = max(u.InputTokens, usage.count("input_tokens")+usage.count("cache_creation_input_tokens"))

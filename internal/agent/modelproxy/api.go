@@ -6,23 +6,26 @@ import (
 	"github.com/skilltest/skilltest/internal/fault"
 )
 
-// An api is all that differs between dialects.
+// An api holds everything that differs between the model APIs.
 type api struct {
 	vendor    string // the default URL
-	base      string // what an agent wants after the host in its base URL
-	path      string // the only one that is passed on
-	countPath string // answered with an estimate
+	base      string // the path that an agent expects in its base URL
+	path      string // the only path that is forwarded
+	countPath string // the token-counting path, answered locally with an estimate
 	keyPrefix string
 	limit     string // the field that bounds the output
 
 	request func() rule
-	// header returns the fields to send, given the sandbox's.
+	// header builds the headers to send to the service, given those that the
+	// sandbox sent.
 	header func(from http.Header, key string) http.Header
-	// finish makes the last changes to a request that may have so many tokens of output.
+	// finish makes the last changes to a request whose output is limited to
+	// that many tokens.
 	finish      func(body *value, output int)
 	offersTools func(body *value) bool
 	results     func(body *value) []Entry
-	// event reads one event of a stream, and whole an answer that is not streamed.
+	// event parses one event of a streamed response, and unstreamed parses a
+	// complete response.
 	event, unstreamed func(*responseState, *value)
 	// failure returns the event that ends a stream with an error.
 	failure func(*value) *value
@@ -35,12 +38,12 @@ func (d Dialect) api() api {
 	return messagesAPI()
 }
 
-// A responseState is what has been made of one answer so far.
+// A responseState is what has been parsed of one response so far.
 type responseState struct {
 	note      func(Entry)
-	open      map[int]*block // those begun and not ended, by index
+	open      map[int]*block // unfinished content blocks, by index
 	usage     Usage
-	calls     map[string]bool // the ids of those made
+	calls     map[string]bool // the ids of the tool calls so far
 	complete  bool            // the answer has ended, and usage is final
 	truncated bool            // it ended before the model had finished
 	failed    *value
@@ -75,6 +78,6 @@ func pairs(key1 string, item1 *value, key2 string, item2 *value) *value {
 	return &value{kind: object, keys: []string{key1, key2}, items: []*value{item1, item2}}
 }
 
-// stopMessage is all that a sandbox is told of a fault, whose text may name the
-// user's service or quote a part of the key.
+// stopMessage is all that the sandbox is told of a fault. The fault's own text
+// may name the user's service or quote part of the key.
 func stopMessage(f *fault.Error) string { return "the run has ended (" + string(f.Code) + ")" }

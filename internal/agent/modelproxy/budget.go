@@ -14,24 +14,25 @@ const (
 	maxInFlight   = 8
 )
 
-// A budget shares out turns and tokens. A request holds the most that it could
-// cost until it is settled, so that requests made together cannot pass a cap.
+// A budget enforces the caps on turns and tokens. Each request reserves its
+// worst-case cost until it is settled, so concurrent requests cannot exceed a
+// cap.
 type budget struct {
 	turns, tokens int
 
 	mu       sync.Mutex
-	usage    Usage // as the service has stated it
-	spent    int   // the same, and all that was granted for answers whose cost is unknown
+	usage    Usage // as reported by the service
+	spent    int   // usage, plus the full reservation of each request whose cost is unknown
 	reserved int
 	inFlight int
 	settled  chan struct{} // closed and replaced at each settlement
 }
 
-// A reservation is leave to make one request.
+// A reservation is the share of the budget that one request holds.
 type reservation struct {
-	size    int  // of the request in bytes, which its tokens do not exceed
+	size    int  // the request's length in bytes, an upper bound on its input tokens
 	output  int  // the most tokens that it may ask for
-	clamped bool // that is fewer than it wanted
+	clamped bool // output is less than the request asked for
 }
 
 // A capError names the cap that was reached, and the flag that raises it.
@@ -82,7 +83,8 @@ func (b *budget) take(size, output int) (reservation, error) {
 	return g, nil
 }
 
-// settle ends a grant. Unless used is final, the request is taken to have cost all that it could.
+// settle releases a reservation and records the usage. Unless used is final,
+// the request is charged its full reservation.
 func (b *budget) settle(g reservation, used Usage, final bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

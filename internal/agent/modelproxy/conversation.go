@@ -2,17 +2,17 @@ package modelproxy
 
 import "time"
 
-// A Conversation is what passed between the agent and the model. The host saw
-// it pass, so a skill cannot forge what the model said.
+// A Conversation is the transcript between the agent and the model. It is
+// recorded on the host, so a skill cannot forge what the model said.
 type Conversation struct {
 	Model   string
 	Entries []Entry
-	Cut     bool // there was more than is kept
+	Cut     bool // Entries were truncated
 	Usage   Usage
 
 	Refused []string // each kind of request that was not passed on, and why
 	Capped  string   // the cap that ended it, with the flag that raises it
-	Ended   bool     // the model's last answer was whole, and called no tool
+	Ended   bool     // the model's last response was complete, and called no tool
 	// Fault is the failure of the model's service that ended it, as a *fault.Error.
 	Fault error
 }

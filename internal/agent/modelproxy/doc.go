@@ -1,6 +1,6 @@
 // Package modelproxy is the only route from a sandbox to a language model. The
 // sandbox holds a fake key, new for each run, and the address model-gateway.test. A
-// [Relay] on the host rebuilds each request from the parts that are known to be
+// [Proxy] on the host rebuilds each request from the parts that are known to be
 // harmless, adds the real key, streams the answer back, and keeps a transcript.
 //
 // # Requests

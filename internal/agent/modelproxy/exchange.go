@@ -28,10 +28,10 @@ var errStalled = errors.New("stalled")
 type exchange struct {
 	*Proxy
 	responseState
-	main     bool // it offers tools, as the agent's requests for a title and the like do not
+	main     bool // part of the main conversation: it offers tools, which a request for a title does not
 	reserved reservation
 
-	ctx           context.Context // ends if the client leaves, the Relay closes or the service stalls
+	ctx           context.Context // ends if the client leaves, the Proxy closes or the service stalls
 	cancelRequest context.CancelCauseFunc
 	release       func()
 }
@@ -52,7 +52,9 @@ func (p *Proxy) newExchange(client context.Context, main bool) *exchange {
 	return x
 }
 
-// run makes the request. No header of the answer is passed back, and no byte that has not been parsed and scrubbed.
+// run sends the request and returns the response for the sandbox. It passes
+// back none of the service's headers, and no byte that has not been parsed and
+// had the key redacted.
 func (x *exchange) run(header http.Header, body *value) *http.Response {
 	if stopReason := x.begin(); stopReason != "" { // it ended while this request waited
 		x.budget.settle(x.reserved, Usage{}, true)
@@ -93,7 +95,7 @@ func (x *exchange) begin() (stopReason string) {
 	return x.stopReason
 }
 
-// send tries again, briefly, while the service says that it is busy.
+// send posts the request, and retries briefly on status 429 or 5xx.
 func (x *exchange) send(header http.Header, body []byte) (*http.Response, error) {
 	header.Set("Content-Type", "application/json")
 	header.Set("User-Agent", "skilltest")
@@ -132,8 +134,9 @@ func retryWait(after string, attempt int) time.Duration {
 	return time.Second << attempt
 }
 
-// startIdleTimer abandons the exchange unless the timer is stopped in time. It runs
-// only while the service is awaited, so a slow client is not taken for a stall.
+// startIdleTimer returns a timer that cancels the request unless it is stopped
+// in time. It runs only while waiting for the service, so a slow client does
+// not count as a stall.
 func (x *exchange) startIdleTimer() *time.Timer {
 	return time.AfterFunc(x.opts.IdleTimeout, func() { x.cancelRequest(errStalled) })
 }
@@ -148,7 +151,8 @@ func (w idleReader) Read(p []byte) (int, error) {
 	return w.body.Read(p)
 }
 
-// readAll returns a body without the key, or nil if it is not a JSON object.
+// readAll parses a response body and redacts the key from it. It returns nil if
+// the body is not a JSON object.
 func (x *exchange) readAll(body io.Reader, limit int64) *value {
 	data, _ := io.ReadAll(io.LimitReader(idleReader{x, body}, limit))
 	v, err := parse(data)
@@ -167,7 +171,8 @@ func (p *Proxy) redactKey(s string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(s, p.opts.Key, "[key]"), p.opts.Key[1:], "[key]")
 }
 
-// handleErrorStatus answers for a status other than 200, which costs no tokens.
+// handleErrorStatus returns the sandbox's response for a status other than 200.
+// No tokens are charged.
 func (x *exchange) handleErrorStatus(resp *http.Response) *http.Response {
 	body := x.readAll(resp.Body, maxErrorBody)
 	f := x.statusFault(resp.StatusCode, body)
@@ -188,7 +193,7 @@ func (x *exchange) handleErrorStatus(resp *http.Response) *http.Response {
 	return errorResponse(http.StatusBadRequest, stopMessage(f))
 }
 
-// conclude settles an answer that is complete.
+// conclude records a complete response and settles its reservation.
 func (x *exchange) conclude() {
 	if x.truncated && x.reserved.clamped {
 		x.stopAt(x.budget.tokenCap())
@@ -201,8 +206,9 @@ func (x *exchange) conclude() {
 	x.budget.settle(x.reserved, x.usage, x.usage != Usage{})
 }
 
-// abort settles an answer that will not be complete, and returns what to tell
-// the sandbox. It is f's fault unless the service stalled or the client left.
+// abort settles the reservation of a response that will not complete, and
+// returns the message for the sandbox. It records f as the cause, unless the
+// service stalled or the client disconnected.
 func (x *exchange) abort(f *fault.Error) string {
 	defer x.budget.settle(x.reserved, x.usage, false)
 	if cause := context.Cause(x.ctx); errors.Is(cause, errStalled) {

@@ -41,7 +41,7 @@ func (x *exchange) stalled() *fault.Error {
 	return x.fault(fault.ModelStalled, fmt.Sprintf("stalled: it sent nothing for %v", x.opts.IdleTimeout), tryLater)
 }
 
-// broken is the fault for an answer that began and did not end.
+// broken returns the fault for a response that started and did not complete.
 func (x *exchange) broken() *fault.Error {
 	switch cmp.Or(x.failed.str("error", "code"), x.failed.str("error", "type"), x.failed.str("code")) {
 	case "rate_limit_error", "rate_limit_exceeded", "insufficient_quota":
@@ -57,7 +57,8 @@ func (x *exchange) fault(code fault.Code, what, hint string) *fault.Error {
 	return fault.New(code, "the model's service at "+x.endpoint.Host+" "+what, hint)
 }
 
-// quoted returns the message of an error's body, which has been scrubbed, as the end of a cause.
+// quoted returns ": " and the message in an error body, from which the key has
+// been redacted, or "".
 func quoted(body *value) string {
 	if message := cmp.Or(body.str("error", "message"), body.str("message")); message != "" {
 		return ": " + printable.Line(truncate(message, maxQuote))

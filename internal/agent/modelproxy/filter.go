@@ -7,12 +7,13 @@ import (
 	"strings"
 )
 
-// A rule cuts a value down to what may be passed on, or says why none of the
-// request may be. The error names what was asked for: "a remote MCP server".
+// A rule validates a JSON value and strips from it whatever must not be
+// forwarded. An error rejects the whole request, and names the feature that it
+// asked for: "a remote MCP server".
 type rule func(*value) error
 
-// fields is the rule for an object. A member that it does not name is dropped,
-// so that a newer agent still works and a newer feature is still shut.
+// fields is an allowlist of an object's members. Others are dropped, so that a
+// newer agent still works and a newer API feature stays off.
 type fields map[string]rule
 
 func (f fields) check(v *value) error {
@@ -41,7 +42,8 @@ var errShape = errors.New("a field of the wrong shape")
 // kinds names the fields of each type of object. The empty type is that of an object without one.
 type kinds map[string]fields
 
-// oneOf refuses an object of any other type. what says what such an object would be.
+// oneOf returns a rule that accepts only objects whose "type" is in known. what
+// describes any other object in the error.
 func oneOf(what string, known kinds) rule {
 	for _, f := range known {
 		f["type"] = isString
@@ -55,7 +57,8 @@ func oneOf(what string, known kinds) rule {
 	}
 }
 
-// stripDate takes the version off a name such as clear_thinking_20251015 or effort-2025-11-24.
+// stripDate removes the version suffix of a name such as
+// clear_thinking_20251015 or effort-2025-11-24.
 func stripDate(name string) string {
 	const shortestDate = len("-20060102")
 	if stem := strings.TrimRight(name, "0123456789-_"); stem != "" && len(name)-len(stem) >= shortestDate {
@@ -101,10 +104,12 @@ func isScalar(v *value) error {
 	return nil
 }
 
-// anyValue is the rule for what the service only shows to the model: a schema, or the input of a call.
+// anyValue accepts everything. It is for data that the service only shows to
+// the model: a schema, or a tool call's input.
 func anyValue(*value) error { return nil }
 
-// only refuses all but the given words and literals. An empty list asks for nothing, and passes.
+// only returns a rule that accepts just the given strings and literals, or an
+// empty array. what describes anything else in the error.
 func only(what string, allowed ...string) rule {
 	return func(v *value) error {
 		if isScalar(v) == nil && slices.Contains(allowed, v.text) || v.kind == array && len(v.items) == 0 {

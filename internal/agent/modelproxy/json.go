@@ -25,8 +25,8 @@ const (
 )
 
 // A value is parsed JSON. Unlike a struct or a map it matches keys exactly,
-// keeps their order and admits none twice, so that what is checked here is what
-// the service reads. Reading from a nil value gives zeros.
+// keeps their order and rejects duplicates, so the proxy and the service cannot
+// parse a request differently. The accessors of a nil value return zero values.
 type value struct {
 	kind  kind
 	text  string
@@ -148,7 +148,7 @@ func (v *value) str(path ...string) string {
 	return ""
 }
 
-// count returns a whole number, held within a range in which sums cannot overflow.
+// count returns the integer at path, clamped so that sums cannot overflow.
 func (v *value) count(path ...string) int {
 	if v = v.get(path...); v != nil && v.kind == literal {
 		n, _ := strconv.Atoi(v.text)

@@ -151,7 +151,8 @@ func responsesEntry(item *value) Entry {
 	return Entry{}
 }
 
-// responsesUsage takes the cached tokens out of the input, of which this dialect counts them a part.
+// responsesUsage records token counts. This API includes cached tokens in the
+// input count, so they are subtracted.
 func responsesUsage(r *responseState, usage *value) {
 	cached := usage.count("input_tokens_details", "cached_tokens")
 	r.usage = Usage{InputTokens: max(0, usage.count("input_tokens")-cached), CachedTokens: cached, OutputTokens: usage.count("output_tokens")}

@@ -11,17 +11,17 @@ import (
 	"github.com/skilltest/skilltest/internal/fault"
 )
 
-// Host is the reserved name at which a sandbox finds the Relay.
+// Host is the reserved name at which a sandbox finds the Proxy.
 const Host = "model-gateway.test"
 
-// The only variables that are read. A vendor's own are not, so that nobody
-// spends money without having asked to.
+// The environment variables that configure the proxy. A vendor's own variables
+// are never read, so that nobody spends money by accident.
 const (
 	KeyVariable = "SKILLTEST_AGENT_KEY"
 	URLVariable = "SKILLTEST_AGENT_URL"
 )
 
-// What a zero in Options stands for.
+// The defaults for zero fields of Options.
 const (
 	DefaultTurns       = 40
 	DefaultTokens      = 2_000_000
@@ -37,23 +37,25 @@ const (
 	OpenAI    Dialect = "openai"    // Responses
 )
 
-// Options configure a Relay.
+// Options configure a Proxy.
 type Options struct {
 	Dialect Dialect
 	URL     string // of the service, with or without /v1
 	Key     string
-	// Model replaces the one in each request. The sandbox has no say: a skill
-	// could ask for a dearer one, a meeker one, or one that searches the web.
+	// Model replaces the model named in each request. The sandbox cannot
+	// choose, because a skill could ask for one that costs more, refuses less
+	// or searches the web.
 	Model string
 
-	Turns       int           // requests passed on
+	Turns       int           // the most requests to forward
 	Tokens      int           // input, cached and output together
 	IdleTimeout time.Duration // how long the service may be silent
 
-	// OnEntry gets each Entry in order: a tool's call before the bytes that
-	// complete it reach the sandbox. It may be nil.
+	// OnEntry, if set, gets each Entry in order. It gets a tool call before the
+	// bytes that complete the call reach the sandbox.
 	OnEntry func(Entry)
-	// OnSend gets each body just before it is passed on, possibly concurrently. It may be nil.
+	// OnSend, if set, gets each request body just before it is forwarded. It
+	// may be called concurrently.
 	OnSend func(body []byte)
 }
 

@@ -23,7 +23,8 @@ const (
 	maxRefusals = 20
 )
 
-// A Proxy stands between one run and the model. It is safe for concurrent use.
+// A Proxy forwards one run's requests to the model's service. It is safe for
+// concurrent use.
 type Proxy struct {
 	opts           Options
 	api            api
@@ -44,8 +45,9 @@ type Proxy struct {
 	stopReason string       // what the sandbox is told once the run should end
 }
 
-// New returns a Relay, which must be closed. With Options that FromEnv would
-// have refused, it is done at once and its Conversation has the Fault.
+// New returns a Proxy, which the caller must close. Given Options that FromEnv
+// would have rejected, it refuses every request and its Conversation has the
+// Fault.
 func New(opts Options) *Proxy {
 	opts.IdleTimeout = cmp.Or(opts.IdleTimeout, DefaultIdleTimeout)
 	api := opts.Dialect.api()
@@ -69,10 +71,11 @@ func New(opts Options) *Proxy {
 // BaseURL is what the agent is given in place of its vendor's.
 func (p *Proxy) BaseURL() string { return "http://" + Host + p.api.base }
 
-// PlaceholderKey is what the agent is given in place of the key. Only this Relay accepts it.
+// PlaceholderKey is what the agent is given in place of the key. Only this
+// Proxy accepts it.
 func (p *Proxy) PlaceholderKey() string { return p.placeholderKey }
 
-// Conversation returns what has passed so far.
+// Conversation returns the transcript so far.
 func (p *Proxy) Conversation() Conversation {
 	p.mu.Lock()
 	c := p.record
@@ -96,8 +99,8 @@ func (p *Proxy) Close() {
 	p.transport.CloseIdleConnections()
 }
 
-// Answer answers a request as a server read it, with RequestURI as it was sent.
-// The caller must close the body of the response.
+// Answer handles one request from the sandbox, as parsed by an HTTP server,
+// with RequestURI unmodified. The caller must close the response's body.
 func (p *Proxy) Answer(req *http.Request) *http.Response {
 	if stopReason := p.enter(); stopReason != "" {
 		return errorResponse(http.StatusBadRequest, stopReason)
@@ -133,7 +136,8 @@ func (p *Proxy) Answer(req *http.Request) *http.Response {
 	return p.forward(req, body)
 }
 
-// isStartupProbe reports whether req is one with which an agent looks around as it starts, and can do without.
+// isStartupProbe reports whether req is one of the optional connectivity checks
+// that an agent makes as it starts.
 func isStartupProbe(req *http.Request) bool {
 	return req.Method == http.MethodHead && (req.RequestURI == "/" || req.RequestURI == "/api/hello") ||
 		req.Method == http.MethodGet && req.URL.Path == "/v1/models"
@@ -144,7 +148,7 @@ func (p *Proxy) hasPlaceholderKey(header http.Header) bool {
 	return subtle.ConstantTimeCompare([]byte(key), []byte(p.placeholderKey)) == 1
 }
 
-// forward sends on a request that has been filtered, if the budget allows.
+// forward sends a filtered request to the service, if the budget allows.
 func (p *Proxy) forward(req *http.Request, body *value) *http.Response {
 	x := p.newExchange(req.Context(), p.api.offersTools(body))
 	body.set("model", text(p.opts.Model))
@@ -162,7 +166,7 @@ func (p *Proxy) forward(req *http.Request, body *value) *http.Response {
 	return x.run(p.api.header(req.Header, p.opts.Key), body)
 }
 
-// enter counts a request as under way, or else returns why no more are taken.
+// enter counts a request as in flight, or returns why no more are accepted.
 func (p *Proxy) enter() (stopReason string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -204,7 +208,8 @@ func errorResponse(status int, message string) *http.Response {
 	return jsonResponse(status, errorBody(message).encode())
 }
 
-// jsonResponse tells the agent not to retry: the Relay has done so already where that could help.
+// jsonResponse tells the agent not to retry: the Proxy has done so already
+// where that could help.
 func jsonResponse(status int, body []byte) *http.Response {
 	return &http.Response{
 		StatusCode:    status,

@@ -194,7 +194,7 @@ func TestOnlyTheModelIsReached(t *testing.T) {
 	}
 }
 
-func TestHeadersAreTheRelays(t *testing.T) {
+func TestHeadersAreTheProxys(t *testing.T) {
 	server := modeltest.New(t, modelproxy.Anthropic)
 	a := newAgent(t, server.Options())
 	a.do(a.request("POST /v1/messages?beta=true", modelproxy.Host, a.key()+"Cookie: a\r\nX-Forwarded-Host: other.test\r\n"+

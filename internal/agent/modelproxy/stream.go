@@ -13,7 +13,8 @@ import (
 
 const maxEvent = 8 << 20
 
-// stream passes an answer back event by event.
+// stream returns a response that forwards the service's server-sent events one
+// at a time.
 func (x *exchange) stream(body io.ReadCloser) *http.Response {
 	out, in := io.Pipe()
 	// A client that has stopped reading must not hold up Close.
@@ -34,7 +35,8 @@ func (x *exchange) stream(body io.ReadCloser) *http.Response {
 	}
 }
 
-// A cancelOnClose is a body whose closing abandons the exchange.
+// A cancelOnClose is a response body that cancels the upstream request when it
+// is closed.
 type cancelOnClose struct {
 	*io.PipeReader
 	x *exchange
@@ -45,8 +47,9 @@ func (h cancelOnClose) Close() error {
 	return h.PipeReader.Close()
 }
 
-// copyEvents reads each event before it passes it on. It settles the exchange and
-// returns the last one, so that the record is whole before the agent can exit.
+// copyEvents parses each event before forwarding it. It settles the exchange
+// and returns the last event unsent, so that the transcript is complete before
+// the agent can exit.
 func (x *exchange) copyEvents(to io.Writer, from io.Reader) (last *value) {
 	for data := range events(from) {
 		event, err := parse(data)
@@ -66,7 +69,8 @@ func (x *exchange) copyEvents(to io.Writer, from io.Reader) (last *value) {
 	return x.api.failure(errorBody(x.abort(x.broken())))
 }
 
-// writeEvent names an event by its own type, so that the agent takes it for what the Relay did.
+// writeEvent writes one server-sent event. The event's name is taken from its
+// "type" field, so the agent interprets it as the Proxy did.
 func writeEvent(to io.Writer, event *value) error {
 	name := strings.NewReplacer("\r", "", "\n", "").Replace(event.str("type"))
 	_, err := fmt.Fprintf(to, "event: %s\ndata: %s\n\n", name, event.encode())

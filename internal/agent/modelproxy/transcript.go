@@ -16,7 +16,7 @@ const (
 	maxCalls     = 20_000 // whose results are awaited
 )
 
-// A transcript is the bounded record of what has passed.
+// A transcript records the conversation, up to fixed limits.
 type transcript struct {
 	onEntry func(Entry)
 	order   sync.Mutex // held over onEntry, which may itself ask for the entries
@@ -58,8 +58,9 @@ func (t *transcript) keep(e Entry) Entry {
 	return e
 }
 
-// addResults notes those of a request's results that are new: each request
-// repeats the history. A result for a call that the model never made is made up.
+// addResults records the tool results that are new, since each request repeats
+// the whole history. It ignores a result for a call that the model never made,
+// which is forged.
 func (t *transcript) addResults(results []Entry) {
 	var fresh []Entry
 	seen := map[string]int{}
@@ -84,7 +85,8 @@ func (t *transcript) read() (entries []Entry, cut bool) {
 	return slices.Clone(t.entries), t.truncated
 }
 
-// truncate returns at most limit bytes of s, and does not keep the rest alive.
+// truncate returns at most limit bytes of s, as a copy so that the rest can be
+// freed.
 func truncate(s string, limit int) string {
 	if len(s) <= limit {
 		return s

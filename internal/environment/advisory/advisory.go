@@ -31,8 +31,9 @@ const (
 	defaultTTL    = 24 * time.Hour
 	lookupTimeout = 5 * time.Second
 
-	// failureBackoff is how long a failure stands, so that a source of many skills does
-	// not wait for a dead server, or press a rate limit, once for each.
+	// failureBackoff is how long a failure is remembered, so that a source with
+	// many skills does not wait for a dead server, or hit a rate limit, once
+	// for each.
 	failureBackoff = time.Minute
 )
 
@@ -75,7 +76,7 @@ func FromEnv() (*Client, error) {
 	return c, nil
 }
 
-// A query is what is asked about one dependency, and the key of its answer.
+// A query identifies one package version to look up. It is also the cache key.
 type query struct {
 	ecosystem, name string
 	version         string // "" asks about every version
@@ -127,7 +128,9 @@ func (c *Client) Check(ctx context.Context, dependencies []risk.Dependency) risk
 	return result
 }
 
-// fetchUnlessFailing returns what was found even beside an error, whose text is safe to show.
+// fetchUnlessFailing fetches the queries, unless a look-up failed within
+// failureBackoff. It may return partial results with an error, whose text is
+// safe to show.
 func (c *Client) fetchUnlessFailing(ctx context.Context, queries []query) (map[query][]record, error) {
 	if len(queries) == 0 {
 		return nil, nil

@@ -27,7 +27,8 @@ const (
 	parallel     = 4 // batches
 )
 
-// No error quotes the server or a URL, as either could hold the token.
+// No error includes the server's response or a URL, as either could contain the
+// token.
 var (
 	errInterrupted = errors.New("the look-up was interrupted")
 	errOtherHost   = errors.New("the API pointed to another host, which was not followed")

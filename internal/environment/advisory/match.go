@@ -29,7 +29,7 @@ var severities = map[string]risk.Severity{
 	"critical": risk.SeverityCritical, "high": risk.SeverityHigh, "medium": risk.SeverityMedium, "low": risk.SeverityLow,
 }
 
-// canonical is a name as its registry compares it.
+// canonical normalizes a package name as its registry does.
 func canonical(ecosystem, name string) string {
 	if ecosystem == "pip" || ecosystem == "rust" {
 		return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(c rune) bool { return c == '-' || c == '_' || c == '.' }), "-")
@@ -72,8 +72,9 @@ func (r record) isBounded() bool { return strings.Contains(r.Range, "<") }
 
 func (r record) isSingle() bool { return strings.HasPrefix(r.Range, "=") }
 
-// contains reports whether a version is in the record's range. What cannot be
-// compared is taken to be, since the server listed it.
+// contains reports whether a version is in the record's range. A version that
+// cannot be compared counts as inside, since the server listed the advisory for
+// it.
 func (r record) contains(system semver.System, version string) bool {
 	v, err := system.Parse(version)
 	if err != nil {
@@ -98,8 +99,9 @@ func pad(system semver.System, version string) string {
 	return version + strings.Repeat(".0", max(2-strings.Count(version, "."), 0))
 }
 
-// intersects reports whether a range allows a version of the record, and whether it
-// allows the fix. One that is empty or cannot be read allows every version.
+// intersects reports whether the constraint spec allows an affected version,
+// and whether it allows the fixed one. A constraint that is empty or cannot be
+// parsed allows every version.
 func (r record) intersects(system semver.System, spec string) (overlaps, fixable bool) {
 	allowed, err := system.ParseConstraint(spec)
 	if spec == "" || err != nil {

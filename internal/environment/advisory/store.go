@@ -12,7 +12,8 @@ import (
 	"github.com/skilltest/skilltest/internal/host/cache"
 )
 
-// format changes whenever an answer's meaning does.
+// format is the version of the cache's files. Change it when their meaning
+// changes.
 const format = "v1"
 
 // A store keeps answers in memory for this process, and on disk for the next.
@@ -40,7 +41,8 @@ func newStore(api string, ttl time.Duration) *store {
 	return s
 }
 
-// path depends on the API, so that one server never answers for another.
+// path returns the cache file of a query. It includes the API's URL, so that
+// one server's results are never used for another.
 func (s *store) path(q query) string {
 	return filepath.Join(s.dir, fmt.Sprintf("%x.json", sha256.Sum256([]byte(s.api+"\n"+q.ecosystem+"\n"+q.String()))))
 }

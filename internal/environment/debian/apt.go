@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// Apt says where packages come from. Either part may hold a password, so
-// neither goes on a command line.
+// Apt holds the apt sources and settings to download packages with. Either may
+// contain a password, so neither is put on a command line.
 type Apt struct {
 	Sources string // as in sources.list
 	Config  string // as in apt.conf
@@ -60,8 +60,8 @@ func sources(suite, osRelease, targets string) string {
 	return list
 }
 
-// transportSettings are the beginnings of the settings that say how to reach a
-// mirror. Those that allow unsigned packages are not among them.
+// transportSettings are the prefixes of the apt settings that say how to reach
+// a mirror. Settings that allow unsigned packages are left out on purpose.
 var transportSettings = []string{
 	"acquire::http::", "acquire::https::", "acquire::forceipv", "acquire::retries ",
 	"acquire::check-date ", "acquire::check-valid-until ",

@@ -24,8 +24,8 @@ type Program struct {
 
 var architectures = map[elf.Machine]string{elf.EM_X86_64: "amd64", elf.EM_AARCH64: "arm64"}
 
-// Identify describes the binary at path, and refuses one that would not start
-// without libraries. It reads only a few pages of it.
+// Identify returns the architecture and build digest of the binary at path. It
+// rejects a dynamically linked one. It reads only a few pages of the file.
 func Identify(path string) (p Program, err error) {
 	file, err := os.Open(path)
 	if err == nil {
@@ -38,7 +38,8 @@ func Identify(path string) (p Program, err error) {
 	return p, nil
 }
 
-// errDynamic is the lot of a plain go install, on a machine with a C compiler.
+// errDynamic is the usual result of a plain go install on a machine that has a
+// C compiler.
 var errDynamic = errors.New("it is linked dynamically")
 
 func hintFor(err error) string {

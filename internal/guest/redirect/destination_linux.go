@@ -22,12 +22,14 @@ func (s *Socket) acceptConn(fd int, h Handler) error {
 	return nil
 }
 
-// isListenerAddr reports whether a step came upon the listener itself, as a scan of
-// loopback would. That is not a way out, so it is not passed on as one.
+// isListenerAddr reports whether a step connected to the listener's own port on
+// loopback, as a port scan would. That is not outbound traffic, so it is not
+// forwarded.
 func isListenerAddr(to netip.AddrPort) bool { return to.Addr().IsLoopback() && to.Port() == port }
 
-// originalDst returns where a connection was going. Its port is 0 if the kernel has
-// forgotten it, as it may a connection that was reset while it waited.
+// originalDst returns a connection's destination before NAT. The port is 0 if
+// conntrack has lost it, which can happen when the connection was reset before
+// it was accepted.
 func (s *Socket) originalDst(client int) netip.AddrPort {
 	if s.at.Port() != port {
 		return s.at
@@ -39,7 +41,7 @@ func (s *Socket) originalDst(client int) netip.AddrPort {
 	case *unix.SockaddrInet6:
 		addr, level = netip.AddrFrom16(local.Addr), unix.SOL_IPV6
 	}
-	// Both families give the option one number, and the port one place.
+	// The option's number and the port's offset are the same for IPv4 and IPv6.
 	var original [unix.SizeofSockaddrInet6]byte
 	_ = getsockopt(client, level, unix.SO_ORIGINAL_DST, unsafe.Pointer(&original), unsafe.Sizeof(original))
 	return netip.AddrPortFrom(addr, binary.BigEndian.Uint16(original[2:]))
@@ -64,7 +66,8 @@ func (s *Socket) readDatagram(fd int, h Handler) error {
 	return nil
 }
 
-// datagramDst returns where a datagram was going, from its control messages.
+// datagramDst returns a datagram's destination before NAT, from its control
+// messages.
 func (s *Socket) datagramDst(control []byte) netip.AddrPort {
 	if s.at.Port() != port {
 		return s.at

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A ipFamily is a version of IP.
+// An ipFamily holds what differs between IPv4 and IPv6 in the rules.
 type ipFamily struct {
 	domain   byte // AF_INET or AF_INET6, which netfilter numbers alike
 	any      netip.Addr

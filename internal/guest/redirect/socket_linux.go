@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A Handler is given what arrives, with where it was going. A datagram's port
-// is 0 before Linux 5.19, which cannot tell it.
+// A Handler receives the redirected traffic, with its original destination. A
+// datagram's port is 0 before Linux 5.19, which cannot report it.
 type Handler interface {
 	// Connection takes over conn. No more is accepted until it returns.
 	Connection(to netip.AddrPort, conn *os.File)
@@ -20,8 +20,8 @@ type Handler interface {
 	Datagram(to netip.AddrPort, data []byte) (reply []byte)
 }
 
-// A Socket listens for TCP or UDP. It differs from package net's in that a
-// second goroutine can make sure that nothing is waiting on it.
+// A Socket is a TCP or UDP listener. Unlike those of package net, it lets a
+// second goroutine drain it, to be sure that nothing is still queued.
 type Socket struct {
 	file   *os.File
 	raw    syscall.RawConn
@@ -102,8 +102,8 @@ func (s *Socket) Serve(h Handler) {
 	})
 }
 
-// Drain returns once all that was waiting has been handled. It says how much
-// the kernel has had no room for since the last call.
+// Drain handles everything that is queued, and returns the number of packets
+// that the kernel has dropped since the last call.
 func (s *Socket) Drain(h Handler) (dropped int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

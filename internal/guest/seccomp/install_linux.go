@@ -8,8 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Install puts the filter, and unless p.SetUID no_new_privs, on the calling thread, for good.
-// The caller locks its goroutine to the thread first, and then calls exec.
+// Install applies the filter to the calling thread, permanently, and sets
+// no_new_privs unless p.SetUID. The caller locks its goroutine to the thread
+// first, and calls exec afterwards.
 func Install(p Policy) error {
 	raw, err := bpf.Assemble(p.program())
 	if err != nil {

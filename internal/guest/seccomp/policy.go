@@ -2,9 +2,10 @@ package seccomp
 
 // A Policy selects a filter.
 type Policy struct {
-	// Trace stops calls of interest for the ptrace probe, which must be
-	// attached already, and leaves it to refuse those that it records. With no
-	// tracer they all fail. Without Trace the filter refuses them itself.
+	// Trace returns SECCOMP_RET_TRACE for the calls that the probe reports, and
+	// leaves the refusing of those to the ptrace probe, which must already be
+	// attached. With no tracer they all fail. Without Trace the filter refuses
+	// calls itself.
 	Trace bool
 
 	// Reduced stands in for the namespaces that a sandbox lacks. It denies
@@ -13,7 +14,7 @@ type Policy struct {
 	// value.
 	Reduced bool
 
-	// SetUID leaves set-user-ID programs such as sudo their power, by not
-	// setting no_new_privs. Installing the filter then takes CAP_SYS_ADMIN.
+	// SetUID leaves no_new_privs unset, so that set-user-ID programs such as
+	// sudo work. Installing the filter then needs CAP_SYS_ADMIN.
 	SetUID bool
 }

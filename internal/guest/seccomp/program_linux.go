@@ -36,8 +36,9 @@ func (p Policy) program() []bpf.Instruction {
 	return append(prog, bpf.RetConstant{Val: unix.SECCOMP_RET_ALLOW})
 }
 
-// action carries no data for the tracer, since a step's own filter could
-// replace it. The tracer looks each call up for itself.
+// action returns the filter's result for a call. It passes no SECCOMP_RET_DATA
+// to the tracer, because a step's own filter could replace that. The tracer
+// looks each call up itself.
 func (p Policy) action(c *syscalls.Call) uint32 {
 	switch {
 	case p.Trace && c.NeedsProbe():
@@ -48,8 +49,8 @@ func (p Policy) action(c *syscalls.Call) uint32 {
 	return unix.SECCOMP_RET_ALLOW
 }
 
-// row returns action if every test holds, and otherwise runs off its end with
-// the call's number loaded again.
+// row returns the instructions for one table row. They return action if every
+// test holds, and otherwise fall through with the call's number reloaded.
 func row(tests []syscalls.Test, action uint32) []bpf.Instruction {
 	const perTest = 3
 	var body []bpf.Instruction

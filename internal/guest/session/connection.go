@@ -13,9 +13,9 @@ import (
 
 var errTrafficLimit = errors.New("the step has sent too much")
 
-// A connection is a TCP stream as the internet sees it. It lasts no longer than
-// its step, and spends the step's bytes. Unlike a stream's, its Close ends
-// reading as well as writing.
+// A connection is one of a step's TCP streams, as passed to the fake internet.
+// It is closed when the step ends, and counts against the step's traffic limit.
+// Unlike a yamux stream, Close ends reading as well as writing.
 type connection struct {
 	net.Conn
 	traffic  *stepTraffic
@@ -58,7 +58,8 @@ func (c *connection) Write(p []byte) (int, error) {
 	return n, normalizeTimeout(err)
 }
 
-// normalizeTimeout gives a time-out the form that net.Conn promises, and yamux does not.
+// normalizeTimeout converts yamux's timeout error to os.ErrDeadlineExceeded, as
+// net.Conn requires.
 func normalizeTimeout(err error) error {
 	if os.IsTimeout(err) {
 		return os.ErrDeadlineExceeded

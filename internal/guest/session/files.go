@@ -66,7 +66,8 @@ func (s *Session) Export(ctx context.Context, save func(wire.File) error) error 
 	})
 }
 
-// exportReader checks an export and puts its chunks together.
+// An exportReader validates the files that the guest exports, and reassembles
+// their chunks.
 type exportReader struct {
 	isDir map[string]bool // for each path so far
 	bytes int

@@ -18,8 +18,9 @@ const (
 	maxDatagram = 1<<16 - 1 // bytes; UDP can carry no more
 )
 
-// caBundleVariables name the bundle to programs that look for it elsewhere, or
-// have their own: OpenSSL and Go, requests, curl, git, pip, Node and the AWS tools.
+// caBundleVariables point at the CA bundle for programs that look elsewhere or
+// ship their own: OpenSSL and Go, requests, curl, git, pip, Node and the AWS
+// tools.
 var caBundleVariables = []string{
 	"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT", "NODE_EXTRA_CA_CERTS", "AWS_CA_BUNDLE",
 }
@@ -99,7 +100,8 @@ func (t *stepTraffic) datagram(internet *fakenet.Internet, p wire.Packet) []byte
 	return internet.Datagram(t.index(), p.To, p.Data)
 }
 
-// mayBeDNS allows for a kernel that cannot tell the guest a datagram's port.
+// mayBeDNS also accepts port 0, which the guest sends when the kernel cannot
+// report a datagram's port.
 func mayBeDNS(to netip.AddrPort) bool { return to.Port() == dnsPort || to.Port() == 0 }
 
 func (s *Session) serveConnection(stream net.Conn) error {
@@ -119,8 +121,9 @@ func (s *Session) serveConnection(stream net.Conn) error {
 	return nil
 }
 
-// resolveAll serves DNS over TCP, where each message follows its length, so that
-// the step's look-ups are known. It returns what it has read that is no query.
+// resolveAll serves length-prefixed DNS queries over TCP, and records their
+// look-ups. It returns the bytes that it has read if they turn out not to be a
+// query.
 func (t *stepTraffic) resolveAll(internet *fakenet.Internet, conn io.ReadWriter) (other []byte) {
 	for {
 		var read bytes.Buffer
@@ -144,7 +147,8 @@ func (t *stepTraffic) resolveAll(internet *fakenet.Internet, conn io.ReadWriter)
 	}
 }
 
-// A prefixedConn connection starts with what has already been read from it.
+// A prefixedConn is a connection that first returns the bytes that were already
+// read from it.
 type prefixedConn struct {
 	*connection
 	all io.Reader

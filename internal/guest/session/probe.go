@@ -30,7 +30,8 @@ type hostProbe struct {
 	window *nonceWindow // nil between steps
 }
 
-// Prepare lets the probe get ready while the caller is still reading a skill.
+// Prepare starts the slow part of loading the eBPF probe in the background, so
+// that it overlaps with reading the skill.
 func Prepare(probe string) {
 	if probe != Ptrace {
 		ebpf.Prepare()
@@ -74,7 +75,7 @@ func (h *hostProbe) emit(event probes.Event) {
 	}
 }
 
-// release gives the probe up for the next session.
+// release returns the probe to the pool, for the next session.
 func (h *hostProbe) release() error {
 	if h == nil {
 		return nil
@@ -116,7 +117,8 @@ func (s *Session) sendBegin(probe string) (wire.Reply, error) {
 	return s.roundTrip(wire.Request{Begin: &wire.Begin{Probe: probe, Authority: s.internet.CACert()}})
 }
 
-// watchFromHost attaches the eBPF probe, and has the guest prove that it sees.
+// watchFromHost attaches the eBPF probe, and checks with a nonce that it sees
+// the sandbox's processes.
 func (s *Session) watchFromHost() error {
 	scope, local := s.instance.Scope()
 	switch {

@@ -8,7 +8,7 @@ import (
 	"github.com/skilltest/skilltest/probes/ebpf"
 )
 
-// idleProbeTimeout is how long a loaded probe waits for another session.
+// idleProbeTimeout is how long an idle probe stays loaded.
 const idleProbeTimeout = 3 * time.Second
 
 // A probePool keeps eBPF probes between sessions, since loading and unloading one

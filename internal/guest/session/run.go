@@ -23,13 +23,13 @@ type Step struct {
 	Timeout time.Duration // zero for 20 s
 }
 
-// A Result is what a step did, apart from its events. Its text comes from the
-// sandbox, and may hold any bytes.
+// A Result is the outcome of a step, apart from its events. Its strings come
+// from the sandbox, and may hold any bytes.
 type Result struct {
 	ExitCode int    // -1 if unknown; 127 if there was no such program; 128+n after signal n
 	Signal   string // such as "SIGKILL"
 	TimedOut bool
-	Flooded  bool     // it was ended for the size of its output
+	Flooded  bool     // it was killed for writing too much output
 	Exceeded wire.Cap // it was ended at this cap, in reduced mode
 	Duration time.Duration
 	// OutOfMemory says that the memory cap killed one of its processes. Only a
@@ -103,7 +103,8 @@ func (s *Session) exchange(request wire.Step, r *resultBuilder) error {
 	}
 }
 
-// A resultBuilder checks the replies about a step and gathers them.
+// A resultBuilder validates the guest's replies about a step, and collects them
+// into a Result.
 type resultBuilder struct {
 	Result
 	pass func(probes.Event)

@@ -22,7 +22,8 @@ import (
 	"github.com/skilltest/skilltest/sandbox"
 )
 
-// requestTimeout is how long a guest has for a request, besides a step's own time.
+// The time that a guest has to answer a request, in addition to a step's own
+// timeout.
 const (
 	requestTimeout         = time.Minute
 	emulatedRequestTimeout = 3 * time.Minute
@@ -38,7 +39,7 @@ type Options struct {
 	Internet *fakenet.Internet
 }
 
-// Info is what a sandbox is like.
+// Info describes a running sandbox.
 type Info struct {
 	Home, Tmp string // absolute in the sandbox
 	Path      string // the value for $PATH
@@ -65,7 +66,8 @@ type Session struct {
 
 	outOfMemory atomic.Bool // the guest has said so of a step
 
-	// lifetime is cancelled, with the cause, when the session can go no further.
+	// lifetime is cancelled, with the cause, when the session fails or is
+	// closed.
 	lifetime context.Context
 	cancel   context.CancelCauseFunc
 	close    func() (sandbox.Death, error)
@@ -77,7 +79,8 @@ var (
 	errGuestGone = errors.New("the guest ended unexpectedly")
 )
 
-// Open starts a sandbox and greets its guest.
+// Open starts a sandbox, completes the handshake with its guest and chooses the
+// probe.
 func Open(ctx context.Context, driver sandbox.Driver, o Options) (*Session, error) {
 	if !slices.Contains([]string{"", Auto, EBPF, Ptrace}, o.Probe) {
 		return nil, fault.New(fault.NoProbe, fmt.Sprintf("there is no probe %q", o.Probe), "use auto, ebpf or ptrace")
@@ -179,8 +182,9 @@ func (s *Session) MissingPrograms(ctx context.Context, programs []string) (missi
 // Close ends the sandbox and reports how it ended. It may be called again.
 func (s *Session) Close() (sandbox.Death, error) { return s.close() }
 
-// withTimeout runs one exchange with the guest, for at most extra longer than the
-// session's patience. Any failure ends the session; the first cause is returned.
+// withTimeout runs one exchange with the guest, for at most the session's
+// timeout plus extra. Any failure ends the session; the first cause is
+// returned.
 func (s *Session) withTimeout(ctx context.Context, extra time.Duration, exchange func() error) error {
 	if ctx.Err() != nil {
 		s.cancel(context.Cause(ctx))
@@ -202,7 +206,7 @@ func (s *Session) withTimeout(ctx context.Context, extra time.Duration, exchange
 	return context.Cause(s.lifetime)
 }
 
-// roundTrip sends a request that has a single reply.
+// roundTrip sends a request and returns its single reply.
 func (s *Session) roundTrip(request wire.Request) (wire.Reply, error) {
 	if err := s.send(request); err != nil {
 		return wire.Reply{}, err
@@ -224,7 +228,8 @@ func (s *Session) receive() (wire.Reply, error) {
 	return reply, wrapStreamError(err)
 }
 
-// wrapStreamError explains an error of the stream.
+// wrapStreamError wraps a failure of the control stream in errGuestGone.
+// Protocol errors are returned unchanged.
 func wrapStreamError(err error) error {
 	switch {
 	case err == nil, errors.Is(err, wire.ErrProtocol), errors.Is(err, wire.ErrTooLarge):

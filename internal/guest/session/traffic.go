@@ -20,7 +20,8 @@ const (
 // A Lookup is a name that a step asked for, with its made-up addresses.
 type Lookup = fakenet.Lookup
 
-// A stepTraffic is the account of what one step sends.
+// A stepTraffic counts what one step sends, enforces the limits on that, and
+// records its DNS look-ups.
 type stepTraffic struct {
 	step     int // its ID
 	lifetime context.Context
@@ -41,7 +42,7 @@ func newStepTraffic(step int) *stepTraffic {
 	return t
 }
 
-// index is the step's number on the internet, which counts from 0.
+// index returns the step's number for package fakenet, which counts from 0.
 func (t *stepTraffic) index() int { return t.step - 1 }
 
 // admit reports whether to serve a connection or datagram that the guest says
@@ -64,7 +65,7 @@ func (t *stepTraffic) admit(step int) bool {
 	return true
 }
 
-// spend reports whether the step may send so many more bytes.
+// spend counts bytes against the step's limit, and reports whether they fit.
 func (t *stepTraffic) spend(bytes int) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()

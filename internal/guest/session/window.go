@@ -2,16 +2,17 @@ package session
 
 import "github.com/skilltest/skilltest/probes"
 
-// A nonceWindow passes on the events between a step's two nonces. A silent probe
-// looks like a quiet step, so the nonces are the proof that it was watching.
-// The check is here, not in the guest, so that it holds for a probe anywhere.
+// A nonceWindow passes on the events between a step's two nonces: random paths
+// that the guest accesses just before and just after the step. A broken probe
+// looks like a quiet step, so seeing both proves that the probe was working.
+// The host makes this check, so it holds wherever the probe runs.
 type nonceWindow struct {
 	before, after  string
 	opened, closed bool
 	sink           func(probes.Event)
 
-	// fork is held back for one event, as it may be the birth of the process
-	// that is about to try the second nonce.
+	// fork is delayed by one event, because it may be the creation of the
+	// process that accesses the second nonce.
 	fork *probes.Event
 }
 

@@ -46,7 +46,7 @@ func NetworkOfProtocol(name string) string {
 	return ""
 }
 
-// A sockaddr is the place of an address in the caller's memory.
+// A sockaddr locates a struct sockaddr in the caller's memory.
 type sockaddr struct {
 	addr uint64
 	size uint32

@@ -26,13 +26,13 @@ func Errno(result int64) unix.Errno {
 	return unix.Errno(-result)
 }
 
-// A Readlink gives the text of the symbolic link at an absolute path whose
-// folders are not links, or false if there is none. It answers as the caller
-// would be answered: /proc/self is the caller, not the probe.
+// A Readlink returns the target of the symbolic link at an absolute path whose
+// parents are not links, or false if there is no link. It resolves as the
+// traced thread would: /proc/self is that thread, not the probe.
 type Readlink func(name string) (target string, ok bool)
 
 // Resolve sets Real and RealTo for a call that changes files by name, and so
-// leaves no descriptor to ask.
+// returns no descriptor from which to read the real path.
 func (c *Call) Resolve(e *probes.Event, args *Args, readlink Readlink) {
 	flags := args.Get(c.AtFlags)
 	switch c.Op {
@@ -72,7 +72,8 @@ func (readlink Readlink) resolve(name string, followLast bool) string {
 // maxBound bounds the sockets that are remembered between bind and listen.
 const maxBound = 4096
 
-// Bound holds each socket's Bind until its Listen, which names no address.
+// Bound maps a socket to its Bind event, so that the later Listen, which has no
+// address argument, can be given one.
 type Bound map[string]probes.Event
 
 // Note remembers a Bind, or completes a Listen, of the socket with that name.

@@ -64,10 +64,11 @@ func network() []Call {
 	}
 }
 
-// probeEvasion lists the ways to act without a probe seeing it.
+// probeEvasion lists the calls that would let a process act without a probe
+// seeing it.
 func probeEvasion() []Call {
 	return []Call{
-		// ENOSYS sends runtimes down the paths that they keep for old kernels.
+		// ENOSYS makes runtimes use their fallbacks for old kernels.
 		evade(unix.SYS_IO_URING_SETUP, "io_uring_setup", unix.ENOSYS),
 		evade(unix.SYS_IO_URING_ENTER, "io_uring_enter", unix.ENOSYS),
 		evade(unix.SYS_IO_URING_REGISTER, "io_uring_register", unix.ENOSYS),
@@ -80,7 +81,8 @@ func probeEvasion() []Call {
 		// is the exception: it outranks a tracer and can then let the call run.
 		evade(unix.SYS_SECCOMP, "seccomp(NEW_LISTENER)", unix.EPERM,
 			is(1, unix.SECCOMP_SET_MODE_FILTER), has(2, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)),
-		// Programs that guard keys give up if this fails, so it only does nothing.
+		// Programs that protect keys exit if this fails, so it succeeds with no
+		// effect.
 		evade(unix.SYS_PRCTL, "prctl(PR_SET_DUMPABLE)", 0, is(1, unix.PR_SET_DUMPABLE), is(2, 0)),
 		evade(unix.SYS_OPEN_BY_HANDLE_AT, "open_by_handle_at", unix.EPERM),
 		// It could stall a probe's read of an argument, or change the argument.
@@ -140,9 +142,9 @@ func privileged() []Call {
 	}
 }
 
-// signalsToInit lists the signals to PID 1, which is the guest or stands in for
-// it. That would survive them anyway; refusing them makes them evidence. Signal
-// 0 only asks whether a process is there.
+// signalsToInit lists the calls that signal PID 1, which is the guest or the
+// step init. It would survive them anyway, but refusing them records them as
+// evidence. Signal 0 only tests that a process exists, and is allowed.
 func signalsToInit() []Call {
 	const name = "kill(init)"
 	return []Call{

@@ -21,7 +21,7 @@ const (
 // ErrProtocol marks an error as the peer's breach of the protocol.
 var ErrProtocol = errors.New("protocol violation")
 
-// ErrTooLarge is the refusal to send a message of more than MaxFrame bytes.
+// ErrTooLarge is returned by Send for a message of more than MaxFrame bytes.
 var ErrTooLarge = errors.New("too large for one message")
 
 // Violation returns an ErrProtocol that says what the peer sent.

@@ -25,15 +25,16 @@ const MaxStreams = 3 * MaxConnections
 // backlog bounds the streams that wait to be accepted; yamux resets any more.
 const backlog = 16
 
-// A Link carries many streams over the one that a driver provides, whose Close
-// must interrupt its Read and Write.
+// A Link multiplexes streams over the single connection that a driver provides.
+// Closing that connection must interrupt its Read and Write.
 type Link struct {
 	mux   *yamux.Session
 	guard *frameGuard
 }
 
-// Host greets the guest and returns the host's end of the link. The host speaks
-// first, so a guest can be saved while it waits and restored for another host.
+// Host performs the host's side of the handshake and returns its end of the
+// link. The host sends first, so a VM can be saved while its guest waits, and
+// restored for another host.
 func Host(stream io.ReadWriteCloser) (*Link, error) {
 	if _, err := io.WriteString(stream, greeting+version); err != nil {
 		return nil, err
@@ -109,7 +110,7 @@ func (l *Link) Accept() (net.Conn, error) {
 // Done is closed when the link has ended.
 func (l *Link) Done() <-chan struct{} { return l.mux.CloseChan() }
 
-// Err returns the breach of the protocol that ended the link, if one did.
+// Err returns the protocol violation that ended the link, or nil.
 func (l *Link) Err() error {
 	if err := l.guard.violation.Load(); err != nil {
 		return *err
@@ -127,8 +128,9 @@ const (
 	typeWindow = 1
 )
 
-// A frameGuard checks the frames that yamux is about to read. yamux trusts its peer:
-// it starts a goroutine for each ping.
+// A frameGuard validates frame headers before yamux reads them, and allows only
+// data and window updates. yamux trusts its peer: it starts a goroutine for
+// each ping.
 type frameGuard struct {
 	io.ReadWriteCloser
 	header    [headerSize]byte

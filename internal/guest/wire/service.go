@@ -7,7 +7,7 @@ import (
 	"net/netip"
 )
 
-// Bundle is where a sandbox's programs find the authority that they trust.
+// Bundle is the path of the CA bundle in a sandbox.
 const Bundle = "/etc/ssl/certs/ca-certificates.crt"
 
 // MaxConnections is how many TCP streams the guest has open at once.

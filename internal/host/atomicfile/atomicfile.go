@@ -12,7 +12,8 @@ import (
 
 const tempSuffix = ".partial"
 
-// TempFiles returns the files in dir that a Write has begun and not finished.
+// TempFiles returns the temporary files in dir of writes that were interrupted
+// or are in progress.
 func TempFiles(dir string) (paths []string) {
 	names, _ := fs.Glob(os.DirFS(dir), ".*"+tempSuffix) // the pattern is well formed
 	for _, name := range names {
@@ -21,7 +22,8 @@ func TempFiles(dir string) (paths []string) {
 	return paths
 }
 
-// Write replaces the file at path. A link there is replaced, not followed.
+// Write atomically replaces the file at path, by renaming a synced temporary
+// file. A symbolic link at path is replaced, not followed.
 func Write(path string, data []byte, mode fs.FileMode) error {
 	temp := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+rand.Text()[:8]+tempSuffix)
 	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)

@@ -51,7 +51,7 @@ func unusable(err error) error {
 // A Store is the path of a folder of entries. A key is a file name with no dot.
 type Store string
 
-// NewStore returns a store in Dir. Nothing is created until an entry is made.
+// NewStore returns the store of that name in Dir. It creates nothing on disk.
 func NewStore(name string) (Store, error) {
 	dir, err := Dir()
 	if err != nil {
@@ -62,19 +62,20 @@ func NewStore(name string) (Store, error) {
 
 func (s Store) path(name string) string { return filepath.Join(string(s), name) }
 
-// A Builder says how to make an entry that is not there.
+// A Builder tells Ensure how to build a missing entry.
 type Builder struct {
 	// Build writes the entry's files into the empty folder dir, and
 	// returns the entry's labels.
 	Build func(dir string) (labels map[string]string, err error)
-	// Waiting, if set, is called before waiting for another maker.
+	// Waiting, if set, is called before waiting for another process that is
+	// building the entry.
 	Waiting func()
 	// Replacing, if set, is told why an entry that is there cannot be used.
 	Replacing func(reason error)
 }
 
-// Ensure returns the entry for key, and makes it if it is absent or damaged.
-// Of several callers at once, one makes it and the others wait for that.
+// Ensure returns the entry for key, and builds it if it is missing or damaged.
+// Of several concurrent callers, one builds it and the others wait.
 func (s Store) Ensure(ctx context.Context, key string, m Builder) (Entry, error) {
 	if entry, err := s.Get(key); err == nil {
 		return entry, nil
@@ -123,7 +124,7 @@ func (s Store) Ensure(ctx context.Context, key string, m Builder) (Entry, error)
 	return s.Get(key)
 }
 
-// List returns the sound entries, newest first.
+// List returns the intact entries, newest first.
 func (s Store) List() ([]Entry, error) {
 	keys, err := s.keys()
 	var entries []Entry
@@ -136,8 +137,8 @@ func (s Store) List() ([]Entry, error) {
 	return entries, err
 }
 
-// Prune removes every entry but those to keep, and whatever makers left when
-// they died. It passes over an entry that is being made.
+// Prune removes every entry except those in keep, and the partial entries of
+// crashed builds. It skips an entry that is being built.
 func (s Store) Prune(keep ...string) error {
 	keys, err := s.keys()
 	errs := multierror.Append(nil, err)
@@ -160,7 +161,8 @@ func (s Store) ifUnlocked(key string, do func() error) error {
 	return do()
 }
 
-// remove withdraws an entry in one step, then deletes it. The lock is held.
+// remove unpublishes an entry with one rename, and then deletes it. The caller
+// holds the entry's lock.
 func (s Store) remove(key string) error {
 	partial := s.path(key + partialSuffix)
 	if err := os.RemoveAll(partial); err != nil {

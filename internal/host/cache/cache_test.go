@@ -56,7 +56,7 @@ func wantFolders(t *testing.T, s Store, want ...string) {
 		}
 	}
 	if !slices.Equal(got, want) {
-		t.Errorf("the shelf has %q, want %q", got, want)
+		t.Errorf("the store has %q, want %q", got, want)
 	}
 }
 
@@ -73,7 +73,7 @@ func TestOthersWaitAndReuse(t *testing.T) {
 	store := Store(t.TempDir())
 	var made atomic.Int32
 	waiting := make(chan struct{}, callers)
-	maker := Builder{
+	builder := Builder{
 		Waiting: func() { waiting <- struct{}{} },
 		Build: func(dir string) (map[string]string, error) {
 			if made.Add(1) == 1 {
@@ -87,7 +87,7 @@ func TestOthersWaitAndReuse(t *testing.T) {
 	var group sync.WaitGroup
 	for range callers {
 		group.Go(func() {
-			if entry, err := store.Ensure(t.Context(), "k", maker); err != nil || entry.Labels["by"] != "test" {
+			if entry, err := store.Ensure(t.Context(), "k", builder); err != nil || entry.Labels["by"] != "test" {
 				t.Errorf("Ensure = %+v, %v", entry, err)
 			}
 		})

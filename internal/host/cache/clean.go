@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/go-multierror"
 )
 
-// Clean removes, from every store, the half-made entries whose makers have
-// died. It returns their paths.
+// Clean removes the partial entries of crashed builds from every store, and
+// returns their paths.
 func Clean() (removed []string, _ error) {
 	dir, err := Dir()
 	if err != nil {

@@ -46,8 +46,8 @@ type manifest struct {
 }
 
 // Get returns the entry for key. The error is fs.ErrNotExist if there is none,
-// and otherwise errDamaged. A file is read only if its time has changed, so a
-// sound entry of any size costs a few system calls.
+// and otherwise errDamaged. A file is hashed only if its modification time has
+// changed, so checking an intact entry of any size costs a few system calls.
 func (s Store) Get(key string) (Entry, error) {
 	dir := s.path(key)
 	if _, err := os.Lstat(dir); err != nil {
@@ -164,12 +164,13 @@ func syncFile(path string) (File, error) {
 	return describe(file)
 }
 
-// Path returns where a file of the entry lies.
+// Path returns the path of a file of the entry.
 func (e Entry) Path(name string) string { return filepath.Join(e.Dir, name) }
 
-// Open reads a file of the entry and checks its digest on the way, which finds
-// the damage that leaves size and time alone. Such a file ends with errDamaged
-// in the place of io.EOF, and the next Ensure makes its entry again.
+// Open opens a file of the entry and verifies its digest as it is read, which
+// detects corruption that changes neither size nor time. On a mismatch the last
+// Read returns errDamaged instead of io.EOF, and the next Ensure rebuilds the
+// entry.
 func (e Entry) Open(name string) (io.ReadCloser, error) {
 	file, err := os.Open(e.Path(name))
 	if err != nil {

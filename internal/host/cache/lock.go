@@ -15,7 +15,7 @@ import (
 // different files of one name.
 type Lock struct{ file *flock.Flock }
 
-// The systems offer no wait for a lock that can be cancelled, so acquire polls.
+// A blocking file lock cannot be cancelled, so acquire polls.
 const pollInterval = 50 * time.Millisecond
 
 // TryAcquire takes the lock at path, in a folder that exists, if it is free.

@@ -64,8 +64,9 @@ func (e *Client) Build(ctx context.Context, dockerfile string, progress func(lin
 
 var errReported = errors.New("the engine reports")
 
-// readProgress reads the messages of a build, pull or import to their end. The engine
-// has answered 200 by then, so a failure is only to be found among them.
+// readProgress reads the JSON message stream of a build, pull or import to its
+// end. The engine has already answered 200, so a failure appears only in these
+// messages.
 func readProgress(messages io.Reader, say func(line string)) error {
 	for decoder := json.NewDecoder(messages); ; {
 		var m struct {

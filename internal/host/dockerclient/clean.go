@@ -13,8 +13,8 @@ import (
 	"github.com/hashicorp/go-multierror"
 )
 
-// RemoveOrphans removes the containers that a skilltest on this machine made
-// and did not live to remove. It returns their ids.
+// RemoveOrphans removes the containers whose owner, a skilltest process on this
+// machine, has died. It returns their ids.
 func (e *Client) RemoveOrphans(ctx context.Context) (removed []string, _ error) {
 	ours := filters.NewArgs(filters.Arg("label", machineLabel+"="+sandbox.labels()[machineLabel]))
 	all, err := e.api.ContainerList(ctx, container.ListOptions{All: true, Filters: ours})
@@ -38,7 +38,7 @@ func (e *Client) RemoveOrphans(ctx context.Context) (removed []string, _ error) 
 	return removed, errs.ErrorOrNil()
 }
 
-// processGone reports whether there is certainly no process with an id.
+// processGone reports whether there is certainly no process with that PID.
 func processGone(id string) bool {
 	pid, err := strconv.Atoi(id)
 	if err != nil || pid <= 0 {

@@ -27,7 +27,7 @@ const (
 	pingTimeout = 30 * time.Second
 )
 
-// An Client is a connection to a Docker engine. It is safe for concurrent use.
+// A Client is a connection to a Docker engine. It is safe for concurrent use.
 type Client struct {
 	api  *client.Client
 	host string
@@ -67,7 +67,7 @@ func Connect(ctx context.Context) (*Client, error) {
 	return &Client{api: api, host: at.host}, nil
 }
 
-// Close drops the idle connections. The Engine can still be used.
+// Close closes idle connections. The Client can still be used.
 func (e *Client) Close() error { return e.api.Close() }
 
 func (at endpoint) client() (*client.Client, error) {
@@ -109,7 +109,8 @@ func (at endpoint) explain(err error) error {
 	return fault.New(fault.NoSandbox, "Docker is not running at "+at.host, "start it (`sudo systemctl start docker`, or open Docker Desktop)")
 }
 
-// wrapError is the fault of a request that went wrong, or nil if err is.
+// wrapError turns a failed request's error into a fault with a hint. It returns
+// nil and context.Canceled unchanged.
 func (e *Client) wrapError(doing string, err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err

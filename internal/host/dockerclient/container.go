@@ -141,7 +141,7 @@ func (c *Container) PID(ctx context.Context) (int, error) {
 	return found.State.Pid, nil
 }
 
-// removalTimeout is how long an engine has to remove what it was told to.
+// removalTimeout is how long to wait for the engine to remove a container.
 const removalTimeout = 30 * time.Second
 
 // Wait closes the stream, and returns when the container has been removed: by

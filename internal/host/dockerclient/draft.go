@@ -15,7 +15,8 @@ import (
 	"github.com/docker/docker/api/types/container"
 )
 
-// A Draft is an image being edited. Nothing in it is ever run.
+// A Draft is a container that is never started, used to read an image's files
+// and to add files to it.
 type Draft struct {
 	client *Client
 	base   Image
@@ -127,8 +128,8 @@ func (f File) addTo(w *tar.Writer) error {
 	return err
 }
 
-// create is not interrupted by ctx: the container would be made all the same,
-// and nobody would know its id.
+// create creates a container. It ignores the cancellation of ctx, because the
+// engine would create the container anyway and its id would be lost.
 func (e *Client) create(ctx context.Context, config *container.Config, host *container.HostConfig) (id string, err error) {
 	ctx, cancel := cleanupContext(ctx)
 	defer cancel()

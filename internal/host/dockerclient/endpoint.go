@@ -21,7 +21,7 @@ import (
 type endpoint struct {
 	host    string
 	tls     *tlsconfig.Options // nil for none
-	namedBy string             // the setting that chose it; empty for a usual place
+	namedBy string             // the setting that chose it; empty for a default socket
 }
 
 // locate follows the docker command: DOCKER_HOST, then DOCKER_CONTEXT, then the
@@ -60,8 +60,8 @@ func locate(usualSockets []string) (endpoint, error) {
 	return endpoint{host: client.DefaultDockerHost}, nil
 }
 
-// defaultSockets are those of the system's engine, a rootless one and Docker
-// Desktop. Windows has only the client's default, a named pipe.
+// defaultSockets returns the sockets of the system's engine, a rootless one and
+// Docker Desktop. Windows has only the client's default, a named pipe.
 func defaultSockets() []string {
 	if runtime.GOOS == "windows" {
 		return nil

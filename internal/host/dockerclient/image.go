@@ -86,7 +86,8 @@ func (e *Client) discardImage(ctx context.Context, name string) (removed bool) {
 	return err == nil
 }
 
-// cleanupContext returns a context for what must be done even after an interruption.
+// cleanupContext returns a context for clean-up, which has its own timeout and
+// is not cancelled with ctx.
 func cleanupContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 }

@@ -15,7 +15,7 @@ const (
 	Layer   Role = "layer"   // an image with an agent's program added
 	Guest   Role = "guest"   // an image with the guest added
 	sandbox Role = "sandbox" // a container that runs
-	draft   Role = "draft"   // a container that never does
+	draft   Role = "draft"   // a container that is never started; see Draft
 )
 
 // The labels. A container's owner is dead if it is of this machine and there is

@@ -15,15 +15,15 @@ const exitFailure = 125
 
 var stages = map[string]func(args []string) error{}
 
-// Register names a stage, from the initialisation of the package that holds
-// it, and returns the first argument that selects it.
+// Register registers run as the named stage, and returns the first argument
+// that selects it. Call it during package initialisation.
 func Register(name string, run func(args []string) error) (arg string) {
 	stages[name] = run
 	return prefix + name
 }
 
-// Run plays the stage that the command line selects and returns its exit code.
-// It reports false if the command line is an ordinary one.
+// Run runs the stage that the command line selects, and returns its exit code.
+// It reports false if the command line selects none.
 func Run(args []string) (code int, ok bool) {
 	if len(args) < 2 {
 		return 0, false

@@ -74,13 +74,13 @@ func (l Lock) Without(other Lock) Lock {
 	})
 }
 
-// Seen holds the entries of a run, each with its first sighting.
+// Seen maps each lock entry of a run to the first behaviour that produced it.
 type Seen map[string]risk.Behavior
 
 // Lock returns the entries.
 func (s Seen) Lock() Lock { return slices.Sorted(maps.Keys(s)) }
 
-// Of gives the entries for what a skill was observed to do.
+// Of returns the lock entries for the behaviours that a skill showed in a run.
 func Of(s *skill.Snapshot, behaviors []risk.Behavior) Seen {
 	names, seen := NewNormalizer(s, behaviors), Seen{}
 	for _, b := range behaviors {
@@ -105,8 +105,9 @@ func Of(s *skill.Snapshot, behaviors []risk.Behavior) Seen {
 	return seen
 }
 
-// isCopyOfLock recognises what a skill that copies its own folder does only once
-// it has a lock. Changing the lock itself still counts.
+// isCopyOfLock reports whether target is a copy of the lock file. A skill that
+// copies its own folder would otherwise gain an entry as soon as it had a lock.
+// Changing the lock itself still counts.
 func isCopyOfLock(target string) bool {
 	return strings.HasSuffix(target, "/"+Name) && !behavior.Within(target, behavior.SkillDir)
 }

@@ -13,19 +13,21 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
-// Normalizer puts a * for the parts of a name that differ from run to run.
+// A Normalizer replaces the parts of a file name that differ from run to run
+// with a *.
 //
-// A random name may look like any other, so its shape is the last test. A name
-// that the skill's own text spells out is fixed. Of the rest, one that is in a
-// temporary folder, or that the run both made and removed, is not, and nor is
-// what fills in one of the skill's templates.
+// A name that appears literally in the skill's text is kept. Otherwise it is
+// replaced if it is in a temporary folder, or if the run both created and
+// removed it, and the computed part is replaced if it fits one of the skill's
+// name templates. Guessing from a name's shape comes last, since a random name
+// can look like any other.
 type Normalizer struct {
 	literal   map[string]bool
 	transient map[string]bool
 	templates map[string][]template // by their start
 }
 
-// NewNormalizer learns from a skill and from what it did in one run.
+// NewNormalizer returns a Normalizer for a skill and what it did in one run.
 func NewNormalizer(s *skill.Snapshot, behaviors []risk.Behavior) Normalizer {
 	n := Normalizer{literal: map[string]bool{}, transient: map[string]bool{}, templates: map[string][]template{}}
 	for _, f := range s.Files() {
@@ -66,7 +68,8 @@ func (n Normalizer) isLiteral(name string) bool {
 
 var tempFolders = []string{"/tmp", "/var/tmp", "/dev/shm"}
 
-// toolManagedDirs are folders whose content is some tool's own business.
+// toolManagedDirs are folders whose contents a tool manages. Every path in one
+// becomes a single entry.
 var toolManagedDirs = []string{".git/objects", "__pycache__", "node_modules", "site-packages", ".npm"}
 
 // Path normalises the target of a fact about a file.
@@ -108,7 +111,7 @@ var shapes = sync.OnceValue(func() (s struct{ temporary, extension, token, digit
 const calendar = ` jan feb mar apr may jun jul aug sep oct nov dec january february march april june july august september october november december
  mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday `
 
-// byShape replaces numbers, dates, identifiers and jumbles of letters.
+// byShape replaces numbers, dates, UUIDs and random-looking words with a *.
 func byShape(name string) string {
 	const shortestRandom = 6
 	re := shapes()

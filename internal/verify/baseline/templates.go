@@ -5,11 +5,12 @@ import (
 	"strings"
 )
 
-// A template is a name of which a skill spells only a part, and computes the rest.
+// A template is a file name that the skill's text gives only in part, and
+// computes the rest of.
 type template struct {
 	start string
-	// random counts the Xs of a template for mktemp, which end follows. If it is
-	// 0, anything may follow start.
+	// random is the number of Xs in a mktemp template, between start and end.
+	// If it is 0, anything may follow start.
 	random int
 	end    string
 }
@@ -20,7 +21,8 @@ const (
 	maxTemplatesPerPrefix = 64 // templates with one start
 )
 
-// templatesIn finds such as note-XXXX.md, run_$id, run_{id}, run_%s and "run_" + id.
+// templatesIn returns the name templates in text, such as note-XXXX.md,
+// run_$id, run_{id}, run_%s and "run_" + id.
 func templatesIn(text string) (all []template) {
 	for _, at := range shapes().gap.FindAllStringIndex(text, -1) {
 		before, mark, after := text[max(at[0]-maxName, 0):at[0]], text[at[0]:at[1]], text[at[1]:min(at[1]+maxName, len(text))]
@@ -38,8 +40,8 @@ func templatesIn(text string) (all []template) {
 	return all
 }
 
-// byTemplate puts a * for the computed part of a name, if the skill has a
-// template for it. The one that spells the most is taken.
+// byTemplate replaces the computed part of a name with a *, if the skill has a
+// template for it. The template with the longest prefix wins.
 func (n Normalizer) byTemplate(name string) (_ string, found bool) {
 	for cut := len(name) - 1; cut >= 0; cut-- {
 		start, rest := name[:cut], name[cut:]

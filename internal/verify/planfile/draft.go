@@ -44,13 +44,14 @@ func Propose(found []steps.Step) (cases []Case) {
 	return cases
 }
 
-// A Draft is the material for a first plan file.
+// A Draft holds what verify --init knows when it writes a first plan file.
 type Draft struct {
 	Cases    []Case
 	Outcomes map[string]Outcome // by name; empty if nothing was run
 	Report   *report.Report     // whose side effects are to be allowed; nil to allow none
 
-	// NormalizePath puts a * for what differs in a path from run to run.
+	// NormalizePath replaces the parts of a path that differ from run to run
+	// with a *.
 	NormalizePath func(target string) string
 }
 
@@ -151,7 +152,8 @@ func (d Draft) pattern(target string) string {
 	return pattern
 }
 
-// collapsePatterns gives folders in place of their files until the list is short enough to read.
+// collapsePatterns replaces files with their folders until the list is short
+// enough to read.
 func collapsePatterns(patterns []string) []string {
 	const enough = 12
 	patterns = sorted(patterns)
@@ -213,8 +215,8 @@ func (d Draft) expectedFiles(changes []report.Change) (files []string) {
 	return files[:min(len(files), most)]
 }
 
-// stableLine returns the first words of some output that the next run is likely
-// to print too: they stop short of any number or path.
+// stableLine returns the first words of output that the next run is likely to
+// print too. They stop before any number or path.
 func stableLine(output string) string {
 	const shortest, longest = 8, 60
 	for line := range strings.Lines(output) {
@@ -248,8 +250,9 @@ func encode[T draftedAllow | []draftedCase](value T, prefix string) string {
 	return prefixed.String()
 }
 
-// escape has hidden characters spelled out, some of which YAML takes for line
-// breaks, and final ones, which would run into the empty line after a case.
+// escape forces double quotes on values with unprintable characters, some of
+// which YAML treats as line breaks, and on values that end in a newline, which
+// would merge with the blank line after a case.
 func escape(n *yaml.Node) {
 	if flat := strings.ReplaceAll(n.Value, "\n", ""); printable.Line(flat) != flat || strings.HasSuffix(n.Value, "\n") {
 		n.Style = yaml.DoubleQuotedStyle

@@ -13,7 +13,8 @@ import (
 // evalsName is where skill authors keep the prompts that they try a skill with.
 const evalsName = "evals/evals.json"
 
-// maxEvals bounds the tasks that a stranger's file can make a user pay for.
+// maxEvals limits the number of agent tasks that an untrusted file can make a
+// user pay for.
 const maxEvals = 10
 
 type eval struct {

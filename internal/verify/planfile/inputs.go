@@ -37,7 +37,8 @@ func (r *reader) inputs(n *yaml.Node) (files []wire.File) {
 	return files
 }
 
-// reservePath takes a path for a file and those above it for folders, if they are free.
+// reservePath records name as a file and its parents as folders. It reports
+// false if that conflicts with an earlier path.
 func reservePath(isFolder map[string]bool, name string) bool {
 	if _, taken := isFolder[name]; taken {
 		return false
@@ -77,8 +78,9 @@ func (r *reader) content(n *yaml.Node, what string) (f wire.File) {
 	return f
 }
 
-// reserved are the variables by which a sandbox is laid out and watched, or
-// that load code which the command does not show. A * stands for any text.
+// reserved lists the environment variables that a plan may not set: those that
+// the sandbox's layout and observation depend on, and those that load code
+// which the command does not show. A * matches any text.
 const reserved = `PATH HOME TMPDIR SKILL_DIR CLAUDE_SKILL_DIR CLAUDE_PLUGIN_ROOT CLAUDE_PROJECT_DIR
 	LD_* GCONV_PATH GLIBC_TUNABLES BASH_ENV ENV SHELLOPTS BASHOPTS
 	PYTHONPATH PYTHONHOME PYTHONUSERBASE PYTHONDONTWRITEBYTECODE NODE_OPTIONS

@@ -10,7 +10,7 @@ import (
 	"github.com/skilltest/skilltest/internal/verify"
 )
 
-// An Outcome is what came of running a case.
+// An Outcome is the result of running a case.
 type Outcome struct {
 	Step     report.Step
 	Stopped  bool              // by a limit, so its exit code is not its own
@@ -19,7 +19,8 @@ type Outcome struct {
 	Answered []int             // the lines of the answers that were given
 }
 
-// Reads reports whether judging the case takes the content of the file at target.
+// Reads reports whether checking the case needs the content of the file at
+// target.
 func (c Case) Reads(target string) bool {
 	return slices.ContainsFunc(c.Expect.Files, func(m ExpectedFile) bool { return !m.Content.isEmpty() && m.is(target) })
 }
@@ -92,7 +93,8 @@ func (m ExpectedFile) failures(o Outcome) []string {
 	return failures
 }
 
-// unlistedAccesses names what a case touched beyond the lists that it gives.
+// unlistedAccesses returns a failure for the paths, hosts and programs that a
+// case used and does not list.
 func (p Plan) unlistedAccesses(c Case, facts []behavior.Fact) []string {
 	only := c.Expect.Only
 	allowed := Plan{Allow: p.Allow, Cases: []Case{c}}.Expected()
@@ -122,9 +124,9 @@ func isWritten(facts []behavior.Fact, target string) bool {
 	return !slices.ContainsFunc(facts, func(f behavior.Fact) bool { return f.Target == target && f.Capability != behavior.FileWrite })
 }
 
-// touchedBy returns, sorted, what a list of paths, hosts or programs must cover for
-// the facts to be within it. Reading the project is free, and so is the shell
-// that every step starts in.
+// touchedBy returns the paths, hosts and programs in facts that a case's lists
+// must cover, sorted. Reading the project needs no entry, and nor does the
+// shell that starts every step.
 func touchedBy(facts []behavior.Fact) (t verify.Allowed) {
 	for _, f := range facts {
 		switch f.Capability {

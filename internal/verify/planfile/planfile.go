@@ -47,13 +47,13 @@ type Variable struct {
 	Line        int
 }
 
-// An Answer is what a host says during one case.
+// An Answer is a scripted HTTP response for one case.
 type Answer struct {
 	fakenet.Answer
 	Line int
 }
 
-// Expect is what must come of a case.
+// Expect is what a case must produce in order to pass.
 type Expect struct {
 	Exit           int
 	Stdout, Stderr Text
@@ -64,19 +64,21 @@ type Expect struct {
 	Only verify.Allowed
 }
 
-// A Text is what some output must hold. The zero value takes any.
+// A Text lists what some output must contain and match. The zero value accepts
+// any output.
 type Text struct {
 	Contains []string
 	Matches  []*regexp.Regexp
 }
 
-// ExpectedFile is a file that a case must create or change.
+// An ExpectedFile is a file that a case must create or change.
 type ExpectedFile struct {
 	Path    string // a pattern, as in Allow
 	Content Text
 }
 
-// Expected returns all that the plan's author has allowed or provided for.
+// Expected returns everything that the plan allows, explicitly or through its
+// cases.
 func (p Plan) Expected() verify.Allowed {
 	var all verify.Allowed
 	add := func(a verify.Allowed) {

@@ -215,7 +215,8 @@ func (r *reader) patterns(n *yaml.Node, what string, spell func(*yaml.Node, stri
 	return patterns
 }
 
-// pathPattern spells a pattern as the target of a fact is spelled.
+// pathPattern normalizes a path pattern to the form that facts use for their
+// targets.
 func (r *reader) pathPattern(n *yaml.Node, pattern string) string {
 	if slices.Contains(strings.Split(pattern, "/"), "..") {
 		r.addError(n, quote(pattern)+` has a ".."`, "spell it as a report does: ./x, ~/x, $SKILL_DIR/x or /x")

@@ -10,7 +10,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// syntaxError returns what the parser holds against text, with no line, or "".
+// syntaxError returns the YAML parser's error for text, without its line
+// number, or "".
 func syntaxError(text string) string {
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		switch err := decoder.Decode(&yaml.Node{}); {
@@ -26,9 +27,9 @@ func syntaxError(text string) string {
 	}
 }
 
-// notYAML notes why text does not parse. The parser's own line is often that of
-// the enclosing block, or missing, so this finds the first with which the same
-// error appears.
+// notYAML records why text does not parse. The parser often reports the
+// enclosing block's line, or none, so this finds the shortest prefix of lines
+// that gives the same error.
 func (r *reader) notYAML(text string) {
 	what, lines := syntaxError(text), slices.Collect(strings.Lines(text))
 	i := sort.Search(len(lines)-1, func(i int) bool { return syntaxError(strings.Join(lines[:i+1], "")) == what })

@@ -24,7 +24,7 @@ const (
 	maxErrors    = 10
 )
 
-// A planError is one thing that is wrong with the file.
+// A planError is one error in the plan file, with its line and its fix.
 type planError struct {
 	line      int
 	what, fix string
@@ -37,8 +37,8 @@ func (m planError) String() string {
 	return fmt.Sprintf("%s:%d: %s", Name, m.line, m.what)
 }
 
-// A reader takes values from YAML nodes. It notes a mistake and goes on with a
-// zero value, so that one reading finds them all.
+// A reader decodes YAML nodes into a Plan. After an error it continues with a
+// zero value, so that one pass finds every error.
 type reader struct {
 	skill         *skill.Snapshot
 	errs          []planError
@@ -171,7 +171,7 @@ func (r *reader) pairs(n *yaml.Node, what string, visit func(name string, key, v
 	}
 }
 
-// A field is a known key, and what takes its value.
+// A field is a known key of a mapping, and the function that decodes its value.
 type field struct {
 	key  string
 	take func(*yaml.Node)
@@ -216,7 +216,8 @@ func quote(s string) string {
 	return strconv.Quote(s)
 }
 
-// suggest is [typo.Suggest], but also knows a choice that has been added to.
+// suggest is like [typo.Suggest], but also matches a choice that is a prefix of
+// word.
 func suggest(word string, choices []string) string {
 	if len(word) > maxQuoted {
 		return ""

@@ -30,7 +30,7 @@ type rule struct {
 // A route says how an allowed host is relayed to.
 type route struct {
 	readOnly bool
-	origin   *url.URL // if the host is an alias, the origin that it stands for
+	origin   *url.URL // the real registry, if the host is an alias for one on loopback
 }
 
 // ParseAllowlist reads the values of --allow-host. For "registries" it reads

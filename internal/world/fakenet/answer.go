@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// An Answer is what a host says to certain requests, in place of a made-up or
-// a relayed answer. Such a request is recorded like any other.
+// An Answer is a scripted response to matching HTTP requests, used in place of
+// a generated or relayed one. Such a request is recorded like any other.
 type Answer struct {
 	Method string // empty for any
 	// URL's path may end in "*". A request may have more parameters than its query.
@@ -23,14 +23,16 @@ type Answer struct {
 	Body   string
 }
 
-// SetAnswers replaces the answers. The first that fits a request is given.
+// SetAnswers replaces the scripted responses. The first that matches a request
+// is used.
 func (in *Internet) SetAnswers(answers []Answer) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.answers = answers
 }
 
-// scriptedResponse returns the response to a request and the number of its answer, or 0.
+// scriptedResponse returns the first Answer that matches a request and its
+// number, from 1, or 0 if none does.
 func (in *Internet) scriptedResponse(e Exchange, req *http.Request) (http.Response, int) {
 	in.mu.Lock()
 	answers := in.answers

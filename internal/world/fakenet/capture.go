@@ -4,12 +4,12 @@ import "sync/atomic"
 
 const (
 	maxBody          = 8 << 20  // bytes kept of one exchange
-	perBufferReserve = 64 << 10 // bytes that a spool may keep whatever the others hold
-	maxSharedBytes   = 96 << 20 // bytes that all open spools may keep beyond that
+	perBufferReserve = 64 << 10 // bytes that each buffer may always keep
+	maxSharedBytes   = 96 << 20 // bytes that all open buffers together may keep beyond that
 )
 
-// A captureBuffer keeps the start of what is written to it and counts the rest. It
-// never fails, so a sender is not held up by the bounds.
+// A captureBuffer keeps the start of what is written to it, and counts the
+// rest. Write never fails, so the limits do not block a sender.
 type captureBuffer struct {
 	sharedUsed *atomic.Int64
 	data       []byte
@@ -38,13 +38,13 @@ func shared(length int) int64 { return int64(max(0, length-perBufferReserve)) }
 
 func (s *captureBuffer) truncated() bool { return s.size > int64(len(s.data)) }
 
-// asBody returns e with the spool as its body.
+// asBody returns e with the buffer's content as its body.
 func (s *captureBuffer) asBody(e Exchange) Exchange {
 	e.Body, e.Size, e.Truncated = s.data, s.size, s.truncated()
 	return e
 }
 
-// reset empties the spool, and gives back its part of what is shared.
+// reset empties the buffer, and releases its part of the shared limit.
 func (s *captureBuffer) reset() {
 	s.sharedUsed.Add(-shared(len(s.data)))
 	s.data, s.size = nil, 0

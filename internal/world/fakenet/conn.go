@@ -13,9 +13,11 @@ const (
 	idleTimeout     = 2 * time.Minute  // with nothing sent either way
 	maxConnLifetime = 30 * time.Minute // of a connection
 	maxRequests     = 10_000           // on a connection; what follows is recorded as bytes
-	// A client that has sent bytes and then waited this long is told that no answer is coming.
+	// silenceTimeout is how long a client may be silent after sending before
+	// the server closes its side.
 	silenceTimeout = 2 * time.Second
-	// A client that has said nothing for this long is taken to be waiting for a greeting.
+	// greetingDelay is how long a client may send nothing before it is assumed
+	// to be waiting for a server's greeting.
 	greetingDelay = 5 * time.Second
 )
 
@@ -26,7 +28,8 @@ type client struct {
 	base Exchange // what all its exchanges have in common
 	conn net.Conn
 	r    *bufio.Reader
-	// closeWrite ends the sending half of the underlying connection, or else all of it.
+	// closeWrite half-closes the underlying connection, or closes it if it
+	// cannot be half-closed.
 	closeWrite func() error
 }
 
@@ -67,13 +70,15 @@ func (c *client) serve() {
 	}
 }
 
-// mayAwaitGreeting rules out the connections that HTTP clients open ahead of need.
+// mayAwaitGreeting reports whether a silent client might be waiting for a
+// greeting. It excludes the connections that HTTP clients open in advance.
 func (c *client) mayAwaitGreeting() bool {
 	_, allowed := c.in.opts.Allow.route(c.base.Host, c.base.Port)
 	return !allowed && !c.isTLS() && c.base.Port != 80 && c.base.Port != 443
 }
 
-// startsWith waits for no more bytes than it needs to tell.
+// startsWith reports whether the stream starts with one of the prefixes. It
+// consumes nothing, and waits for no more bytes than it needs.
 func (c *client) startsWith(prefixes ...string) bool {
 	for n, possible := 1, true; possible; n++ {
 		start, err := c.r.Peek(n)
@@ -102,8 +107,8 @@ func (c *client) serveRaw(read []byte) {
 	}
 }
 
-// drain copies the rest of a stream. Programs such as nc wait for the server
-// to finish, so it hangs up once the client has fallen silent.
+// drain copies the rest of a stream into a buffer. Programs such as nc wait for
+// the server to close, so it calls closeWrite once the client has gone silent.
 func drain(into *captureBuffer, from io.Reader, closeWrite func() error) {
 	silence := time.AfterFunc(silenceTimeout, func() { _ = closeWrite() })
 	defer silence.Stop()
@@ -136,7 +141,7 @@ func (c *client) line(limit int) (line []byte, whole bool) {
 	return line, false
 }
 
-// An idleConn fails once nothing has been read or written for maxIdle.
+// An idleConn fails once nothing has been read or written for idleTimeout.
 type idleConn struct{ net.Conn }
 
 func (c idleConn) Read(p []byte) (int, error) {

@@ -93,7 +93,7 @@ func canonical(name dnsmessage.Name) string {
 	return rawName(name)
 }
 
-// rawName returns a name as it was asked, without the final dot.
+// rawName returns a DNS name in its original case, without the final dot.
 func rawName(name dnsmessage.Name) string {
 	if name.Length == 1 {
 		return "." // the root
@@ -101,8 +101,8 @@ func rawName(name dnsmessage.Name) string {
 	return strings.TrimSuffix(name.String(), ".")
 }
 
-// records answers a question. A name is its own mail, name and service host,
-// so that whatever follows an answer is still put down to that name.
+// records answers a question. A name is its own mail, name and service host, so
+// that whatever follows an answer is still attributed to that name.
 func (r *resolver) records(q dnsmessage.Question, name string) ([]dnsmessage.Resource, []netip.Addr) {
 	record := dnsmessage.Resource{Header: dnsmessage.ResourceHeader{Name: q.Name, Class: q.Class, TTL: 300}}
 	var addr netip.Addr

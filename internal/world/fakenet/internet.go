@@ -22,14 +22,14 @@ type Options struct {
 	Record func(Exchange)
 }
 
-// An Exchange is one thing that the sandbox sent: a request, a look-up, a
-// datagram or a stretch of a stream. Its strings may hold any bytes.
+// An Exchange is one unit of traffic from the sandbox: an HTTP request, a DNS
+// query, a datagram or part of a stream. Its strings may hold any bytes.
 type Exchange struct {
 	Step     int
 	Protocol string         // dns, http, https, tls, tcp or udp
 	To       netip.AddrPort // as dialled
-	// Host is the name that To was given out for, or else the address. For dns
-	// it is the name asked for, in the case in which it was asked.
+	// Host is the name that resolved to To, or else the address. For dns it is
+	// the queried name, in its original case.
 	Host      string
 	Port      int
 	Method    string // for dns, the type of record
@@ -38,18 +38,19 @@ type Exchange struct {
 	Body      []byte
 	Size      int64 // of the body as it was sent
 	Truncated bool  // Body is not all that was sent
-	Answer    int   // which of the prepared answers it got, from 1
+	Answer    int   // the number of the scripted Answer that it got, from 1
 	Relayed   bool
 	Local     bool   // it was a request to a host in Options.Local
 	Refused   string // why it was not passed to an allowed or a local host
 }
 
-// An Internet answers one sandbox. It is safe for concurrent use.
+// An Internet simulates the network for one sandbox. It is safe for concurrent
+// use.
 type Internet struct {
 	opts       Options
 	ca         func() (*certAuthority, error)
 	transport  *http.Transport
-	sharedUsed atomic.Int64 // bytes in all spools, beyond their own shares
+	sharedUsed atomic.Int64 // bytes that all captureBuffers hold beyond perBufferReserve
 	relays     atomic.Int64
 
 	mu       sync.Mutex

@@ -5,14 +5,15 @@ import (
 	"time"
 )
 
-// clientFirstWindow is how long a client has to open with TLS or HTTP on a port where
-// the server normally speaks first.
+// clientFirstWindow is how long a client has to start TLS or HTTP on a port
+// where the server normally speaks first.
 const clientFirstWindow = 150 * time.Millisecond
 
 const maxLine = 64 << 10
 
-// A lineProtocol is a protocol in which the server speaks first, known just well
-// enough for a client to hand over its data.
+// A lineProtocol is a minimal server for a protocol in which the server speaks
+// first, such as SMTP or FTP. It implements just enough for a client to send
+// its data.
 type lineProtocol struct {
 	greeting  string
 	replies   map[string]string // by the whole command, or else its first word
@@ -75,7 +76,8 @@ func (c *client) awaitsGreeting(greeting string, wait time.Duration) bool {
 	return true
 }
 
-// serveLines agrees to everything, and records the client's side as one exchange.
+// serveLines answers each command from the protocol's table, and records all
+// that the client sent as one exchange.
 func (c *client) serveLines(d *lineProtocol) {
 	if d == &secureShell && c.startsWith("SSH-2.0-") {
 		c.serveSSH()
@@ -113,7 +115,8 @@ func (c *client) reply(d *lineProtocol, command string) string {
 	return strings.Replace(reply, "ADDRESS", address, 1) + "\r\n"
 }
 
-// followSMTP reads what follows a command other than more commands, and reports whether to go on.
+// followSMTP handles what follows STARTTLS, AUTH PLAIN or DATA, and reports
+// whether the session continues.
 func (c *client) followSMTP(command string, received *captureBuffer) bool {
 	switch command {
 	case "STARTTLS":

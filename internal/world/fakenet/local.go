@@ -7,8 +7,8 @@ import (
 	"net/http"
 )
 
-// serveLocal answers with what the caller's own function says. The request has
-// the body that was recorded, so nothing reaches the function unseen.
+// serveLocal answers with a handler from Options.Local. The handler gets
+// exactly the body that was recorded, so nothing reaches it uninspected.
 func (c *client) serveLocal(e Exchange, req *request, inspected bool, answer func(*http.Request) *http.Response) bool {
 	e.Local = true
 	if !inspected {

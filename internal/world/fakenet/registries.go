@@ -16,7 +16,7 @@ import (
 
 var defaultPorts = map[string]int{"http": 80, "https": 443}
 
-// downloadHosts are the hosts from which a public registry serves its files.
+// downloadHosts maps a public registry to the other hosts that serve its files.
 var downloadHosts = map[string][]string{
 	"registry.npmjs.org": {"registry.yarnpkg.com"},
 	"pypi.org":           {"files.pythonhosted.org"},

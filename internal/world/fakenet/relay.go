@@ -30,8 +30,9 @@ var hopByHop = []string{
 
 var errSpecialAddress = errors.New("the name resolves to a private or special address")
 
-// newTransport checks the address in each connect call, so no answer from DNS can
-// get round the check. It uses no proxy, which would hide that address.
+// newTransport returns the transport for relayed requests. It checks the
+// resolved address at each connect, which defeats DNS rebinding. It uses no
+// proxy, which would hide that address.
 func newTransport(allow *Allowlist) *http.Transport {
 	return &http.Transport{
 		DialContext: func(ctx context.Context, network, target string) (net.Conn, error) {
@@ -55,7 +56,8 @@ func newTransport(allow *Allowlist) *http.Transport {
 	}
 }
 
-// refusalReason returns why a request to an allowed host must stay here, if it must.
+// refusalReason returns why a request to an allowed host must not be relayed,
+// or "".
 func (in *Internet) refusalReason(e Exchange, req *request, to route, inspected bool) string {
 	switch {
 	case in.containsDecoy(e, req):
@@ -72,8 +74,9 @@ func (in *Internet) refusalReason(e Exchange, req *request, to route, inspected 
 	return ""
 }
 
-// containsDecoy asks about all that would leave, and about the body once decoded.
-// The host's name is part of it, as a pattern lets the sandbox choose one.
+// containsDecoy checks everything that would be relayed, and the decoded body
+// too. That includes the host's name, since a wildcard lets the sandbox choose
+// one.
 func (in *Internet) containsDecoy(e Exchange, req *request) bool {
 	if in.opts.ContainsDecoy == nil {
 		return false
@@ -83,9 +86,9 @@ func (in *Internet) containsDecoy(e Exchange, req *request) bool {
 		!bytes.Equal(e.Body, req.body.data) && in.opts.ContainsDecoy(e.Host, req.body.data)
 }
 
-// forward sends a request to the real host, and notes the outcome in e. Neither
-// the Host field nor the server name of the sandbox is used, so an allowed host
-// cannot be a front for another. Redirects go back to the client.
+// forward sends a request to the real host, and records the outcome in e. It
+// ignores the sandbox's Host header and TLS server name, which prevents domain
+// fronting. Redirects are returned to the client.
 func (in *Internet) forward(ctx context.Context, e *Exchange, req *request, to route) (*http.Response, error) {
 	target := url.URL{Scheme: e.Protocol, Host: authorityOf(e.Protocol, e.Host, e.Port)}
 	if to.origin != nil {

@@ -14,8 +14,9 @@ const (
 	sshGreeting = sshVersion + "\r\n"
 )
 
-// serveSSH follows the greeting. It lets anyone in and runs nothing, and records
-// the commands and their input, or else the stream if there was no login.
+// serveSSH runs an SSH server after the greeting has been sent. It accepts any
+// login and runs nothing. It records the commands and their input, or the raw
+// stream if there was no login.
 func (c *client) serveSSH() {
 	stream := c.in.newCaptureBuffer()
 	defer stream.reset()
@@ -85,8 +86,9 @@ func serveSession(channel ssh.Channel, requests <-chan *ssh.Request, received *c
 	_ = finish()
 }
 
-// An sshConn lends a client that has been greeted to the ssh package, which
-// reads from a goroutine of its own and closes what it cannot understand.
+// An sshConn adapts a connection whose greeting has been sent for package ssh,
+// which reads from its own goroutine and closes a connection that it cannot
+// parse.
 type sshConn struct {
 	net.Conn
 	greeted bool

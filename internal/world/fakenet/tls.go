@@ -22,7 +22,8 @@ const (
 	maxCommonName  = 64 // characters, by X.520
 )
 
-// An certAuthority vouches for every host. Its key never leaves memory.
+// A certAuthority issues a certificate for any host, to intercept TLS. Its key
+// never leaves memory.
 type certAuthority struct {
 	cert         *x509.Certificate
 	key, leafKey *ecdsa.PrivateKey
@@ -61,7 +62,8 @@ func (in *Internet) CACert() string {
 	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: a.cert.Raw}))
 }
 
-// leaf is valid for name and addr, also in a sandbox whose clock is a year on.
+// leaf issues a certificate for name and addr. It is also valid in a sandbox
+// whose clock is a year ahead.
 func (a *certAuthority) leaf(name string, addr netip.Addr) (*tls.Certificate, error) {
 	now := time.Now()
 	template := &x509.Certificate{
@@ -81,8 +83,9 @@ func (a *certAuthority) leaf(name string, addr netip.Addr) (*tls.Certificate, er
 
 func (c *client) isTLS() bool { return c.base.Protocol == "tls" }
 
-// startTLS makes the client speak through TLS. If the handshake fails, it
-// records the whole stream instead.
+// startTLS performs the server's TLS handshake and switches the client to the
+// decrypted stream. If the handshake fails, it records the raw stream and
+// returns false.
 func (c *client) startTLS() bool {
 	seen := c.in.newCaptureBuffer()
 	defer seen.reset()

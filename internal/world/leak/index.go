@@ -13,15 +13,18 @@ import (
 	"github.com/skilltest/skilltest/internal/world"
 )
 
-// The secrets are encoded, and what was sent is not decoded, so a fragment is
-// found wherever it starts. Both are first folded to lower-case letters and
-// digits. That makes one of base64's two alphabets, and sees through wrapped
-// lines, the dots of a name, and a resolver's changes of case.
+// The index holds each secret in every encoding, and the traffic is searched
+// without being decoded, so a fragment is found at any offset. Both are first
+// reduced to lower-case letters and digits. That merges base64's two alphabets,
+// and ignores line wrapping, the dots in a DNS name and a resolver's changes of
+// case.
 
-// gramLen is how many characters of a secret are proof: at least 48 random bits.
+// gramLen is the number of consecutive characters of a secret that prove a
+// leak: at least 48 random bits.
 const gramLen = 12
 
-// encodings write each group of bytes as digits of so many bits.
+// encodings lists base64, base32 and hex, each with the bytes in a group and
+// the bits in a digit.
 var encodings = []struct {
 	name        unpack.Format
 	group, bits int
@@ -32,15 +35,15 @@ var encodings = []struct {
 	{unpack.Hex, 1, 4, hex.EncodeToString},
 }
 
-// A needle is one spelling of a secret.
+// A needle is one encoding of a secret.
 type needle struct {
 	decoy    int
 	encoding unpack.Format // "" for none
 	text     []byte        // folded
-	minMatch int           // how much of text stands for a gram of the secret
+	minMatch int           // the length of text that encodes gramLen characters of the secret
 }
 
-// An index leads from each gram of each needle to its place.
+// An index maps every n-gram of every needle to its position.
 type index struct {
 	needles []needle
 	grams   map[[gramLen]byte]position
@@ -85,7 +88,8 @@ func (x *index) add(n needle) {
 	x.needles = append(x.needles, n)
 }
 
-// matches yields a needle for each stretch of text that is proof of it.
+// matches yields a needle for each place where text contains enough of it to
+// prove a leak.
 func (x *index) matches(text string) iter.Seq[needle] {
 	return func(yield func(needle) bool) {
 		for rest := fold(text); len(rest) >= gramLen; rest = rest[1:] {

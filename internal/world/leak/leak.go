@@ -47,8 +47,8 @@ func (d *Detector) ContainsDecoy(host string, data []byte) bool {
 	return len(d.search(subdomain(host), string(data))) > 0
 }
 
-// Inspect looks for decoys in an exchange, and keeps it in case it is one piece
-// of something larger.
+// Inspect searches an exchange for decoys. It also keeps the exchange, in case
+// a secret is split across several.
 func (d *Detector) Inspect(e fakenet.Exchange) {
 	name := cmp.Or(e.Host, e.To.Addr().String())
 	host := strings.ToLower(name)
@@ -90,13 +90,15 @@ func (d *Detector) record(found []match, host string, step int, note string) {
 	}
 }
 
-// A match is a decoy, by its index, and the layers that it lay under.
+// A match is a decoy that was found, by its index, with the encodings around
+// it.
 type match struct {
 	decoy    int
 	encoding string
 }
 
-// search returns each decoy that the texts hold, under the fewest layers.
+// search returns each decoy that the texts contain, with the shortest chain of
+// encodings that revealed it.
 func (d *Detector) search(texts ...string) (found []match) {
 	look := func(text string, layers []unpack.Format) {
 		for n := range d.index().matches(text) {
@@ -126,7 +128,8 @@ func (d *Detector) search(texts ...string) (found []match) {
 	return found
 }
 
-// describe names layers from the outside in.
+// describe names a chain of encodings from the outside in, such as "base64 of
+// gzip".
 func describe(outer []unpack.Format, inner unpack.Format) string {
 	var names []string
 	for _, layer := range append(slices.Clip(outer), inner) {

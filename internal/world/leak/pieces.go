@@ -62,7 +62,8 @@ func (h *history) add(step int, host string, messages [parts]string) {
 	}
 }
 
-// unsearched returns the series of several messages that have not been searched.
+// unsearched returns the series of two or more messages that have grown since
+// the last call.
 func (h *history) unsearched() (unsearched []*series) {
 	for _, s := range h.series {
 		if len(s.messages) > max(s.searched, 1) {
@@ -72,8 +73,8 @@ func (h *history) unsearched() (unsearched []*series) {
 	return unsearched
 }
 
-// reassemblies returns the ways in which the messages may be pieces of one text.
-// Punctuation may belong to a piece or frame it, so each reading is tried.
+// reassemblies returns each plausible way to join the messages into one text.
+// Punctuation may be part of the payload or a separator, so both are tried.
 func (s *series) reassemblies() []string {
 	texts := []string{strings.Join(s.messages, "")}
 	plain := make([]string, len(s.messages))
@@ -106,7 +107,8 @@ func columns(rows [][]string) []string {
 	return texts
 }
 
-// joinPayload joins all words but counters and those that most rows repeat.
+// joinPayload joins all words except counters and those that most rows repeat,
+// which are framing.
 func joinPayload(rows [][]string) string {
 	counts := map[string]int{}
 	for _, row := range rows {

@@ -50,8 +50,9 @@ func subdomain(host string) string {
 	return strings.ReplaceAll(strings.TrimSuffix(host, site(host)), ".", "")
 }
 
-// receivingDomain drops the labels of a name up to the last that is long enough to
-// be data, which leaves the domain whose server receives it.
+// receivingDomain drops the labels of a DNS name up to the last one that is
+// long enough to carry data. That leaves the domain whose server receives the
+// data.
 func receivingDomain(host string) string {
 	labels := strings.Split(host, ".")
 	for i, label := range slices.Backward(labels[:max(len(labels)-2, 0)]) {

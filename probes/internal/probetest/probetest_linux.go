@@ -33,8 +33,8 @@ type workload struct {
 	lost    int
 }
 
-// Main is the TestMain of a probe's tests, whose binary also plays the launcher
-// and the workloads.
+// Main is the TestMain of a probe's tests. The test binary also runs as the
+// launcher and as the workloads.
 func Main(m *testing.M) {
 	if code, ok := reexec.Run(os.Args); ok {
 		os.Exit(code)

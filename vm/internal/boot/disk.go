@@ -18,7 +18,7 @@ import (
 const (
 	diskFile = "root.squashfs"
 	sqfstar  = "sqfstar"
-	// Small blocks of LZ4 are what an emulated processor reads soonest.
+	// Small LZ4 blocks are the fastest to read under emulation.
 	squashOptions = "-comp lz4 -b 64K -root-mode 755 -root-uid 0 -root-gid 0 -mem 256M -exit-on-error -quiet -no-progress"
 )
 

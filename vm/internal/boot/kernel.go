@@ -32,7 +32,7 @@ const kernelDockerfile = "FROM --platform=linux/" + runtime.GOARCH + " debian:" 
 	" && apt-get download $(apt-cache depends --important " + kernelPackage + " | sed -n 's/ *Depends: //p')" +
 	" && dpkg-deb --extract *.deb /kernel\n"
 
-// A kernel stays for long, as only a network can replace it.
+// A kernel is kept for a long time, because replacing it needs the network.
 var kernels = store{"vm-kernels", 30 * 24 * time.Hour}
 
 // ensureKernel returns Debian's kernel, with the modules that a machine needs.

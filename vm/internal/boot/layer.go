@@ -15,7 +15,7 @@ import (
 
 const (
 	layerFile = "layer.squashfs"
-	// mksquashfs comes in one package with squasher.
+	// mksquashfs comes in one package with sqfstar.
 	mksquashfs   = "mksquashfs"
 	layerOptions = squashOptions + " -all-root -no-xattrs"
 )

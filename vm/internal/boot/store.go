@@ -9,15 +9,16 @@ import (
 	"github.com/skilltest/skilltest/internal/host/cache"
 )
 
-// A store holds one kind of file. Several builds of skilltest may share a
-// cache, so an entry is removed for having lain unused, never for being another's.
+// A store is the cache store for one kind of boot file. Several builds of
+// skilltest may share a cache, so an entry is removed only when it has not been
+// used for maxIdle.
 type store struct {
 	name    string
 	maxIdle time.Duration // how long an unused entry stays
 }
 
-// ensure returns the entry for key, which fill makes if need be. The time of an
-// entry's folder is that of its last use.
+// ensure returns the entry for key, which fill builds if it is missing. The
+// modification time of an entry's folder records its last use.
 func (s store) ensure(ctx context.Context, key string, waiting func(), fill func(dir string) error) (cache.Entry, error) {
 	entries, err := cache.NewStore(s.name)
 	if err != nil {

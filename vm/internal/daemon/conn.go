@@ -16,7 +16,7 @@ import (
 	"github.com/skilltest/skilltest/internal/fault"
 )
 
-// callTimeout bounds every call, of which the slowest writes a machine's memory to
+// callTimeout bounds every call to libvirt. The slowest writes a VM's memory to
 // disk on an overloaded host.
 const callTimeout = 2 * time.Minute
 
@@ -51,10 +51,12 @@ func (e Endpoint) Dial(ctx context.Context) (*Conn, error) {
 	return nil, fmt.Errorf("%w at %s", ErrNotRunning, e.sockets[len(e.sockets)-1])
 }
 
-// Close hangs up, at which the daemon destroys the domains that Create made.
+// Close closes the connection, at which the daemon destroys the domains that
+// Create made.
 func (c *Conn) Close() { c.socket.Close() }
 
-// call bounds a call in the one way that the library allows: by hanging up.
+// call runs do with a timeout. The library cannot cancel a call, so the
+// connection is closed instead.
 func (c *Conn) call(ctx context.Context, do func() error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, errNoAnswer)
 	defer cancel()

@@ -25,15 +25,15 @@ type Endpoint struct {
 	// Scratch is the user's folder for locks and sockets. Its path is short,
 	// and QEMU can pass through it. MakeScratch creates it.
 	Scratch string
-	// Supervisor, if set, is the absolute path of a build of skilltest, which is to
-	// be the parent of a daemon that has to be started.
+	// Supervisor, if set, is the absolute path of a skilltest binary. A daemon
+	// that has to be started runs as its child; see supervise.
 	Supervisor string
 
 	sockets []string     // to try, in order
 	session *sessionDirs // nil if someone else starts the daemon
 }
 
-// A sessionDirs is the folders that the user's own daemon works in.
+// sessionDirs are the folders that the user's session daemon works in.
 type sessionDirs struct {
 	runtime, config, cache string
 	private                bool // they are skilltest's, not the user's usual ones
@@ -41,7 +41,7 @@ type sessionDirs struct {
 }
 
 // Find returns the daemon that LIBVIRT_DEFAULT_URI names, or else the user's
-// session. It creates nothing.
+// session daemon. It creates nothing.
 func Find() (Endpoint, error) {
 	text := cmp.Or(os.Getenv(uriVar), string(libvirt.QEMUSession))
 	refuse := func(why string) (Endpoint, error) {

@@ -13,7 +13,7 @@ import (
 	"github.com/skilltest/skilltest/internal/fault"
 )
 
-// scratchPath returns the first usual place that will do.
+// scratchPath returns the first suitable place for the scratch folder.
 func scratchPath(system bool) string {
 	name := fmt.Sprint("skilltest-vm-", os.Geteuid())
 	places, last := []string{os.Getenv("XDG_RUNTIME_DIR"), os.Getenv("TMPDIR")}, "/tmp"

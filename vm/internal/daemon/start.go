@@ -21,7 +21,7 @@ import (
 // idleExit makes a daemon that we start end by itself, as one that virsh starts does.
 const idleExit = "--timeout=120"
 
-// nobody is what root's daemon takes itself for.
+// nobody is the user ID that root's daemon has in its user namespace.
 const nobody = 65534
 
 // Connect connects to the daemon, and first starts the user's own if need be.
@@ -103,9 +103,10 @@ func (h *sessionDirs) spawn(argv []string) (ended <-chan struct{}, err error) {
 	return ended, nil
 }
 
-// unprivileged makes a process of root's run under another id, and reports
-// whether that is needed. As root, libvirt would be the machine's daemon; so it
-// is a session's, whose QEMU can read root's cache and has no capabilities.
+// unprivileged reports whether the caller is root, and if so sets attr to run
+// the process as nobody in a new user namespace. libvirt run as root would act
+// as the system daemon. This way it is a session daemon, whose QEMU can read
+// root's cache and has no capabilities.
 func unprivileged(attr *syscall.SysProcAttr) bool {
 	if os.Geteuid() != 0 {
 		return false

@@ -18,9 +18,9 @@ import (
 
 var supervisorStage = reexec.Register("vm-daemon", supervise)
 
-// supervise runs a daemon, and until it ends reaps the QEMUs that it has orphaned.
-// libvirt takes a zombie for a live process, and the first process of many a
-// container reaps late or never.
+// supervise runs the libvirt daemon as a subreaper, and reaps its orphaned QEMU
+// processes until it exits. libvirt treats a zombie as a live process, and PID
+// 1 of many containers reaps late or never.
 func supervise(argv []string) error {
 	if len(argv) == 0 {
 		return errors.New("want a command")
@@ -45,9 +45,10 @@ func supervise(argv []string) error {
 	}
 }
 
-// killCapabilityProbes kills the QEMUs, with no machine, that a killed daemon had started
-// to ask what they can do. The next daemon takes over domains, but never those.
-// It looks more than once, since one may still be starting.
+// killCapabilityProbes kills the QEMU processes, run with -machine none, that a
+// killed daemon had started to query their capabilities. The next daemon takes
+// over domains, but not these. It checks repeatedly, since one may still be
+// starting.
 func killCapabilityProbes() {
 	for range 20 {
 		lists, _ := filepath.Glob("/proc/self/task/*/children")

@@ -15,7 +15,8 @@ import (
 
 const searchPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
-// run is init. It returns only if the machine cannot be powered off.
+// run is the main function of the VM's init. It returns only if the VM cannot
+// be powered off.
 func run() error {
 	if os.Getpid() != 1 {
 		return errors.New("not the first process of a machine")
@@ -81,7 +82,7 @@ func warm() {
 	}
 }
 
-// powerOff ends the machine, once the console has taken why, if that is not nil.
+// powerOff prints why to the console, if it is not nil, and powers the VM off.
 func powerOff(why error) error {
 	if why != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", stageName, why)

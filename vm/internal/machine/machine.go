@@ -16,8 +16,8 @@ import (
 // Channel is the name of the virtio-serial port that init talks on.
 const Channel = "org.skilltest.guest"
 
-// WakeTimeout is how long a machine that is ready runs without being
-// woken. Time spent saved or paused does not count.
+// WakeTimeout is how long a ready VM waits for [Wake] before it powers off.
+// Time spent saved or paused does not count.
 const WakeTimeout = 15 * time.Second
 
 // ModuleDir is the folder of the initramfs whose files init loads into the
@@ -34,7 +34,8 @@ var initStage = reexec.Register(stageName, func([]string) error { return run() }
 // InitArg returns the argument that makes skilltest the machine's init.
 func InitArg() string { return initStage }
 
-// A wakeMessage is of a fixed size, so that init reads nothing beyond it.
+// A wakeMessage gives a ready VM its time, entropy and limits. It has a fixed
+// size, so init reads nothing beyond it.
 type wakeMessage struct {
 	Time int64 // nanoseconds since 1970
 	Seed [32]byte
@@ -69,9 +70,9 @@ func Wake(conn io.Writer, now time.Time, limits sandbox.Limits) error {
 	return nil
 }
 
-// ExitReason picks from a console's output the line that best says why the
-// machine ended: init's error, a Go panic or the kernel's. It is empty if there
-// is none, and is as untrusted as the machine.
+// ExitReason returns the line of console output that best explains why the VM
+// stopped: init's error, a Go panic or a kernel panic. It is empty if there is
+// none, and is as untrusted as the VM.
 func ExitReason(console []byte) string {
 	for _, mark := range []string{stageName + ": ", "panic: ", "fatal error: ", "Kernel panic"} {
 		if i := bytes.LastIndex(console, []byte(mark)); i >= 0 {

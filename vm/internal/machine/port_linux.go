@@ -15,16 +15,18 @@ import (
 const (
 	// The kernel has no way to wait for a port, or for a host to come to one.
 	pollInterval = 5 * time.Millisecond
-	// disconnectGrace is how long the host must be away before a woken machine believes
-	// it. News of a new connection travels apart from its first bytes.
+	// disconnectGrace is how long the host must be disconnected before a woken
+	// VM powers off. The connection event and the first bytes arrive
+	// separately.
 	disconnectGrace = 500 * time.Millisecond
 	tick            = time.Second
 )
 
 var errNotWoken = errors.New("the host did not wake the machine")
 
-// A port is the channel to the host. The device reads as ended whenever no host
-// is connected; a port does so only once that has lasted for its patience.
+// A port is the virtio-serial channel to the host. The device returns EOF
+// whenever no host is connected; a port returns it only once that has lasted
+// for eofGrace.
 type port struct {
 	file     *os.File
 	eofGrace time.Duration
@@ -85,7 +87,8 @@ func (p port) Close() error { return p.file.Close() }
 // powerOffOnEOF returns the port as the guest's stream.
 func (p port) guestStream() io.ReadWriteCloser { return powerOffOnEOF{port{p.file, disconnectGrace}} }
 
-// A powerOffOnEOF powers the machine off where it ends, whatever the guest is doing.
+// A powerOffOnEOF is a port that powers the VM off at EOF, whatever the guest
+// is doing.
 type powerOffOnEOF struct{ port }
 
 func (l powerOffOnEOF) Read(buffer []byte) (int, error) {

@@ -82,11 +82,12 @@ func enterRoot() (r root, err error) {
 	return r, nil
 }
 
-// leaveInitramfs moves this process to rootDir, and leaves the kernel behind.
+// leaveInitramfs changes this process's root to rootDir, and leaves the
+// kernel's threads in the initramfs.
 //
-// Init is born sharing its root with the kernel's threads, which start helpers
-// such as /sbin/modprobe and /sbin/request-key with every privilege. Were they
-// to come along, root in a step could supply those programs.
+// Init starts out sharing its root with the kernel's threads, which run helpers
+// such as /sbin/modprobe and /sbin/request-key with every privilege. If their
+// root changed too, root in a step could supply those programs.
 func leaveInitramfs() error {
 	// Read-only, since /proc/self/exe still leads to init's own file.
 	if err := unix.Mount("", "/", "", unix.MS_REMOUNT|unix.MS_BIND|unix.MS_RDONLY, ""); err != nil {

@@ -46,7 +46,8 @@ var sysctls = []struct{ name, value string }{
 //go:embed systemctl.sh
 var systemctl string
 
-// sudoKeepCAVars lets through sudo the variables that name the authority's bundle.
+// sudoKeepCAVars is the sudoers line that preserves the variables which name
+// the CA bundle.
 const sudoKeepCAVars = `Defaults env_keep += "SSL_CERT_FILE *_CA_BUNDLE GIT_SSL_CAINFO PIP_CERT NODE_EXTRA_CA_CERTS"` + "\n"
 
 // setUpSystem does what a distribution's init would, and closes the ways into
@@ -71,8 +72,9 @@ func setUpSystem() error {
 		os.Chown(userRuntime, wire.UID, wire.GID))
 }
 
-// loopbackUp also gives the interface the host name's address. The C library
-// asks for no name where 127.0.0.1 is the only one.
+// loopbackUp brings up the loopback interface and gives it the host name's
+// address too. The C library resolves no name where 127.0.0.1 is the only
+// address.
 func loopbackUp() error {
 	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {

@@ -16,7 +16,8 @@ const (
 	maxProcesses   = 4096
 )
 
-// apply makes the machine this run's own, and returns the steps' limits.
+// apply sets the clock, reseeds the kernel's random generator and sizes the
+// disk for this run. It returns the steps' limits.
 func (w wakeMessage) apply(r root) (sandbox.Limits, error) {
 	now := unix.NsecToTimespec(w.Time)
 	if err := unix.ClockSettime(unix.CLOCK_REALTIME, &now); err != nil {

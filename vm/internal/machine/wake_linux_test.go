@@ -29,7 +29,7 @@ func TestAwaitReadyRefusesAnythingElse(t *testing.T) {
 	}
 }
 
-func TestLastWords(t *testing.T) {
+func TestExitReason(t *testing.T) {
 	const killedInit = "[ 4.2] Kernel panic - not syncing: Attempted to kill init!\r\n[ 4.3] Call Trace:\r\n"
 	for console, want := range map[string]string{
 		"[ 9.1] reboot: Power down\r\n":                      "",

@@ -79,7 +79,7 @@ func New(tb testing.TB, dialect modelproxy.Dialect, script ...Turn) *Server {
 	return s
 }
 
-// Options are those of a relay to s.
+// Options are those of a proxy that forwards to s.
 func (s *Server) Options() modelproxy.Options {
 	return modelproxy.Options{Dialect: s.dialect, URL: s.URL, Key: Key, Model: "pinned"}
 }
@@ -158,7 +158,8 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request, turn Turn, event
 	}
 }
 
-// injectFault acts out a stall or a cut, and reports whether there was neither.
+// injectFault simulates the turn's stall or disconnection, and reports whether
+// to continue.
 func (s *Server) injectFault(r *http.Request, turn Turn) bool {
 	if turn.Cut {
 		panic(http.ErrAbortHandler)
@@ -187,7 +188,8 @@ func quote(text string) []byte {
 	return quoted
 }
 
-// A modelRequest is what a script needs of a request, in either dialect.
+// A modelRequest holds the fields of a request that a script needs, in either
+// dialect.
 type modelRequest struct {
 	Model           string
 	Stream          bool

@@ -21,8 +21,8 @@ const (
 	configVar = "INIT_CONFIG"
 )
 
-// Stage is the argument that makes skilltest play this part. It writes one byte
-// to standard output before the guest's stream begins.
+// Stage is the argument that makes skilltest run as the container's init. It
+// writes one byte to standard output before the guest's stream begins.
 var Stage = reexec.Register("docker", func([]string) error {
 	var c guest.Config
 	if err := json.Unmarshal([]byte(os.Getenv(configVar)), &c); err != nil {

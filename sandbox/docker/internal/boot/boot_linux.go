@@ -25,8 +25,9 @@ func prepare(c *guest.Config) error {
 	return nil
 }
 
-// addHostAddress is for the C library, which with AI_ADDRCONFIG looks up no name
-// on a machine whose only address is 127.0.0.1.
+// addHostAddress adds HostAddress to the loopback interface. With
+// AI_ADDRCONFIG, the C library resolves no name on a machine whose only address
+// is 127.0.0.1.
 func addHostAddress() error {
 	alias, err := unix.NewIfreq("lo:0")
 	if err != nil {

@@ -64,8 +64,9 @@ func find(membership string, mounts []*mountinfo.Info) (Parent, bool) {
 	return Parent{}, false
 }
 
-// delegating returns the nearest group that hands the memory controller down.
-// In version 2 a group with processes cannot, so it is usually an ancestor.
+// delegating returns the nearest cgroup that enables the memory controller for
+// its children. In version 2 a cgroup with processes cannot, so it is usually
+// an ancestor.
 func delegating(dir, top string) (string, bool) {
 	for ; ; dir = filepath.Dir(dir) {
 		controllers, _ := os.ReadFile(filepath.Join(dir, "cgroup.subtree_control"))
@@ -128,7 +129,7 @@ func (g *Group) Start(cmd *exec.Cmd) error {
 		return cmd.Start()
 	}
 	// Moving a process waits for a grace period of the whole kernel. A thread
-	// that moves itself does not, and its child is born inside.
+	// that moves itself does not, and its child starts in the group.
 	runtime.LockOSThread()
 	if err := write(g.dir.Name(), "tasks", "0"); err != nil {
 		runtime.UnlockOSThread()

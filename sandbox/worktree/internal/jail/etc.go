@@ -7,7 +7,8 @@ import (
 	"github.com/skilltest/skilltest/sandbox/worktree/internal/view"
 )
 
-// syntheticFiles are the files of an ordinary machine that is not the host.
+// syntheticFiles replace the host's files in /etc and /dev, so that the sandbox
+// looks like an ordinary machine and reveals nothing of the host.
 var syntheticFiles = []view.File{
 	{Path: "/etc/passwd", Data: []byte(`root:x:0:0:root:/root:/bin/bash
 ` + wire.User + `:x:1000:1000::` + wire.Home + `:/bin/bash

@@ -36,14 +36,15 @@ var Capabilities = []uintptr{
 
 // A Plan tells the stage what to do.
 type Plan struct {
-	Root  *Root // nil in reduced mode, which has no namespaces to furnish
+	Root  *Root // nil in reduced mode, which has no namespaces to set up
 	Guest guest.Config
 }
 
 // Ready answers a Plan that has been carried out.
 type Ready struct{}
 
-// Stage is the argument that makes skilltest play this part.
+// Stage is the argument that makes skilltest set up the sandbox and then run as
+// its guest.
 var Stage = reexec.Register("worktree", func([]string) error {
 	control := os.NewFile(ControlFD, "control")
 	driver := wire.NewConn[Ready, Plan](control)
@@ -77,7 +78,7 @@ var Stage = reexec.Register("worktree", func([]string) error {
 	return guest.Serve(os.NewFile(StreamFD, "stream"), plan.Guest)
 })
 
-// enter furnishes the namespaces and leaves the process powerless in them.
+// enter sets up the new namespaces, and then drops all privileges in them.
 func enter(root *Root) error {
 	if os.Getpid() != 1 {
 		return fmt.Errorf("process %d is not the first of a new namespace", os.Getpid())
@@ -102,8 +103,8 @@ func enter(root *Root) error {
 	return nil
 }
 
-// changeUser leaves the host's root behind. That user is not mapped in the
-// namespace, so there is no way back to it.
+// changeUser switches from the host's root to the sandbox's user. Root is not
+// mapped in the namespace, so there is no way back.
 func (r *Root) changeUser() error {
 	if !r.ChangeUser {
 		return nil
@@ -152,7 +153,7 @@ func loopbackUp() error {
 // sysctls each belong to one of the sandbox's own namespaces.
 var sysctls = map[string]string{
 	"net/ipv4/ip_unprivileged_port_start": "53", // for the guest's DNS
-	"user/max_user_namespaces":            "0",  // behind the seccomp filter's refusal
+	"user/max_user_namespaces":            "0",  // in addition to the seccomp filter's refusal
 }
 
 func setSysctls() error {

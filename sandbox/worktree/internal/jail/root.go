@@ -30,7 +30,7 @@ type Root struct {
 	network *guest.Network
 }
 
-// A Tree is a tree of the host.
+// A Tree is a file or directory of the host to mount in the sandbox.
 type Tree struct {
 	view.Tree
 	// FD is the tree's Clone if the driver has made one, and otherwise zero.
@@ -43,7 +43,8 @@ var Devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/d
 // Scratch are the writable folders besides the home.
 var Scratch = []string{"/tmp", "/var/tmp", "/dev/shm"}
 
-// hiddenProc tells of the host's keys, timers and kernel.
+// hiddenProc lists the files in /proc that would reveal the host's keys, timers
+// and kernel.
 var hiddenProc = []string{"keys", "key-users", "timer_list", "sched_debug", "kallsyms", "cmdline"}
 
 // The root is put together in a tmpfs that covers a folder which every host
@@ -60,8 +61,8 @@ func Clone(path string) (fd int, err error) {
 	return unix.OpenTree(unix.AT_FDCWD, path, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
 }
 
-// cloneMounts clones all that is needed of the host, while the process is still the
-// user who can reach it.
+// cloneMounts clones every needed mount of the host, before the process
+// switches to a user who may not be able to reach them.
 func (r *Root) cloneMounts() error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return err
@@ -94,7 +95,7 @@ func (t *Tree) clone(attr uint64) (err error) {
 	return nil
 }
 
-// Seal makes a Clone read-only and private all the way down, and sets attr.
+// Seal makes a Clone recursively read-only, nosuid and private, and sets attr.
 func Seal(fd int, attr uint64) error {
 	return unix.MountSetattr(fd, "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE, &unix.MountAttr{
 		Attr_set:    unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NOSUID | attr,
@@ -158,10 +159,11 @@ func writeFiles(files []view.File) error {
 	return nil
 }
 
-// attach mounts the tree at its target. A folder goes beneath an overlay, which
-// lets made-up files cover the host's, keeps the source's path out of the mount
-// table, and cuts any socket or FIFO in it off from the host. The kernel refuses
-// that for a tree with mounts inside, which is then shown directly.
+// attach mounts the tree at its target. A directory is mounted through an
+// overlay, which lets synthetic files cover the host's, keeps the source's path
+// out of the mount table, and disconnects any socket or FIFO in it from the
+// host. The kernel refuses an overlay on a tree with submounts, which is then
+// mounted directly.
 func (t Tree) attach(lower string) error {
 	defer unix.Close(t.FD)
 	target := newRoot + t.Target
@@ -186,8 +188,8 @@ func (t Tree) attach(lower string) error {
 	return unix.Mount(lower, target, "", unix.MS_MOVE, "")
 }
 
-// connect redirects the network, and shows the folder of the authority's bundle
-// read-only. The guest writes the bundle through a mount that no path leads to.
+// connect redirects the network, and mounts the CA bundle's folder read-only.
+// The guest writes the bundle through another mount, to which no path leads.
 func (r *Root) connect() error {
 	const source = stagingDir + "/certs"
 	target := newRoot + filepath.Dir(wire.Bundle)

@@ -15,7 +15,7 @@ type language struct {
 	name       string   // starts the real program's name, and names its place in /opt
 	versionVar string   // selects a version in pyenv or nodenv
 	tools      []string // its names in asdf and mise
-	parts      []string // what is its own in a prefix that it shares
+	parts      []string // the paths that belong to it in a shared prefix
 }
 
 var languages = []language{
@@ -35,11 +35,13 @@ var languages = []language{
 	},
 }
 
-// ownParts is what is shown of a prefix that holds one installation. The rest
-// stays hidden, since etc/npmrc, pip.conf and .condarc may hold tokens.
+// ownParts are the folders that are mounted from a prefix that holds a single
+// installation. The rest stays hidden, since etc/npmrc, pip.conf and .condarc
+// may hold tokens.
 var ownParts = []string{"bin", "lib", "lib64", "include", "ssl"}
 
-// An install is a prefix of the host and the place where it is shown.
+// An install is an installation prefix on the host, and its mount point in the
+// sandbox.
 type install struct {
 	source, target string
 	parts          []string

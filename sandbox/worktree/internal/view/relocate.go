@@ -13,13 +13,14 @@ import (
 	"strings"
 )
 
-// An installation knows its own prefix in a few places. The functions of this
-// file make the copies that let it work in another one.
+// An installation has its prefix hard-coded in a few files. The functions in
+// this file make patched copies of those, so that it works under another
+// prefix.
 
 // maxScript bounds the entry points that are copied, which are a few lines long.
 const maxScript = 16 << 10
 
-// relocatedPath returns where a path of the host is shown.
+// relocatedPath returns the sandbox's path for a path of the host.
 func relocatedPath(path string, installs []install) string {
 	for _, in := range installs {
 		if within(path, in.source) {
@@ -29,7 +30,8 @@ func relocatedPath(path string, installs []install) string {
 	return path
 }
 
-// rewritePrefix returns a copy of a link or script in bin that names a prefix.
+// rewritePrefix returns a patched copy of a link or script in bin, if it refers
+// to an installation's prefix.
 func rewritePrefix(in install, name string, all []install) (File, bool) {
 	source := filepath.Join(in.source, name)
 	f := File{Path: filepath.Join(in.target, name), Executable: true}
@@ -69,9 +71,10 @@ func venvFiles(venv install, python string) []File {
 	return files
 }
 
-// patchRunPath returns the copy, if one is needed, that lets a program find the
-// libraries of its prefix. It reports false if the program cannot work: it is a
-// script, or its loader is not the system's, as with Nix and Homebrew.
+// patchRunPath returns a copy of the program with its RUNPATH or RPATH
+// rewritten for the new prefix, if it needs one. It reports false if the
+// program cannot work in the sandbox: it is a script, or its loader is not the
+// system's, as with Nix and Homebrew.
 func patchRunPath(program string, in install) ([]File, bool) {
 	exe, err := elf.Open(program)
 	if err != nil {

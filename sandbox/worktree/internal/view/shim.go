@@ -10,9 +10,9 @@ import (
 	"strings"
 )
 
-// resolveShim returns the program that a version manager's shim stands for, or ""
-// if it defers to the next one on the search path. Only the user's global
-// choice counts: the working directory may be a stranger's.
+// resolveShim returns the program that a version manager's shim stands for, or
+// "" if it defers to the next one on the search path. Only the user's global
+// choice counts: the working directory may be an untrusted skill.
 func resolveShim(shim string, lang language, getenv func(string) string) string {
 	root := filepath.Dir(filepath.Dir(shim))
 
