@@ -2,13 +2,13 @@ package modelproxy
 
 import (
 	"cmp"
-	"net/netip"
 	"net/url"
 	"os"
 	"strings"
 	"time"
 
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/source/fetch"
 )
 
 // Host is the reserved name at which a sandbox finds the Proxy.
@@ -87,7 +87,7 @@ func (o Options) endpoint() (*url.URL, *fault.Error) {
 		return nil, fault.New(fault.InvalidConfig, URLVariable+" is not the address of a service",
 			"give it as https://HOST[/PATH], with no user, query or fragment")
 	}
-	if addr, _ := netip.ParseAddr(u.Hostname()); u.Scheme == "http" && u.Hostname() != "localhost" && !addr.IsLoopback() {
+	if !fetch.IsSecure(u) {
 		return nil, fault.New(fault.InvalidConfig, URLVariable+" would send the key unencrypted", "use https; plain http is for loopback only")
 	}
 	u.Path, u.RawPath = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/v1")+o.Dialect.api().path, ""
