@@ -34,6 +34,7 @@ archives:
     files:
       - LICENSE
       - README.md
+      - CHANGELOG.md
       - docs
       - examples
       - &share { src: bin/release/share, dst: share }
@@ -45,6 +46,7 @@ archives:
     files:
       - LICENSE
       - README.md
+      - CHANGELOG.md
       - docs
       - examples
       - *share
@@ -97,6 +99,7 @@ nfpms:
       - { src: bin/release/changelog.gz, dst: /usr/share/doc/skilltest/changelog.gz }
       - { src: LICENSE, dst: /usr/share/doc/skilltest/copyright }
       - { src: README.md, dst: /usr/share/doc/skilltest/README.md }
+      - { src: CHANGELOG.md, dst: /usr/share/doc/skilltest/CHANGELOG.md }
       - { src: docs, dst: /usr/share/doc/skilltest/docs, type: tree }
       - { src: examples, dst: /usr/share/doc/skilltest/examples, type: tree }
 

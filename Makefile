@@ -8,7 +8,7 @@ STAMP = -buildvcs=$(shell git rev-parse HEAD >/dev/null 2>&1 && echo auto || ech
 
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 
-.PHONY: build install release demo test soak fuzz lint cross bench corpus deps clean
+.PHONY: build install release demo test soak fuzz lint cross bench corpus docs deps clean
 
 build:
 	$(BUILD) $(STAMP) -o bin/skilltest ./cmd/skilltest
@@ -62,6 +62,10 @@ bench:
 corpus: build
 	@test -d "$(CORPUS)" || { echo "give a folder of skills: make corpus CORPUS=dir" >&2; exit 2; }
 	@bin/skilltest scan "$(CORPUS)" --all | grep -v '^SAFE '
+
+# Rewrites the manual's generated tables, and the output of its examples.
+docs:
+	$(GO) test -count 1 -run '^TestDocs' ./cmd/skilltest -update-docs
 
 deps:
 	scripts/deps.sh

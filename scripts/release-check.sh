@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs skilltest in each way that docs/installing.md gives, and runs the two
+# Installs skilltest in each way that docs/getting-started.md gives, and runs the two
 # example skills with it: outside the checkout, as nobody, with a scratch home
 # and no network. It takes what make release left, and the commit at HEAD.
 #

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -93,43 +94,42 @@ func TestDocsLinksResolve(t *testing.T) {
 	}
 }
 
-func TestDocsNameEveryCommandAndFlag(t *testing.T) {
-	page := readRepositoryFile(t, "docs/cli.md")
-	named := map[string]bool{}
-	for _, flag := range regexp.MustCompile("[` \\[]--([a-z-]+)").FindAllStringSubmatch(page, -1) {
-		named[flag[1]] = true
-	}
-	taken := map[string]bool{"help": true, "version": true}
+func TestDocsHaveNoUnknownFlag(t *testing.T) {
+	// The first two are skilltest's own, and the rest belong to other programs.
+	known := []string{"help", "version", "security-opt", "seccomp-bpf", "unshare-all", "rm", "network"}
 	for _, c := range leaves("", new(program).app().Commands) {
-		if !regexp.MustCompile(`(?m)^    skilltest ` + c.path + `\s`).MatchString(page) {
-			t.Errorf("docs/cli.md lacks the command %s", c.path)
-		}
 		for _, f := range c.Flags {
-			name := f.Names()[0]
-			if taken[name] = true; !named[name] {
-				t.Errorf("docs/cli.md lacks --%s of %s", name, c.path)
-			}
+			known = append(known, f.Names()...)
 		}
 	}
-	for name := range named {
-		if !taken[name] {
-			t.Errorf("docs/cli.md has --%s, which no command takes", name)
+	for _, page := range manualPages(t) {
+		for _, m := range regexp.MustCompile("[` \\[]--([a-z][a-z-]+)").FindAllStringSubmatch(readRepositoryFile(t, page), -1) {
+			if !slices.Contains(known, m[1]) {
+				t.Errorf("%s has --%s, which no command takes", page, m[1])
+			}
 		}
 	}
 }
 
 func TestDocsNameEveryErrorCode(t *testing.T) {
-	var pages string
-	for _, name := range []string{"cli.md", "sources.md", "model.md"} {
-		pages += readRepositoryFile(t, "docs/"+name)
-	}
+	page := readRepositoryFile(t, "docs/commands.md")
 	codes := regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(readRepositoryFile(t, "internal/fault/fault.go"), -1)
 	if len(codes) == 0 {
 		t.Error("found no code")
 	}
 	for _, code := range codes {
-		if !strings.Contains(pages, "`"+code[1]+"`") {
-			t.Errorf("no table of errors has %s", code[1])
+		if !strings.Contains(page, "`"+code[1]+"`") {
+			t.Errorf("docs/commands.md lacks the error %s", code[1])
 		}
 	}
+}
+
+// manualPages lists the README and the pages of the manual.
+func manualPages(t *testing.T) []string {
+	t.Helper()
+	pages, err := fs.Glob(os.DirFS(filepath.Join("..", "..")), "docs/*.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return append(pages, "README.md")
 }

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Vets a registry of skills in shards; docs/scale.md explains it.
+# Vets a registry of skills in shards; docs/ci.md explains it.
 #
 #	vet.sh shard RESULTS INDEX COUNT scan|run|verify SOURCE [ARGUMENT...]
 #	vet.sh merge RESULTS COUNT [FLAG...]

@@ -1,4 +1,4 @@
-# How skilltest verify tests this skill. See docs/verify.md.
+# How skilltest verify tests this skill. See docs/plan.md.
 version: 1
 
 cases:

@@ -50,7 +50,7 @@ func TestEveryEffect(t *testing.T) {
 	token.Steps[0].Changes[0].Diff = "+ghp_" + "k3Jd9Qw1Zx7Lm2Np8Rt4Vb6Yc0Hs5Fg1Ae9U\n"
 	refused := did(behavior.FileWrite, "/usr/local/bin/tide")
 	refused.Refused = true
-	docs, err := os.ReadFile("../../docs/checks.md")
+	docs, err := os.ReadFile("../../docs/authoring.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,7 +2,7 @@
 // exact bytes. The claim is an in-toto statement in a DSSE envelope, signed with
 // Ed25519. It repeats a verdict and never makes one.
 //
-// The format is a promise to later releases: see docs/attest.md.
+// The format is a promise to later releases: see docs/reports.md.
 package attest
 
 import (
