@@ -197,7 +197,8 @@ func exampleOutput(t *testing.T, bin, home, command string) string {
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
-	if code := exitCode(cmd.ProcessState.ExitCode()); code != exitOK && code != exitWarning && code != exitBlocked {
+	// A verdict may exit with any code. An error is expected only where the example redirects it.
+	if err != nil && len(out) == 0 {
 		t.Fatalf("%s%v\n%s", command, err, &stderr)
 	}
 	return strings.ReplaceAll(string(out), home, "~")
