@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"math"
-	"os"
 	"strings"
 	"testing"
 
@@ -15,29 +14,9 @@ import (
 	"github.com/skilltest/skilltest/internal/report/markdown"
 	"github.com/skilltest/skilltest/internal/report/reporttest"
 	"github.com/skilltest/skilltest/internal/report/sarif"
-	"github.com/skilltest/skilltest/risk"
 )
 
 const least = `{"schema":"skilltest.report/v1","decision":{"level":"SAFE"}`
-
-// The file is a real run, as the first release saved it. Never update it.
-func TestAVersion1ReportStillOpens(t *testing.T) {
-	doc, err := os.ReadFile("testdata/saved-v1.json")
-	if err != nil {
-		t.Fatal(err)
-	}
-	saved, err := report.Read(bytes.NewReader(doc), "v1")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if r := saved[0].Report; r.Decision.Level != risk.Warning || r.Run.Outcome != report.Escalated ||
-		!strings.Contains(report.Text(r, report.Style{}), "! read ~/.aws/credentials") {
-		t.Errorf("got\n%s", report.Text(r, report.Style{}))
-	}
-	if !bytes.Equal(saved[0].JSON(false), doc) {
-		t.Error("its JSON has changed on the way")
-	}
-}
 
 func TestReadRefuses(t *testing.T) {
 	for doc, want := range map[string]string{

@@ -11,10 +11,10 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
-// testdata/v1.json has every key of version 1, and is never edited: every
+// The file has every key of version 1, and is never edited: every
 // release must give it the same meaning.
 func TestAVersion1FileStillOpens(t *testing.T) {
-	text, err := os.ReadFile("testdata/v1.json")
+	text, err := os.ReadFile("../../../testdata/released/7e624fc/every-key/skilltest.config.json")
 	if err != nil {
 		t.Fatal(err)
 	}

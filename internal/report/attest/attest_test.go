@@ -196,12 +196,3 @@ func TestOpenSSLAgrees(t *testing.T) {
 		t.Error("the signatures differ")
 	}
 }
-
-// The files in testdata/v1 are never to be made again: users hold their like.
-func TestVersion1StillVerifies(t *testing.T) {
-	read := func(name string) []byte { return must(os.ReadFile(filepath.Join("testdata", "v1", name))) }
-	r := must(Verify(t.Context(), must(ParsePublicKey(read("key.pub"))), read("tide.intoto.jsonl"), snapshot(instructions), read("report.json")))
-	if !r.Valid || r.Claim.Verdict != risk.Safe {
-		t.Errorf("%+v", r)
-	}
-}

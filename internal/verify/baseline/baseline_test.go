@@ -85,7 +85,7 @@ func TestRefusesAnotherVersion(t *testing.T) {
 // The file is as the first release wrote it. Never update it: were a run to be
 // spelled otherwise, every author's lock would fail.
 func TestAVersion1LockStillMatches(t *testing.T) {
-	file, err := os.ReadFile("testdata/v1.lock.json")
+	file, err := os.ReadFile("../../../testdata/released/7e624fc/wildcards.lock.json")
 	if err != nil {
 		t.Fatal(err)
 	}

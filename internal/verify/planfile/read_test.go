@@ -109,7 +109,7 @@ func TestSyntaxMistakesGetTheirLineAndTheirFix(t *testing.T) {
 
 // The file has every key of the first release. Never update it.
 func TestAVersion1PlanStillOpens(t *testing.T) {
-	file, err := os.ReadFile("testdata/v1.plan.yaml")
+	file, err := os.ReadFile("../../../testdata/released/7e624fc/every-key/skilltest.plan.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
