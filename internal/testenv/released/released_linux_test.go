@@ -274,14 +274,14 @@ func TestInstallRecord(t *testing.T) {
 	u := newUser(t)
 	state := u.restoreHome("installed")
 	record := roundTrip[ledger.Record](t, read(t, only(t, state+"/installed/*")))
-	wantFields(t, u.run(0, "installed", "notes", "--json"), `.installed.state="unchanged"`,
+	wantFields(t, u.run(0, "installed", "notes", "--json"), `.installed.state="approved"`,
 		fmt.Sprintf(".digest=%q", record.Report.Digest), fmt.Sprintf(".source=%q", "file://"+u.home+"/kit"))
 
 	// The record's base tells the approved edit from what was installed.
 	u.run(10, "remove", "notes", "--global")
 
 	testenv.Must(t, os.WriteFile(u.home+skillDir+"/mine.md", []byte("Edited.\n"), 0o644))
-	wantFields(t, u.run(10, "installed", "notes", "--json"), `.installed.state="changed"`)
+	wantFields(t, u.run(20, "installed", "notes", "--json"), `.installed.state="changed"`)
 }
 
 func TestInterruptedUpdateIsFinished(t *testing.T) {
@@ -298,5 +298,5 @@ func TestInterruptedUpdateIsFinished(t *testing.T) {
 		}
 	}
 	wantFields(t, read(t, only(t, state+"/installed/*")), leaves("", proposed)...)
-	wantFields(t, u.run(0, "installed", "notes", "--json"), `.installed.state="unchanged"`, fmt.Sprintf(".digest=%q", record.Report.Digest))
+	wantFields(t, u.run(0, "installed", "notes", "--json"), `.installed.state="approved"`, fmt.Sprintf(".digest=%q", record.Report.Digest))
 }
