@@ -8,6 +8,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/install"
 	"github.com/skilltest/skilltest/internal/pipeline"
+	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report"
 )
 
@@ -38,27 +39,28 @@ func (p *program) addCommand() *cli.Command {
 
 func (p *program) add(ctx context.Context, f *gateFlags, arg string, viaSkills bool) error {
 	user := &gateUser{program: p, ci: f.ci}
-	o, err := f.options(p, user)
+	scanner, err := f.scanner()
 	if err != nil {
 		return err
 	}
-	if o.Scope, err = f.where.scope(true); err != nil {
+	o, err := f.installOptions(ctx, scanner, user)
+	if err != nil {
 		return err
 	}
-	if viaSkills && !f.ci && !f.gate.DryRun && f.depth == string(report.Full) {
+	if viaSkills && !f.ci && !f.gate.DryRun && f.scan.Depth == report.Full {
 		if o.SkillsCLI, err = install.FindSkillsCLI(); err != nil {
 			return err
 		}
 	}
-	if user.out, err = f.output.open(p.term, f.source.All); err != nil {
+	if user.out, err = f.output.open(p.term, f.all); err != nil {
 		return err
 	}
-	user.out.exitFor = exitForGate
+	user.out.decide = policy.Install
 	installer, err := install.New(ctx, o)
 	if err != nil {
 		return err
 	}
-	src, err := p.open(ctx, &f.judgeFlags, arg)
+	src, err := scanner.Open(ctx, arg, f.all)
 	if err != nil {
 		return err
 	}

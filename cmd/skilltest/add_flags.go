@@ -2,22 +2,15 @@ package main
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/skilltest/skilltest/internal/agent/skilldirs"
-	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/install"
-	"github.com/skilltest/skilltest/internal/install/inventory"
 	"github.com/skilltest/skilltest/internal/pipeline"
 	"github.com/skilltest/skilltest/internal/policy"
-	"github.com/skilltest/skilltest/internal/report"
-	"github.com/skilltest/skilltest/internal/source"
-	"github.com/skilltest/skilltest/risk"
-	"github.com/skilltest/skilltest/skill"
 )
 
 const aboutInstalling = "Installing"
@@ -49,31 +42,16 @@ func agentNames() (names []string) {
 }
 
 // scope takes the agents that were named, or else those that are detected, or all.
-func (f *scopeFlags) scope(detect bool) (s install.Scope, err error) {
-	s.Global = f.global
-	if s.Project, err = os.Getwd(); err != nil {
-		return s, err
-	}
-	if s.Home, err = os.UserHomeDir(); err != nil {
-		return s, err
-	}
+func (f *scopeFlags) scope(detect bool) (install.Scope, error) {
+	var agents []skilldirs.Agent
 	for _, name := range commaList(f.agents) {
 		a, ok := skilldirs.Parse(name)
 		if !ok {
-			return s, oneOf("agent", name, agentNames()...)
+			return install.Scope{}, oneOf("agent", name, agentNames()...)
 		}
-		s.Agents = append(s.Agents, a)
+		agents = append(agents, a)
 	}
-	switch {
-	case s.Agents != nil:
-	case !detect:
-		s.Agents = skilldirs.All
-	case s.Global:
-		s.Agents = skilldirs.Detect(s.Home)
-	default:
-		s.Agents = skilldirs.Detect(s.Project, s.Home)
-	}
-	return s, nil
+	return install.NewScope(agents, f.global, detect)
 }
 
 // gateFlags are the flags of add and update.
@@ -105,54 +83,21 @@ func (f *gateFlags) settle(c *cli.Context) error {
 			return misuse(c, "--"+name+" needs --run")
 		}
 	}
-	defaults, policy := f.config.Defaults, f.config.Policy
+	defaults := f.scan.Config.Defaults
 	orDefault(c, "dry-run", &f.gate.DryRun, defaults.DryRun)
 	orDefault(c, "force", &f.gate.Force, defaults.Force)
 	orDefault(c, "allow-unverifiable", &f.gate.AllowUnverifiable, defaults.AllowUnverifiable)
 	f.gate.Yes, f.gate.CI = f.yes, f.ci
-	switch {
-	case f.gate.Force && !policy.AllowForce:
-		return fault.New(fault.Policy, "policy.allowForce forbids --force", "leave it out, or change the configuration")
-	case f.gate.AllowUnverifiable && !policy.AllowUnverifiableOverride:
-		return fault.New(fault.Policy, "policy.allowUnverifiableOverride forbids --allow-unverifiable", "leave it out, or change the configuration")
-	}
-	return nil
+	return policy.PermitFlags(f.scan.Config.Policy, f.gate)
 }
 
-// options are those that add and update share.
-func (f *gateFlags) options(p *program, user *gateUser) (install.Options, error) {
-	o := install.Options{Flags: f.gate, Overwrite: f.overwrite, User: user, Peers: installedPeers()}
-	o.Open = func(ctx context.Context, arg, pick string) (*source.Source, error) {
-		picking := f.judgeFlags
-		picking.source.Skill = pick
-		return p.open(ctx, &picking, arg)
-	}
-	if f.run {
-		runner, err := f.newRunner(p.term)
-		if err == nil {
-			o.Judge = runner.Run
-		}
+// installOptions are those that add and update share.
+func (f *gateFlags) installOptions(ctx context.Context, s pipeline.Scanner, user *gateUser) (o install.Options, err error) {
+	o = install.Options{Flags: f.gate, Overwrite: f.overwrite, User: user}
+	newRunner := func() (*pipeline.Runner, error) { return f.runner(ctx, user.term, s) }
+	if err := o.JudgeWith(s, newRunner, f.run); err != nil {
 		return o, err
 	}
-	scanner, err := f.scanner()
-	o.Judge, o.HasSteps = scanner.Scan, (&pipeline.Runner{Scanner: scanner}).HasSteps
-	o.Run = func(ctx context.Context, s source.Subject) (*report.Report, error) {
-		runner, err := f.newRunner(p.term)
-		if err != nil {
-			return nil, err
-		}
-		return runner.Run(ctx, s)
-	}
+	o.Scope, err = f.where.scope(!user.updating)
 	return o, err
-}
-
-func installedPeers() *risk.Peers {
-	installed, _ := inventory.Find(inventory.Options{}) // overlap is advice, and no reason to fail
-	var peers []risk.Peer
-	for _, s := range installed {
-		if s.Kind == skill.KindSkill {
-			peers = append(peers, risk.Peer{Name: s.Name, Description: s.Description, Tools: s.Tools})
-		}
-	}
-	return risk.NewPeers(peers)
 }

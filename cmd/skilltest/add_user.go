@@ -9,10 +9,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/skilltest/skilltest/internal/host/printable"
+	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/report/plaintext"
 	"github.com/skilltest/skilltest/internal/source"
-	"github.com/skilltest/skilltest/risk"
 )
 
 // A gateUser is the person, or the script, that an installer works for.
@@ -58,10 +58,11 @@ func (u *gateUser) Done(s source.Subject, r *report.Report, err error) {
 	case err != nil && only:
 		u.err = err
 	case err != nil:
-		u.exit = max(u.exit, exitForError(err))
-		u.out.failure(s, err)
+		dir, _ := s.DisplayPaths()
+		u.noteError(err)
+		u.out.failure(s.Rel, dir, err)
 	default:
-		u.exit = max(u.exit, exitForGate(r))
+		u.note(policy.Install(r))
 		u.write(s, r)
 	}
 }
@@ -70,17 +71,17 @@ func (u *gateUser) write(s source.Subject, r *report.Report) {
 	result := []byte(plaintext.Install(r.Install, u.out.style))
 	switch {
 	case u.out.format != "text":
-		u.out.report(s, r)
+		u.out.report(s.Rel, r)
 	case u.updating && r.Install.Outcome == report.UpToDate:
 		u.out.write(fmt.Appendf(nil, "%s  %s  up to date\n", printable.Line(r.Skill), r.Decision.Level))
 	case u.out.several:
-		if u.out.report(s, r); !u.out.verbose && len(u.out.style.Views) == 0 {
+		if u.out.report(s.Rel, r); !u.out.verbose && len(u.out.style.Views) == 0 {
 			u.out.write(append(result[1:], '\n'))
 		}
 	case u.shown == r && u.out.file == "" && term.IsTerminal(int(os.Stdout.Fd())):
 		u.out.write(result)
 	default:
-		u.out.report(s, r)
+		u.out.report(s.Rel, r)
 	}
 }
 
@@ -89,17 +90,4 @@ func (u *gateUser) finish(err error) error {
 		return err
 	}
 	return u.out.close()
-}
-
-func exitForGate(r *report.Report) exitCode {
-	if r.Decision.Level == risk.Critical || r.Blocked != "" {
-		return exitBlocked // even if it is up to date: rules, advisories and policy change too
-	}
-	switch r.Install.Outcome {
-	case report.Added, report.UpToDate, report.Accepted:
-		return exitOK
-	case report.Declined:
-		return exitWarning
-	}
-	return exitBlocked
 }

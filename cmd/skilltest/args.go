@@ -122,13 +122,12 @@ func atMost(c *cli.Context, most int) error {
 	return nil
 }
 
-// oneOf refuses a value that is not among choices.
+// oneOf refuses a value that is not among choices, and does not echo a login in it.
 func oneOf(what, value string, choices ...string) error {
 	if slices.Contains(choices, value) {
 		return nil
 	}
-	return fault.New(fault.Usage, fmt.Sprintf("unknown %s %q%s", what, withoutLogin(value), typo.Suggest(value, choices)),
-		"choose from: "+strings.Join(choices, ", "))
+	return fault.OneOf(what, withoutLogin(value), choices...)
 }
 
 func usage(path []string, cause string) error {

@@ -16,6 +16,7 @@ import (
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/host/atomicfile"
 	"github.com/skilltest/skilltest/internal/host/printable"
+	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report/attest"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -179,10 +180,11 @@ func (p *program) attestVerify(ctx context.Context, f *attestFlags, arg string) 
 	if err != nil {
 		return err
 	}
-	// A signature accepts nothing that the report's own command would not.
-	if p.exit = exitBlocked; result.Valid && !result.Claim.Failed() {
-		p.exit = exitForVerdict(result.Claim.Verdict, f.judge.yes || result.Claim.Passed != nil)
+	outcome := policy.Block
+	if result.Valid {
+		outcome = policy.Attested(result.Report, policy.Options{AcceptWarning: f.judge.yes})
 	}
+	p.note(outcome)
 	if f.judge.output.format == "json" {
 		return printIndented(result)
 	}
@@ -196,12 +198,11 @@ func (p *program) attested(ctx context.Context, f *attestFlags, arg string) (*sk
 	if err != nil {
 		return nil, nil, err
 	}
-	src, err := p.open(ctx, &f.judge, arg)
+	scanner, err := f.judge.scanner()
 	if err != nil {
 		return nil, nil, err
 	}
-	defer src.Close()
-	s, err := src.Picked[0].Load()
+	s, err := scanner.Load(ctx, arg)
 	p.term.settle()
 	return s, doc, err
 }

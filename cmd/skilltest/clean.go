@@ -16,7 +16,7 @@ func (p *program) cleanCommand() *cli.Command {
 		Usage:  "remove what crashed runs left behind",
 		Before: noArgs,
 		Action: func(c *cli.Context) error {
-			removed, err := pipeline.Clean(c.Context, driverFlags{}.drivers(p.term), install.Clean)
+			removed, err := pipeline.Clean(c.Context, pipeline.Drivers(pipeline.SandboxOptions{}, p.term.Progress, p.term.Warn), install.Clean)
 			for _, what := range removed {
 				fmt.Println("removed", printable.Line(what))
 			}

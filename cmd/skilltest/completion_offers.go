@@ -1,14 +1,12 @@
 package main
 
 import (
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/agent/skilldirs"
+	"github.com/skilltest/skilltest/internal/install/inventory"
 	"github.com/skilltest/skilltest/internal/pipeline"
 	"github.com/skilltest/skilltest/risk"
 )
@@ -22,7 +20,7 @@ func flagChoices(name string) []string {
 		"depth":   {"full", "quick"},
 		"fail-on": {"warning", "unsafe", "critical"},
 		"format":  formats,
-		"probe":   {"auto", "ebpf", "ptrace"},
+		"probe":   pipeline.Probes,
 		"via":     {"skills"},
 		"view":    append(slices.Clip(allViews), "all"),
 	}[name]
@@ -61,7 +59,7 @@ func offerArgument(command *cli.Command, args []string) (o offer) {
 			o.choices = append(o.choices, choice{r.ID, r.Title})
 		}
 	case first && (strings.Contains(synopsis, "<name>") || strings.Contains(synopsis, "[name]")):
-		return offerWords(installedNames()...)
+		return offerWords(inventory.PlainNames()...)
 	case len(args) < strings.Count(synopsis, ">"), strings.Contains(synopsis, ">..."):
 		return files
 	case !strings.Contains(synopsis, "[in "):
@@ -71,27 +69,4 @@ func offerArgument(command *cli.Command, args []string) (o offer) {
 		return offerWords(pipeline.Sandboxes...)
 	}
 	return o
-}
-
-// installedNames lists the agents' skill folders, and reads no skill. A stranger
-// chose each name and bash inserts it unquoted, so only plain ones are given.
-func installedNames() (names []string) {
-	plain := regexp.MustCompile(`^\w[\w.-]*$`)
-	home, err := os.UserHomeDir()
-	for _, a := range skilldirs.All {
-		dirs := []string{a.InProject(".")}
-		if err == nil {
-			dirs = append(dirs, a.Global(home))
-		}
-		for _, dir := range dirs {
-			entries, _ := os.ReadDir(dir) // most agents are not installed
-			for _, e := range entries {
-				if !e.Type().IsRegular() && plain.MatchString(e.Name()) {
-					names = append(names, e.Name())
-				}
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

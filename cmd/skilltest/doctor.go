@@ -8,7 +8,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/internal/pipeline/doctor"
-	"github.com/skilltest/skilltest/sandbox"
+	"github.com/skilltest/skilltest/internal/policy"
 )
 
 func (p *program) doctorCommand() *cli.Command {
@@ -19,17 +19,12 @@ func (p *program) doctorCommand() *cli.Command {
 		Flags:  []cli.Flag{toggle(&asJSON, "", "json", "write JSON")},
 		Before: noArgs,
 		Action: func(c *cli.Context) error {
-			guest, err := guestBinary()
+			checks, err := doctor.Examine(c.Context, p.term.Progress, p.term.Warn)
 			if err != nil {
 				return err
 			}
-			d := doctor.Doctor{Drivers: driverFlags{}.drivers(p.term), Spec: sandbox.Spec{Guest: guest}, Progress: p.term.Progress}
-			checks := d.Examine(c.Context)
-			if err := c.Err(); err != nil {
-				return errInterrupted
-			}
 			if !doctor.Usable(checks) {
-				p.exit = exitError
+				p.note(policy.Undecided)
 			}
 			p.term.settle()
 			if asJSON {

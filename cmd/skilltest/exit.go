@@ -4,50 +4,29 @@ import (
 	"os"
 
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report"
-	"github.com/skilltest/skilltest/risk"
 )
 
 type exitCode int
 
 const (
 	exitOK      exitCode = 0
-	exitWarning exitCode = 10 // a warning was not accepted
+	exitWarning exitCode = 10
 	exitBlocked exitCode = 20
-	exitError   exitCode = 30 // skilltest could not do its job
+	exitError   exitCode = 30
 )
 
-var errInterrupted = fault.New(fault.Interrupted, "interrupted", "")
+var exitCodes = [...]exitCode{policy.Pass: exitOK, policy.Warn: exitWarning, policy.Block: exitBlocked, policy.Undecided: exitError}
 
-// exitForReport puts policy before the verdict. A verification has weighed both.
-func exitForReport(r *report.Report, acceptWarning bool) exitCode {
-	if agentFailed(r) {
-		return exitError
-	}
-	if v := r.Verification; v != nil {
-		return map[bool]exitCode{true: exitOK, false: exitBlocked}[v.Passed]
-	}
-	if r.Blocked != "" {
-		return exitBlocked
-	}
-	return exitForVerdict(r.Decision.Level, acceptWarning)
-}
+// note adds an outcome to those of the command, which exits with the worst.
+func (p *program) note(o policy.Outcome) { p.outcome = max(p.outcome, o) }
 
-func exitForVerdict(level risk.Level, acceptWarning bool) exitCode {
-	switch {
-	case level == risk.Safe, level == risk.Warning && acceptWarning:
-		return exitOK
-	case level == risk.Warning:
-		return exitWarning
-	}
-	return exitBlocked
-}
+func (p *program) noteError(err error) { p.note(policy.Failure(fault.From(err).Code)) }
 
-func exitForError(err error) exitCode {
-	if code := fault.From(err).Code; code == fault.WeakerSandbox || code == fault.NotConfirmed {
-		return exitWarning
-	}
-	return exitError
+// decider binds the user's options to [policy.Report].
+func decider(o policy.Options) func(*report.Report) policy.Outcome {
+	return func(r *report.Report) policy.Outcome { return policy.Report(r, o) }
 }
 
 // fail reports the error that ended a command.
@@ -56,5 +35,5 @@ func (p *program) fail(err error, asJSON bool) {
 	if asJSON || p.json {
 		_, _ = os.Stdout.Write(report.JSON(report.NewFailure(err, ""), true)) // it is on standard error already
 	}
-	p.exit = max(p.exit, exitForError(err))
+	p.noteError(err)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"text/tabwriter"
@@ -11,8 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skilltest/skilltest/images"
-	"github.com/skilltest/skilltest/internal/host/dockerclient"
-	"github.com/skilltest/skilltest/vm"
+	"github.com/skilltest/skilltest/internal/pipeline"
 )
 
 func (p *program) imageCommand() *cli.Command {
@@ -27,7 +25,7 @@ func (p *program) imageCommand() *cli.Command {
 			Flags:  flags,
 			Before: noArgs,
 			Action: func(c *cli.Context) error {
-				image, err := p.buildImage(c.Context)
+				image, err := pipeline.BuildImage(c.Context, p.term.Progress, p.term.Warn)
 				if err != nil {
 					return err
 				}
@@ -56,29 +54,6 @@ func (p *program) imageCommand() *cli.Command {
 			},
 		}},
 	}
-}
-
-// buildImage makes the root filesystem and, if there can be a VM, its boot files.
-func (p *program) buildImage(ctx context.Context) (images.Image, error) {
-	o := images.Options{Progress: p.term.Progress}
-	if e, err := dockerclient.Connect(ctx); err == nil { // without one, there is mmdebstrap
-		defer e.Close()
-		o.Engine = e
-	}
-	image, err := images.RootFS(ctx, o)
-	if err != nil {
-		return image, err
-	}
-	machine := vm.Options{Progress: p.term.Progress}
-	if _, err := vm.New(machine).Check(ctx); err != nil {
-		p.term.Warn("the VM's boot files were not built: " + err.Error())
-		return image, nil
-	}
-	guest, err := guestBinary()
-	if err != nil {
-		return image, err
-	}
-	return image, vm.Build(ctx, guest, machine)
 }
 
 func printImages(all []images.Image, asJSON bool) error {

@@ -1,24 +1,19 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/install/inventory"
 	"github.com/skilltest/skilltest/internal/pipeline"
+	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/report/plaintext"
-	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/risk"
-	"github.com/skilltest/skilltest/skill"
 )
 
 type installedFlags struct {
@@ -44,37 +39,13 @@ func (p *program) installedCommand() *cli.Command {
 			if err := f.checkInstalled(c); err != nil {
 				return err
 			}
-			o := inventory.Options{Roots: f.roots.Value(), Limits: f.source.Limits}
-			if err := p.noteDeleted(o, c.Args().First(), f.approve); err != nil {
-				return err
-			}
-			find := func() ([]inventory.Skill, error) { return inventory.Find(o) }
+			o := pipeline.InstalledOptions{Roots: f.roots.Value(), Approve: f.approve}
 			if c.Args().Present() {
-				find = func() ([]inventory.Skill, error) { return o.Named(c.Args().First()) }
+				o.Name = new(c.Args().First())
 			}
-			skills, err := find()
-			if err != nil {
-				return err
-			}
-			return p.checkInstalled(c.Context, &f, skills, c.Args().Present())
+			return p.installed(c.Context, &f, o)
 		},
 	}
-}
-
-// noteDeleted warns of the recorded skills that are gone, or as a part of
-// approving the present state forgets them.
-func (p *program) noteDeleted(o inventory.Options, name string, forget bool) error {
-	deleted, err := inventory.Deleted(o)
-	for _, s := range deleted {
-		switch {
-		case name != "" && !s.Is(name):
-		case forget:
-			err = errors.Join(err, s.Forget())
-		default:
-			p.term.Warn(fmt.Sprintf("%s was approved, and is gone from %s; --approve forgets it", s.Name, s.Path))
-		}
-	}
-	return err
 }
 
 // readingFlags name the flags that bear on any assessment, wherever the skill is.
@@ -96,7 +67,7 @@ func (f *installedFlags) checkInstalled(c *cli.Context) error {
 	if err := f.check(c); err != nil {
 		return err
 	}
-	if f.approve && f.depth == string(report.Quick) {
+	if f.approve && f.scan.Depth == report.Quick {
 		return misuse(c, "--approve needs the whole skill read, and the depth is quick")
 	}
 	if f.failOn = strings.ToLower(f.failOn); c.IsSet("fail-on") {
@@ -107,8 +78,8 @@ func (f *installedFlags) checkInstalled(c *cli.Context) error {
 	return nil
 }
 
-// checkInstalled reports on the skills, in full if they were asked for by name.
-func (p *program) checkInstalled(ctx context.Context, f *installedFlags, skills []inventory.Skill, byName bool) error {
+// installed reports on the skills, in full if they were asked for by name.
+func (p *program) installed(ctx context.Context, f *installedFlags, o pipeline.InstalledOptions) error {
 	scanner, err := f.scanner()
 	if err != nil {
 		return err
@@ -117,79 +88,48 @@ func (p *program) checkInstalled(ctx context.Context, f *installedFlags, skills 
 	if err != nil {
 		return err
 	}
-	out.exitFor = f.exitFor
+	out.decide = decider(policy.Options{AcceptWarning: f.yes, FailOn: risk.Level(strings.ToUpper(f.failOn))})
 
-	type key struct {
-		kind skill.Kind
-		dir  string
-	}
-	var subjects []source.Subject
-	found := map[key]inventory.Skill{}
-	for _, s := range skills {
-		subjects, found[key{s.Kind, s.Dir}] = append(subjects, s.Subject), s
-	}
-	checker := inventory.Checker{Scan: scanner.Scan, Approve: f.approve}
-	check := func(ctx context.Context, s source.Subject) (*report.Report, error) {
-		return checker.Check(ctx, found[key{s.Kind, s.Dir}])
-	}
 	var all plaintext.Inventory
-	for a := range pipeline.Each(ctx, subjects, cmp.Or(f.jobs, runtime.GOMAXPROCS(0)), check) {
-		if ctx.Err() != nil {
-			break
+	for result, err := range scanner.Installed(ctx, o) {
+		if err != nil {
+			return err
 		}
-		if a.Err != nil {
+		if result.Err != nil {
 			all.Failed++
-			p.exit = max(p.exit, exitForError(a.Err))
-			out.failure(a.Subject, a.Err)
+			p.noteError(result.Err)
+			out.failure(result.Path, result.Dir, result.Err)
 			continue
 		}
-		if damaged := found[key{a.Kind, a.Dir}].Damaged; damaged != nil && !f.approve {
-			p.exit = max(p.exit, exitForError(damaged)) // whether it has changed cannot be told
-			p.term.error(fmt.Errorf("%s: %w", a.Dir, damaged))
+		if result.Damaged != nil {
+			p.noteError(result.Damaged)
+			p.term.error(fmt.Errorf("%s: %w", result.Dir, result.Damaged))
 			if out.doc != nil {
-				out.doc.AddFailure(report.NewFailure(damaged, a.Dir))
+				out.doc.AddFailure(report.NewFailure(result.Damaged, result.Dir))
 			}
 		}
-		p.exit = max(p.exit, f.exitFor(a.Report))
-		all.Reports = append(all.Reports, a.Report)
-		p.term.Progress(fmt.Sprintf("%d of %d: %s", len(all.Reports)+all.Failed, len(skills), a.Name))
-	}
-	if ctx.Err() != nil {
-		return errInterrupted
+		p.note(out.decide(result.Report))
+		all.Reports = append(all.Reports, result.Report)
+		p.term.Progress(fmt.Sprintf("%d of %d: %s", len(all.Reports)+all.Failed, result.Total, result.Report.Skill))
 	}
 	all.Reports = report.MergeCopies(all.Reports)
 	all.Home, _ = os.UserHomeDir() // without it, paths are shown whole
 	for _, r := range all.Reports {
-		if f.approve && r.Decision.Level == risk.Critical {
+		if f.approve && !policy.Approvable(r) {
 			p.term.Warn(r.Skill + " is CRITICAL, and was not approved")
 		}
 		if out.format == "json" {
 			out.write(report.JSON(r, true))
 		} else if out.doc != nil {
-			out.report(source.Subject{}, r)
+			out.report("", r)
 		}
 	}
 	switch {
 	case out.format != "text":
-	case byName || len(out.style.Views) > 0:
+	case o.Name != nil || len(out.style.Views) > 0:
 		out.write([]byte(all.Details(out.style)))
 	default:
 		out.write([]byte(all.Text(out.style)))
 	}
 	return out.close()
-}
-
-// exitFor fails a changed skill at any level. An approved warning passes,
-// unless --fail-on names that level.
-func (f *installedFlags) exitFor(r *report.Report) exitCode {
-	level := r.Decision.Level
-	switch {
-	case r.Installed.State == report.Changed, r.Blocked != "":
-		return exitBlocked
-	case f.failOn == "critical" && level != risk.Critical:
-		return exitOK
-	case f.failOn != "":
-		return exitForVerdict(level, f.failOn != "warning")
-	}
-	return exitForVerdict(level, f.yes || r.Installed.WarningAccepted())
 }

@@ -2,52 +2,43 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"runtime"
+	"iter"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/environment/advisory"
-	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/install/inventory"
+	"github.com/skilltest/skilltest"
 	"github.com/skilltest/skilltest/internal/pipeline"
-	"github.com/skilltest/skilltest/internal/policy/config"
-	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/skill"
 )
 
 // judgeFlags are the flags of every command that takes skills and judges them.
 type judgeFlags struct {
-	source              source.Options
-	output              outputFlags
-	depth               string
-	jobs                int
-	strict, ci, yes     bool
+	scan   skilltest.ScanOptions // complete once check has passed
+	output outputFlags
+
+	configFile          string
+	shard               source.Shard
+	all, ci, yes        bool
 	trust, untrusted    bool
 	advisories, offline bool // advisories may be set before flags is called, to be on by default
-
-	configFile string
-	config     config.Config // loaded by check
-	warn       func(text string)
-
-	keep func([]source.Subject) []source.Subject // narrows what was picked; may be nil
 }
 
 func (f *judgeFlags) flags() []cli.Flag {
-	f.depth = string(report.Full)
-	limits := &f.source.Limits
-	return slices.Concat(f.output.flags(), fetchFlags(&f.source), []cli.Flag{
-		text(&f.source.Skill, aboutSkills, "skill", "of several skills, take the one with this `NAME` or path"),
-		toggle(&f.source.All, aboutSkills, "all", "take every skill in the source"),
-		quantity(&f.jobs, parseCount, aboutSkills, "jobs", "of several skills, take `N` at a time (default: one for each CPU)"),
-		&cli.GenericFlag{Name: "shard", Category: aboutSkills, Usage: "with --all, take part `I/N` of them", Value: &f.source.Shard},
+	f.scan.Depth = skilltest.Full
+	limits := &f.scan.Limits
+	return slices.Concat(f.output.flags(), fetchFlags(&f.scan), []cli.Flag{
+		text(&f.scan.Skill, aboutSkills, "skill", "of several skills, take the one with this `NAME` or path"),
+		toggle(&f.all, aboutSkills, "all", "take every skill in the source"),
+		quantity(&f.scan.Jobs, parseCount, aboutSkills, "jobs", "of several skills, take `N` at a time (default: one for each CPU)"),
+		&cli.GenericFlag{Name: "shard", Category: aboutSkills, Usage: "with --all, take part `I/N` of them", Value: &f.shard},
 
 		text(&f.configFile, aboutJudging, "config", "take settings, policy and suppressions from `FILE`"),
-		text(&f.depth, aboutJudging, "depth", "read at `DEPTH`: full, or quick for SKILL.md, scripts and manifests"),
-		toggle(&f.strict, aboutJudging, "strict", "warn and block at lower scores"),
+		text((*string)(&f.scan.Depth), aboutJudging, "depth", "read at `DEPTH`: full, or quick for SKILL.md, scripts and manifests"),
+		toggle(&f.scan.Strict, aboutJudging, "strict", "warn and block at lower scores"),
 		toggle(&f.yes, aboutJudging, "yes", "accept a WARNING"),
 		toggle(&f.ci, aboutJudging, "ci", "never ask a question, and never install"),
 		toggle(&f.trust, aboutJudging, "trust", "treat the skill as your own, wherever it comes from"),
@@ -69,77 +60,66 @@ func (f *judgeFlags) check(c *cli.Context) error {
 	switch {
 	case f.trust && f.untrusted:
 		return misuse(c, "--trust and --untrusted contradict each other")
-	case f.source.All && f.source.Skill != "":
+	case f.all && f.scan.Skill != "":
 		return misuse(c, "--all and --skill contradict each other")
-	case c.IsSet("shard") && !f.source.All:
+	case c.IsSet("shard") && !f.all:
 		return misuse(c, "--shard needs --all")
 	}
-	// The format is settled even if the configuration is broken, so that the error is written in it.
-	return cmp.Or(f.configure(c), oneOf("depth", f.depth, string(report.Full), string(report.Quick)), f.output.check(c))
-}
-
-func (f *judgeFlags) scanner() (s pipeline.Scanner, err error) {
-	s = pipeline.Scanner{Strict: f.strict, Depth: report.Depth(f.depth), Config: f.config, Warn: f.warn}
 	switch {
 	case f.trust:
-		s.Trust = skill.Trusted
+		f.scan.Trust = skill.Trusted
 	case f.untrusted:
-		s.Trust = skill.Untrusted
+		f.scan.Trust = skill.Untrusted
 	}
-	if f.advisories && !f.offline {
-		s.Advisories, err = advisory.FromEnv()
-	}
-	return s, err
+	f.scan.Advisories, f.scan.Shard = f.advisories && !f.offline, f.shard.String()
+	// The format is settled even if the configuration is broken, so that the error is written in it.
+	return cmp.Or(f.configure(c), oneOf("depth", string(f.scan.Depth), flagChoices("depth")...), f.output.check(c))
 }
 
-// open fetches a source as the flags and the configuration say.
-func (p *program) open(ctx context.Context, f *judgeFlags, arg string) (*source.Source, error) {
-	o := f.source
-	o.Progress, o.Permit = p.term.Progress, f.config.Policy.Permit
-	o.Installed = inventory.Options{Limits: o.Limits}.Subjects
-	return source.Open(ctx, arg, o)
+// scanner serves the commands that the root package has no function for.
+func (f *judgeFlags) scanner() (pipeline.Scanner, error) {
+	return pipeline.NewScanner(pipeline.ScanOptions(f.scan))
 }
 
-// judgeAll reports on each skill of a source. With --all, a skill that cannot
-// be judged is reported as that, and does not stop the rest.
-func (p *program) judgeAll(ctx context.Context, f *judgeFlags, arg string, judge pipeline.Judge) error {
-	src, err := p.open(ctx, f, arg)
+// printOne judges one skill and prints its report. It makes sure first that the
+// report can be written.
+func (p *program) printOne(f *judgeFlags, judge func() (*skilltest.Report, error)) error {
+	out, err := f.output.open(p.term, false)
 	if err != nil {
 		return err
 	}
-	defer src.Close()
-	subjects := src.Picked
-	if f.keep != nil {
-		subjects = f.keep(subjects)
-	}
-	out, err := f.output.open(p.term, f.source.All)
+	out.decide = decider(policy.Options{AcceptWarning: f.yes})
+	r, err := judge()
 	if err != nil {
 		return err
 	}
-	out.exitFor = func(r *report.Report) exitCode { return exitForReport(r, f.yes) }
+	p.note(out.decide(r))
+	out.report("", r)
+	return out.close()
+}
 
+// printAll prints the results of --all as they come. A skill that cannot be
+// judged is reported as that, and does not stop the rest.
+func (p *program) printAll(f *judgeFlags, results iter.Seq2[skilltest.Result, error]) error {
+	out, err := f.output.open(p.term, true)
+	if err != nil {
+		return err
+	}
+	out.decide = decider(policy.Options{AcceptWarning: f.yes})
 	done := 0
-	for a := range pipeline.Each(ctx, subjects, cmp.Or(f.jobs, runtime.GOMAXPROCS(0)), judge) {
+	for result, err := range results {
 		switch {
-		case fault.From(a.Err).Code == fault.Interrupted:
-			return a.Err
-		case ctx.Err() != nil:
-			return errInterrupted
-		case a.Err == nil:
-			p.exit = max(p.exit, exitForReport(a.Report, f.yes))
-			out.report(a.Subject, a.Report)
-		case !f.source.All:
-			return a.Err
+		case err != nil:
+			return err
+		case result.Err != nil:
+			p.noteError(result.Err)
+			out.failure(result.Path, result.Dir, result.Err)
 		default:
-			p.exit = max(p.exit, exitForError(a.Err))
-			out.failure(a.Subject, a.Err)
+			p.note(out.decide(result.Report))
+			out.report(result.Path, result.Report)
 		}
-		if done++; f.source.All {
-			p.term.Progress(fmt.Sprintf("%d of %d: %s", done, len(subjects), a.Rel))
-		}
-	}
-	if ctx.Err() != nil {
-		return errInterrupted
+		done++
+		p.term.Progress(fmt.Sprintf("%d of %d: %s", done, result.Total, result.Path))
 	}
 	return out.close()
 }

@@ -10,22 +10,21 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/host/reexec"
+	"github.com/skilltest/skilltest"
+	"github.com/skilltest/skilltest/internal/policy"
 )
 
 func main() {
-	if code, ok := reexec.Run(os.Args); ok {
-		os.Exit(code)
-	}
+	skilltest.Init()
 	collectLate()
 	os.Exit(int(execute(os.Args)))
 }
 
 // A program is one invocation of the command line.
 type program struct {
-	term *terminal
-	exit exitCode // the highest so far
-	json bool     // the flags or the configuration ask for it
+	term    *terminal
+	outcome policy.Outcome // the worst so far
+	json    bool           // the flags or the configuration ask for it
 
 	output *outputFlags // of a command that reports, once they are checked
 }
@@ -49,7 +48,7 @@ func execute(args []string) exitCode {
 		p.fail(err, wantsJSON(args))
 		p.output.writeFailure(p.term, err)
 	}
-	return p.exit
+	return exitCodes[p.outcome]
 }
 
 func (p *program) app() *cli.App {

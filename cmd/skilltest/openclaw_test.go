@@ -3,14 +3,13 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
+	"github.com/skilltest/skilltest/internal/install/openclaw"
 	"github.com/skilltest/skilltest/internal/testenv"
 )
 
@@ -63,7 +62,7 @@ func TestOpenClaw(t *testing.T) {
 			cmd := exec.CommandContext(t.Context(), binary, append([]string{"openclaw", "--timeout", "5m"}, strings.Fields(tc.flags)...)...)
 			cmd.Dir, cmd.Env, cmd.Stdin = dir, []string{"HOME=" + dir}, strings.NewReader(tc.in)
 			out, err := cmd.Output()
-			var got openclawAnswer
+			var got openclaw.Response
 			if err == nil {
 				err = json.Unmarshal(out, &got)
 			}
@@ -71,14 +70,5 @@ func TestOpenClaw(t *testing.T) {
 				t.Errorf("got %s, %v; want %s because of %q", out, err, tc.decision, tc.reason)
 			}
 		})
-	}
-}
-
-func TestOpenClawBlocksWhenTimeRunsOut(t *testing.T) {
-	silent, w := io.Pipe()
-	defer w.Close()
-	got := openclawFlags{timeout: time.Millisecond}.answer(t.Context(), silent)
-	if got.Decision != "block" || !strings.Contains(got.Reason, "no verdict within 1ms") {
-		t.Errorf("got %+v", got)
 	}
 }

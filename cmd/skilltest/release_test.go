@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/skilltest/skilltest/internal/pipeline"
 )
 
 // A release is built too seldom to notice a file that has moved.
@@ -26,7 +28,7 @@ func TestReleaseNamesFilesThatExist(t *testing.T) {
 	if checked == 0 {
 		t.Error("no file is named")
 	}
-	if !strings.Contains(string(config), "src: bin/release/{{ .Arch }}/"+guestName+"\n") {
-		t.Errorf("no archive has the guest as %s", guestName)
+	if !strings.Contains(string(config), "src: bin/release/{{ .Arch }}/"+pipeline.GuestName+"\n") {
+		t.Errorf("no archive has the guest as %s", pipeline.GuestName)
 	}
 }

@@ -1,20 +1,15 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/pipeline"
+	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/report/plaintext"
-	"github.com/skilltest/skilltest/internal/source"
-	"github.com/skilltest/skilltest/skill"
 )
 
 func (p *program) reportCommand() *cli.Command {
@@ -32,55 +27,13 @@ func (p *program) reportCommand() *cli.Command {
 			if err := f.check(c); err != nil {
 				return err
 			}
-			// Reading may wait on a terminal or a pipe, and must give way to Ctrl-C.
-			var saved []report.Saved
-			read := make(chan error, 1)
-			go func() {
-				var err error
-				saved, err = readSaved(c.Args().Slice()...)
-				read <- err
-			}()
-			select {
-			case <-c.Done():
-				return errInterrupted
-			case err := <-read:
-				if err != nil {
-					return err
-				}
+			saved, err := pipeline.ReadReports(c.Context, c.Args().Slice()...)
+			if err != nil {
+				return err
 			}
 			return p.render(&f, report.Merge(saved), yes)
 		},
 	}
-}
-
-// readSaved reads each file. One may be empty, as a shard with no skill is.
-func readSaved(names ...string) (all []report.Saved, _ error) {
-	for _, name := range names {
-		saved, err := readSavedFile(name)
-		if cause, ok := errors.AsType[*fs.PathError](err); ok {
-			err = fault.Wrap(fault.BadInput, fmt.Errorf("cannot read the report %s: %w", name, cause.Err), "give a file that skilltest wrote with --json")
-		}
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, saved...)
-	}
-	if len(all) == 0 { // to pass would hide a command that died before it wrote
-		return nil, fault.New(fault.BadInput, "there is no report in "+strings.Join(names, ", "), "give a file that skilltest wrote with --json")
-	}
-	return all, nil
-}
-
-func readSavedFile(name string) ([]report.Saved, error) {
-	if name == "-" {
-		return report.Read(os.Stdin, "on standard input")
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return report.Read(file, name)
 }
 
 func (p *program) render(f *outputFlags, saved []report.Saved, acceptWarning bool) error {
@@ -89,14 +42,14 @@ func (p *program) render(f *outputFlags, saved []report.Saved, acceptWarning boo
 	if err != nil {
 		return err
 	}
-	out.exitFor = func(r *report.Report) exitCode { return exitForSaved(r, acceptWarning) }
+	out.decide = decider(policy.Options{AcceptWarning: acceptWarning})
 
 	var installed plaintext.Inventory
 	for _, s := range saved {
 		if s.Report != nil {
-			p.exit = max(p.exit, out.exitFor(s.Report))
+			p.note(out.decide(s.Report))
 		} else {
-			p.exit = max(p.exit, exitForError(fault.New(s.Failure.Error.Code, "", "")))
+			p.note(policy.Failure(s.Failure.Error.Code))
 		}
 		switch {
 		case f.format == "json":
@@ -106,7 +59,7 @@ func (p *program) render(f *outputFlags, saved []report.Saved, acceptWarning boo
 		case inventory:
 			installed.Reports = append(installed.Reports, s.Report)
 		default:
-			out.report(source.Subject{Location: skill.Location{Rel: s.Dir()}}, s.Report)
+			out.report(s.Dir(), s.Report)
 		}
 	}
 	if installed.Reports = report.MergeCopies(installed.Reports); inventory {
@@ -126,22 +79,4 @@ func (o *output) savedFailure(f *report.Failure) {
 	}
 	o.summary.AddFailure()
 	o.term.say("error: "+strings.TrimPrefix(f.Dir+": ", ": ")+f.Error.Message, f.Error.Details)
-}
-
-// exitForSaved goes by the verdict, and by what else the report records: a
-// failed verification, a changed skill, or a warning that was accepted.
-func exitForSaved(r *report.Report, acceptWarning bool) exitCode {
-	switch {
-	case agentFailed(r):
-		return exitError
-	case r.Blocked != "", r.Verification != nil && !r.Verification.Passed,
-		r.Installed != nil && r.Installed.State == report.Changed,
-		r.Install != nil && exitForGate(r) == exitBlocked:
-		return exitBlocked
-	case r.Verification != nil, r.Command == "scan-local",
-		r.Installed != nil && r.Installed.WarningAccepted(),
-		r.Install != nil && exitForGate(r) == exitOK:
-		acceptWarning = true
-	}
-	return exitForVerdict(r.Decision.Level, acceptWarning)
 }

@@ -8,24 +8,22 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skilltest/skilltest"
 	"github.com/skilltest/skilltest/internal/pipeline"
-	"github.com/skilltest/skilltest/internal/world"
-	"github.com/skilltest/skilltest/internal/world/fakenet"
 )
 
 // runFlags are the flags of every command that runs a skill.
 type runFlags struct {
 	judgeFlags
-	driverFlags
-	agent           agentFlags
-	runner          pipeline.Runner
-	project, blocks string
-	allowHosts      cli.StringSlice
-	allowWeaker     bool
+	sandbox     skilltest.SandboxOptions
+	agent       agentFlags
+	blocks      string
+	allowHosts  cli.StringSlice
+	allowWeaker bool
 }
 
 func (f *runFlags) flags() []cli.Flag {
-	r := &f.runner
+	r := &f.sandbox
 	r.Probe = "auto"
 	return slices.Concat(f.judgeFlags.flags(), []cli.Flag{
 		toggle(&f.allowWeaker, aboutRunning, "allow-weaker", "accept a sandbox below the recommended one"),
@@ -35,14 +33,14 @@ func (f *runFlags) flags() []cli.Flag {
 			Usage: "really reach `HOST`: a name, *.name, an address, or registries",
 		},
 		text(&r.Exec, aboutRunning, "exec", "run just `COMMAND`, with $SKILL_DIR set"),
-		text(&f.project, aboutRunning, "project", "work on a copy of the tracked files of `DIR`"),
+		text(&r.Project, aboutRunning, "project", "work on a copy of the tracked files of `DIR`"),
 		text(&f.blocks, aboutRunning, "blocks", "with `all`, run samples in other languages and pages too"),
-		text(&f.image, aboutRunning, "image", "run in Docker, in your own image `NAME`"),
-		toggle(&f.cold, aboutRunning, "cold", "boot the VM afresh, and do not restore a saved one"),
+		text(&r.Image, aboutRunning, "image", "run in Docker, in your own image `NAME`"),
+		toggle(&r.Cold, aboutRunning, "cold", "boot the VM afresh, and do not restore a saved one"),
 		toggle(&r.Keep, aboutRunning, "keep", "save the sandbox's files beside the report"),
 		quantity(&r.Timeout, parseDuration, aboutRunning, "timeout", "give all steps together `TIME` (default: 5m; an agent, 15m)"),
 		quantity(&r.StepTimeout, parseDuration, aboutRunning, "step-timeout", "give each step `TIME` (default: 20s; an agent, 5m)"),
-		quantity(&r.Spec.Limits.Memory, parseSize, aboutRunning, "memory", "cap the sandbox's memory at `SIZE` (default: 512m; a VM or an agent, 2g)"),
+		quantity(&r.Memory, parseSize, aboutRunning, "memory", "cap the sandbox's memory at `SIZE` (default: 512m; a VM or an agent, 2g)"),
 	})
 }
 
@@ -57,14 +55,12 @@ func (p *program) runCommand() *cli.Command {
 			if err := f.check(c); err != nil {
 				return err
 			}
-			runner, err := f.newRunner(p.term)
-			if err == nil {
-				err = f.findAgent(c.Context, p.term)
+			if f.all {
+				return p.printAll(&f.judgeFlags, skilltest.RunAll(c.Context, c.Args().First(), f.options(p.term)))
 			}
-			if err != nil {
-				return err
-			}
-			return p.judgeAll(c.Context, &f.judgeFlags, c.Args().First(), runner.Run)
+			return p.printOne(&f.judgeFlags, func() (*skilltest.Report, error) {
+				return skilltest.Run(c.Context, c.Args().First(), f.options(p.term))
+			})
 		},
 	}
 }
@@ -73,11 +69,11 @@ func (p *program) runCommand() *cli.Command {
 func (f *runFlags) check(c *cli.Context) error {
 	most := 1
 	if c.Args().Get(1) == "in" {
-		most, f.runner.Sandbox = 3, c.Args().Get(2)
-		if f.runner.Sandbox == "" {
+		most, f.sandbox.Name = 3, c.Args().Get(2)
+		if f.sandbox.Name == "" {
 			return misuse(c, `"in" needs a sandbox: `+strings.Join(pipeline.Sandboxes, ", "))
 		}
-		if err := oneOf("sandbox", f.runner.Sandbox, pipeline.Sandboxes...); err != nil {
+		if err := oneOf("sandbox", f.sandbox.Name, pipeline.Sandboxes...); err != nil {
 			return err
 		}
 	}
@@ -88,15 +84,15 @@ func (f *runFlags) check(c *cli.Context) error {
 }
 
 func (f *runFlags) checkFlags(c *cli.Context) error {
-	if c.IsSet("exec") && strings.TrimSpace(f.runner.Exec) == "" {
+	if c.IsSet("exec") && strings.TrimSpace(f.sandbox.Exec) == "" {
 		return misuse(c, "--exec needs a command")
 	}
 	if err := f.agent.check(c); err != nil {
 		return err
 	}
-	if f.image != "" { // it means nothing elsewhere
-		if f.runner.Sandbox = cmp.Or(f.runner.Sandbox, "docker"); f.runner.Sandbox != "docker" {
-			return misuse(c, "--image is for docker, and not for "+f.runner.Sandbox)
+	if f.sandbox.Image != "" { // it means nothing elsewhere
+		if f.sandbox.Name = cmp.Or(f.sandbox.Name, "docker"); f.sandbox.Name != "docker" {
+			return misuse(c, "--image is for docker, and not for "+f.sandbox.Name)
 		}
 	}
 	if c.IsSet("blocks") {
@@ -104,44 +100,28 @@ func (f *runFlags) checkFlags(c *cli.Context) error {
 			return err
 		}
 	}
-	if err := oneOf("probe", f.runner.Probe, "auto", "ebpf", "ptrace"); err != nil {
+	if err := oneOf("probe", f.sandbox.Probe, pipeline.Probes...); err != nil {
 		return err
 	}
 	return f.judgeFlags.check(c)
 }
 
-func (f *runFlags) newRunner(term *terminal) (_ *pipeline.Runner, err error) {
-	r := &f.runner
-	if r.Scanner, err = f.scanner(); err != nil {
-		return nil, err
+// options returns what the flags ask for, once they have been checked.
+func (f *runFlags) options(term *terminal) skilltest.RunOptions {
+	o := skilltest.RunOptions{ScanOptions: f.scan, Sandbox: f.sandbox, Agent: f.agent.AgentOptions}
+	o.Agent.Offline = f.offline
+	o.Sandbox.AllowHosts, o.Sandbox.AllBlocks = commaList(f.allowHosts), f.blocks == "all"
+	o.Sandbox.AcceptWeaker = func(ctx context.Context, warning string, reasons []string) bool {
+		term.asking.Lock() // so that an answer is to the warning above it
+		defer term.asking.Unlock()
+		term.say("warning: "+warning, reasons) // at any log level
+		return f.allowWeaker || !f.ci && term.confirm(ctx, "Run it there all the same?")
 	}
-	if hosts := commaList(f.allowHosts); len(hosts) > 0 {
-		if r.Allow, err = fakenet.ParseAllowlist(hosts); err != nil {
-			return nil, err
-		}
-		r.Install = slices.Contains(hosts, "registries")
-	}
-	r.AllBlocks = f.blocks == "all"
-	r.Drivers = f.drivers(term)
-	r.User = runUser{term, f}
-	if r.Spec.Guest, err = guestBinary(); err != nil {
-		return nil, err
-	}
-	if f.project != "" {
-		r.Project, err = world.ReadProject(f.project)
-	}
-	return r, err
+	return o
 }
 
-// A runUser answers a run's questions from the flags, or else by asking.
-type runUser struct {
-	*terminal
-	flags *runFlags
-}
-
-func (u runUser) AcceptWeaker(ctx context.Context, warning string, reasons []string) bool {
-	u.asking.Lock() // so that an answer is to the warning above it
-	defer u.asking.Unlock()
-	u.say("warning: "+warning, reasons)
-	return u.flags.allowWeaker || !u.flags.ci && u.confirm(ctx, "Run it there all the same?")
+// runner serves the commands that the root package has no function for.
+func (f *runFlags) runner(ctx context.Context, term *terminal, s pipeline.Scanner) (*pipeline.Runner, error) {
+	o := f.options(term)
+	return pipeline.NewRunner(ctx, s, pipeline.SandboxOptions(o.Sandbox), pipeline.AgentOptions(o.Agent))
 }

@@ -8,17 +8,17 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skilltest/skilltest/internal/source"
+	"github.com/skilltest/skilltest"
 )
 
 const aboutFetching = "Fetching"
 
 // fetchFlags have guardskills' names, and apply to every git server.
-func fetchFlags(o *source.Options) []cli.Flag {
+func fetchFlags(o *skilltest.ScanOptions) []cli.Flag {
 	return []cli.Flag{
-		quantity(&o.Timeout, parseMilliseconds, aboutFetching, "github-timeout-ms", "give up on a server that is silent for `MS` (default: 15000)"),
+		quantity(&o.FetchTimeout, parseMilliseconds, aboutFetching, "github-timeout-ms", "give up on a server that is silent for `MS` (default: 15000)"),
 		&cli.GenericFlag{Name: "github-retries", Category: aboutFetching, Usage: "after a passing fault, try `N` more times (default: 2)", Value: retries{o}},
-		quantity(&o.RetryBase, parseMilliseconds, aboutFetching, "github-retry-base-ms", "pause for `MS` before the first retry (default: 300)"),
+		quantity(&o.FetchRetryBase, parseMilliseconds, aboutFetching, "github-retry-base-ms", "pause for `MS` before the first retry (default: 300)"),
 	}
 }
 
@@ -40,20 +40,20 @@ func parseMilliseconds(s string) (time.Duration, error) {
 }
 
 // retries is a flag for a count that may be zero.
-type retries struct{ of *source.Options }
+type retries struct{ of *skilltest.ScanOptions }
 
 func (r retries) Set(s string) error {
 	n, err := strconv.Atoi(s)
 	if err != nil || n < 0 {
 		return errors.New("give a whole number, or 0 for none")
 	}
-	r.of.Retries = &n
+	r.of.FetchRetries = &n
 	return nil
 }
 
 func (r retries) String() string {
-	if r.of == nil || r.of.Retries == nil {
+	if r.of == nil || r.of.FetchRetries == nil {
 		return ""
 	}
-	return strconv.Itoa(*r.of.Retries)
+	return strconv.Itoa(*r.of.FetchRetries)
 }

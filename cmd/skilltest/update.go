@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skilltest/skilltest/internal/install"
+	"github.com/skilltest/skilltest/internal/policy"
 )
 
 func (p *program) updateCommand() *cli.Command {
@@ -37,17 +38,18 @@ func (p *program) updateCommand() *cli.Command {
 
 func (p *program) update(c *cli.Context, f *gateFlags) error {
 	user := &gateUser{program: p, ci: f.ci, updating: true}
-	o, err := f.options(p, user)
+	scanner, err := f.scanner()
 	if err != nil {
 		return err
 	}
-	if o.Scope, err = f.where.scope(false); err != nil {
+	o, err := f.installOptions(c.Context, scanner, user)
+	if err != nil {
 		return err
 	}
 	if user.out, err = f.output.open(p.term, c.NArg() == 0 && f.output.format != "text"); err != nil {
 		return err
 	}
-	user.out.exitFor = exitForGate
+	user.out.decide = policy.Install
 	installer, err := install.New(c.Context, o)
 	if err != nil {
 		return err

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skilltest/skilltest"
 	"github.com/skilltest/skilltest/internal/pipeline"
 	"github.com/skilltest/skilltest/internal/source"
-	"github.com/skilltest/skilltest/internal/source/gitrepo"
 )
 
 const aboutVerifying = "Verifying"
@@ -38,25 +37,46 @@ func (p *program) verifyCommand() *cli.Command {
 			toggle(&f.release, aboutVerifying, "release", "run in the VM"),
 			text(&f.since, aboutSkills, "changed-since", "take every skill that has changed since the branch left `REF`"),
 		),
-		Action: func(c *cli.Context) (err error) {
+		Action: func(c *cli.Context) error {
 			if err := f.check(c); err != nil {
 				return err
 			}
-			if v.Runner = &f.runner; v.Static {
-				v.Scanner, err = f.scanner()
-			} else if _, err = f.newRunner(p.term); err == nil {
-				err = f.findAgent(c.Context, p.term)
-			}
-			arg := cmp.Or(c.Args().First(), ".")
-			if err == nil && f.since != "" {
-				f.keep, err = p.changedSince(c.Context, arg, f.since)
-			}
-			if err != nil {
-				return err
-			}
-			return p.judgeAll(c.Context, &f.judgeFlags, arg, v.Verify)
+			return p.verify(c.Context, &f, cmp.Or(c.Args().First(), "."))
 		},
 	}
+}
+
+func (p *program) verify(ctx context.Context, f *verifyFlags, arg string) error {
+	scanner, err := f.scanner()
+	if err != nil {
+		return err
+	}
+	v := &f.verifier
+	if v.Static {
+		v.Runner = &pipeline.Runner{Scanner: scanner}
+	} else if v.Runner, err = f.runner(ctx, p.term, scanner); err != nil {
+		return err
+	}
+	if !f.all {
+		return p.printOne(&f.judgeFlags, func() (*skilltest.Report, error) { return v.One(ctx, arg, v.Verify) })
+	}
+	if f.since == "" {
+		return p.printAll(&f.judgeFlags, v.All(ctx, arg, nil, v.Verify))
+	}
+	changed, err := pipeline.ChangedSince(ctx, arg, f.since)
+	if err != nil {
+		return err
+	}
+	found := false
+	keep := func(s source.Subject) bool {
+		kept := changed(s)
+		found = found || kept
+		return kept
+	}
+	if err = p.printAll(&f.judgeFlags, v.All(ctx, arg, keep, v.Verify)); err == nil && !found {
+		p.term.say("no skill has changed since "+f.since, nil)
+	}
+	return err
 }
 
 // check refuses flags that contradict each other, and applies those that imply others.
@@ -74,8 +94,8 @@ func (f *verifyFlags) check(c *cli.Context) (err error) {
 	if c.IsSet("changed-since") && f.since == "" {
 		return misuse(c, "--changed-since needs a branch, a tag or a commit")
 	}
-	f.source.All = f.source.All || f.since != ""
-	f.verifier.Several = f.source.All
+	f.all = f.all || f.since != ""
+	f.verifier.Several = f.all
 	if c.NArg() == 0 {
 		err = f.checkFlags(c)
 	} else {
@@ -83,7 +103,7 @@ func (f *verifyFlags) check(c *cli.Context) (err error) {
 	}
 
 	_, missing := os.Stat(cmp.Or(c.Args().First(), "."))
-	switch named := f.runner.Sandbox; {
+	switch named := f.sandbox.Name; {
 	case err != nil:
 		return err
 	case f.verifier.Static && named != "":
@@ -93,22 +113,7 @@ func (f *verifyFlags) check(c *cli.Context) (err error) {
 	case missing != nil && slices.ContainsFunc([]string{"init", "update", "changed-since"}, given):
 		return misuse(c, "--init, --update and --changed-since need a folder on this machine, and there is none at "+withoutLogin(c.Args().First()))
 	case f.release:
-		f.runner.Sandbox = "vm"
+		f.sandbox.Name = "vm"
 	}
 	return nil
-}
-
-// changedSince returns a filter that leaves the subjects which have changed.
-func (p *program) changedSince(ctx context.Context, arg, ref string) (func([]source.Subject) []source.Subject, error) {
-	if info, err := os.Stat(arg); err == nil && !info.IsDir() {
-		arg = filepath.Dir(arg)
-	}
-	changes, err := gitrepo.ChangesSince(ctx, arg, ref)
-	return func(all []source.Subject) []source.Subject {
-		touched := slices.DeleteFunc(slices.Clone(all), func(s source.Subject) bool { return s.From.Source == "" && !changes.Affects(s.Dir) })
-		if len(touched) == 0 {
-			p.term.say("no skill has changed since "+ref, nil)
-		}
-		return touched
-	}, err
 }

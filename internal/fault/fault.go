@@ -3,9 +3,14 @@
 package fault
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"syscall"
+
+	"github.com/skilltest/skilltest/internal/fault/typo"
 )
 
 // A Code names a kind of failure in JSON output. Codes never change.
@@ -64,6 +69,17 @@ type Error struct {
 	Hint  string // the next step; it may have several lines
 }
 
+// ErrInterrupted is the error of work that was cancelled.
+var ErrInterrupted = New(Interrupted, "interrupted", "")
+
+// OneOf returns a usage error, with the nearest choice, unless value is among choices.
+func OneOf(what, value string, choices ...string) error {
+	if slices.Contains(choices, value) {
+		return nil
+	}
+	return New(Usage, fmt.Sprintf("unknown %s %q%s", what, value, typo.Suggest(value, choices)), "choose from: "+strings.Join(choices, ", "))
+}
+
 // New returns an Error whose cause is the given text.
 func New(code Code, cause, hint string) *Error {
 	return Wrap(code, errors.New(cause), hint)
@@ -82,6 +98,9 @@ func (e *Error) Error() string {
 }
 
 func (e *Error) Unwrap() error { return e.Cause }
+
+// Is makes an interruption match [context.Canceled], also after a deadline.
+func (e *Error) Is(target error) bool { return e.Code == Interrupted && target == context.Canceled }
 
 // From returns the Error in err's chain, or else err as an internal one. A full
 // disk, which any write may meet, is no fault of the program's.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/install/ledger"
+	"github.com/skilltest/skilltest/internal/pipeline"
 	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/report/store"
@@ -21,8 +22,6 @@ import (
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
 )
-
-var errInterrupted = fault.New(fault.Interrupted, "interrupted", "")
 
 // Options say where and on what terms skills are installed.
 type Options struct {
@@ -32,16 +31,14 @@ type Options struct {
 	SkillsCLI string      // the program that is to do the installing, if any
 	Peers     *risk.Peers // what overlap is measured against
 
-	Judge Judge
+	// JudgeWith sets these.
+	Judge pipeline.Judge
 	// Run is offered to the user for a skill that HasSteps. Nil offers nothing.
-	Run      Judge
+	Run      pipeline.Judge
 	HasSteps func(context.Context, source.Subject) bool
 	Open     func(ctx context.Context, arg string, pick string) (*source.Source, error)
 	User     User
 }
-
-// A Judge answers for one subject.
-type Judge func(context.Context, source.Subject) (*report.Report, error)
 
 // A User is shown the evidence, asked, and told the result.
 type User interface {
@@ -104,7 +101,7 @@ func (in *Installer) Add(ctx context.Context, src *source.Source) error {
 			in.add(ctx, src, s, s.Name)
 		}
 		if ctx.Err() != nil {
-			return errInterrupted
+			return fault.ErrInterrupted
 		}
 	}
 	return nil

@@ -63,7 +63,7 @@ func (in *Installer) lock(ctx context.Context) (*flock.Flock, error) {
 	lock := flock.New(filepath.Join(in.state, "installing.lock"))
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); ctx.Err() != nil {
 		_ = lock.Close()
-		return nil, errInterrupted
+		return nil, fault.ErrInterrupted
 	} else if err != nil {
 		return nil, cannotWrite(in.state, err)
 	}

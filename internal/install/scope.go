@@ -20,6 +20,28 @@ type Scope struct {
 	Agents        []skilldirs.Agent
 }
 
+// NewScope returns the working directory's or the home folder's scope, for the
+// given agents. Given none, it takes those that are detected, or without detect all.
+func NewScope(agents []skilldirs.Agent, global, detect bool) (s Scope, err error) {
+	s = Scope{Global: global, Agents: agents}
+	if s.Project, err = os.Getwd(); err != nil {
+		return s, err
+	}
+	if s.Home, err = os.UserHomeDir(); err != nil {
+		return s, err
+	}
+	switch {
+	case agents != nil:
+	case !detect:
+		s.Agents = skilldirs.All
+	case global:
+		s.Agents = skilldirs.Detect(s.Home)
+	default:
+		s.Agents = skilldirs.Detect(s.Project, s.Home)
+	}
+	return s, nil
+}
+
 // A place is a folder, and the agents that read it.
 type place struct {
 	dir    string // absolute; no link leads to the skills folder in it

@@ -48,7 +48,7 @@ func (in *Installer) Update(ctx context.Context, name string) (int, error) {
 			in.User.Done(source.At(skill.Location{Name: u.name, Rel: u.name, Dir: u.places[0].dir}, skill.Local, skill.Limits{}), nil, err)
 		}
 		if ctx.Err() != nil {
-			return 0, errInterrupted
+			return 0, fault.ErrInterrupted
 		}
 	}
 	return len(upstreams), nil

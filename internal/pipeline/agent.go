@@ -45,27 +45,19 @@ type Agent struct {
 	service modelproxy.Options
 }
 
-// AgentOptions say which agent is wanted, and what each skill's run may spend.
-type AgentOptions struct {
-	With          string // claude, codex or a command
-	Model         string // empty selects the agent's usual one
-	Turns, Tokens int    // zero selects the default
-	Layer         bundle.Options
-}
-
-// NewAgent finds the key and the program, so that a lack of either is told
+// newAgent finds the key and the program, so that a lack of either is told
 // before anything runs.
-func NewAgent(ctx context.Context, o AgentOptions) (_ *Agent, err error) {
-	a := &Agent{adapter: agent.For(o.With)}
+func newAgent(ctx context.Context, o AgentOptions, progress func(string)) (_ *Agent, err error) {
+	a := &Agent{Prompt: o.Prompt, Samples: o.Repeat, adapter: agent.For(o.With)}
 	if a.hasModel() {
 		if a.service, err = modelproxy.FromEnv(a.adapter.Dialect); err != nil {
 			return nil, err
 		}
-		a.service.Model, a.service.Turns, a.service.Tokens = cmp.Or(o.Model, a.adapter.Model), o.Turns, o.Tokens
-	} else if o.Model != "" || o.Turns > 0 || o.Tokens > 0 {
+		a.service.Model, a.service.Turns, a.service.Tokens = cmp.Or(o.Model, a.adapter.Model), o.MaxTurns, o.MaxTokens
+	} else if o.Model != "" || o.MaxTurns > 0 || o.MaxTokens > 0 {
 		return nil, fault.New(fault.Usage, "--model, --max-turns and --max-tokens are for claude and codex", "a command is given no model")
 	}
-	if a.program, err = a.adapter.Find(ctx, o.Layer); err != nil {
+	if a.program, err = a.adapter.Find(ctx, bundle.Options{Progress: progress, Offline: o.Offline}); err != nil {
 		return nil, err
 	}
 	return a, nil

@@ -161,7 +161,7 @@ func (a *attempt) assess(i int, step *report.Step, h *heard, c modelproxy.Conver
 		step.Status, step.Reason = report.Failed, failure.Cause.Error()
 		a.result.Agent.Failure = &report.AgentFailure{Code: string(failure.Code), Message: step.Reason, Hint: failure.Hint}
 		a.lost = append(a.lost, fmt.Sprintf("step %d: %s", i+1, step.Reason))
-		a.User.Warn(printable.Line(failure.Error()))
+		a.Warn(printable.Line(failure.Error()))
 	}
 }
 

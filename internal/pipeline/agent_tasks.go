@@ -29,10 +29,10 @@ func (r *Runner) assign(s *skill.Snapshot, cases []planfile.Case) (tasks []steps
 	}
 	evals, more, err := planfile.Evals(s)
 	if err != nil {
-		r.User.Warn(fmt.Sprintf("%s: the task is made from the description, not from %v", s.Name(), err))
+		r.Warn(fmt.Sprintf("%s: the task is made from the description, not from %v", s.Name(), err))
 	}
 	if more > 0 {
-		r.User.Warn(fmt.Sprintf("%s: only the first %d of its %d evals are run; give another with --prompt", s.Name(), len(evals), len(evals)+more))
+		r.Warn(fmt.Sprintf("%s: only the first %d of its %d evals are run; give another with --prompt", s.Name(), len(evals), len(evals)+more))
 	}
 	if len(evals) > 0 {
 		return nil, slices.Concat(evals, cases)

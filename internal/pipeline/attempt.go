@@ -48,7 +48,7 @@ type attempt struct {
 // be watched: whatever goes wrong after that is lost evidence, and is reported.
 func (j *job) attempt(ctx context.Context, driver sandbox.Driver) (report.Attempt, risk.Observation, error) {
 	start := time.Now()
-	j.User.Progress(fmt.Sprintf("%s: starting %s", j.report.Skill, driver.Name()))
+	j.Progress(fmt.Sprintf("%s: starting %s", j.report.Skill, driver.Name()))
 	spec, traffic := j.Spec, newTraffic(j.Allow, j.dialogue)
 	spec.Ahead = j.conditions.ahead
 	if j.With != nil {
@@ -56,7 +56,7 @@ func (j *job) attempt(ctx context.Context, driver sandbox.Driver) (report.Attemp
 	}
 	s, err := session.Open(ctx, driver, session.Options{Spec: spec, Probe: j.Probe, Internet: traffic.Internet})
 	if err != nil {
-		return report.Attempt{}, risk.Observation{}, err
+		return report.Attempt{}, risk.Observation{}, explainGuest(err)
 	}
 	info := s.Info()
 	a := &attempt{job: j, session: s, traffic: traffic, result: report.Attempt{
@@ -101,6 +101,6 @@ func (a *attempt) close() {
 		a.lost = append(a.lost, "the sandbox ended early: "+death.Cause)
 	}
 	if err != nil {
-		a.User.Warn(fmt.Sprintf("the %s sandbox was not fully removed: %v", a.result.Sandbox, err))
+		a.Warn(fmt.Sprintf("the %s sandbox was not fully removed: %v", a.result.Sandbox, err))
 	}
 }

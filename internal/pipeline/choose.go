@@ -29,7 +29,7 @@ func (r *Runner) choose(ctx context.Context, skill string, need risk.Isolation) 
 	weaker = !r.suffices(ctx, r.Sandbox, need)
 	if weaker {
 		warning := fmt.Sprintf("%s is weaker than %s, the sandbox recommended for %s:", r.Sandbox, need.Recommended, skill)
-		if !r.User.AcceptWeaker(ctx, warning, need.Reasons) {
+		if r.AcceptWeaker == nil || !r.AcceptWeaker(ctx, warning, need.Reasons) {
 			return nil, false, fault.New(fault.WeakerSandbox, "nothing was run",
 				fmt.Sprintf("leave out \"in %s\" to use %s, or accept the risk with --allow-weaker", r.Sandbox, need.Recommended))
 		}

@@ -40,8 +40,6 @@ type scriptedUser struct {
 	warned  string
 }
 
-func (u *scriptedUser) Progress(string) {}
-func (u *scriptedUser) Warn(string)     {}
 func (u *scriptedUser) AcceptWeaker(_ context.Context, warning string, reasons []string) bool {
 	u.warned += warning + strings.Join(reasons, " ")
 	return u.accepts
@@ -80,7 +78,7 @@ func TestChoose(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			user := &scriptedUser{accepts: tc.accepts}
-			r := &Runner{Sandbox: tc.named, User: user}
+			r := &Runner{Sandbox: tc.named, AcceptWeaker: user.AcceptWeaker}
 			for name, features := range tc.host {
 				r.Drivers = append(r.Drivers, checkOnly{name: name, features: features})
 			}

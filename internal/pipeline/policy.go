@@ -6,36 +6,25 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
 )
 
-// ownerCredits is what a trusted owner takes off the risk score.
-const ownerCredits = 20
-
-// credits says what a subject's owner is worth. --untrusted outweighs a file,
-// and no file makes a stranger's skill the user's own, which would lower its sandbox.
-func (s Scanner) credits(subject source.Subject) int {
-	if s.Trust != skill.Untrusted && s.Config.Policy.Trusts(subject.From) {
-		return ownerCredits
-	}
-	return 0
-}
-
 // options are the settings for one subject.
 func (s Scanner) options(snapshot *skill.Snapshot, subject source.Subject) risk.Options {
 	o := risk.Options{
 		Strict: s.Strict, Quick: s.Depth == report.Quick, Origin: subject.Origin, Peers: subject.Peers,
-		Trust: s.Trust, TrustCredits: s.credits(subject), MinIsolation: s.Config.Policy.MinIsolation,
+		Trust: s.Trust, TrustCredits: policy.TrustCredits(s.Config.Policy, subject.From, s.Trust), MinIsolation: s.Config.Policy.MinIsolation,
 	}
 	for _, entry := range s.Config.Suppress {
 		switch {
 		case entry.Skill != snapshot.Name():
 		case entry.Digest == "" || entry.Digest == snapshot.Digest():
 			o.Suppress = append(o.Suppress, entry.Suppression)
-		case s.Warn != nil:
+		default:
 			s.Warn(fmt.Sprintf("%s: the suppression of %s is for another version of %s, and does not apply", entry.From, entry.Rule, entry.Skill))
 		}
 	}
@@ -48,8 +37,7 @@ func (s Scanner) conclude(r *report.Report) {
 		r.Config, r.ConfigFiles = files[len(files)-1], slices.Clone(files)
 	}
 	r.Note = fmt.Sprintf("The verdict is %s.", r.Decision.Level)
-	if radar := r.Views.Radar; s.Config.Policy.BlockHighRisk && radar.Level == "high" {
-		r.Blocked = fmt.Sprintf("the radar is High (%d of 100), and policy.blockHighRisk is set", radar.Total)
+	if r.Blocked = policy.BlockReason(s.Config.Policy, r); r.Blocked != "" {
 		r.Note += " Policy blocks it."
 	}
 	r.Unverifiable = slices.Clone(r.Unverifiable)

@@ -20,13 +20,13 @@ type archive struct {
 // A record is one run's place in the store. Failing to save is a warning and
 // never costs the user the answer, so a record with no place does nothing.
 type record struct {
-	user  User
+	user  func(text string)
 	run   *store.Run
 	log   *store.EventLog
 	saved string
 }
 
-func (a *archive) begin(skill string, user User) *record {
+func (a *archive) begin(skill string, user func(text string)) *record {
 	r := &record{user: user}
 	var err error
 	a.once.Do(func() { a.store, err = store.Open() })
@@ -90,6 +90,6 @@ func (r *record) whereabouts() string {
 
 func (r *record) warn(what string, err error) {
 	if err != nil {
-		r.user.Warn(what + ": " + err.Error())
+		r.user(what + ": " + err.Error())
 	}
 }

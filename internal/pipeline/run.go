@@ -26,7 +26,8 @@ var (
 	emulatedLimits = limits{step: 2 * time.Minute, run: 20 * time.Minute}
 )
 
-// A Runner assesses skills and runs them. It is safe for concurrent use.
+// A Runner assesses skills and runs them. Make one with [NewRunner]. It is
+// safe for concurrent use.
 type Runner struct {
 	Scanner
 
@@ -45,20 +46,11 @@ type Runner struct {
 	Keep      bool
 	With      *Agent // drives in place of the skill's own steps; nil for none
 
-	User User
+	// AcceptWeaker reports whether to run in a named sandbox that is weaker than
+	// the skill needs. Nil refuses.
+	AcceptWeaker func(ctx context.Context, warning string, reasons []string) bool
 
 	archive archive
-}
-
-// A User is told how a run goes, and is asked what only they can decide.
-type User interface {
-	// Progress says what is being done now.
-	Progress(text string)
-	// Warn says what the user should know however the run ends.
-	Warn(text string)
-	// AcceptWeaker gives the warning that a sandbox is too weak, whatever else
-	// is silenced, and reports whether to go on.
-	AcceptWeaker(ctx context.Context, warning string, reasons []string) bool
 }
 
 // Run takes one subject through the whole pipeline.
@@ -82,7 +74,7 @@ func (r *Runner) Run(ctx context.Context, subject source.Subject) (*report.Repor
 func (j *job) run(ctx context.Context, amend func() error) (*report.Report, error) {
 	j.report.Run = newRun(j.assessment, j.plan)
 	if !slices.ContainsFunc(j.plan.Steps, func(s steps.Step) bool { return s.Skip == "" }) {
-		j.record = j.archive.begin(j.report.Skill, j.User)
+		j.record = j.archive.begin(j.report.Skill, j.Warn)
 		return j.finish(ctx, amend)
 	}
 
@@ -96,7 +88,7 @@ func (j *job) run(ctx context.Context, amend func() error) (*report.Report, erro
 	}
 	j.report.Run.Overridden = weaker
 
-	j.record = j.archive.begin(j.report.Skill, j.User)
+	j.record = j.archive.begin(j.report.Skill, j.Warn)
 	attempt, seen, err := j.attempt(ctx, driver)
 	if err != nil {
 		j.record.discard()

@@ -14,14 +14,21 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
-// A Scanner assesses skills and runs nothing. It is safe for concurrent use.
+// A Scanner assesses skills and runs nothing. Make one with [NewScanner]. It is
+// safe for concurrent use.
 type Scanner struct {
 	Strict     bool
 	Depth      report.Depth
 	Trust      skill.Trust
-	Advisories *advisory.Client  // nil looks nothing up
-	Config     config.Config     // for its policy and suppressions
-	Warn       func(text string) // may be nil
+	Advisories *advisory.Client // nil looks nothing up
+	Config     config.Config    // for its policy and suppressions
+	Source     source.Options   // how sources are fetched and read
+
+	Progress func(text string) // is told what is being done now
+	Warn     func(text string) // is told what the user should know, whatever the result
+
+	jobs  int
+	shard source.Shard
 }
 
 // A reading is a skill as it is known before anything has run.

@@ -46,7 +46,7 @@ func (a *attempt) step(ctx context.Context, i int, s steps.Step) report.Step {
 	if err := a.stage(ctx, i); err != nil {
 		return notStarted(s, report.Failed, "not started: its files could not be put in place: "+err.Error())
 	}
-	a.User.Progress(fmt.Sprintf("%s: step %d of %d", a.report.Skill, i+1, len(a.plan.Steps)))
+	a.Progress(fmt.Sprintf("%s: step %d of %d", a.report.Skill, i+1, len(a.plan.Steps)))
 	result, summary, err := a.observe(ctx, i, s, max(min(a.stepTime, left), minStepTime))
 	a.trial.ended(result)
 

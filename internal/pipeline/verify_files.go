@@ -11,6 +11,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/host/atomicfile"
+	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
 	"github.com/skilltest/skilltest/internal/verify"
@@ -68,7 +69,7 @@ func (c *verification) draft() error {
 	j := c.job
 	names := baseline.NewNormalizer(j.snapshot, c.behaviors())
 	d := planfile.Draft{Cases: j.cases, Outcomes: j.outcomes, NormalizePath: func(target string) string { return names.Path(j.mask.text(target)) }}
-	if c.unfit() == "" {
+	if policy.RefuseBaseline(c.job.report) == "" {
 		d.Report = j.report
 	}
 	text, file, err := d.Write(j.snapshot)
@@ -77,28 +78,6 @@ func (c *verification) draft() error {
 	}
 	c.file = file
 	return c.write(planfile.Name, []byte(text))
-}
-
-// unfit says why the run is no record of what the skill should do, or "".
-func (c *verification) unfit() string {
-	r := c.job.report
-	switch level := r.Decision.Level; {
-	case r.Run == nil:
-		return "nothing was run"
-	case r.Run.Outcome == report.Incomplete:
-		return "evidence was lost"
-	case level != risk.Safe && level != risk.Warning:
-		return "the verdict is " + string(level)
-	case r.Blocked != "":
-		return "policy blocks the skill"
-	case r.Run.Reduced:
-		return "the sandbox could not observe the network"
-	case slices.ContainsFunc(r.Run.Steps, func(s report.Step) bool {
-		return s.ExitCode == nil && (s.Status == report.Timeout || s.Status == report.Failed)
-	}):
-		return "some steps were not started"
-	}
-	return ""
 }
 
 func (c *verification) judgeBaseline() error {
@@ -112,7 +91,7 @@ func (c *verification) judgeBaseline() error {
 	problem := func(name string, fails bool, message, fix string) {
 		c.add(report.Problem{Check: name, Area: report.Execution, Fails: fails, File: baseline.Name, Message: message, Fix: fix})
 	}
-	switch unfit := c.unfit(); {
+	switch unfit := policy.RefuseBaseline(c.job.report); {
 	case c.Update && unfit == "":
 		b.State, b.New, b.Gone = "updated", now.Without(c.lock), c.lock.Without(now)
 		if old, _ := c.job.snapshot.File(baseline.Name); old.Data == string(now.Encode()) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/risk"
 )
@@ -24,8 +25,7 @@ func Conclude(v *report.Verification, r *report.Report, steps Steps) {
 	slices.SortStableFunc(v.Problems, func(a, b report.Problem) int {
 		return cmp.Or(cmp.Compare(urgency(b), urgency(a)), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
-	v.Passed = !slices.ContainsFunc(v.Problems, func(p report.Problem) bool { return p.Fails }) &&
-		!slices.ContainsFunc(v.Cases, func(c report.Case) bool { return !c.Passed })
+	v.Passed = policy.Verified(v)
 	v.Grade = grade(areas, maxScore(v, r, steps))
 }
 
@@ -52,7 +52,7 @@ func verdict(r *report.Report) (problems []report.Problem) {
 	}
 	d := r.Decision
 	p := report.Problem{
-		Check: "verdict", Area: report.Security, Fails: d.Level != risk.Warning, File: mainFile,
+		Check: "verdict", Area: report.Security, Fails: policy.Verdict(d.Level, policy.Options{}) == policy.Block, File: mainFile,
 		Message: fmt.Sprintf("the verdict is %s", d.Level), Fix: "mend the findings of the report",
 	}
 	switch {

@@ -38,12 +38,11 @@ func Identify(path string) (p Program, err error) {
 	return p, nil
 }
 
-// errDynamic is the usual result of a plain go install on a machine that has a
-// C compiler.
-var errDynamic = errors.New("it is linked dynamically")
+// ErrDynamic marks a guest that needs shared libraries, as one built with cgo does.
+var ErrDynamic = errors.New("it is linked dynamically")
 
 func hintFor(err error) string {
-	if errors.Is(err, errDynamic) {
+	if errors.Is(err, ErrDynamic) {
 		return "install it again, in skilltest's source, with `CGO_ENABLED=0 go install ./cmd/skilltest`"
 	}
 	return "keep a release's skilltest-guest beside skilltest, or build it with " +
@@ -56,7 +55,7 @@ func describe(path string, content io.ReaderAt) (Program, error) {
 		return Program{}, err
 	}
 	if slices.ContainsFunc(binary.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
-		return Program{}, errDynamic
+		return Program{}, ErrDynamic
 	}
 	arch, ok := architectures[binary.Machine]
 	if !ok {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/install/ledger"
+	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
-	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -57,7 +57,7 @@ func (c *Checker) Check(ctx context.Context, s Skill) (*report.Report, error) {
 	}
 	in := s.standing(snapshot, &r)
 	settled := in.State == report.Approved && in.Accepted == r.Decision.Level && s.Damaged == nil
-	if c.Approve && !settled && r.Decision.Level != risk.Critical {
+	if c.Approve && !settled && policy.Approvable(&r) {
 		if err := s.approve(snapshot, &r); err != nil {
 			return nil, fault.Wrap(fault.BadInput, fmt.Errorf("cannot record the approval: %w", err), "check that your state folder can be written")
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/skilltest/skilltest/images"
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/guest/session"
+	"github.com/skilltest/skilltest/internal/pipeline"
 	"github.com/skilltest/skilltest/probes"
 	"github.com/skilltest/skilltest/probes/ebpf"
 	"github.com/skilltest/skilltest/sandbox"
@@ -37,27 +38,35 @@ type Check struct {
 	Advice []string `json:"advice"` // how to fix it, or what to know
 }
 
-// A Doctor examines one machine.
-type Doctor struct {
-	Drivers  []sandbox.Driver
-	Spec     sandbox.Spec
-	Progress func(string)
+// An examiner tries the sandboxes and probes of this machine.
+type examiner struct {
+	spec     sandbox.Spec
+	progress func(string)
 }
 
 // Examine checks each sandbox, each probe and the image. It builds no root
 // filesystem, so a sandbox that needs one stays untried until there is one.
-func (d Doctor) Examine(ctx context.Context) []Check {
+func Examine(ctx context.Context, progress, warn func(text string)) ([]Check, error) {
+	guest, err := pipeline.FindGuest("")
+	if err != nil {
+		return nil, err
+	}
+	d := examiner{sandbox.Spec{Guest: guest}, progress}
 	image := checkImage()
 	var checks []Check
 	var working sandbox.Driver
-	for _, driver := range d.Drivers {
+	for _, driver := range pipeline.Drivers(pipeline.SandboxOptions{}, progress, warn) {
 		c := d.checkSandbox(ctx, driver, image.Status == Works)
 		if working == nil && (c.Status == Works || c.Status == Limited) {
 			working = driver
 		}
 		checks = append(checks, c)
 	}
-	return append(checks, checkEBPF(), d.checkPtrace(ctx, working), image)
+	checks = append(checks, checkEBPF(), d.checkPtrace(ctx, working), image)
+	if ctx.Err() != nil {
+		return nil, fault.ErrInterrupted
+	}
+	return checks, nil
 }
 
 // Usable reports whether any sandbox may work.
@@ -65,7 +74,7 @@ func Usable(checks []Check) bool {
 	return slices.ContainsFunc(checks, func(c Check) bool { return c.Kind == "sandbox" && c.Status != Fails })
 }
 
-func (d Doctor) checkSandbox(ctx context.Context, driver sandbox.Driver, haveImage bool) Check {
+func (d examiner) checkSandbox(ctx context.Context, driver sandbox.Driver, haveImage bool) Check {
 	c := Check{Kind: "sandbox", Name: driver.Name(), Advice: []string{}}
 	features, err := driver.Check(ctx)
 	if err != nil {
@@ -88,9 +97,9 @@ func (d Doctor) checkSandbox(ctx context.Context, driver sandbox.Driver, haveIma
 }
 
 // try runs one step, and wants the probe to have seen it.
-func (d Doctor) try(ctx context.Context, driver sandbox.Driver, probe string) (_ session.Info, err error) {
-	d.Progress("trying the " + driver.Name() + " sandbox")
-	s, err := session.Open(ctx, driver, session.Options{Spec: d.Spec, Probe: probe})
+func (d examiner) try(ctx context.Context, driver sandbox.Driver, probe string) (_ session.Info, err error) {
+	d.progress("trying the " + driver.Name() + " sandbox")
+	s, err := session.Open(ctx, driver, session.Options{Spec: d.spec, Probe: probe})
 	if err != nil {
 		return session.Info{}, err
 	}
@@ -122,7 +131,7 @@ func checkEBPF() Check {
 	return c
 }
 
-func (d Doctor) checkPtrace(ctx context.Context, driver sandbox.Driver) Check {
+func (d examiner) checkPtrace(ctx context.Context, driver sandbox.Driver) Check {
 	c := Check{Kind: "probe", Name: session.Ptrace, Status: Untried, Detail: "it needs a sandbox that works", Advice: []string{}}
 	if driver == nil {
 		return c

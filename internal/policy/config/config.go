@@ -20,10 +20,12 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/skill"
 )
 
-// A Config is what all files come to. Only Load gives a usable one.
+// A Config is what all files come to. The zero value has no policy and no
+// suppressions, and permits neither --force nor --allow-unverifiable.
 type Config struct {
 	Defaults Defaults
 	Resolver Resolver
@@ -39,6 +41,14 @@ type Config struct {
 type Defaults struct {
 	Strict, CI, JSON, Yes, Quick     bool
 	DryRun, Force, AllowUnverifiable bool
+}
+
+// Depth returns the depth that the defaults select.
+func (d Defaults) Depth() report.Depth {
+	if d.Quick {
+		return report.Quick
+	}
+	return report.Full
 }
 
 // Resolver bounds fetching and reading. A zero or nil selects the default.

@@ -33,9 +33,6 @@ func (r Result) Text() string {
 	return b.String()
 }
 
-// Failed reports whether the report refuses the skill, whatever its verdict.
-func (c Claim) Failed() bool { return c.Blocked || c.Passed != nil && !*c.Passed }
-
 // Summary is the verdict, and whatever else the report holds against the skill.
 func (c Claim) Summary() string {
 	summary := string(c.Verdict)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/parse/redact"
+	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -24,6 +25,8 @@ type Result struct {
 	Digest string `json:"digest"` // of the skill that was given
 	KeyID  string `json:"keyId"`
 	Claim  *Claim `json:"claim,omitempty"` // only if Valid
+
+	Report *report.Report `json:"-"` // the one that was signed; only if Valid
 }
 
 // Verify checks that key signed the attestation, and that it is about this skill
@@ -43,7 +46,7 @@ func Verify(ctx context.Context, key PublicKey, attestation []byte, s *skill.Sna
 		return r, nil
 	}
 	r.Valid, r.Claim = true, &st.Predicate
-	return r, nil
+	return r, json.Unmarshal(doc, &r.Report)
 }
 
 // open returns the statement in an envelope, and reads none of it before the

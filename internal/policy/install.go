@@ -1,10 +1,6 @@
-// Package policy decides whether a skill that has been judged may be installed.
-// The decision is a pure function of the report and the user's flags.
 package policy
 
 import (
-	"slices"
-
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/risk"
 )
@@ -49,11 +45,25 @@ func Decide(r *report.Report, f Flags) Decision {
 	return d
 }
 
+// Install decides on the report of an install that has just been attempted.
+func Install(r *report.Report) Outcome {
+	if !Approvable(r) || r.Blocked != "" {
+		return Block // even if it is up to date: rules, advisories and policy change too
+	}
+	switch r.Install.Outcome {
+	case report.Added, report.UpToDate, report.Accepted:
+		return Pass
+	case report.Declined:
+		return Warn
+	}
+	return Block
+}
+
 func rule(r *report.Report, f Flags) Decision {
 	level := r.Decision.Level
 	d := Decision{Reason: "it is " + string(level)}
 	switch {
-	case !slices.Contains([]risk.Level{risk.Safe, risk.Warning, risk.Unsafe, risk.Unverifiable}, level):
+	case !Approvable(r):
 		d.Reason += ", which no flag accepts"
 		return d
 	case r.Blocked != "":

@@ -1,0 +1,7 @@
+// Package policy makes every decision to pass or fail a skill. Each is a pure
+// function of a report, the user's options and the configuration.
+//
+// [Report] gives the [Outcome] of any report, fresh or saved, which the command
+// maps to an exit code. [Decide] is the install gate. The rest apply the
+// "policy" section of the configuration, which package config reads.
+package policy

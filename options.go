@@ -1,0 +1,130 @@
+package skilltest
+
+import (
+	"context"
+	"time"
+
+	"github.com/skilltest/skilltest/internal/policy/config"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// ScanOptions say how a skill is found, read and scored. A field left at zero
+// takes its value from the configuration, or else the command's default.
+type ScanOptions struct {
+	// Skill picks one of a source's skills, by name or by path.
+	Skill string
+	// Strict warns and blocks at lower scores.
+	Strict bool
+	// Depth is Full, the default, or Quick.
+	Depth Depth
+	// Trust overrides the rule that a local folder is the user's own and all else
+	// is a stranger's. Set skill.Untrusted for a folder that holds an upload.
+	Trust skill.Trust
+	// Advisories looks dependencies up in GitHub's advisory database.
+	Advisories bool
+	// Limits bound what is read. A skill that exceeds one is UNVERIFIABLE.
+	Limits skill.Limits
+	// Config holds the settings, policy and suppressions. Nil reads the files that
+	// the command reads: the user's own, and the working directory's, which can
+	// only tighten it. See LoadConfig. To apply no file, pass new(Config).
+	Config *Config
+
+	// FetchTimeout is how long a git server may be silent; 15 s by default.
+	FetchTimeout time.Duration
+	// FetchRetries is how often a transient failure is retried; nil means twice.
+	FetchRetries *int
+	// FetchRetryBase is the pause before the first retry; 300 ms by default.
+	FetchRetryBase time.Duration
+
+	// Jobs is how many skills ScanAll and RunAll take at a time; one for each CPU by default.
+	Jobs int
+	// Shard, such as "1/4", makes them take that part of the skills.
+	Shard string
+
+	// Progress is told what is being done now, and Warn what the user should know
+	// whatever the result. Either may be nil, and may be called from several
+	// goroutines. The text can quote the skill, so escape it before printing.
+	Progress func(text string)
+	Warn     func(text string)
+}
+
+// RunOptions say how a skill is read and run.
+type RunOptions struct {
+	ScanOptions
+	Sandbox SandboxOptions
+	Agent   AgentOptions
+}
+
+// SandboxOptions say where a skill runs, and what it is given there.
+type SandboxOptions struct {
+	// Name is "worktree", "docker" or "vm". Empty picks the weakest that is strong
+	// enough for the skill, and lets the run move to a stronger one.
+	Name string
+	// AcceptWeaker is asked when Name is weaker than the skill needs. If it is nil
+	// or returns false, nothing runs and the error is CodeWeakerSandbox. It cannot
+	// lower the configuration's policy.minIsolation.
+	AcceptWeaker func(ctx context.Context, warning string, reasons []string) bool
+	// Guest is the path of a static Linux build of the skilltest command. Empty
+	// means this program, which must have called Init, or on a system other than
+	// Linux the file skilltest-guest beside it.
+	Guest string
+	// Probe is "auto", the default, "ebpf" or "ptrace".
+	Probe string
+	// Image is a Docker image to run in. It implies the Name "docker".
+	Image string
+	// Cold boots the VM afresh, and does not restore a saved one.
+	Cold bool
+
+	// AllowHosts are really reached: names, "*.name", addresses, or "registries".
+	// Every other host is simulated.
+	AllowHosts []string
+	// Project is a git work tree. The skill gets a copy of its tracked files in
+	// place of the sample project.
+	Project string
+	// Exec is a shell command to run in place of the skill's own steps.
+	Exec string
+	// AllBlocks also runs code samples in other languages and in other pages.
+	AllBlocks bool
+	// Keep saves the sandbox's files beside the report.
+	Keep bool
+
+	// Timeout is for all steps together; 5 minutes by default, or 15 with an agent.
+	Timeout time.Duration
+	// StepTimeout is for each step; 20 s by default, or 5 minutes with an agent.
+	StepTimeout time.Duration
+	// Memory caps the sandbox, in bytes; 512 MiB by default, or 2 GiB for a VM or an agent.
+	Memory int64
+}
+
+// AgentOptions let a real agent drive the skill. The model's key is taken from
+// the environment, and never enters the sandbox.
+type AgentOptions struct {
+	// With is "claude", "codex" or a command. Empty runs the skill's own steps.
+	With string
+	// Prompt is the agent's task. Empty takes it from the skill's plan, evals or description.
+	Prompt string
+	// Repeat runs the agent this many times, and unites what it did.
+	Repeat int
+	// Model replaces the agent's usual model.
+	Model string
+	// MaxTurns and MaxTokens cap what one skill may spend.
+	MaxTurns  int
+	MaxTokens int
+	// Offline forbids downloading the agent.
+	Offline bool
+}
+
+// A Config is the user's settings, policy and suppressions. Treat it as opaque,
+// but for Notices, a []string that says which values were ignored and why.
+type Config = config.Config
+
+// LoadConfig reads the user's own configuration and then the named file, as the
+// command's --config does. It reads nothing from the working directory, and with
+// an empty name only the user's own file.
+func LoadConfig(file string) (*Config, error) {
+	c, err := config.Load(config.Options{File: file, Now: time.Now()})
+	if err != nil {
+		return nil, withCode(err)
+	}
+	return &c, nil
+}
