@@ -8,7 +8,7 @@ STAMP = -buildvcs=$(shell git rev-parse HEAD >/dev/null 2>&1 && echo auto || ech
 
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 
-.PHONY: build install release demo test soak fuzz lint cross bench corpus docs deps clean
+.PHONY: build install release demo test quick soak fuzz lint cross bench corpus docs deps clean
 
 build:
 	$(BUILD) $(STAMP) -o bin/skilltest ./cmd/skilltest
@@ -30,6 +30,10 @@ demo: build
 
 test:
 	GO=$(GO) scripts/test.sh
+
+# The tests that need no sandbox, without the race detector.
+quick:
+	GO=$(GO) scripts/test.sh -short ./...
 
 lint:
 	CGO_ENABLED=0 golangci-lint run ./...

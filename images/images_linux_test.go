@@ -18,6 +18,7 @@ import (
 // built returns the real image, which no test builds.
 func built(t *testing.T) images.Image {
 	t.Helper()
+	testenv.Sandbox(t)
 	list, err := images.List()
 	if err != nil {
 		t.Fatal(err)

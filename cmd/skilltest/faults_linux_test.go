@@ -94,6 +94,7 @@ func TestInterruptedRunIsSavedAsIncomplete(t *testing.T) {
 
 // TestRingOverflowIsIncomplete stops skilltest while a step makes 40 MB of events.
 func TestRingOverflowIsIncomplete(t *testing.T) {
+	testenv.Sandbox(t)
 	probe, err := ebpf.Load()
 	if err != nil {
 		testenv.Missing(t, err.Error())

@@ -66,6 +66,7 @@ func dockerEnv(tb testing.TB) []string {
 
 func needSandbox(tb testing.TB, d sandbox.Driver) {
 	tb.Helper()
+	testenv.Sandbox(tb)
 	features, err := d.Check(tb.Context())
 	if err != nil {
 		testenv.Missing(tb, err.Error())

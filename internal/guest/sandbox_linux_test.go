@@ -74,6 +74,7 @@ func (b *box) Stream() io.ReadWriteCloser                    { return b.stream }
 func (b *box) Close() (sandbox.Death, error)                 { return sandbox.Death{}, b.cmd.Wait() }
 
 func (b *box) Start(context.Context, sandbox.Spec) (sandbox.Instance, error) {
+	testenv.Sandbox(b.tb)
 	config, err := json.Marshal(b.config)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 // scripts/agents.sh has installed it. No other installation is ever used.
 func Agent(tb testing.TB, name string) (binDir string) {
 	tb.Helper()
+	Sandbox(tb)
 	for dir := startDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err != nil {
 			continue

@@ -13,6 +13,7 @@ import (
 // set aside for tests, and returns its address. No test uses the machine's own.
 func Docker(tb testing.TB) (host string) {
 	tb.Helper()
+	Sandbox(tb)
 	if host = os.Getenv("SKILLTEST_TEST_DOCKER_HOST"); host == "" {
 		Missing(tb, "SKILLTEST_TEST_DOCKER_HOST is not set; scripts/engine.sh starts an engine")
 	}
@@ -24,6 +25,7 @@ func Docker(tb testing.TB) (host string) {
 // that it returns holds the engine's docker.pid.
 func OwnDocker(tb testing.TB) (dir string) {
 	tb.Helper()
+	Sandbox(tb)
 	if runtime.GOOS != "linux" || os.Getuid() != 0 {
 		tb.Skip("only root on Linux can start an engine")
 	}

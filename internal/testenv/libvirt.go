@@ -25,6 +25,7 @@ var BootCacheStores = [...]string{"images", "vm-kernels", "vm-disks"}
 // The first run boots a machine, so subtests should share one environment.
 func Libvirt(tb testing.TB) (env []string) {
 	tb.Helper()
+	Sandbox(tb)
 	if runtime.GOOS != "linux" {
 		tb.Skip("a VM needs a Linux host")
 	}

@@ -18,6 +18,16 @@ func Missing(tb testing.TB, why string) {
 	tb.Skip(why)
 }
 
+// Sandbox marks a test as one that needs a sandbox, an engine, an image, a probe
+// or an agent, and skips it under -short, which is how make quick leaves it out.
+// Call it from the helper that provides the part, and not from each test.
+func Sandbox(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() {
+		tb.Skip("needs a sandbox") // scripts/test.sh counts these, and does not list them
+	}
+}
+
 // Program returns the path of a program that the test needs.
 func Program(tb testing.TB, name string) string {
 	tb.Helper()

@@ -44,6 +44,7 @@ var guestStage = reexec.Register("guest", func(args []string) error {
 // needRoot skips even in CI, which runs the tests as root too.
 func needRoot(tb testing.TB) {
 	tb.Helper()
+	testenv.Sandbox(tb)
 	if os.Geteuid() != 0 {
 		tb.Skip("eBPF needs root")
 	}

@@ -43,6 +43,7 @@ type run struct {
 
 func start(t *testing.T, reduced bool, dir string, argv ...string) *run {
 	t.Helper()
+	testenv.Sandbox(t)
 	r, w, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)
@@ -200,6 +201,7 @@ var tracerStage = reexec.Register("tracer", func(args []string) error {
 })
 
 func TestASubreaperIsLeftNoZombies(t *testing.T) {
+	testenv.Sandbox(t)
 	// One orphan dies after its parent, and one before, never waited for.
 	if output, err := exec.Command(os.Args[0], tracerStage, "sleep 0.4 & sleep 0.05 & exec sleep 0.2").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
@@ -207,6 +209,7 @@ func TestASubreaperIsLeftNoZombies(t *testing.T) {
 }
 
 func TestTheTracerMayBePID1(t *testing.T) {
+	testenv.Sandbox(t)
 	unshare := []string{"--user", "--map-root-user", "--pid", "--fork", "--mount-proc"}
 	if exec.Command(testenv.Program(t, "unshare"), append(unshare, "true")...).Run() != nil {
 		testenv.Missing(t, "user namespaces are refused")
@@ -218,6 +221,7 @@ func TestTheTracerMayBePID1(t *testing.T) {
 }
 
 func TestTraceesDieWithTheTracer(t *testing.T) {
+	testenv.Sandbox(t)
 	cmd := exec.Command(os.Args[0], tracerStage, "(echo started; while [ $((i+=1)) -lt 20000000 ]; do :; done; echo survived) & wait")
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {

@@ -53,12 +53,14 @@ var checks = []struct {
 // or "auto". It skips if the driver's Check fails, or fails then if
 // SKILLTEST_TEST_REQUIRE is set. It builds the guest with the go command, so
 // another module lists cmd/skilltest in a tool directive of its go.mod.
+// It is skipped under -short.
 //
 // To have a process that it can kill, the suite runs the test binary again with
 // the calling test selected, so that test must be able to run twice at once. It
 // must not be parallel, because the suite changes the environment.
 func Run(t *testing.T, driver sandbox.Driver, probe string) {
 	t.Helper()
+	testenv.Sandbox(t)
 	features, err := driver.Check(t.Context())
 	if err != nil {
 		testenv.Missing(t, err.Error())

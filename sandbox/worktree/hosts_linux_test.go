@@ -131,6 +131,7 @@ const unprivileged = 54321
 // on runs body as a subtest on a kind of host, as this user or an unprivileged one.
 func on(t *testing.T, host string, dropRoot bool, body func(*testing.T)) {
 	t.Helper()
+	testenv.Sandbox(t)
 	name := host
 	if dropRoot {
 		name += "-unprivileged"

@@ -40,6 +40,7 @@ func TestConformance(t *testing.T) {
 
 func needNamespaces(tb testing.TB) {
 	tb.Helper()
+	testenv.Sandbox(tb)
 	if f, err := New().Check(tb.Context()); err != nil || !f.Has(sandbox.OwnFiles) {
 		testenv.Missing(tb, "this host refuses user namespaces")
 	}
@@ -58,6 +59,7 @@ func needReduced(t *testing.T) {
 
 func open(tb testing.TB, guest string) *session.Session {
 	tb.Helper()
+	testenv.Sandbox(tb)
 	s, err := session.Open(tb.Context(), New(), session.Options{Spec: sandbox.Spec{Guest: guest}})
 	must(tb, err)
 	tb.Cleanup(func() { _, _ = s.Close() })

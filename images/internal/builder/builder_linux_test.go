@@ -142,11 +142,7 @@ func TestKilledBuild(t *testing.T) {
 // privateEngine connects to the tests' own engine, which has no uplink.
 func privateEngine(t *testing.T) *dockerclient.Client {
 	t.Helper()
-	host := os.Getenv("SKILLTEST_TEST_DOCKER_HOST")
-	if host == "" {
-		testenv.Missing(t, "no engine: set SKILLTEST_TEST_DOCKER_HOST with scripts/engine.sh")
-	}
-	t.Setenv("DOCKER_HOST", host)
+	testenv.Docker(t)
 	e, err := dockerclient.Connect(t.Context())
 	must(t, err)
 	t.Cleanup(func() { e.Close() })

@@ -28,6 +28,7 @@ var must = testenv.Must
 // hold, if that is set, before it sends the package.
 func mirror(t *testing.T, hold func(*http.Request)) (url string) {
 	t.Helper()
+	testenv.Sandbox(t)
 	if err := bootstrap.Check(t.Context()); err != nil {
 		testenv.Missing(t, err.Error())
 	}

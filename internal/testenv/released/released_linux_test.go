@@ -227,6 +227,7 @@ func TestPlanAndLockOpen(t *testing.T) {
 }
 
 func TestPlanAndLockMatchARun(t *testing.T) {
+	testenv.Sandbox(t)
 	if features, err := worktree.New().Check(t.Context()); err != nil || !features.Has(sandbox.OwnNetwork) {
 		testenv.Missing(t, fmt.Sprintf("no worktree sandbox with a network: %v", err))
 	}

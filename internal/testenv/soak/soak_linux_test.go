@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"testing"
+
+	"github.com/skilltest/skilltest/internal/testenv"
 )
 
 var (
@@ -17,6 +19,7 @@ var (
 const atOnce = 4
 
 func TestSoak(t *testing.T) {
+	testenv.Sandbox(t)
 	if !enclosed() {
 		if *seed == 0 {
 			*seed = rand.Uint64N(1e9) + 1

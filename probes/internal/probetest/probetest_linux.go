@@ -15,6 +15,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/guest/seccomp"
 	"github.com/skilltest/skilltest/internal/host/reexec"
+	"github.com/skilltest/skilltest/internal/testenv"
 	"github.com/skilltest/skilltest/probes"
 )
 
@@ -70,6 +71,7 @@ func workloads() []workload {
 // out those of the reduced mode unless the probe serves it.
 func Run(t *testing.T, servesReduced bool, probe Probe) {
 	t.Helper()
+	testenv.Sandbox(t)
 	for _, w := range workloads() {
 		if w.reduced && !servesReduced {
 			continue
@@ -97,6 +99,7 @@ func Run(t *testing.T, servesReduced bool, probe Probe) {
 // RunUnprobed checks that the filter alone gives each workload the same answers.
 func RunUnprobed(t *testing.T, run func(t *testing.T, dir string, argv []string)) {
 	t.Helper()
+	testenv.Sandbox(t)
 	for _, w := range refusedWorkloads() {
 		t.Run(w.name, func(t *testing.T) {
 			t.Parallel()

@@ -19,6 +19,7 @@ var must = testenv.Must
 
 func ensureReal(tb testing.TB, o Options) Files {
 	tb.Helper()
+	testenv.Sandbox(tb)
 	if built, _ := images.List(); len(built) == 0 {
 		testenv.Missing(tb, "the image is not built; run: skilltest image build")
 	}

@@ -24,6 +24,7 @@ var must = testenv.Must
 
 func bootFiles(tb testing.TB) boot.Files {
 	tb.Helper()
+	testenv.Sandbox(tb)
 	if runtime.GOARCH != "amd64" {
 		tb.Skip("these tests know only QEMU's x86 machine")
 	}
