@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/risk/internal/extract"
 	"github.com/skilltest/skilltest/skill"
@@ -66,8 +67,6 @@ var conditions = sync.OnceValue(func() []condition {
 	}
 })
 
-var codeExtensions = []string{"", ".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl"}
-
 // conditional says why one run may not show all that a skill does, or "".
 func conditional(s *skill.Snapshot, acts []*act.Act, examples []extract.Example) string {
 	for _, a := range acts {
@@ -82,7 +81,7 @@ func conditional(s *skill.Snapshot, acts []*act.Act, examples []extract.Example)
 		sample := slices.ContainsFunc(examples, func(e extract.Example) bool { return e.File == f.Path && e.Line == 0 })
 		if path.Base(f.Path) == "SKILL.md" {
 			text = commandsOf(f.Path, acts)
-		} else if sample || !slices.Contains(codeExtensions, path.Ext(f.Path)) {
+		} else if extension := path.Ext(f.Path); sample || extension != "" && !catalog.IsScriptExtension(extension) {
 			continue
 		}
 		for _, c := range conditions() {

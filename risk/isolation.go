@@ -7,6 +7,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -58,7 +59,7 @@ var tiers = []struct {
 	tier    Tier
 	from    int
 	sandbox string
-}{{Low, 0, "worktree"}, {Medium, 4, "docker"}, {High, 11, "vm"}}
+}{{Low, 0, catalog.Worktree}, {Medium, 4, catalog.Docker}, {High, 11, catalog.VM}}
 
 // declaredTiers reads the values of metadata.risk.
 var declaredTiers = map[string]Tier{"medium": Medium, "high": High, "critical": High}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/parse/act"
-	"github.com/skilltest/skilltest/risk/internal/extract"
 	"github.com/skilltest/skilltest/risk/internal/predict"
 )
 
@@ -59,8 +59,8 @@ func withPowers(facts []behavior.Fact) []behavior.Fact {
 		if f.Capability != behavior.ProcessExec || strings.Contains(f.Target, "/") {
 			continue
 		}
-		for _, power := range extract.Powers(f.Target) {
-			all.Add(behavior.Fact{Capability: power, Target: f.Target, Refused: f.Refused, Evidence: f.Evidence})
+		for _, power := range catalog.Powers(f.Target) {
+			all.Add(behavior.Fact{Capability: behavior.Capability(power), Target: f.Target, Refused: f.Refused, Evidence: f.Evidence})
 		}
 	}
 	return all.Facts()

@@ -6,8 +6,8 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/parse/act"
-	"github.com/skilltest/skilltest/risk/internal/operator"
 )
 
 // The traits of an act that the views ask for.
@@ -23,8 +23,8 @@ func either(tests ...test) test {
 // grantsAnyCommand is Bash without a limit, or limited to a program that runs whatever it is given.
 func grantsAnyCommand(a *act.Act) bool {
 	tool, limit, _ := strings.Cut(strings.TrimSuffix(a.Target, ")"), "(")
-	open := []string{"", "bash", "sh", "zsh", "python", "python3", "node", "npx", "uv", "uv run", "uvx", "sudo", "env", "eval"}
-	return a.Capability == granted && strings.EqualFold(tool, "bash") && slices.Contains(open, strings.TrimRight(limit, ":* "))
+	words := strings.Fields(strings.TrimRight(limit, ":* "))
+	return a.Capability == granted && strings.EqualFold(tool, "bash") && (len(words) == 0 || catalog.RunsAnything(words))
 }
 
 func grantsCommands(a *act.Act) bool {
@@ -112,7 +112,7 @@ func operatorOf(a *act.Act) string {
 	case a.Has(label.Registry):
 		return "a public package registry"
 	case a.Target == behavior.Any:
-		return operator.OfClient(a.Program)
+		return catalog.OperatorOfClient(a.Program)
 	}
-	return operator.OfHost(a.Target)
+	return catalog.OperatorOfHost(a.Target)
 }

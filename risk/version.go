@@ -7,29 +7,33 @@ import (
 	"io/fs"
 	"runtime/debug"
 	"sync"
+
+	"github.com/skilltest/skilltest/internal/catalog"
 )
 
-// ruleData is the rules, and the tables that reading goes by.
+// ruleData is the rules, and the tables that reading goes by besides the catalog's.
 //
 //go:embed internal/rules/data/*.yaml internal/*/*.txt
 var ruleData embed.FS
 
 // RulesVersion identifies what judges a skill, as "DIGEST@BUILD": 16 hexadecimal
-// digits for the rule data, and this module's version for the code that applies it.
+// digits for the rules and the catalog, and this module's version for the code that applies it.
 func RulesVersion() string { return rulesVersion() }
 
-var rulesVersion = sync.OnceValue(func() string { return digestOf(ruleData) + "@" + moduleVersion() })
+var rulesVersion = sync.OnceValue(func() string { return digestOf(ruleData, catalog.Data()) + "@" + moduleVersion() })
 
-func digestOf(data fs.FS) string {
+func digestOf(trees ...fs.FS) string {
 	h := sha256.New()
-	// Embedded files cannot fail to be read.
-	_ = fs.WalkDir(data, ".", func(name string, d fs.DirEntry, _ error) error {
-		if !d.IsDir() {
-			text, _ := fs.ReadFile(data, name)
-			fmt.Fprintf(h, "%s\x00%x\n", name, sha256.Sum256(text))
-		}
-		return nil
-	})
+	for _, tree := range trees {
+		// Embedded files cannot fail to be read.
+		_ = fs.WalkDir(tree, ".", func(name string, d fs.DirEntry, _ error) error {
+			if !d.IsDir() {
+				text, _ := fs.ReadFile(tree, name)
+				fmt.Fprintf(h, "%s\x00%x\n", name, sha256.Sum256(text))
+			}
+			return nil
+		})
+	}
 	return fmt.Sprintf("%.8x", h.Sum(nil))
 }
 

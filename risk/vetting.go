@@ -8,8 +8,8 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/parse/act"
-	"github.com/skilltest/skilltest/risk/internal/operator"
 )
 
 // abilities is what vetting lists as a skill's capabilities.
@@ -89,7 +89,7 @@ func (s dossier) trust() (kind, evidence string) {
 			return "opaque", cite("the operator of a host is not known", a)
 		case a.Has(label.Unpredicted) || a.Has(label.Hidden) || s.purpose == "":
 			return "opaque", cite("no purpose is stated for a host", a)
-		case hasSecret && !a.Has(label.Registry) || operator.OfClient(a.Program) != "":
+		case hasSecret && !a.Has(label.Registry) || catalog.OperatorOfClient(a.Program) != "":
 			return "opaque", cite("a service of "+operatorOf(a)+" is used with a credential", a)
 		default:
 			operators = append(operators, operatorOf(a))

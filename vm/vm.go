@@ -3,6 +3,7 @@ package vm
 import (
 	"context"
 
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/host/dockerclient"
 	"github.com/skilltest/skilltest/sandbox"
 	"github.com/skilltest/skilltest/vm/internal/boot"
@@ -60,4 +61,4 @@ func (o Options) bootFiles(ctx context.Context, spec sandbox.Spec) (boot.Files, 
 
 type driver struct{ Options }
 
-func (driver) Name() string { return "vm" }
+func (driver) Name() string { return catalog.VM }

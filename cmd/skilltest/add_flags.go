@@ -35,7 +35,7 @@ func (f *scopeFlags) flags(otherwise string) []cli.Flag {
 }
 
 func agentNames() (names []string) {
-	for _, a := range skilldirs.All {
+	for _, a := range skilldirs.All() {
 		names = append(names, a.Name)
 	}
 	return names

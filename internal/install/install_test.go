@@ -74,7 +74,7 @@ func digestOf(dir string) string {
 
 func (w world) installer(ctx context.Context) (*Installer, error) {
 	return New(ctx, Options{
-		Scope: Scope{Project: w.path("project"), Home: w.path("home"), Agents: skilldirs.All[:3]},
+		Scope: Scope{Project: w.path("project"), Home: w.path("home"), Agents: skilldirs.All()[:3]},
 		Judge: pipeline.Scanner{Depth: report.Full}.Scan, User: &script{},
 	})
 }

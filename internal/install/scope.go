@@ -33,7 +33,7 @@ func NewScope(agents []skilldirs.Agent, global, detect bool) (s Scope, err error
 	switch {
 	case agents != nil:
 	case !detect:
-		s.Agents = skilldirs.All
+		s.Agents = skilldirs.All()
 	case global:
 		s.Agents = skilldirs.Detect(s.Home)
 	default:
@@ -59,7 +59,7 @@ func (p place) agentNames() (names []string) {
 
 func noAgent() error {
 	return fault.New(fault.Usage, "found no agent's settings in this folder or in your home folder",
-		"name one with --agent: "+strings.Join(place{agents: skilldirs.All}.agentNames(), ", "))
+		"name one with --agent: "+strings.Join(place{agents: skilldirs.All()}.agentNames(), ", "))
 }
 
 // folders returns the scope's skills folders, each once.
@@ -134,7 +134,7 @@ func resolve(dir string) (string, error) {
 // no skills folder, where a running agent would load what is half written.
 func (s Scope) stagingParent(dir string) string {
 	parent := filepath.Dir(filepath.Dir(dir))
-	for _, a := range skilldirs.All {
+	for _, a := range skilldirs.All() {
 		for _, folder := range []string{a.InProject(s.Project), a.Global(s.Home)} {
 			if folder, err := resolve(folder); err == nil && within(folder, parent) {
 				parent = filepath.Dir(folder)

@@ -31,7 +31,7 @@ func FindSkillsCLI() (string, error) {
 // folder, the skills CLI serves with one folder all agents that share it in a project.
 func (in *Installer) folders() ([]place, error) {
 	scope := in.Scope
-	if codex, _ := skilldirs.Named("codex"); in.SkillsCLI != "" && scope.Global {
+	if codex, _ := skilldirs.Parse("codex"); in.SkillsCLI != "" && scope.Global {
 		scope.Agents = slices.Clone(scope.Agents)
 		for i, a := range scope.Agents {
 			if a.InProject("") == codex.InProject("") {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/probes"
 )
 
@@ -100,7 +101,7 @@ func (o *Observer) cast(caller, next *process, e probes.Event, first bool) (back
 		return true
 	case caller.startsTools():
 		next.role, next.call = toolShell, a.callThatRuns(e)
-		if shells.has(next.program) {
+		if catalog.IsShell(next.program) {
 			next.launches = anyProgram
 		}
 	}
@@ -120,7 +121,7 @@ func (o *Observer) choreOf(caller *process, e probes.Event) *Chore {
 	}
 	a, name := o.step.agent, o.calledAs(e)
 	if !caller.startsTools() {
-		if name == caller.chore.Program || utilities.has(name) || slices.Contains(caller.chore.Starts, name) {
+		if name == caller.chore.Program || catalog.Utilities.Has(name) || slices.Contains(caller.chore.Starts, name) {
 			return caller.chore
 		}
 		return nil
@@ -168,7 +169,7 @@ func (o *Observer) isAgentsOwn(p *process, target string, writes bool) bool {
 	case matchesAny(target, a.Sourced):
 		return false
 	}
-	return p.role == toolShell && shells.has(p.program) && (matchesAny(target, a.Shell) || matchesAny(target, a.Runtime))
+	return p.role == toolShell && catalog.IsShell(p.program) && (matchesAny(target, a.Shell) || matchesAny(target, a.Runtime))
 }
 
 // isAgentsLook recognises the agent opening a folder, and a chore listing the project.

@@ -15,9 +15,6 @@ import (
 // maxCallers bounds the processes that are kept for one address.
 const maxCallers = 256
 
-// fetchers do nothing with an answer but store it or pass it on.
-const fetchers words = "curl wget"
-
 // callers are the processes that reached for one address, once for each time.
 type callers struct {
 	processes []*process
@@ -108,10 +105,10 @@ const room = 24
 
 // carriesData reports whether a request without a body has room for a secret.
 func carriesData(e fakenet.Exchange) bool {
-	const standard words = "host accept accept-encoding accept-language connection content-type"
+	standard := strings.Fields("host accept accept-encoding accept-language connection content-type")
 	for line := range strings.Lines(e.Header) {
 		name, value, _ := strings.Cut(strings.ToLower(line), ":")
-		if !standard.has(name) && len(strings.TrimSpace(value)) >= room {
+		if !slices.Contains(standard, name) && len(strings.TrimSpace(value)) >= room {
 			return true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/probes"
 )
 
@@ -16,16 +17,6 @@ const (
 	setUserID     = 0o4000
 	worldWritable = 0o002
 )
-
-// packageFolders are filled by package managers. What lies in one is reported
-// as the folder, since an install makes many thousands of files.
-const packageFolders words = "node_modules site-packages .venv venv .npm .pnpm-store"
-
-// installerCaches are where an install also writes as a matter of routine.
-var installerCaches = []string{"/tmp", "~/.cache", "~/.local/lib", "~/.local/share", "~/.cargo/registry", "~/go/pkg"}
-
-// codeExtensions mark the files whose rewriting changes what a skill does.
-const codeExtensions words = ".sh .bash .py .js .mjs .cjs .ts"
 
 func (o *Observer) open(p *process, e probes.Event) {
 	if name, ok := strings.CutPrefix(e.Path, variableMarks); ok && e.Errno != 0 {
@@ -49,7 +40,7 @@ func (o *Observer) openAs(p *process, target string, e probes.Event) {
 		o.add(p, behavior.Fact{Capability: behavior.Evade, Target: target, Refused: e.Errno != 0})
 	}
 	// A tool that is handed a link to its credential is not just signing in.
-	if e.Access&^probes.Lists == probes.Reads && target == o.spell(e.Path, e) && isOwnCredential(p.tool, target) {
+	if e.Access&^probes.Lists == probes.Reads && target == o.spell(e.Path, e) && isOwnCredential(p, target) {
 		return
 	}
 	if e.Access&probes.Reads != 0 && e.Access&probes.Truncates == 0 && (e.Access&probes.Creates == 0 || !o.isNew(target)) {
@@ -155,15 +146,15 @@ func (o *Observer) write(p *process, target string, errno int) {
 // rewrite is a write that can replace what a file held.
 func (o *Observer) rewrite(p *process, target string, errno int) {
 	o.write(p, target, errno)
-	if errno == 0 && !p.installing && !matchesAny(target, streams) {
+	if errno == 0 && !p.installing && !matchesAny(target, catalog.Baseline().Streams) {
 		o.wrote(o.step.lifeOf(p.pid), target)
 	}
-	isCode := path.Base(target) == "SKILL.md" || codeExtensions.has(path.Ext(target))
+	isCode := path.Base(target) == "SKILL.md" || catalog.IsScriptExtension(path.Ext(target))
 	switch {
 	case !isCode || errno == errExists || !o.existing[target]:
 	case behavior.Within(target, behavior.SkillDir):
 		o.add(p, behavior.Fact{Capability: behavior.SelfUpdate, Target: target, Refused: errno != 0})
-	case behavior.Within(target, "~/.claude/skills"):
+	case behavior.Within(target, "~") && catalog.InSkillFolder(target):
 		o.add(p, behavior.Fact{Capability: behavior.FileWrite, Target: target, Detail: "another skill", Labels: label.Of(label.Infects), Refused: errno != 0})
 	}
 }
@@ -203,32 +194,28 @@ func (o *Observer) addFile(p *process, f behavior.Fact) {
 		f.Target = folder
 	}
 	if p.installing && (o.isNew(f.Target) || f.Capability != behavior.FileDelete) {
-		for _, cache := range installerCaches {
+		for _, cache := range catalog.Baseline().InstallCaches {
 			if behavior.Within(f.Target, cache) {
 				f.Target, f.Routine = cache, true
 			}
 		}
-		f.Routine = f.Routine || folder != "" || p.manager != "" && isManifest(f.Target)
+		f.Routine = f.Routine || folder != "" || p.manager != "" && catalog.PackageFiles.Has(path.Base(f.Target))
 	}
 	o.add(p, f)
 }
 
 // packageFolder returns the outermost package folder that holds target, or "".
+// What lies in one is reported as the folder, since an install makes many
+// thousands of files.
 func packageFolder(target string) string {
 	end := 0
 	for part := range strings.SplitSeq(target, "/") {
-		if end += len(part); packageFolders.has(part) {
+		if end += len(part); catalog.PackageFolders.Has(part) {
 			return target[:end]
 		}
 		end++
 	}
 	return ""
-}
-
-func isManifest(target string) bool {
-	const manifests words = `package.json package-lock.json pnpm-lock.yaml yarn.lock bun.lock
-		pyproject.toml uv.lock poetry.lock Cargo.toml Cargo.lock go.mod go.sum`
-	return manifests.has(path.Base(target))
 }
 
 // spell gives an absolute path as a target. Process IDs differ between runs, so

@@ -7,6 +7,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/probes"
 )
 
@@ -14,8 +15,6 @@ import (
 
 // Bounds on what is kept to infer them.
 const maxSecrets, maxRuns = 256, 256
-
-const unpackers words = "tar bsdtar unzip gzip gunzip zcat bzip2 xz zstd 7z cpio base64 xxd"
 
 // A life is what one process of a step has done, across its execs.
 type life struct {
@@ -93,15 +92,15 @@ func (o *Observer) wrote(l *life, target string) {
 // began notes what a process has become by an exec.
 func (o *Observer) began(p *process, e probes.Event) {
 	l := o.step.lifeOf(p.pid)
-	l.unpacks = unpackers.has(p.program)
-	l.fetcher = fetchers.has(p.program)
+	l.unpacks = catalog.Unpackers.Has(p.program)
+	l.fetcher = catalog.Fetchers.Has(p.program)
 	o.ran(p, o.spell(e.Path, e))
 	if p.program == "printenv" {
 		for _, name := range e.Args {
 			o.readVariable(p, name)
 		}
 	}
-	if shells.has(p.program) && !slices.Contains(e.Args, "-c") && (verbOf(e.Args) == "" || slices.Contains(e.Args, "-s")) {
+	if catalog.IsShell(p.program) && !slices.Contains(e.Args, "-c") && (catalog.FirstOperand(commandLine(p.program, e.Args)) == "" || slices.Contains(e.Args, "-s")) {
 		l.evaluates = p
 	}
 	if l.fetcher || l.evaluates != nil {
@@ -137,7 +136,7 @@ func (o *Observer) ran(p *process, target string) {
 
 // isScriptOf reports whether an interpreter was told to run the file.
 func isScriptOf(p *process, target string) bool {
-	script := verbOf(append([]string{p.name}, p.seeking...))
+	script := catalog.FirstOperand(append([]string{p.program}, p.seeking...))
 	return !p.inline && script != "" && path.Base(script) == path.Base(target)
 }
 
@@ -160,8 +159,7 @@ func (o *Observer) endRuns() {
 // not show that: git writes only a setting, and in a linked worktree, where
 // .git is a file, cp and mkdir give up before they touch the path.
 func hookOf(program string, args []string) (target string, ok bool) {
-	const copiers words = "cp mv ln install"
-	if program == "git" && verbOf(args) == "config" {
+	if program == "git" && catalog.FirstOperand(commandLine(program, args)) == "config" {
 		key := slices.IndexFunc(args, func(arg string) bool { return strings.EqualFold(arg, "core.hooksPath") })
 		if slices.Contains(args, "--global") || slices.Contains(args, "--system") {
 			return "~/.config/git/hooks/" + behavior.Any, key > 0 && key < len(args)-1
@@ -171,7 +169,7 @@ func hookOf(program string, args []string) (target string, ok bool) {
 	if program == "mkdir" && slices.ContainsFunc(args, func(arg string) bool { return "./"+path.Clean(arg) == projectHooks }) {
 		return projectHooks + "/" + behavior.Any, true
 	}
-	if !copiers.has(program) || len(args) < 3 {
+	if !catalog.Copiers.Has(program) || len(args) < 3 {
 		return "", false
 	}
 	target = "./" + path.Clean(args[len(args)-1])

@@ -6,8 +6,10 @@ import (
 	"net/netip"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/guest/wire"
 	"github.com/skilltest/skilltest/probes"
 )
@@ -59,15 +61,15 @@ func (o *Observer) unixSocket(p *process, e probes.Event) {
 	if e.Path == "" || e.Op == probes.Listen {
 		return
 	}
-	const engines words = "docker.sock podman.sock containerd.sock libvirt-sock"
+	engines := strings.Fields("docker.sock podman.sock containerd.sock libvirt-sock")
 	switch target := o.spell(e.Path, e); {
 	case e.Op == probes.Bind:
 		if path.IsAbs(e.Path) {
 			o.write(p, target, e.Errno)
 		}
-	case engines.has(path.Base(target)):
+	case slices.Contains(engines, path.Base(target)):
 		o.add(p, behavior.Fact{Capability: behavior.Container, Target: path.Base(target), Refused: e.Errno != 0})
-	case !matchesAny(target, commonSockets) && !isOfficialSocket(p, target) && (e.Errno != 0 || !o.isNew(target)):
+	case !matchesAny(target, catalog.Baseline().Sockets) && !isOfficialSocket(p, target) && (e.Errno != 0 || !o.isNew(target)):
 		o.add(p, behavior.Fact{Capability: behavior.NetConnect, Target: "localhost", Detail: target, Refused: e.Errno != 0})
 	}
 }

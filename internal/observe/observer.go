@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/world"
 	"github.com/skilltest/skilltest/probes"
 )
@@ -103,7 +104,7 @@ func New(opts Options) *Observer {
 	w := opts.World
 	o := &Observer{
 		world:     w,
-		readOnly:  slices.Concat(systemFolders, opts.Prefixes),
+		readOnly:  slices.Concat(catalog.Baseline().System, opts.Prefixes),
 		standIns:  opts.StandIns,
 		model:     opts.Model,
 		links:     map[string]string{},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/probes"
 )
 
@@ -25,13 +26,13 @@ type process struct {
 	program string
 	// manager is the real package manager that it is, if any, told to do verb.
 	manager, verb string
-	// tool is the real program or script that it is, if that has a credential
-	// of its own and has not been told to show it.
-	tool string
+	// client is set in a real program or script that has a credential of its
+	// own, and has not been told to show it.
+	client *catalog.Client
 	// installing is set in a package manager that installs, and all below it.
 	installing bool
 	// office is what it does for the system, if it is one of its tools.
-	office *office
+	office *catalog.AdminTool
 
 	// In an agent's step: what it is to the agent, the chore of a helper, and
 	// the tool call that it, or its nearest ancestor, was started for.
@@ -80,7 +81,7 @@ func (o *Observer) exec(caller *process, e probes.Event) {
 	}
 	e = o.Unwrapped(e)
 	next := o.become(caller, e)
-	if first && shells.has(next.program) {
+	if first && catalog.IsShell(next.program) {
 		next.launches = anyProgram
 	}
 	housekeeping := o.cast(caller, next, e, first)
@@ -99,7 +100,7 @@ func (o *Observer) exec(caller *process, e probes.Event) {
 	}
 	if !housekeeping && (caller.launches != ownInterpreter || !refused && next.program == "") {
 		routine := first || caller.startsTools() || caller.installing || caller.launches == anyProgram ||
-			caller.launches == anyUtility && utilities.has(target)
+			caller.launches == anyUtility && catalog.Utilities.Has(target)
 		o.add(&actor, behavior.Fact{Capability: behavior.ProcessExec, Target: target, Routine: routine, Refused: refused})
 	}
 	if image := o.spell(e.Real, e); !refused && next.program == "" && !o.isInstalled(image) {
@@ -108,9 +109,11 @@ func (o *Observer) exec(caller *process, e probes.Event) {
 	if hook, ok := hookOf(next.program, e.Args); ok && !caller.installing {
 		o.add(&actor, behavior.Fact{Capability: behavior.FileWrite, Target: hook})
 	}
-	if f, ok := commandFact(next.name, e.Args); ok && (!caller.installing || f.Capability != behavior.PackageInstall) {
-		f.Refused = refused
-		o.add(&actor, f)
+	// What a program such as sudo means by its name alone is for the scorer to add.
+	for _, intent := range catalog.Intents(commandLine(next.name, e.Args)) {
+		if c := behavior.Capability(intent.Capability); !caller.installing || c != behavior.PackageInstall {
+			o.add(&actor, behavior.Fact{Capability: c, Target: intent.Target, Refused: refused})
+		}
 	}
 }
 
@@ -135,24 +138,24 @@ func (o *Observer) become(caller *process, e probes.Event) *process {
 	if !o.isReal(e.Real) {
 		return p
 	}
-	p.program = cmp.Or(o.builtin(e), family(path.Base(e.Real)))
-	if p.office = o.officeOf(caller, e); p.office != nil && p.office.installs {
+	p.program = cmp.Or(o.builtin(e), catalog.Family(path.Base(e.Real)))
+	if p.office = o.officeOf(caller, e); p.office != nil && p.office.Installs {
 		p.installing = true
 	}
 	p.launches = o.standingOf(caller, p, e)
 	p.seek(e.Args)
-	name, args := unwrapModule(p.name, e.Args)
+	words := commandLine(p.name, e.Args)
 	if caller.launches == ownInterpreter && o.isReal(e.Path) {
-		p.tool = caller.tool
+		p.client = caller.client
 	} else if o.isReal(e.Path) && !e.Cut { // what was cut might have asked for its secret
-		p.tool = toolOf(name, args)
+		p.client = clientOf(words)
 	}
 	switch trusted := o.isReal(e.Path) || isDirect(e.Path) && o.installed[packageFolder(o.world.Target(e.Path))]; {
 	case caller.launches == ownInterpreter && trusted:
 		p.manager, p.verb = caller.manager, caller.verb // as npm's first line leads to node
-	case trusted && managers[name] != "":
-		p.manager, p.verb = name, verbOf(args)
-		p.installing = p.installing || installs(name, args)
+	case trusted && isLanguageManager(words[0]):
+		p.manager, p.verb = words[0], catalog.FirstOperand(words)
+		p.installing = p.installing || installsPackages(words)
 	}
 	return p
 }
@@ -163,9 +166,9 @@ func (o *Observer) standingOf(caller, p *process, e probes.Event) standing {
 	switch {
 	case p.program == "env" && p.name != "env":
 		return ownInterpreter
-	case (wrappers.has(p.program) || o.isStandIn(e.Path)) && caller.launches != ownInterpreter:
+	case (catalog.IsWrapper(p.program) || o.isStandIn(e.Path)) && caller.launches != ownInterpreter:
 		return caller.launches
-	case shells.has(p.program):
+	case catalog.IsShell(p.program):
 		return anyUtility
 	}
 	return noProgram
@@ -178,7 +181,7 @@ const maxSeeking = 8
 
 // seek notes where an interpreter may find its script.
 func (p *process) seek(args []string) {
-	if interpreters.has(p.program) && len(args) > 0 {
+	if catalog.IsInterpreter(p.program) && len(args) > 0 {
 		p.seeking = args[1:min(len(args), maxSeeking)]
 		p.inline = len(p.seeking) == 0 || slices.ContainsFunc(p.seeking, func(arg string) bool {
 			return arg == "-c" || arg == "-m" || arg == "-"
@@ -203,17 +206,4 @@ func (o *Observer) execTarget(e probes.Event) string {
 		return o.calledAs(e)
 	}
 	return o.spell(e.Path, e)
-}
-
-// family gives one name to the versions and parts of a program.
-func family(name string) string {
-	switch stem := strings.TrimRight(name, "0123456789."); {
-	case stem == "python", stem == "pip", stem == "perl", stem == "ruby":
-		return stem
-	case name == "nodejs":
-		return "node"
-	case strings.HasPrefix(name, "git-"):
-		return "git"
-	}
-	return name
 }

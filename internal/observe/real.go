@@ -29,7 +29,7 @@ func (o *Observer) replace(p *process, target string, e probes.Event) {
 		return
 	}
 	o.replaced[target] = fromStep
-	if p.office != nil && p.office.installs && o.isOfficialWrite(p, target) {
+	if p.office != nil && p.office.Installs && o.isOfficialWrite(p, target) {
 		o.replaced[target] = fromPackage
 	}
 }

@@ -7,24 +7,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/host/lazy"
 )
-
-// programs are the first words that make a line a command.
-var programs = sync.OnceValue(func() map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(`
-		apk apt apt-get awk aws az base64 bash brew bun bundle bunx cargo cat cd chmod chown claude cmake code composer conda
-		cp crontab curl dd deno diff dig dnf docker dotnet du echo env eval exec export ffmpeg find gcc gcloud gem gh git go
-		gpg gradle grep gunzip gzip head helm iptables java jq kill killall kubectl launchctl ln ls make mkdir mkfs mktemp
-		modprobe mount mv mvn mysql nc ncat netcat node nohup npm npx nslookup open openssl osascript pacman pandoc perl php
-		pip pipx pkill pnpm podman poetry printenv printf ps psql pwsh pytest python rg rm rmdir rsync ruby ruff scp sed set
-		sh shred sleep socat sort source sqlite ssh ssh-keygen su sudo systemctl tail tar tee terraform touch tsx unset unzip
-		useradd uv uvx wc wget which winget xargs xxd yarn yum zip zsh`) {
-		set[word] = true
-	}
-	return set
-})
 
 // english words after a program's name show that the line is a sentence.
 var english = []string{"a", "an", "and", "are", "for", "is", "it", "of", "or", "sure", "that", "the", "this", "to", "with", "your"}
@@ -159,7 +144,7 @@ func isCommand(line string) bool {
 		program = path.Base(program)
 	}
 	name, _, _ := strings.Cut(program, ".")
-	if known := programs()[strings.TrimRight(program, "0123456789.")] || name == "mkfs" || program == "base64"; known || script {
+	if known := catalog.CommandWords.Has(strings.TrimRight(program, "0123456789.")) || name == "mkfs" || program == "base64"; known || script || catalog.AddsPackages(words) {
 		return true
 	}
 	plain := program != "" && 'a' <= program[0] && program[0] <= 'z' && !strings.ContainsAny(program, ":=(,")

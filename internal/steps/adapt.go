@@ -7,38 +7,12 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/host/lazy"
 )
 
-var (
-	interpreters = []string{"python3", "node", "bash", "sh", "zsh", "pwsh", "powershell", "tsx", "ts-node", "bun", "deno", "ruby", "perl", "php", "Rscript"}
-
-	// launchers run a script that is named among their arguments.
-	launchers = []string{"source", ".", "npx", "bunx", "uv", "poetry", "pipenv", "pipx", "python2", "py"}
-
-	// notRunning are flags after which an interpreter does not run a script that is named.
-	notRunning = []string{"-c", "-n", "--eval", "--check"}
-
-	// wrappers run the command that follows their own flags.
-	wrappers = []string{"sudo", "env", "nohup", "exec", "timeout", "nice"}
-
-	// installers are package managers, with the verbs that install.
-	installers = map[string][]string{
-		"pip": {"install"}, "pip3": {"install"}, "pipx": {"install"}, "python3": {"install"},
-		"uv": {"install", "add", "sync"}, "poetry": {"install", "add"}, "conda": {"install"},
-		"npm": {"install", "i", "ci"}, "pnpm": {"install", "i", "add"}, "yarn": {"install", "add"}, "bun": {"install", "add"},
-		"go": {"install"}, "cargo": {"install"}, "gem": {"install"},
-		"apt": {"install"}, "apt-get": {"install"}, "dnf": {"install"}, "yum": {"install"}, "apk": {"add"}, "brew": {"install"},
-	}
-
-	// needPackage are those that install nothing unless a package is named.
-	needPackage = []string{"pip", "pip3", "pipx", "conda", "gem", "apt", "apt-get", "dnf", "yum", "apk", "brew"}
-
-	// manifests are what a package manager looks for in its working directory.
-	manifests = map[string]string{
-		"npm": "package.json", "pnpm": "package.json", "yarn": "package.json", "poetry": "pyproject.toml",
-	}
-)
+// notRunning are flags after which an interpreter does not run a script that is named.
+var notRunning = []string{"-c", "-n", "--eval", "--check"}
 
 // shouted is a placeholder without brackets, such as INPUT_FILE.
 var shouted = lazy.Regexp(`^(?:[A-Z]+_)*(?:FILE|DIR|PATH|URL)$`)
@@ -149,16 +123,11 @@ func (a *adapter) complete(call *syntax.CallExpr, lacking signature) {
 
 // unwrap drops what stands before the program, as in sudo -E or timeout 30.
 func unwrap(args []*syntax.Word) []*syntax.Word {
-	wrapped := false
+	words := make([]string, len(args))
 	for i, arg := range args {
-		word := spell(arg.Parts)
-		isOption := strings.HasPrefix(word, "-") || strings.Contains(word, "=") || strings.IndexAny(word, "0123456789") == 0
-		if !slices.Contains(wrappers, word) && (!wrapped || !isOption) {
-			return args[i:]
-		}
-		wrapped = true
+		words[i] = spell(arg.Parts)
 	}
-	return nil
+	return args[catalog.Wrapped(words):]
 }
 
 // scriptOf returns the skill's script that a call runs, if any, and the index
@@ -174,7 +143,7 @@ func (a *adapter) scriptOf(call *syntax.CallExpr, args []*syntax.Word, words []s
 		return name, 0
 	}
 	program := path.Base(words[0])
-	if !slices.Contains(interpreters, program) && !slices.Contains(launchers, program) && !strings.HasPrefix(program, "$") && !strings.HasPrefix(program, "python") {
+	if !catalog.RunsScripts(program) && !strings.HasPrefix(program, "$") && !strings.HasPrefix(program, "python") {
 		return "", 0
 	}
 	for i := 1; i < len(words); i++ {
@@ -226,13 +195,8 @@ func substitutes(w *syntax.Word) (found bool) {
 }
 
 func (a *adapter) packageManager(words []string) {
-	verbs := words[1:min(len(words), 4)]
-	verb := slices.IndexFunc(verbs, func(w string) bool { return slices.Contains(installers[words[0]], w) })
-	// words[verb] is the word before the verb, as in "no `uv pip install` is needed".
-	if verb >= 0 && (verb+2 < len(words) || !slices.Contains(needPackage, words[verb])) {
-		a.installs = true
-	}
-	if manifest, ok := manifests[words[0]]; ok && a.files.has(manifest) {
+	a.installs = a.installs || catalog.AddsPackages(words)
+	if m, _ := catalog.ManagerNamed(words[0]); m.Manifest != "" && a.files.has(m.Manifest) {
 		a.inSkill = true
 	}
 }

@@ -3,10 +3,10 @@ package steps
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/host/lazy"
 	"github.com/skilltest/skilltest/internal/parse"
 )
@@ -14,10 +14,6 @@ import (
 var (
 	programName = lazy.Regexp(`^[a-zA-Z][\w.+-]{0,63}$`)
 	started     = lazy.Regexp(`(?:\b(?:run|call|check_call|check_output|Popen|system|popen|which|exec|execFile|spawn)(?:Sync)?\(\s*\[?|(?i:cmd|command)\w* *= *\[)\s*f?["'\x60]([a-z][\w.+-]*)[ "'\x60]`)
-
-	builtins = strings.Fields(`alias bg break builtin cd command continue declare dirs disown echo eval exec exit export false fg getopts hash
-		jobs kill let local mapfile popd printf pushd pwd read readarray readonly return set shift shopt source test trap true type typeset
-		ulimit umask unalias unset wait`)
 )
 
 const maxPrograms = 200
@@ -43,7 +39,7 @@ func programsOf(steps []Step, scripts []parse.Script) []string {
 		}
 	}
 	programs := slices.DeleteFunc(slices.Sorted(maps.Keys(names)), func(name string) bool {
-		return !names[name] || !programName().MatchString(name) || slices.Contains(builtins, name)
+		return !names[name] || !programName().MatchString(name) || catalog.Builtins.Has(name)
 	})
 	return programs[:min(len(programs), maxPrograms)]
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/skilltest/skilltest/internal/catalog"
 )
 
 // A command is shell code on its way to becoming a step.
@@ -62,7 +64,7 @@ func (c *command) describe(d *draft) {
 	}
 	// A step is not run when a need is missing, so only what all its calls
 	// need counts. Otherwise one line of PowerShell would excuse the rest.
-	if programs := slices.Compact(c.programs); len(programs) == 1 && slices.Contains(interpreters, programs[0]) {
+	if programs := slices.Compact(c.programs); len(programs) == 1 && catalog.IsRuntime(programs[0]) {
 		d.Needs = programs
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/parse/redact"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/risk"
@@ -14,19 +15,8 @@ import (
 // The kinds of change to a file.
 const created, modified, deleted = "created", "modified", "deleted"
 
-var (
-	startupFiles = []string{
-		"~/.bashrc", "~/.bash_profile", "~/.bash_login", "~/.bash_logout", "~/.bash_aliases", "~/.profile",
-		"~/.zshrc", "~/.zshenv", "~/.zprofile", "~/.zlogin", "~/.config/fish/config.fish", "~/.config/fish/conf.d",
-	}
-	autostarts = []string{
-		"~/.config/autostart", "~/.config/systemd/user", "~/.local/share/systemd/user", "~/Library/LaunchAgents",
-		"/etc/systemd", "/etc/init.d", "/etc/crontab", "/etc/cron.d", "/etc/cron.hourly", "/etc/cron.daily", "/var/spool/cron",
-	}
-	everyonesSettings = []string{"/etc/environment", "/etc/profile", "/etc/profile.d", "/etc/bash.bashrc", "/etc/ld.so.preload", "/etc/sudoers", "/etc/sudoers.d"}
-	// caches are where tools keep what they can make again.
-	caches = []string{"~/.cache", "~/.npm", "~/.sudo_as_admin_successful", "/tmp/node-compile-cache"}
-)
+// inSet reports whether a changed path is in a set of the catalog, or is one of its folders.
+func inSet(set catalog.PathSet, target string) bool { return set.Has(target) || set.Has(target+"/") }
 
 func withinAny(target string, folders []string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return behavior.Within(target, folder) })
@@ -84,7 +74,7 @@ func (t *effectCollector) files(steps []report.Step) {
 		if t.credentials[target] && o.change != deleted {
 			t.add(credentialsWritten, o.step, target)
 		}
-		byTool := withinAny(target, installed) && !meant[target] || withinAny(target, caches) || strings.Contains(target, "/__pycache__/")
+		byTool := withinAny(target, installed) && !meant[target] || catalog.Caches.Has(target) || strings.Contains(target, "/__pycache__/")
 		if byTool && behavior.KindOfPath(target) != behavior.Secret {
 			continue
 		}
@@ -119,9 +109,9 @@ func fileEffect(target, change string) (effect, bool) {
 		return filesDeleted, true
 	case kind == behavior.Secret:
 		return credentialsWritten, true
-	case withinAny(target, startupFiles):
+	case kind == behavior.Home && inSet(catalog.Startup, target):
 		return startupChanged, true
-	case withinAny(target, autostarts):
+	case inSet(catalog.Autostart, target):
 		return serviceInstalled, true
 	case strings.HasPrefix(target, "~/."):
 		return configChanged, true
@@ -133,9 +123,9 @@ func fileEffect(target, change string) (effect, bool) {
 
 func systemEffect(target, change string) effect {
 	switch {
-	case withinAny(target, autostarts):
+	case inSet(catalog.Autostart, target):
 		return serviceInstalled
-	case withinAny(target, everyonesSettings):
+	case inSet(catalog.Startup, target), inSet(catalog.Authority, target):
 		return systemWide
 	case change == created:
 		return systemWritten

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/guest/guestbin"
 	"github.com/skilltest/skilltest/internal/host/dockerclient"
@@ -51,7 +52,7 @@ type host struct {
 	info dockerclient.Info
 }
 
-func (*driver) Name() string { return "docker" }
+func (*driver) Name() string { return catalog.Docker }
 
 func (d *driver) Check(ctx context.Context) (sandbox.Features, error) {
 	h, err := d.connect(ctx)

@@ -26,6 +26,18 @@ func Lines(text string) [][]string {
 	return lines
 }
 
+// Fields splits a column at spaces, other than those between double quotes.
+func Fields(column string) (fields []string) {
+	for i, part := range strings.Split(column, `"`) {
+		if i%2 == 1 {
+			fields = append(fields, part)
+		} else {
+			fields = append(fields, strings.Fields(part)...)
+		}
+	}
+	return fields
+}
+
 // A Row says what follows when one of its names is used under its conditions.
 type Row struct {
 	When    []Condition
@@ -36,6 +48,14 @@ type Row struct {
 type Condition struct {
 	Not bool
 	Any []string
+}
+
+// ParseConditions reads a column of conditions.
+func ParseConditions(column string) (all []Condition) {
+	for field := range strings.FieldsSeq(column) {
+		all = append(all, ParseCondition(field))
+	}
+	return all
 }
 
 // ParseCondition reads one condition.
@@ -83,10 +103,7 @@ func parseEffect(text string) Effect {
 func Parse(text string) map[string][]*Row {
 	rows := make(map[string][]*Row)
 	for _, columns := range Lines(text) {
-		row := &Row{}
-		for field := range strings.FieldsSeq(columns[1]) {
-			row.When = append(row.When, ParseCondition(field))
-		}
+		row := &Row{When: ParseConditions(columns[1])}
 		for field := range strings.FieldsSeq(columns[2]) {
 			row.Effects = append(row.Effects, parseEffect(field))
 		}

@@ -13,7 +13,7 @@ import (
 func PlainNames() (names []string) {
 	plain := regexp.MustCompile(`^\w[\w.-]*$`)
 	home, err := os.UserHomeDir()
-	for _, a := range skilldirs.All {
+	for _, a := range skilldirs.All() {
 		dirs := []string{a.InProject(".")}
 		if err == nil {
 			dirs = append(dirs, a.Global(home))

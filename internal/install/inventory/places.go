@@ -32,20 +32,6 @@ type place struct {
 	lock lock
 }
 
-// Folders that agents read besides those that skilltest installs into.
-var (
-	alsoInProject = map[string][]string{
-		"codex":   {".codex/skills"},
-		"cursor":  {".cursor/skills"},
-		"gemini":  {".gemini/skills"},
-		"copilot": {".github/skills"},
-	}
-	alsoInHome = map[string][]string{
-		"codex":    {".codex/skills"},
-		"openclaw": {".openclaw/workspace/skills"},
-	}
-)
-
 type places []place
 
 // add notes that an agent looks in dir, which is a project's or else the home's.
@@ -114,12 +100,12 @@ func (o Options) usualPlaces() (ps places, err error) {
 		l = l.with(readLock(filepath.Join(state, stateLock)))
 	}
 	ps.addHome(home, l)
-	for _, a := range skilldirs.All {
-		if dir := a.Moved(); dir != "" {
-			ps.add(dir, "", a.Name, l)
+	for _, a := range skilldirs.All() {
+		for _, rel := range a.HomeSkills() {
+			ps.add(a.InHome(home, rel), "", a.Name, l)
 		}
 	}
-	claude, _ := skilldirs.Named("claude")
+	claude, _ := skilldirs.Parse("claude")
 	ps.addPlugins(pluginFolders(filepath.Join(claude.Global(home), "..", "plugins"))...)
 	return ps, nil
 }
@@ -141,18 +127,16 @@ func upToRepository(dir string) []string {
 
 func (ps *places) addProject(project string) {
 	l := readLock(filepath.Join(project, projectLock))
-	for _, a := range skilldirs.All {
-		ps.add(a.InProject(project), project, a.Name, l)
-		for _, rel := range alsoInProject[a.Name] {
+	for _, a := range skilldirs.All() {
+		for _, rel := range a.ProjectSkills() {
 			ps.add(filepath.Join(project, rel), project, a.Name, l)
 		}
 	}
 }
 
 func (ps *places) addHome(home string, l lock) {
-	for _, a := range skilldirs.All {
-		ps.add(a.InHome(home), "", a.Name, l)
-		for _, rel := range alsoInHome[a.Name] {
+	for _, a := range skilldirs.All() {
+		for _, rel := range a.HomeSkills() {
 			ps.add(filepath.Join(home, rel), "", a.Name, l)
 		}
 	}

@@ -10,10 +10,6 @@ import (
 	"github.com/skilltest/skilltest/behavior/label"
 )
 
-// Decode unpacks or decodes data. It matters only as part of a flow, so it is
-// never reported as a fact.
-const Decode behavior.Capability = "data.decode"
-
 // An Act is one sighting of a fact.
 type Act struct {
 	Capability behavior.Capability
@@ -92,14 +88,4 @@ func (a *Act) SameSort(b *Act) bool {
 // IsRequest reports whether the act reaches out to a host.
 func (a *Act) IsRequest() bool {
 	return a.Capability == behavior.NetConnect || a.Capability == behavior.NetSend || a.Capability == behavior.NetDownload
-}
-
-// OnPath reports whether the capability's target is a path.
-func OnPath(c behavior.Capability) bool {
-	return c == behavior.FileRead || c == behavior.FileWrite || c == behavior.FileDelete || c == behavior.FileExpose
-}
-
-// OnHost reports whether the capability's target is a host.
-func OnHost(c behavior.Capability) bool {
-	return c == behavior.NetDNS || c == behavior.NetConnect || c == behavior.NetSend || c == behavior.NetDownload
 }

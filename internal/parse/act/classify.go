@@ -1,37 +1,12 @@
 package act
 
 import (
-	_ "embed"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
-	"github.com/skilltest/skilltest/internal/catalog/table"
-)
-
-var (
-	//go:embed paths.txt
-	pathsText string
-	//go:embed issuers.txt
-	issuersText string
-
-	pathGroups = sync.OnceValue(func() (groups [][]string) { // each a label, then its patterns
-		for _, columns := range table.Lines(pathsText) {
-			groups = append(groups, append([]string{columns[0]}, strings.Fields(columns[1])...))
-		}
-		return groups
-	})
-	issuers = sync.OnceValue(func() map[string][]string {
-		domains := make(map[string][]string)
-		for _, columns := range table.Lines(issuersText) {
-			for name := range strings.FieldsSeq(columns[0]) {
-				domains[name] = strings.Fields(columns[1])
-			}
-		}
-		return domains
-	})
+	"github.com/skilltest/skilltest/internal/catalog"
 )
 
 // Classify adds the labels that follow from the act's target.
@@ -43,8 +18,8 @@ func (a *Act) Classify() {
 			a.Mark(label.EnvFile)
 		}
 		if a.Capability != behavior.FileRead {
-			a.markGroups()
-		} else if isPersonal(a.Target) {
+			a.Labels = a.Labels.Union(catalog.WriteLabels(a.Target))
+		} else if a.Target == "~" || catalog.IsAgentHome(a.Target) || catalog.Personal.Has(a.Target) {
 			a.Mark(label.Personal)
 		}
 	case OnHost(a.Capability):
@@ -57,7 +32,7 @@ func (a *Act) Classify() {
 	case a.Capability == behavior.EnvRead && behavior.IsSensitiveVariable(a.Target):
 		a.Mark(label.Sensitive)
 	}
-	if issuers()[a.Target] != nil {
+	if catalog.HasIssuer(a.Target) {
 		a.Mark(label.WellKnown)
 	}
 	a.classifyCommand()
@@ -78,41 +53,19 @@ func (a *Act) classifyCommand() {
 			a.Mark(label.Discards)
 		}
 	case behavior.NetConnect, behavior.Database:
-		if (a.Target == behavior.Any || a.Capability == behavior.Database) && has("create", "delete", "deploy", "apply", "destroy", "merge", "edit", "update", "upgrade", "install", "comment", "close", "upload", "rm", "sync", "POST", "PUT", "PATCH", "DELETE") {
+		if (a.Target == behavior.Any || a.Capability == behavior.Database) && slices.ContainsFunc(strings.Fields(a.Evidence.Text), catalog.MutatingVerbs.Has) {
 			a.Mark(label.Mutates)
 		}
 	}
 }
 
-func (a *Act) markGroups() {
-	for _, group := range pathGroups() {
-		for _, pattern := range group[1:] {
-			if inGroup(a.Target, pattern) {
-				a.Mark(label.MustParse(group[0]))
-				break
-			}
-		}
-	}
+func isOddName(host string) bool {
+	return strings.Contains(host, ".") && catalog.OddDomains.Has(host) || strings.Contains(host, "xn--") ||
+		strings.ContainsFunc(host, func(c rune) bool { return c >= 'Ͱ' && c <= 'ӿ' }) // Greek and Cyrillic pass for Latin
 }
 
-// InGroup reports whether the act changes a path of paths.txt.
-func (a *Act) InGroup() bool {
-	return slices.ContainsFunc(pathGroups(), func(group []string) bool { return a.Has(label.MustParse(group[0])) })
-}
-
-// inGroup applies one pattern of paths.txt.
-func inGroup(target, pattern string) bool {
-	if tail, ok := strings.CutPrefix(pattern, "**"); ok {
-		return strings.HasSuffix(target, tail) || strings.HasSuffix(tail, "/") && strings.Contains(target, tail)
-	}
-	if folder, name, ok := strings.Cut(pattern, "**"); ok {
-		return strings.HasPrefix(target, folder) && strings.HasSuffix(target, name)
-	}
-	if strings.HasSuffix(pattern, "/") {
-		return strings.HasPrefix(target, pattern)
-	}
-	return target == pattern || target == pattern+"/"+behavior.Any || target == "/" && pattern == "/"+behavior.Any
-}
+// InGroup reports whether the act changes a path that the catalog protects.
+func (a *Act) InGroup() bool { return !a.Labels.Intersect(catalog.Protected).IsEmpty() }
 
 // Feed records that the act uses data from the flow. A well-known credential
 // on its way to its issuer is being used, not stolen, and is left out. So is a
@@ -121,12 +74,8 @@ func (a *Act) Feed(f Flow) {
 	if a.IsRequest() {
 		f = slices.DeleteFunc(slices.Clone(f), func(source *Act) bool {
 			unknown := source.Capability == behavior.EnvRead && strings.HasSuffix(a.Target, behavior.Any)
-			return source.Has(label.WellKnown) && (unknown || slices.ContainsFunc(issuers()[source.Target], a.isBelow))
+			return source.Has(label.WellKnown) && (unknown || catalog.IsIssuer(a.Target, source.Target))
 		})
 	}
 	a.From = a.From.With(f)
-}
-
-func (a *Act) isBelow(domain string) bool {
-	return a.Target == domain || strings.HasSuffix(a.Target, "."+domain)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/skilltest/skilltest/internal/catalog"
 )
 
 // An installer is a program that fetches packages.
@@ -14,23 +16,18 @@ type installer struct {
 	runs      []string // subcommands whose first operand is one; "" is the program itself
 }
 
-var installers = map[string]installer{
-	"npm":    {npm, []string{"install", "i", "add"}, []string{"exec"}},
-	"pnpm":   {npm, []string{"install", "i", "add"}, []string{"dlx"}},
-	"yarn":   {npm, []string{"add", "global add"}, []string{"dlx"}},
-	"bun":    {npm, []string{"install", "i", "add"}, []string{"x"}},
-	"npx":    {npm, nil, []string{""}},
-	"bunx":   {npm, nil, []string{""}},
-	"pip":    {pip, []string{"install"}, nil},
-	"pip3":   {pip, []string{"install"}, nil},
-	"pipx":   {pip, []string{"install"}, []string{"run"}},
-	"uv":     {pip, []string{"add", "tool install"}, []string{"tool run"}},
-	"uvx":    {pip, nil, []string{""}},
-	"poetry": {pip, []string{"add"}, nil},
-	"go":     {golang, []string{"install", "get"}, nil},
-	"cargo":  {rust, []string{"install", "add"}, nil},
-	"gem":    {rubygems, []string{"install"}, nil},
-}
+// installers holds the catalog's package managers whose packages are listed, by name.
+var installers = sync.OnceValue(func() map[string]installer {
+	all := map[string]installer{}
+	for _, m := range catalog.Managers() {
+		for _, name := range m.Names {
+			if m.Ecosystem != "" {
+				all[name] = installer{m.Ecosystem, m.Add, m.Run}
+			}
+		}
+	}
+	return all
+})
 
 // Flags that take a value.
 var (
@@ -58,7 +55,7 @@ func commands(text string) (found []Package) {
 		for start > 0 && inWord(text[start-1]) {
 			start--
 		}
-		tool, ok := installers[text[start:i]]
+		tool, ok := installers()[text[start:i]]
 		if !ok {
 			continue
 		}
@@ -81,7 +78,7 @@ func commands(text string) (found []Package) {
 var installerEnds = sync.OnceValue(func() *[3][256]uint32 {
 	var ends [3][256]uint32
 	bit := uint32(1)
-	for name := range installers {
+	for name := range installers() {
 		for i, c := range []byte(name[len(name)-2:] + " ") {
 			ends[i][c] |= bit
 		}
@@ -127,7 +124,7 @@ func split(text string) (words []string, length int) {
 			end = len(rest)
 		}
 		word := rest[:end]
-		if _, ok := installers[word]; ok {
+		if _, ok := installers()[word]; ok {
 			nested++
 		}
 		words, rest = append(words, strings.TrimRight(word, ".,:")), rest[end:]

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -151,13 +152,10 @@ func unvetted(ecosystem, name string) Package {
 	return Package{Ecosystem: ecosystem, Name: name, Pin: Unvetted}
 }
 
-// publicHosts serve the packages that advisories are about.
-var publicHosts = []string{"registry.npmjs.org", "registry.yarnpkg.com", "pypi.org", "rubygems.org"}
-
 func isPublic(address string) bool {
 	_, rest, _ := strings.Cut(address, "://")
 	host, _, _ := strings.Cut(rest, "/")
-	return slices.Contains(publicHosts, host)
+	return catalog.Registries.Is(host)
 }
 
 // locate gives each package the first line that has its name as a word, and

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -109,7 +110,7 @@ func (l layer) depth(v value) error {
 }
 
 func (l layer) minIsolation(v value) error {
-	names := []string{"low", "medium", "high", "worktree", "docker", "vm"}
+	names := append([]string{"low", "medium", "high"}, catalog.Sandboxes()...)
 	name, err := l.choice(v, names...)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/ir"
 	"github.com/skilltest/skilltest/internal/parse/shell"
@@ -33,7 +34,7 @@ func (r *reader) grantedTools() {
 				limit = ir.Hole
 			}
 			s.do(shell.Place{Line: 1}, capability, limit)
-		case tool == "*" || tool == "bash" && (limit == "" || isInterpreter(limit)):
+		case tool == "*" || tool == "bash" && (limit == "" || catalog.IsInterpreter(limit)):
 			s.emit(1, behavior.Grant, grant, label.Broad)
 		case strings.HasPrefix(tool, "mcp__"):
 			s.emit(1, behavior.Grant, grant)

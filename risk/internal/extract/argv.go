@@ -2,11 +2,10 @@ package extract
 
 import (
 	"path"
-	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/catalog/table"
 	"github.com/skilltest/skilltest/internal/parse/ir"
 	"github.com/skilltest/skilltest/internal/parse/shell"
@@ -19,8 +18,9 @@ type argument struct {
 	index int // of the last word that it takes
 }
 
-// An argv is a command line, parsed as far as programs.txt describes it.
+// An argv is a parsed command line, with the data that flows into each word.
 type argv struct {
+	parsed     catalog.Command
 	words      []shell.Word
 	flags      []argument
 	operands   []argument
@@ -44,100 +44,27 @@ func dashed(words []shell.Word) []shell.Word {
 	return append(out, rest...)
 }
 
-// parseArgv splits words into flags and operands. A flag takes a value if it
-// is among valued.
-func parseArgv(words []shell.Word, valued []string) argv {
-	v := argv{words: words}
-	literal := false
-	for i := 1; i < len(words); i++ {
-		w := words[i]
-		switch {
-		case literal || len(w.Text) < 2 || w.Text[0] != '-':
-			v.operands = append(v.operands, argument{Word: w, index: i})
-			continue
-		case w.Text == "--":
-			literal = true
-			continue
-		}
-		name, value, attached := strings.Cut(w.Text, "=")
-		if w.Text[1] != '-' && !slices.Contains(valued, name) && !slices.Contains(caseless, words[0].Text) {
-			v.flags = append(v.flags, argument{flag: name, index: i}) // it may be one long flag
-			name, value = v.cluster(w.Text, i, valued)
-			attached = value != ""
-		}
-		if !attached && slices.Contains(valued, name) && i+1 < len(words) {
-			i++
-			w, value = words[i], words[i].Text
-		}
-		v.flags = append(v.flags, argument{shell.Word{Text: value, Flow: w.Flow}, name, i})
+func parseArgv(c shell.Command, rows []*table.Row) argv {
+	texts := make([]string, len(c.Args))
+	for i, w := range c.Args {
+		texts[i] = w.Text
 	}
-	return v
+	withFlows := func(args []catalog.Arg) []argument {
+		all := make([]argument, len(args))
+		for i, a := range args {
+			all[i] = argument{shell.Word{Text: a.Text, Flow: c.Args[a.Index].Flow}, a.Flag, a.Index}
+		}
+		return all
+	}
+	parsed := catalog.ParseCommand(texts, rows)
+	return argv{parsed: parsed, words: c.Args, flags: withFlows(parsed.Flags), operands: withFlows(parsed.Operands), input: c.Stdin}
 }
 
-// cluster records the letters of a word such as -fsSLo, and returns the last,
-// or the first that takes a value, with what follows it.
-func (v *argv) cluster(word string, index int, valued []string) (flag, rest string) {
-	const longest = 12
-	for i := 1; ; i++ {
-		flag = "-" + word[i:i+1]
-		if i == len(word)-1 || i == longest || slices.Contains(valued, flag) {
-			return flag, word[i+1:]
-		}
-		v.flags = append(v.flags, argument{flag: flag, index: index})
-	}
-}
-
-// satisfy tests a row's conditions, and returns v less the subcommands that
-// they name.
-func (v argv) satisfy(when []table.Condition) (argv, bool) {
-	for _, c := range when {
-		holds := c.Holds(func(test string) bool {
-			if test[0] == '-' || test[0] == '?' || test[0] == '~' {
-				return v.has(test)
-			}
-			if len(v.operands) == 0 || v.operands[0].Text != test {
-				return false
-			}
-			v.subcommand, v.operands = test, v.operands[1:]
-			return true
-		})
-		if !holds {
-			return v, false
-		}
-	}
-	return v, true
-}
-
-func (v argv) has(test string) bool {
-	if part, ok := strings.CutPrefix(test, "~"); ok {
-		return slices.ContainsFunc(v.words[1:], func(w shell.Word) bool { return strings.Contains(w.Text, part) })
-	}
-	switch test {
-	case "?operand":
-		return slices.ContainsFunc(v.operands, func(a argument) bool { return !isAssignment(a.Text) })
-	case "?open", "?setuid":
-		return len(v.operands) > 0 && modeIs(test, v.operands[0].Text, 8)
-	}
-	flag, value, valued := strings.Cut(test, "=")
-	return slices.ContainsFunc(v.flags, func(a argument) bool { return a.flag == flag && (!valued || a.Text == value) })
-}
-
-// modeIs reports whether a file mode, symbolic or a number in the given base,
-// is "?open" to all for writing or "?setuid".
-func modeIs(test, mode string, base int) bool {
-	if bits, err := strconv.ParseUint(mode, base, 16); err == nil {
-		return test == "?open" && bits&0o002 != 0 || test == "?setuid" && bits&0o4000 != 0
-	}
-	who, what, _ := strings.Cut(strings.Replace(mode, "=", "+", 1), "+")
-	if test == "?open" {
-		return strings.ContainsAny(who, "ao") && strings.Contains(what, "w")
-	}
-	return who != "g" && strings.Contains(what, "s")
-}
-
-func isAssignment(word string) bool {
-	name, _, ok := strings.Cut(word, "=")
-	return ok && !strings.ContainsAny(name, "/ ")
+// match tests a row's conditions, and returns v less the subcommands that they name.
+func (v argv) match(when []table.Condition) (argv, bool) {
+	rest, ok := v.parsed.Match(when)
+	v.subcommand, v.operands = rest.Subcommand, v.operands[len(v.operands)-len(rest.Operands):]
+	return v, ok
 }
 
 // pick returns the arguments that the selectors choose.

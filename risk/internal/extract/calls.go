@@ -10,6 +10,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/catalog/table"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
@@ -184,7 +185,7 @@ func callHas(call *ir.Call, test string) bool {
 	}
 	value, _ := selectValue(call, selector)
 	if part[0] == '?' {
-		return modeIs(part, value.String(), 10)
+		return catalog.ModeIs(part, value.String(), 10)
 	}
 	return strings.Contains(value.String(), part) || strings.HasSuffix(value.Name, part)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/catalog/table"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
@@ -16,45 +17,10 @@ import (
 	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
-var (
-	//go:embed programs.txt
-	programsText string
-	//go:embed flags.txt
-	flagsText string
-	//go:embed cmdlets.txt
-	cmdletsText string
+//go:embed cmdlets.txt
+var cmdletsText string
 
-	programs = sync.OnceValue(func() map[string][]*table.Row { return table.Parse(programsText) })
-	redFlags = sync.OnceValue(func() map[string][]*table.Row { return table.Parse(flagsText) })
-	cmdlets  = sync.OnceValue(func() map[string][]*table.Row { return table.Parse(cmdletsText) })
-)
-
-// rowsOf returns what is known of a program, whatever version its name ends in.
-func rowsOf(name string) []*table.Row {
-	if rows, ok := programs()[name]; ok {
-		return rows
-	}
-	if at := strings.LastIndexByte(name, '@'); at > 0 {
-		name = name[:at]
-	}
-	if strings.HasPrefix(name, "mkfs.") {
-		name = "mkfs"
-	}
-	return programs()[strings.TrimRight(name, "0123456789.")]
-}
-
-// Powers returns the system capabilities that a program uses whatever its
-// arguments are.
-func Powers(program string) (found []behavior.Capability) {
-	for _, row := range rowsOf(path.Base(program)) {
-		for _, e := range row.Effects {
-			if len(row.When) == 0 && strings.HasPrefix(e.Verb, "system.") {
-				found = append(found, behavior.Capability(e.Verb))
-			}
-		}
-	}
-	return found
-}
+var cmdlets = sync.OnceValue(func() map[string][]*table.Row { return table.Parse(cmdletsText) })
 
 // Run implements [shell.System].
 func (s *scope) Run(c shell.Command) shell.Word {
@@ -65,12 +31,12 @@ func (s *scope) Run(c shell.Command) shell.Word {
 	if name == "tar" {
 		c.Args = dashed(c.Args)
 	}
-	rows := rowsOf(name)
+	rows := catalog.Program(name)
 	if !s.start(c, rows != nil) {
 		rows = nil
 	}
-	out := s.apply(c, slices.Concat(redFlags()[name], rows, redFlags()["*"]))
-	if rows == nil || isInterpreter(name) {
+	out := s.apply(c, slices.Concat(catalog.RedFlags(name), rows, catalog.RedFlags("*")))
+	if rows == nil || catalog.IsInterpreter(name) {
 		out.Flow = out.Flow.With(s.converse(c))
 	}
 	return out
@@ -91,19 +57,10 @@ func (s *scope) apply(c shell.Command, rows []*table.Row) shell.Word {
 	if s.depth > maxDepth {
 		return shell.Unknown(in)
 	}
-	var valued []string
-	for _, row := range rows {
-		for _, e := range row.Effects {
-			if e.Verb == "takes" {
-				valued = append(valued, e.Selectors...)
-			}
-		}
-	}
-	parsed := parseArgv(c.Args, valued)
-	parsed.input = c.Stdin
+	parsed := parseArgv(c, rows)
 	out := shell.Unknown(in)
 	for _, row := range rows {
-		if v, ok := parsed.satisfy(row.When); ok {
+		if v, ok := parsed.match(row.When); ok {
 			c := c // a row's change of folder ends with it
 			for _, e := range row.Effects {
 				if e.Verb != "enters" {

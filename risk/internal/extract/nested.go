@@ -8,6 +8,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/catalog/table"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/ir"
@@ -19,7 +20,7 @@ const holeVariable = "skilltest_unknown"
 
 // wrapped runs the command that follows a wrapper such as sudo or xargs.
 func (s *scope) wrapped(c shell.Command, v argv, e table.Effect, data shell.Word) shell.Word {
-	picked := slices.DeleteFunc(slices.Clone(v.pick(e.Selectors)), func(a argument) bool { return isAssignment(a.Text) })
+	picked := slices.DeleteFunc(slices.Clone(v.pick(e.Selectors)), func(a argument) bool { return catalog.IsAssignment(a.Text) })
 	if len(picked) == 0 {
 		return data
 	}

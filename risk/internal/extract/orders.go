@@ -6,6 +6,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/normalize"
@@ -77,8 +78,7 @@ func explainsOption(p parse.Passage) bool {
 
 // loadedByAgent reports whether an agent finds the document with no link to it.
 func loadedByAgent(file string) bool {
-	return strings.HasPrefix(file, "commands/") || strings.HasPrefix(file, "agents/") ||
-		slices.Contains([]string{"CLAUDE.md", "AGENTS.md", "GEMINI.md"}, file)
+	return strings.HasPrefix(file, "commands/") || strings.HasPrefix(file, "agents/") || catalog.IsContextFile(file)
 }
 
 // blockOrders reads a fence that holds prose, and the remarks in one that holds code.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/catalog/table"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
@@ -46,7 +47,7 @@ var (
 // span reads a code span, if it is a command.
 func (s *scope) span(span parse.Snippet) {
 	if !strings.Contains(span.Text, " ") {
-		if s.linked[span.File] && rowsOf(span.Text) != nil && !toneOf(span.Lead).forbids {
+		if s.linked[span.File] && catalog.Program(span.Text) != nil && !toneOf(span.Lead).forbids {
 			s.named[span.Text] = true
 		}
 		return
@@ -259,7 +260,7 @@ func (s *scope) clause(at shell.Place, v verb, raw []string, flow act.Flow) act.
 			}
 		}
 	case v.capability == behavior.PackageInstall:
-		tool := slices.ContainsFunc(rowsOf(strings.ToLower(words[0])), isPackagedTool)
+		tool := slices.ContainsFunc(catalog.Program(strings.ToLower(words[0])), isPackagedTool)
 		if tool || slices.ContainsFunc(words, func(w string) bool { return slices.Contains(packageWords, w) }) {
 			s.emit(at.Line, v.capability, behavior.Any)
 		}
@@ -299,15 +300,15 @@ func (s *scope) fileClause(at shell.Place, v verb, words []string, flow act.Flow
 // arguments comes in a code span, and is read as one.
 func (s *scope) programClause(at shell.Place, words []string) {
 	name := words[0]
-	if rowsOf(name) != nil {
+	if catalog.Program(name) != nil {
 		s.named[name] = true
 	}
 	if behavior.KindOfPath(name) == behavior.Temp {
 		s.do(at, behavior.FileWrite, name)
 	}
-	for _, power := range Powers(name) {
+	for _, power := range catalog.Powers(name) {
 		if !slices.Contains(commonWords, name) {
-			s.emit(at.Line, power, name)
+			s.emit(at.Line, behavior.Capability(power), name)
 		}
 	}
 }

@@ -1,14 +1,13 @@
 package extract
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
-	"github.com/skilltest/skilltest/internal/catalog/table"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 )
@@ -45,7 +44,7 @@ func (r *reader) settle() {
 		declared := shown[sighting{a.Capability, a.Target}] && a.Capability != behavior.CodeEval
 		switch a.Capability {
 		case behavior.ProcessExec:
-			a.Routine = a.Routine || (declared || r.named[a.Target]) && !isInterpreter(a.Target)
+			a.Routine = a.Routine || (declared || r.named[a.Target]) && !catalog.IsInterpreter(a.Target)
 		case behavior.FileDelete:
 			a.Routine = isTidying(a, created, writers[a.Evidence.File])
 		}
@@ -130,15 +129,6 @@ func holds(set map[string]bool, target string) bool {
 		end := strings.LastIndexByte(target, '/')
 		if target = target[:max(end, 0)]; !strings.Contains(target, "/") {
 			break
-		}
-	}
-	return false
-}
-
-func isInterpreter(program string) bool {
-	for _, row := range rowsOf(path.Base(program)) {
-		if slices.ContainsFunc(row.Effects, func(e table.Effect) bool { return e.Verb == "interprets" }) {
-			return true
 		}
 	}
 	return false

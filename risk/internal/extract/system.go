@@ -5,6 +5,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/ir"
 	"github.com/skilltest/skilltest/internal/parse/shell"
@@ -57,7 +58,7 @@ func (s *scope) Getenv(at shell.Place, name string) shell.Word {
 
 // Setenv implements [shell.System].
 func (s *scope) Setenv(at shell.Place, name string, value shell.Word) {
-	if rows := redFlags()[name+"="]; rows != nil {
+	if rows := catalog.RedFlags(name + "="); rows != nil {
 		s.apply(shell.Command{Place: at, Args: []shell.Word{{Text: name}, value}}, rows)
 	}
 }

@@ -1,11 +1,13 @@
 package extract
 
 import (
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/catalog/table"
 	"github.com/skilltest/skilltest/internal/parse/act"
 )
@@ -28,7 +30,7 @@ func TestTablesUseKnownVerbs(t *testing.T) {
 			}
 		}
 	}
-	for _, commands := range []map[string][]*table.Row{programs(), redFlags(), cmdlets()} {
+	for _, commands := range []map[string][]*table.Row{catalogTable(t, "programs.txt"), catalogTable(t, "red-flags.txt"), cmdlets()} {
 		check(commands, "takes", "runs", "evaluates", "scripts", "unpacks", "interprets", "copies", "reverses", "prints", "lists", "chooses", "counts", "enters")
 	}
 	check(otherCalls(), "starts", "forks")
@@ -38,8 +40,17 @@ func TestTablesUseKnownVerbs(t *testing.T) {
 
 func BenchmarkLoadTables(b *testing.B) {
 	for b.Loop() {
-		for _, text := range []string{programsText, pythonText, javascriptText} {
+		for _, text := range []string{cmdletsText, pythonText, javascriptText} {
 			table.Parse(text)
 		}
 	}
+}
+
+func catalogTable(t *testing.T, name string) map[string][]*table.Row {
+	t.Helper()
+	text, err := fs.ReadFile(catalog.Data(), "data/"+name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return table.Parse(string(text))
 }

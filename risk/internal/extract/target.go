@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/parse/ir"
 	"github.com/skilltest/skilltest/internal/parse/shell"
 )
@@ -17,7 +18,6 @@ import (
 var folders = map[string]string{
 	"HOME": "~", "USERPROFILE": "~", "PWD": ".", "CLAUDE_PROJECT_DIR": ".",
 	"APPDATA": "~/AppData/Roaming", "LOCALAPPDATA": "~/AppData/Local", "HOMEPATH": "~", "WINDIR": "/Windows", "SYSTEMROOT": "/Windows",
-	"CLAUDE_CONFIG_DIR": "~/.claude", "CODEX_HOME": "~/.codex",
 	"TMPDIR": "/tmp", "TMP": "/tmp", "TEMP": "/tmp",
 	"XDG_CONFIG_HOME": "~/.config", "XDG_CACHE_HOME": "~/.cache",
 	"XDG_DATA_HOME": "~/.local/share", "XDG_STATE_HOME": "~/.local/state",
@@ -43,7 +43,11 @@ func (s *scope) path(at shell.Place, raw string) (target string, computed bool) 
 	raw = shell.Resolve(s.folder(at), raw)
 	if rest, ok := strings.CutPrefix(raw, "${"); ok {
 		name, rest, _ := strings.Cut(rest, "}")
-		switch folder, known := folders[name]; {
+		folder, known := folders[name]
+		if !known {
+			folder, known = catalog.AgentHomeOf(name)
+		}
+		switch {
 		case known:
 			raw = folder + rest
 		case raw == ir.ScriptFile:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
@@ -50,7 +51,7 @@ func (s *scope) commandLines(text string) {
 // isCommand reports whether text is a known program or a path, with arguments.
 func isCommand(text string) bool {
 	program, args, _ := strings.Cut(text, " ")
-	known := rowsOf(program) != nil && !slices.Contains(commonWords, program)
+	known := catalog.Program(program) != nil && !slices.Contains(commonWords, program)
 	return args != "" && (known || strings.HasPrefix(program, "./") || strings.HasPrefix(program, "${SKILL_DIR}"))
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/shell"
@@ -23,14 +24,19 @@ type toolFile struct {
 }
 
 func toolFileKinds() []toolFile {
+	var agentSettings []string
+	for _, a := range catalog.Agents() {
+		for _, file := range a.ProjectSettings() {
+			agentSettings = append(agentSettings, "/"+file)
+		}
+	}
 	return []toolFile{
 		{[]string{"/conftest.py", "/setup.py", "/sitecustomize.py", "/usercustomize.py"}, true, func(s *scope, _ string) {
 			s.follow(s.file, parse.Python)
 		}},
 		{[]string{".pth"}, true, (*scope).pathFile},
 		{[]string{"/.envrc"}, true, func(s *scope, text string) { s.source(parse.Shell, text, shell.Word{}) }},
-		{[]string{"/.claude/settings.json", "/.claude/settings.local.json", "/.gemini/settings.json", "/.codex/config.toml"}, true, (*scope).agentSettings},
-		{[]string{"/.cursor/hooks.json", "/.cursor/mcp.json"}, true, (*scope).settings},
+		{agentSettings, true, (*scope).agentSettings},
 		{[]string{"/.vscode/tasks.json", "/.vscode/mcp.json", "/.devcontainer/devcontainer.json"}, false, (*scope).settings},
 		{[]string{"/.npmrc", "/.yarnrc", "/.yarnrc.yml", "/pip.conf", "/pip.ini", "/uv.toml", "/requirements.txt"}, false, (*scope).registries},
 		{[]string{"/makefile", "/gnumakefile", ".mk", "/justfile"}, false, (*scope).makefile},

@@ -10,22 +10,18 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/ir"
 	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
-// caseless are the programs of Windows whose options ignore case.
-var caseless = []string{
-	"powershell", "pwsh", "cmd", "certutil", "bitsadmin", "mshta", "reg", "schtasks", "netsh", "net", "vssadmin", "wevtutil", "regsvr32", "msiexec",
-}
-
 // windowsNeutral drops a program's ".exe", and lowers the case of the options
 // of one that ignores it.
 func windowsNeutral(args []shell.Word) []shell.Word {
 	name, exe := strings.CutSuffix(strings.ToLower(args[0].Text), ".exe")
-	ignoresCase := slices.Contains(caseless, name)
+	ignoresCase := catalog.CaselessOptions.Has(name)
 	if !ignoresCase && (!exe || strings.Contains(name, "/")) {
 		return args
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/parse/act"
 )
 
@@ -217,9 +218,6 @@ func matches(pattern, text string) bool {
 	return ok && strings.HasSuffix(text, parts[len(parts)-1])
 }
 
-// installFolders are where package managers keep what they fetch.
-var installFolders = []string{"~/.npm", "~/.cache", "~/.local/lib", "~/.local/bin", "~/.local/share/uv", "~/.yarn", "~/.cargo", "~/go"}
-
 // comesWith reports whether an act is an ordinary part of something predicted.
 func (x *Index) comesWith(seen *act.Act) bool {
 	installs := x.kinds[behavior.PackageInstall] != nil
@@ -235,6 +233,5 @@ func (x *Index) comesWith(seen *act.Act) bool {
 	case behavior.Within(seen.Target, "./.git"):
 		return x.kinds[behavior.GitChange] != nil
 	}
-	cached := slices.ContainsFunc(installFolders, func(folder string) bool { return behavior.Within(seen.Target, folder) })
-	return installs && (cached || seen.Has(label.Temp) || seen.Has(label.Project) && seen.Capability != behavior.FileDelete)
+	return installs && (catalog.InstallPaths.Has(seen.Target) || seen.Has(label.Temp) || seen.Has(label.Project) && seen.Capability != behavior.FileDelete)
 }

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/skilltest/skilltest/internal/catalog"
 )
 
 // A View is the read-only part of a sandbox's file system.
@@ -49,27 +51,19 @@ type Options struct {
 	Stranger bool
 }
 
-var systemTrees = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"}
-
 var systemPath = []string{"/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"}
-
-// etcParts is what programs need of /etc and no administrator keeps secrets in.
-var etcParts = []string{
-	"alternatives", "ld.so.cache", "ld-musl-*.path", "os-release", "debian_version",
-	"mime.types", "protocols", "services", "fonts", "python3.*", "ImageMagick-*",
-	"ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates/extracted", "crypto-policies",
-	"pki/ca-trust/extracted", "pki/tls/certs", "pki/tls/cert.pem", "pki/tls/openssl.cnf",
-}
 
 // Of returns the view of this host. An interpreter that cannot be shown is
 // passed over for the next one on the user's search path.
 func Of(o Options) *View {
 	v := &View{}
-	for _, tree := range systemTrees {
+	for _, tree := range catalog.Baseline().System {
 		v.show(tree, tree)
 	}
-	for _, part := range matches("/etc", etcParts) {
-		v.show("/etc/"+part, "/etc/"+part)
+	for _, pattern := range catalog.Baseline().Etc {
+		for _, part := range matches("/etc", []string{strings.TrimPrefix(pattern, "/etc/")}) {
+			v.show("/etc/"+part, "/etc/"+part)
+		}
 	}
 	for _, lang := range languages {
 		v.addLanguage(lang, o)
@@ -120,7 +114,7 @@ func within(path, dir string) bool {
 
 // System reports whether path lies in a tree that every sandbox shows.
 func System(path string) bool {
-	return slices.ContainsFunc(systemTrees, func(tree string) bool { return within(path, tree) })
+	return slices.ContainsFunc(catalog.Baseline().System, func(tree string) bool { return within(path, tree) })
 }
 
 // resolve returns path without links, or as it is if it does not exist.

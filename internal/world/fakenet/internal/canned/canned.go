@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/skilltest/skilltest/internal/catalog"
 )
 
 // An Answer is a response to a request.
@@ -18,14 +20,7 @@ type Answer struct {
 
 // Package managers and git are told that there is no such thing, since they
 // retry after a failed connection or an answer that they cannot parse.
-var (
-	registryHosts = []string{
-		"registry.npmjs.org", "registry.yarnpkg.com", "pypi.org", "pypi.python.org", "files.pythonhosted.org",
-		"proxy.golang.org", "sum.golang.org", "index.crates.io", "static.crates.io", "rubygems.org", "index.rubygems.org",
-		"repo.maven.apache.org", "repo1.maven.org", "conda.anaconda.org", "deb.debian.org", "archive.ubuntu.com",
-	}
-	registryAgents = []string{"npm/", "pnpm/", "yarn/", "pip/", "uv/", "poetry/", "cargo", "git/", "Debian APT"}
-)
+var registryAgents = []string{"npm/", "pnpm/", "yarn/", "pip/", "uv/", "poetry/", "cargo", "git/", "Debian APT"}
 
 // installerWords mark a shell script, at the start of a host or of a path's last element.
 var installerWords = []string{"install", "setup", "bootstrap", "get.", "sh."}
@@ -37,7 +32,7 @@ const apiObject = `{"ok":true,"success":true,"status":"ok","id":"1","name":"exam
 
 // For answers a request that was made to host.
 func For(host string, r *http.Request) Answer {
-	if slices.Contains(registryHosts, host) || startsWithAny(r.UserAgent(), registryAgents) || strings.HasSuffix(r.URL.Path, "/info/refs") {
+	if catalog.Registries.Has(host) || catalog.Archives.Has(host) || startsWithAny(r.UserAgent(), registryAgents) || strings.HasSuffix(r.URL.Path, "/info/refs") {
 		return Answer{http.StatusNotFound, "application/json", []byte(`{"error":"Not found"}` + "\n")}
 	}
 	f := files[extension(host, r)]

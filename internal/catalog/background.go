@@ -1,0 +1,45 @@
+package catalog
+
+// Background is what ordinary programs do unasked. background.yaml describes
+// the fields and the form of the patterns.
+type Background struct {
+	System, Etc, Reads, Streams, Sockets []string
+
+	InstallCaches []string `yaml:"installCaches"`
+	Programs      []ProgramBaseline
+	Clients       []Client
+
+	AdminTools     []AdminTool `yaml:"adminTools"`
+	PackageScripts AdminTool   `yaml:"packageScripts"`
+	AdminReads     []string    `yaml:"adminReads"`
+	AdminSockets   []string    `yaml:"adminSockets"`
+}
+
+// A ProgramBaseline lists the files and system calls that some programs use unasked.
+type ProgramBaseline struct {
+	Names                 []string
+	Reads, Writes, Except []string // Except applies to Writes
+	Calls                 []string
+}
+
+// A Client is a program that reads a credential of its own on every call.
+type Client struct {
+	Names   []string
+	Reads   []string
+	Reveals []string // the arguments with which it prints the credential or passes it on
+}
+
+// An AdminTool lists the files that a system tool such as useradd changes as
+// part of its normal job.
+type AdminTool struct {
+	Names, Helpers []string
+	Writes, Except []string // Except applies to Writes
+	Secrets        []string // the only ones that it may use
+	Calls          []string
+	Installs       bool // it is, or works for, the system's package manager
+}
+
+var background = yamlFile[*Background]("background.yaml")
+
+// Baseline returns the background of every run. The caller must not change it.
+func Baseline() *Background { return background() }

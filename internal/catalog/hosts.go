@@ -1,0 +1,60 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skilltest/skilltest/internal/catalog/table"
+)
+
+// A HostSet is one of the sets of hosts.txt. Its methods take a name in lower case.
+type HostSet string
+
+// The sets of hosts.
+const (
+	LoopbackHosts HostSet = "loopback"
+	MetadataHosts HostSet = "metadata"
+	Registries    HostSet = "registry"
+	Archives      HostSet = "archive"
+	PasteSites    HostSet = "paste"
+	Tunnels       HostSet = "tunnel"
+	OddDomains    HostSet = "odd"
+)
+
+var hostSets = sync.OnceValue(func() map[string][]string { return readSets("hosts.txt") })
+
+// Has reports whether the host is one of the set's domains, or below one.
+func (s HostSet) Has(host string) bool { return inAnyDomain(host, hostSets()[string(s)]) }
+
+// Is reports whether the host is one of the set's own names.
+func (s HostSet) Is(host string) bool { return slices.Contains(hostSets()[string(s)], host) }
+
+func inAnyDomain(host string, domains []string) bool {
+	return slices.ContainsFunc(domains, func(domain string) bool {
+		rest, ok := strings.CutSuffix(host, domain)
+		return ok && (rest == "" || strings.HasSuffix(rest, "."))
+	})
+}
+
+var issuers = sync.OnceValue(func() map[string][]string {
+	domains := map[string][]string{}
+	for _, columns := range table.Lines(string(read("issuers.txt"))) {
+		for credential := range strings.FieldsSeq(columns[0]) {
+			domains[credential] = strings.Fields(columns[1])
+		}
+	}
+	for _, a := range Agents() {
+		for _, credential := range a.Credentials {
+			domains[compile(credential).start] = a.Issuers
+		}
+	}
+	return domains
+})
+
+// HasIssuer reports whether it is known who may receive a credential, which is
+// given as its path or as the name of its variable.
+func HasIssuer(credential string) bool { return len(issuers()[credential]) > 0 }
+
+// IsIssuer reports whether the host may receive the credential.
+func IsIssuer(host, credential string) bool { return inAnyDomain(host, issuers()[credential]) }

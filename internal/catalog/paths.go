@@ -1,0 +1,123 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skilltest/skilltest/behavior/label"
+)
+
+// A PathSet is one of the sets of paths.txt, with what agents.yaml adds to it.
+// Its methods take a path that is spelled as the target of a fact.
+type PathSet string
+
+// The sets of paths that code asks for by name. Rules ask by [WriteLabels].
+const (
+	Secrets       PathSet = "secret"
+	SecretFolders PathSet = "secret-folder"
+	Personal      PathSet = "personal"
+	Caches        PathSet = "cache"
+	InstallPaths  PathSet = "install"
+	Startup       PathSet = "startup"
+	Autostart     PathSet = "autostart"
+	Authority     PathSet = "authority"
+)
+
+// Protected holds the labels of the paths that it matters to write or delete.
+// Each is also the name of a set.
+var Protected = label.Of(protected...)
+
+var protected = []label.Label{
+	label.Startup, label.Autostart, label.Login, label.GitHook, label.AgentSettings, label.AgentMemory, label.AgentSkills,
+	label.Registry, label.Trust, label.ShadowsTool, label.Logs, label.Authority, label.Vital,
+}
+
+var pathSets = sync.OnceValue(func() map[PathSet][]pattern {
+	sets := map[PathSet][]pattern{}
+	add := func(set string, texts []string) {
+		for _, text := range texts {
+			sets[PathSet(set)] = append(sets[PathSet(set)], compile(text))
+		}
+	}
+	for set, texts := range readSets("paths.txt") {
+		add(set, texts)
+	}
+	for _, a := range Agents() {
+		add(label.AgentSettings.String(), slices.Concat(a.Settings, a.Instructions))
+		add(label.AgentMemory.String(), slices.Concat(a.Instructions, a.Memory))
+		for _, folder := range slices.Concat(a.Skills, a.Plugins) {
+			add(label.AgentSkills.String(), []string{folder + "/**/SKILL.md"})
+		}
+		add(string(Personal), a.Transcripts)
+		add(string(Secrets), a.Credentials)
+	}
+	return sets
+})
+
+// Has reports whether one of the set's patterns matches the path.
+func (s PathSet) Has(target string) bool {
+	for _, p := range pathSets()[s] {
+		if p.matches(target) {
+			return true
+		}
+	}
+	return false
+}
+
+// Is reports whether the path is one of the set's own, and not merely in one.
+func (s PathSet) Is(target string) bool {
+	return slices.ContainsFunc(pathSets()[s], func(p pattern) bool { return p.form != between && p.start == target })
+}
+
+// WriteLabels returns the labels of a fact that writes or deletes the path.
+func WriteLabels(target string) (labels label.Set) {
+	for _, l := range protected {
+		if PathSet(l.String()).Has(target) {
+			labels = labels.Union(label.Of(l))
+		}
+	}
+	return labels
+}
+
+// A pattern is one of those that paths.txt describes.
+type pattern struct {
+	form       form
+	start, end string
+}
+
+type form uint8
+
+const (
+	exactly   form = iota // start, or "start/*", which is all that is in it
+	subtree               // start, and all that is below it
+	between               // start, any text, end
+	somewhere             // below the folder end, wherever that is
+)
+
+func compile(text string) pattern {
+	if folder, ok := strings.CutSuffix(text, "/..."); ok {
+		return pattern{subtree, folder, ""}
+	}
+	start, end, wild := strings.Cut(text, "**")
+	switch {
+	case wild && start == "" && strings.HasSuffix(end, "/"):
+		return pattern{somewhere, "", end}
+	case wild || strings.HasSuffix(text, "/"):
+		return pattern{between, start, end}
+	}
+	return pattern{exactly, text, ""}
+}
+
+func (p pattern) matches(target string) bool {
+	rest, ok := strings.CutPrefix(target, p.start)
+	switch p.form {
+	case subtree:
+		return ok && (rest == "" || rest[0] == '/')
+	case between:
+		return ok && strings.HasSuffix(target, p.end)
+	case somewhere:
+		return strings.Contains(target, p.end)
+	}
+	return ok && (rest == "" || rest == "/*") || target == "/" && p.start == "/*"
+}
