@@ -13,7 +13,7 @@ import (
 )
 
 func (p *program) addCommand() *cli.Command {
-	var f gateFlags
+	var f installFlags
 	var via string
 	return &cli.Command{
 		Name:      "add",
@@ -24,7 +24,7 @@ func (p *program) addCommand() *cli.Command {
 			if err := f.check(c); err != nil {
 				return err
 			}
-			if err := f.settle(c); err != nil {
+			if err := f.applyConfig(c); err != nil {
 				return err
 			}
 			if c.IsSet("via") {
@@ -37,8 +37,8 @@ func (p *program) addCommand() *cli.Command {
 	}
 }
 
-func (p *program) add(ctx context.Context, f *gateFlags, arg string, viaSkills bool) error {
-	user := &gateUser{program: p, ci: f.ci}
+func (p *program) add(ctx context.Context, f *installFlags, arg string, viaSkills bool) error {
+	user := &installPrompter{program: p, ci: f.ci}
 	scanner, err := f.scanner()
 	if err != nil {
 		return err

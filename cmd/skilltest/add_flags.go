@@ -54,15 +54,15 @@ func (f *scopeFlags) scope(detect bool) (install.Scope, error) {
 	return install.NewScope(agents, f.global, detect)
 }
 
-// gateFlags are the flags of add and update.
-type gateFlags struct {
+// installFlags are the flags of add and update.
+type installFlags struct {
 	runFlags
 	where          scopeFlags
 	gate           policy.Flags
 	run, overwrite bool
 }
 
-func (f *gateFlags) flags(agentsOtherwise string) []cli.Flag {
+func (f *installFlags) flags(agentsOtherwise string) []cli.Flag {
 	f.advisories = true
 	return slices.Concat(f.runFlags.flags(), f.where.flags(agentsOtherwise), []cli.Flag{
 		toggle(&f.gate.Force, aboutInstalling, "force", "accept UNSAFE"),
@@ -73,8 +73,8 @@ func (f *gateFlags) flags(agentsOtherwise string) []cli.Flag {
 	})
 }
 
-// settle applies the configuration to flags that have been checked.
-func (f *gateFlags) settle(c *cli.Context) error {
+// applyConfig applies the configuration to flags that have been checked.
+func (f *installFlags) applyConfig(c *cli.Context) error {
 	f.run = f.run || c.Args().Get(1) == "in"
 	given := c.LocalFlagNames()
 	for _, flag := range c.Command.Flags {
@@ -92,7 +92,7 @@ func (f *gateFlags) settle(c *cli.Context) error {
 }
 
 // installOptions are those that add and update share.
-func (f *gateFlags) installOptions(ctx context.Context, s pipeline.Scanner, user *gateUser) (o install.Options, err error) {
+func (f *installFlags) installOptions(ctx context.Context, s pipeline.Scanner, user *installPrompter) (o install.Options, err error) {
 	o = install.Options{Flags: f.gate, Overwrite: f.overwrite, User: user}
 	newRunner := func() (*pipeline.Runner, error) { return f.runner(ctx, user.term, s) }
 	if err := o.JudgeWith(s, newRunner, f.run); err != nil {

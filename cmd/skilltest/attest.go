@@ -22,7 +22,7 @@ import (
 )
 
 type attestFlags struct {
-	judge                            judgeFlags
+	scan                             scanFlags
 	key, report, attestation, output string
 }
 
@@ -60,7 +60,7 @@ func (p *program) attestCommand() *cli.Command {
 
 // flags are the files, and those of a judge's flags that find and read one skill.
 func (f *attestFlags) flags(keyUsage string, more ...string) []cli.Flag {
-	shared := slices.DeleteFunc(f.judge.flags(), func(flag cli.Flag) bool {
+	shared := slices.DeleteFunc(f.scan.flags(), func(flag cli.Flag) bool {
 		name := flag.Names()[0]
 		return !slices.Contains(append(more, "skill", "config", "json"), name) && !strings.HasPrefix(name, "github-") && !strings.HasPrefix(name, "max-")
 	})
@@ -76,7 +76,7 @@ func (f *attestFlags) check(c *cli.Context, needed ...string) error {
 			return misuse(c, "--"+name+" is needed")
 		}
 	}
-	return f.judge.check(c)
+	return f.scan.check(c)
 }
 
 func keygen(c *cli.Context, asJSON bool) error {
@@ -109,7 +109,7 @@ func (p *program) attestSign(ctx context.Context, f *attestFlags, arg string) er
 	if err != nil {
 		return err
 	}
-	s, doc, err := p.attested(ctx, f, arg)
+	s, doc, err := p.readSkillAndReport(ctx, f, arg)
 	if err != nil {
 		return err
 	}
@@ -172,7 +172,7 @@ func (p *program) attestVerify(ctx context.Context, f *attestFlags, arg string) 
 	if err != nil {
 		return err
 	}
-	s, doc, err := p.attested(ctx, f, arg)
+	s, doc, err := p.readSkillAndReport(ctx, f, arg)
 	if err != nil {
 		return err
 	}
@@ -182,28 +182,28 @@ func (p *program) attestVerify(ctx context.Context, f *attestFlags, arg string) 
 	}
 	outcome := policy.Block
 	if result.Valid {
-		outcome = policy.Attested(result.Report, policy.Options{AcceptWarning: f.judge.yes})
+		outcome = policy.Attested(result.Report, policy.Options{AcceptWarning: f.scan.yes})
 	}
-	p.note(outcome)
-	if f.judge.output.format == "json" {
+	p.addOutcome(outcome)
+	if f.scan.output.format == "json" {
 		return printIndented(result)
 	}
 	_, err = fmt.Print(result.Text())
 	return err
 }
 
-// attested reads the skill and the report's exact bytes.
-func (p *program) attested(ctx context.Context, f *attestFlags, arg string) (*skill.Snapshot, []byte, error) {
+// readSkillAndReport reads the skill and the report's exact bytes.
+func (p *program) readSkillAndReport(ctx context.Context, f *attestFlags, arg string) (*skill.Snapshot, []byte, error) {
 	doc, err := readInput("report", f.report)
 	if err != nil {
 		return nil, nil, err
 	}
-	scanner, err := f.judge.scanner()
+	scanner, err := f.scan.scanner()
 	if err != nil {
 		return nil, nil, err
 	}
 	s, err := scanner.Load(ctx, arg)
-	p.term.settle()
+	p.term.clearProgress()
 	return s, doc, err
 }
 

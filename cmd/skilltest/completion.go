@@ -51,18 +51,18 @@ func (*program) completionCommand() *cli.Command {
 	}
 }
 
-// An offer is what may stand at the cursor. Paths are left to the shell, which
+// An candidates is what may stand at the cursor. Paths are left to the shell, which
 // knows how to quote them.
-type offer struct {
+type candidates struct {
 	paths   string // "files" or "folders"; "" if there are choices instead
 	choices []choice
 }
 
 type choice struct{ word, meaning string }
 
-var files, folders = offer{paths: "files"}, offer{paths: "folders"}
+var files, folders = candidates{paths: "files"}, candidates{paths: "folders"}
 
-func offerWords(words ...string) (o offer) {
+func wordCandidates(words ...string) (o candidates) {
 	for _, word := range words {
 		o.choices = append(o.choices, choice{word: word})
 	}
@@ -70,8 +70,8 @@ func offerWords(words ...string) (o offer) {
 }
 
 // matching keeps the choices that begin as typed, and puts lead before each.
-func (o offer) matching(lead, typed string) offer {
-	kept := offer{paths: o.paths}
+func (o candidates) matching(lead, typed string) candidates {
+	kept := candidates{paths: o.paths}
 	for _, c := range o.choices {
 		if strings.HasPrefix(c.word, typed) {
 			kept.choices = append(kept.choices, choice{lead + c.word, c.meaning})
@@ -82,7 +82,7 @@ func (o offer) matching(lead, typed string) offer {
 
 // String is the answer that the scripts read: a line that says "files", "folders"
 // or "words", and then a line for each word, with any meaning after a tab.
-func (o offer) String() string {
+func (o candidates) String() string {
 	if o.paths != "" {
 		return o.paths + "\n"
 	}
@@ -94,7 +94,7 @@ func (o offer) String() string {
 }
 
 // complete makes an offer for the last of words, reading the others as flagsFirst does.
-func complete(app *cli.App, words []string) offer {
+func complete(app *cli.App, words []string) candidates {
 	if len(words) == 0 {
 		words = []string{""}
 	}
@@ -112,9 +112,9 @@ func complete(app *cli.App, words []string) offer {
 	for i := 0; i < len(before); i++ {
 		switch flag := valueFlag(command, before[i]); {
 		case before[i] == "--":
-			return offerArgument(command, append(args, before[i+1:]...)).matching("", typed)
+			return completeArgument(command, append(args, before[i+1:]...)).matching("", typed)
 		case flag != nil && i+1 == len(before):
-			return offerValue(flag, "", typed)
+			return completeValue(flag, "", typed)
 		case flag != nil:
 			i++
 		case !isFlag(before[i]):
@@ -124,11 +124,11 @@ func complete(app *cli.App, words []string) offer {
 	name, value, hasValue := strings.Cut(typed, "=")
 	switch flag := valueFlag(command, name); {
 	case hasValue && flag != nil:
-		return offerValue(flag, name+"=", value)
+		return completeValue(flag, name+"=", value)
 	case strings.HasPrefix(typed, "-"):
-		return offerFlags(command).matching("", typed)
+		return completeFlag(command).matching("", typed)
 	}
-	return offerArgument(command, args).matching("", typed)
+	return completeArgument(command, args).matching("", typed)
 }
 
 // valueFlag returns the flag that word names, if that takes a value.
@@ -141,7 +141,7 @@ func valueFlag(command *cli.Command, word string) cli.DocGenerationFlag {
 	return nil
 }
 
-func offerFlags(command *cli.Command) (o offer) {
+func completeFlag(command *cli.Command) (o candidates) {
 	for _, f := range describedFlags(append(command.VisibleFlags(), cli.HelpFlag)) {
 		o.choices = append(o.choices, choice{"--" + f.Names()[0], strings.ReplaceAll(f.GetUsage(), "`", "")})
 	}

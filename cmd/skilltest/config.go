@@ -13,7 +13,7 @@ type programKey struct{}
 
 // configure loads the configuration, and takes from it the command's own flags
 // that were not given. The pipeline does the same for those of a scan.
-func (f *judgeFlags) configure(c *cli.Context) error {
+func (f *scanFlags) configure(c *cli.Context) error {
 	if c.IsSet("config") && f.configFile == "" {
 		return misuse(c, "--config needs a file")
 	}

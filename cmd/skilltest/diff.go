@@ -12,7 +12,7 @@ import (
 )
 
 func (p *program) diffCommand() *cli.Command {
-	var f judgeFlags
+	var f scanFlags
 	return &cli.Command{
 		Name:      "diff",
 		Usage:     "show what a new version can do that the old one could not",
@@ -35,7 +35,7 @@ func (p *program) diffCommand() *cli.Command {
 	}
 }
 
-func (p *program) diff(ctx context.Context, f *judgeFlags, oldArg, newArg string) error {
+func (p *program) diff(ctx context.Context, f *scanFlags, oldArg, newArg string) error {
 	out, err := f.output.open(p.term, false)
 	if err != nil {
 		return err
@@ -49,7 +49,7 @@ func (p *program) diff(ctx context.Context, f *judgeFlags, oldArg, newArg string
 		return err
 	}
 	outcome := policy.Assessment(next, policy.Options{AcceptWarning: f.yes})
-	p.note(outcome)
+	p.addOutcome(outcome)
 	if next.Blocked != "" {
 		p.term.Warn("the new version is blocked: " + next.Blocked)
 	}

@@ -24,9 +24,9 @@ func (p *program) doctorCommand() *cli.Command {
 				return err
 			}
 			if !doctor.Usable(checks) {
-				p.note(policy.Undecided)
+				p.addOutcome(policy.Undecided)
 			}
-			p.term.settle()
+			p.term.clearProgress()
 			if asJSON {
 				return printJSON(checks)
 			}

@@ -19,10 +19,10 @@ const (
 
 var exitCodes = [...]exitCode{policy.Pass: exitOK, policy.Warn: exitWarning, policy.Block: exitBlocked, policy.Undecided: exitError}
 
-// note adds an outcome to those of the command, which exits with the worst.
-func (p *program) note(o policy.Outcome) { p.outcome = max(p.outcome, o) }
+// addOutcome adds an outcome to those of the command, which exits with the worst.
+func (p *program) addOutcome(o policy.Outcome) { p.outcome = max(p.outcome, o) }
 
-func (p *program) noteError(err error) { p.note(policy.Failure(fault.From(err).Code)) }
+func (p *program) addError(err error) { p.addOutcome(policy.Failure(fault.From(err).Code)) }
 
 // decider binds the user's options to [policy.Report].
 func decider(o policy.Options) func(*report.Report) policy.Outcome {
@@ -35,5 +35,5 @@ func (p *program) fail(err error, asJSON bool) {
 	if asJSON || p.json {
 		_, _ = os.Stdout.Write(report.JSON(report.NewFailure(err, ""), true)) // it is on standard error already
 	}
-	p.noteError(err)
+	p.addError(err)
 }

@@ -47,7 +47,7 @@ func printHelp(w io.Writer, _ string, about any) {
 
 func commandHelp(c *cli.Command) string {
 	var b strings.Builder
-	b.WriteString(hang("", c.HelpName+": "+c.Usage))
+	b.WriteString(hangingIndent("", c.HelpName+": "+c.Usage))
 	fmt.Fprintf(&b, "\n  %s\n", cmp.Or(c.UsageText, synopsis(c)))
 	if c.Description != "" {
 		fmt.Fprintf(&b, "\n%s\n", c.Description)
@@ -88,7 +88,7 @@ func commandsHelp(commands []*cli.Command) string {
 	heading := "\nCommands\n"
 	for _, c := range commands {
 		if !c.Hidden && c.Name != "help" {
-			b.WriteString(heading + hang(fmt.Sprintf("  %-12s", c.Name), c.Usage))
+			b.WriteString(heading + hangingIndent(fmt.Sprintf("  %-12s", c.Name), c.Usage))
 			heading = ""
 		}
 	}
@@ -113,13 +113,13 @@ func flagHelp(f cli.DocGenerationFlag) string {
 			meaning += " (default: " + value + ")"
 		}
 	}
-	return hang(fmt.Sprintf("%-*s  ", flagColumn-2, label), meaning)
+	return hangingIndent(fmt.Sprintf("%-*s  ", flagColumn-2, label), meaning)
 }
 
 func dashed(flag string) string { return "--"[:min(len(flag), 2)] + flag }
 
-// hang writes text after a label, folded at spaces and indented as far as the label goes.
-func hang(label, text string) string {
+// hangingIndent writes text after a label, folded at spaces and indented as far as the label goes.
+func hangingIndent(label, text string) string {
 	var b strings.Builder
 	line := label
 	for i, word := range regexp.MustCompile(`\(default: \S+|\S+`).FindAllString(text, -1) {

@@ -29,7 +29,7 @@ func (p *program) imageCommand() *cli.Command {
 				if err != nil {
 					return err
 				}
-				p.term.settle()
+				p.term.clearProgress()
 				return printImages([]images.Image{image}, asJSON)
 			},
 		}, {

@@ -17,7 +17,7 @@ import (
 )
 
 type installedFlags struct {
-	judgeFlags
+	scanFlags
 	roots   cli.StringSlice
 	failOn  string
 	approve bool
@@ -97,18 +97,18 @@ func (p *program) installed(ctx context.Context, f *installedFlags, o pipeline.I
 		}
 		if result.Err != nil {
 			all.Failed++
-			p.noteError(result.Err)
+			p.addError(result.Err)
 			out.failure(result.Path, result.Dir, result.Err)
 			continue
 		}
 		if result.Damaged != nil {
-			p.noteError(result.Damaged)
+			p.addError(result.Damaged)
 			p.term.error(fmt.Errorf("%s: %w", result.Dir, result.Damaged))
 			if out.doc != nil {
 				out.doc.AddFailure(report.NewFailure(result.Damaged, result.Dir))
 			}
 		}
-		p.note(out.decide(result.Report))
+		p.addOutcome(out.decide(result.Report))
 		all.Reports = append(all.Reports, result.Report)
 		p.term.Progress(fmt.Sprintf("%d of %d: %s", len(all.Reports)+all.Failed, result.Total, result.Report.Skill))
 	}

@@ -16,7 +16,7 @@ import (
 
 func main() {
 	skilltest.Init()
-	collectLate()
+	delayFirstGC()
 	os.Exit(int(execute(os.Args)))
 }
 

@@ -102,7 +102,7 @@ func (o *output) record(f *report.Failure) {
 }
 
 func (o *output) write(b []byte) {
-	o.term.settle()
+	o.term.clearProgress()
 	if o.err == nil {
 		_, o.err = o.w.Write(b)
 	}
@@ -113,7 +113,7 @@ func (o *output) close() error {
 	if o.several && o.format == "text" {
 		o.write([]byte(o.summary.Text(o.style)))
 	}
-	o.term.settle()
+	o.term.clearProgress()
 	if o.doc != nil && o.err == nil {
 		o.err = o.doc.Render(o.w)
 	}

@@ -22,7 +22,7 @@ type removal struct {
 func (p *program) removeCommand() *cli.Command {
 	var where scopeFlags
 	var asJSON bool
-	user := &gateUser{program: p}
+	user := &installPrompter{program: p}
 	o := install.Options{User: user}
 	return &cli.Command{
 		Name:      "remove",

@@ -47,9 +47,9 @@ func (p *program) render(f *outputFlags, saved []report.Saved, acceptWarning boo
 	var installed plaintext.Inventory
 	for _, s := range saved {
 		if s.Report != nil {
-			p.note(out.decide(s.Report))
+			p.addOutcome(out.decide(s.Report))
 		} else {
-			p.note(policy.Failure(s.Failure.Error.Code))
+			p.addOutcome(policy.Failure(s.Failure.Error.Code))
 		}
 		switch {
 		case f.format == "json":
@@ -78,5 +78,5 @@ func (o *output) savedFailure(f *report.Failure) {
 		return
 	}
 	o.summary.AddFailure()
-	o.term.say("error: "+strings.TrimPrefix(f.Dir+": ", ": ")+f.Error.Message, f.Error.Details)
+	o.term.print("error: "+strings.TrimPrefix(f.Dir+": ", ": ")+f.Error.Message, f.Error.Details)
 }

@@ -14,7 +14,7 @@ import (
 
 // runFlags are the flags of every command that runs a skill.
 type runFlags struct {
-	judgeFlags
+	scanFlags
 	sandbox     skilltest.SandboxOptions
 	agent       agentFlags
 	blocks      string
@@ -25,7 +25,7 @@ type runFlags struct {
 func (f *runFlags) flags() []cli.Flag {
 	r := &f.sandbox
 	r.Probe = "auto"
-	return slices.Concat(f.judgeFlags.flags(), []cli.Flag{
+	return slices.Concat(f.scanFlags.flags(), []cli.Flag{
 		toggle(&f.allowWeaker, aboutRunning, "allow-weaker", "accept a sandbox below the recommended one"),
 		text(&r.Probe, aboutRunning, "probe", "watch with `PROBE`: auto, ebpf or ptrace"),
 		&cli.StringSliceFlag{
@@ -56,9 +56,9 @@ func (p *program) runCommand() *cli.Command {
 				return err
 			}
 			if f.all {
-				return p.printAll(&f.judgeFlags, skilltest.RunAll(c.Context, c.Args().First(), f.options(p.term)))
+				return p.printAll(&f.scanFlags, skilltest.RunAll(c.Context, c.Args().First(), f.options(p.term)))
 			}
-			return p.printOne(&f.judgeFlags, func() (*skilltest.Report, error) {
+			return p.printOne(&f.scanFlags, func() (*skilltest.Report, error) {
 				return skilltest.Run(c.Context, c.Args().First(), f.options(p.term))
 			})
 		},
@@ -103,7 +103,7 @@ func (f *runFlags) checkFlags(c *cli.Context) error {
 	if err := oneOf("probe", f.sandbox.Probe, pipeline.Probes...); err != nil {
 		return err
 	}
-	return f.judgeFlags.check(c)
+	return f.scanFlags.check(c)
 }
 
 // options returns what the flags ask for, once they have been checked.
@@ -114,7 +114,7 @@ func (f *runFlags) options(term *terminal) skilltest.RunOptions {
 	o.Sandbox.AcceptWeaker = func(ctx context.Context, warning string, reasons []string) bool {
 		term.asking.Lock() // so that an answer is to the warning above it
 		defer term.asking.Unlock()
-		term.say("warning: "+warning, reasons) // at any log level
+		term.print("warning: "+warning, reasons) // at any log level
 		return f.allowWeaker || !f.ci && term.confirm(ctx, "Run it there all the same?")
 	}
 	return o

@@ -9,7 +9,7 @@ import (
 )
 
 func (p *program) scanCommand() *cli.Command {
-	var f judgeFlags
+	var f scanFlags
 	return &cli.Command{
 		Name:      "scan",
 		Usage:     "assess a skill and run nothing",
@@ -21,7 +21,7 @@ func (p *program) scanCommand() *cli.Command {
 				return err
 			}
 			if f.all {
-				collectLazily()
+				relaxGC()
 				return p.printAll(&f, skilltest.ScanAll(c.Context, c.Args().First(), f.scan))
 			}
 			return p.printOne(&f, func() (*skilltest.Report, error) { return skilltest.Scan(c.Context, c.Args().First(), f.scan) })
@@ -32,7 +32,7 @@ func (p *program) scanCommand() *cli.Command {
 // scanLocalCommand is scan as guardskills has it: it fetches nothing, and a
 // WARNING is no failure.
 func (p *program) scanLocalCommand() *cli.Command {
-	var f judgeFlags
+	var f scanFlags
 	return &cli.Command{
 		Name:      "scan-local",
 		Usage:     "scan a path, with guardskills' exit codes: 0 for a WARNING",

@@ -21,10 +21,10 @@ type terminal struct {
 	level  logLevel
 	asking sync.Mutex // held from a question's preamble to its answer
 
-	mu       sync.Mutex
-	live     bool      // progress can be rewritten in place
-	pending  bool      // a line of progress is showing
-	lastSaid time.Time // when progress last went to a log
+	mu         sync.Mutex
+	live       bool      // progress can be rewritten in place
+	pending    bool      // a line of progress is showing
+	lastLogged time.Time // when progress last went to a log
 }
 
 // A logLevel says how much is said besides errors.
@@ -55,7 +55,7 @@ func (t *terminal) readLogLevel() error {
 const logEvery = 5 * time.Second
 
 func newTerminal() *terminal {
-	return &terminal{live: isTerminal(os.Stderr), lastSaid: time.Now()}
+	return &terminal{live: isTerminal(os.Stderr), lastLogged: time.Now()}
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
@@ -73,25 +73,25 @@ func (t *terminal) Progress(text string) {
 	case t.live:
 		fmt.Fprintf(os.Stderr, "\r\x1b[K%.78s", text)
 		t.pending = true
-	case time.Since(t.lastSaid) >= logEvery:
+	case time.Since(t.lastLogged) >= logEvery:
 		fmt.Fprintln(os.Stderr, "skilltest:", text)
-		t.lastSaid = time.Now()
+		t.lastLogged = time.Now()
 	}
 }
 
 // Warn prints a warning.
 func (t *terminal) Warn(text string) {
 	if t.level <= logWarn {
-		t.say("warning: "+text, nil)
+		t.print("warning: "+text, nil)
 	}
 }
 
 func (t *terminal) error(err error) {
 	e := fault.From(err)
-	t.say("error: "+e.Cause.Error(), printable.Lines(e.Hint))
+	t.print("error: "+e.Cause.Error(), printable.Lines(e.Hint))
 }
 
-func (t *terminal) say(text string, details []string) {
+func (t *terminal) print(text string, details []string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.erase()
@@ -124,8 +124,8 @@ func (t *terminal) confirm(ctx context.Context, question string) bool {
 	}
 }
 
-// settle removes the line of progress before a report is printed.
-func (t *terminal) settle() {
+// clearProgress removes the line of progress before a report is printed.
+func (t *terminal) clearProgress() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.erase()

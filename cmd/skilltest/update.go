@@ -10,7 +10,7 @@ import (
 )
 
 func (p *program) updateCommand() *cli.Command {
-	var f gateFlags
+	var f installFlags
 	choosesSkills := func(flag cli.Flag) bool {
 		about, ok := flag.(cli.CategorizableFlag)
 		return ok && about.GetCategory() == aboutSkills
@@ -28,7 +28,7 @@ func (p *program) updateCommand() *cli.Command {
 			if err := check(c); err != nil {
 				return err
 			}
-			if err := f.settle(c); err != nil {
+			if err := f.applyConfig(c); err != nil {
 				return err
 			}
 			return p.update(c, &f)
@@ -36,8 +36,8 @@ func (p *program) updateCommand() *cli.Command {
 	}
 }
 
-func (p *program) update(c *cli.Context, f *gateFlags) error {
-	user := &gateUser{program: p, ci: f.ci, updating: true}
+func (p *program) update(c *cli.Context, f *installFlags) error {
+	user := &installPrompter{program: p, ci: f.ci, updating: true}
 	scanner, err := f.scanner()
 	if err != nil {
 		return err
@@ -56,7 +56,7 @@ func (p *program) update(c *cli.Context, f *gateFlags) error {
 	}
 	found, err := installer.Update(c.Context, c.Args().First())
 	if found == 0 && err == nil {
-		p.term.say("no installed skill has a recorded source", nil)
+		p.term.print("no installed skill has a recorded source", nil)
 	}
 	return user.finish(err)
 }

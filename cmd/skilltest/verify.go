@@ -58,10 +58,10 @@ func (p *program) verify(ctx context.Context, f *verifyFlags, arg string) error 
 		return err
 	}
 	if !f.all {
-		return p.printOne(&f.judgeFlags, func() (*skilltest.Report, error) { return v.One(ctx, arg, v.Verify) })
+		return p.printOne(&f.scanFlags, func() (*skilltest.Report, error) { return v.One(ctx, arg, v.Verify) })
 	}
 	if f.since == "" {
-		return p.printAll(&f.judgeFlags, v.All(ctx, arg, nil, v.Verify))
+		return p.printAll(&f.scanFlags, v.All(ctx, arg, nil, v.Verify))
 	}
 	changed, err := pipeline.ChangedSince(ctx, arg, f.since)
 	if err != nil {
@@ -73,8 +73,8 @@ func (p *program) verify(ctx context.Context, f *verifyFlags, arg string) error 
 		found = found || kept
 		return kept
 	}
-	if err = p.printAll(&f.judgeFlags, v.All(ctx, arg, keep, v.Verify)); err == nil && !found {
-		p.term.say("no skill has changed since "+f.since, nil)
+	if err = p.printAll(&f.scanFlags, v.All(ctx, arg, keep, v.Verify)); err == nil && !found {
+		p.term.print("no skill has changed since "+f.since, nil)
 	}
 	return err
 }

@@ -25,15 +25,15 @@ func Clean(ctx context.Context) (removed []string, _ error) {
 	defer lock.Close()
 
 	var j journal
-	if doc, err := os.ReadFile(in.journalPath()); err == nil && json.Unmarshal(doc, &j) == nil { // else settle says why
+	if doc, err := os.ReadFile(in.journalPath()); err == nil && json.Unmarshal(doc, &j) == nil { // else replayJournal says why
 		for _, m := range j.Moves {
 			if exists(m.Stage) {
 				removed = append(removed, m.Stage)
 			}
 		}
 	}
-	err = in.settle()
-	for _, draft := range append(atomicfile.TempFiles(in.state), in.ledger.Drafts()...) {
+	err = in.replayJournal()
+	for _, draft := range append(atomicfile.TempFiles(in.state), in.ledger.TempFiles()...) {
 		err, removed = errors.Join(err, os.Remove(draft)), append(removed, draft)
 	}
 	return slices.DeleteFunc(removed, exists), err

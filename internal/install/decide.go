@@ -19,21 +19,21 @@ func (in *Installer) decide(ctx context.Context, j *job) report.Install {
 		result.Outcome, result.Reason, result.Needs = outcome, reason, needs
 		return result
 	}
-	if j.updating && j.everywhere(func(o occupant) bool { return o.installedAs(j.snapshot) }) {
+	if j.updating && j.allDestinations(func(o destination) bool { return o.installedAs(j.snapshot) }) {
 		return end(report.UpToDate, "")
 	}
-	if why := unfit(j.snapshot); why != "" {
+	if why := whyUninstallable(j.snapshot); why != "" {
 		return end(report.Refused, why+"; no flag accepts that")
 	}
 
-	d := policy.Decide(j.report, in.Flags)
+	d := policy.Gate(j.report, in.Flags)
 	if j.snapshot.Kind() == skill.KindPlugin {
-		d.Withheld = "a plugin's hooks and servers are for its agent to install"
+		d.NoInstall = "a plugin's hooks and servers are for its agent to install"
 	}
 	files := ledger.Files(j.snapshot)
-	current := j.everywhere(func(o occupant) bool { return o.holds(files) && o.installedAs(j.snapshot) })
+	current := j.allDestinations(func(o destination) bool { return o.holds(files) && o.installedAs(j.snapshot) })
 	ask := func(question string) bool {
-		if d.Withheld != "" || !in.User.Present() {
+		if d.NoInstall != "" || !in.User.Interactive() {
 			return false
 		}
 		in.User.Show(j.report, result.Changes)
@@ -43,7 +43,7 @@ func (in *Installer) decide(ctx context.Context, j *job) report.Install {
 		ran, err := in.Run(ctx, j.subject)
 		if err == nil {
 			j.report = ran
-			result, d = j.describe(), policy.Decide(ran, in.Flags)
+			result, d = j.describe(), policy.Gate(ran, in.Flags)
 		} else if in.User.Warn("it could not be run: " + err.Error()); !ask("Go on without a run?") {
 			return end(report.Declined, "it could not be run")
 		}
@@ -60,13 +60,13 @@ func (in *Installer) decide(ctx context.Context, j *job) report.Install {
 	}
 	var losses string
 	if !in.Overwrite {
-		losses = strings.Join(j.losses(files), "; ")
+		losses = strings.Join(j.dataLosses(files), "; ")
 	}
 	switch {
-	case d.Withheld != "" && losses != "":
-		return end(report.Accepted, d.Withheld+"; "+losses, "--overwrite")
-	case d.Withheld != "":
-		return end(report.Accepted, d.Withheld)
+	case d.NoInstall != "" && losses != "":
+		return end(report.Accepted, d.NoInstall+"; "+losses, "--overwrite")
+	case d.NoInstall != "":
+		return end(report.Accepted, d.NoInstall)
 	case current:
 		return end(report.UpToDate, "")
 	case losses != "" && !ask(losses+". Replace it?"):
@@ -75,20 +75,20 @@ func (in *Installer) decide(ctx context.Context, j *job) report.Install {
 	return end(report.Added, "")
 }
 
-// everywhere reports whether the job has places, and holds is true of each.
-func (j *job) everywhere(holds func(occupant) bool) bool {
-	return len(j.occupants) > 0 && !slices.ContainsFunc(j.occupants, func(o occupant) bool { return !holds(o) })
+// allDestinations reports whether the job has places, and holds is true of each.
+func (j *job) allDestinations(holds func(destination) bool) bool {
+	return len(j.destinations) > 0 && !slices.ContainsFunc(j.destinations, func(o destination) bool { return !holds(o) })
 }
 
 // offersRun takes --yes as the wish not to be asked.
 func (in *Installer) offersRun(ctx context.Context, j *job) bool {
-	return in.Run != nil && !in.Flags.Yes && in.User.Present() && in.HasSteps(ctx, j.subject)
+	return in.Run != nil && !in.Flags.Yes && in.User.Interactive() && in.HasSteps(ctx, j.subject)
 }
 
 // describe says all about an install that does not depend on the decision.
 func (j *job) describe() report.Install {
-	result := report.Install{From: origin(j.subject), Host: j.subject.From.Repo.Host}
-	for _, o := range j.occupants {
+	result := report.Install{From: sourceIdentity(j.subject), Host: j.subject.From.Repo.Host}
+	for _, o := range j.destinations {
 		result.Targets = append(result.Targets, report.Target{Dir: o.dir, Agents: o.agentNames()})
 		if result.Changes == nil && o.installed != nil && !o.installedAs(j.snapshot) {
 			result.Changes = report.Compare(o.installed.Report, j.report)
@@ -103,20 +103,20 @@ func (j *job) describe() report.Install {
 	return result
 }
 
-func (o occupant) installedAs(s *skill.Snapshot) bool {
+func (o destination) installedAs(s *skill.Snapshot) bool {
 	return o.installed != nil && o.installed.Report.Digest == s.Digest()
 }
 
-// losses says what of the user's would go if these files were installed.
-func (j *job) losses(files map[string]string) (losses []string) {
-	for _, o := range j.occupants {
-		switch loss := o.loss(); {
+// dataLosses says what of the user's would go if these files were installed.
+func (j *job) dataLosses(files map[string]string) (dataLosses []string) {
+	for _, o := range j.destinations {
+		switch loss := o.dataLoss(); {
 		case o.holds(files): // it is not touched
 		case loss != "":
-			losses = append(losses, loss)
-		case o.installed != nil && !j.updating && o.installed.Report.Install.From != origin(j.subject):
-			losses = append(losses, o.dir+" is from another source, "+o.installed.Report.Install.From)
+			dataLosses = append(dataLosses, loss)
+		case o.installed != nil && !j.updating && o.installed.Report.Install.From != sourceIdentity(j.subject):
+			dataLosses = append(dataLosses, o.dir+" is from another source, "+o.installed.Report.Install.From)
 		}
 	}
-	return losses
+	return dataLosses
 }

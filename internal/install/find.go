@@ -14,7 +14,7 @@ type finder func(inventory.Options) ([]inventory.Skill, error)
 
 // find returns the places in a scope of the skills with this name or folder,
 // or of all. The name is only ever compared, and never becomes part of a path.
-func (s Scope) find(list finder, name string) (found []place, _ error) {
+func (s Scope) find(list finder, name string) (found []skillDir, _ error) {
 	skills, err := list(inventory.Options{Project: s.Project, Home: s.Home})
 	for _, one := range skills {
 		if one.Kind != skill.KindSkill || name != "" && !one.Is(name) {
@@ -23,7 +23,7 @@ func (s Scope) find(list finder, name string) (found []place, _ error) {
 		dir, ok := s.locate(one)
 		readers := slices.DeleteFunc(slices.Clone(s.Agents), func(a skilldirs.Agent) bool { return !slices.Contains(one.Shelf.Agents, a.Name) })
 		if ok && len(readers) > 0 {
-			found = serve(found, dir, readers...)
+			found = addReaders(found, dir, readers...)
 		}
 	}
 	return found, err

@@ -42,8 +42,8 @@ type Options struct {
 
 // A User is shown the evidence, asked, and told the result.
 type User interface {
-	// Present reports whether there is a person to ask.
-	Present() bool
+	// Interactive reports whether there is a person to ask.
+	Interactive() bool
 	// Show puts a report before that person, ahead of questions about it.
 	Show(r *report.Report, changes *report.Diff)
 	Confirm(ctx context.Context, question string) bool
@@ -70,7 +70,7 @@ func New(ctx context.Context, o Options) (*Installer, error) {
 	if err != nil || o.Flags.DryRun || o.Flags.CI {
 		return in, err
 	}
-	return in, in.heal(ctx)
+	return in, in.recoverJournal(ctx)
 }
 
 func newInstaller(o Options) (_ *Installer, err error) {
@@ -85,19 +85,19 @@ func newInstaller(o Options) (_ *Installer, err error) {
 // A job is one skill on its way to some places.
 type job struct {
 	subject  source.Subject
-	places   []place
+	dirs     []skillDir
 	updating bool
 
-	snapshot  *skill.Snapshot
-	report    *report.Report
-	occupants []occupant
+	snapshot     *skill.Snapshot
+	report       *report.Report
+	destinations []destination
 }
 
 // Add takes the skills that were picked from a source through the gate. Only
 // an interruption is an error: the User is told of the rest, skill by skill.
 func (in *Installer) Add(ctx context.Context, src *source.Source) error {
 	for _, s := range src.Picked {
-		if !in.tried[identity(s)] {
+		if !in.tried[subjectKey(s)] {
 			in.add(ctx, src, s, s.Name)
 		}
 		if ctx.Err() != nil {
@@ -107,7 +107,7 @@ func (in *Installer) Add(ctx context.Context, src *source.Source) error {
 	return nil
 }
 
-func identity(s source.Subject) string { return string(s.Kind) + " " + s.Dir }
+func subjectKey(s source.Subject) string { return string(s.Kind) + " " + s.Dir }
 
 func (in *Installer) add(ctx context.Context, src *source.Source, s source.Subject, name string) {
 	folders, err := in.folders()
@@ -117,15 +117,15 @@ func (in *Installer) add(ctx context.Context, src *source.Source, s source.Subje
 	}
 	j := &job{subject: s}
 	for _, p := range folders {
-		j.places = append(j.places, p.join(folderFor(name)))
+		j.dirs = append(j.dirs, p.join(folderFor(name)))
 	}
-	in.take(ctx, src, j)
+	in.process(ctx, src, j)
 }
 
-// take sees a job to its end, and then offers the siblings that it lacks.
-func (in *Installer) take(ctx context.Context, src *source.Source, j *job) {
-	in.tried[identity(j.subject)] = true
-	result, err := in.pass(ctx, j)
+// process sees a job to its end, and then offers the siblings that it lacks.
+func (in *Installer) process(ctx context.Context, src *source.Source, j *job) {
+	in.tried[subjectKey(j.subject)] = true
+	result, err := in.judgeAndInstall(ctx, j)
 	if ctx.Err() != nil && result.Outcome != report.Added {
 		return
 	}
@@ -143,12 +143,12 @@ func (in *Installer) take(ctx context.Context, src *source.Source, j *job) {
 	j.report.Install = &result
 	in.User.Done(j.subject, j.report, nil)
 	if result.Outcome == report.Added {
-		in.offer(ctx, src, j, missing)
+		in.offerSiblings(ctx, src, j, missing)
 	}
 }
 
-// pass is the whole way from a subject to its places.
-func (in *Installer) pass(ctx context.Context, j *job) (result report.Install, err error) {
+// judgeAndInstall is the whole way from a subject to its places.
+func (in *Installer) judgeAndInstall(ctx context.Context, j *job) (result report.Install, err error) {
 	j.subject.Peers = cmp.Or(in.Peers, j.subject.Peers)
 	if j.subject, j.snapshot, err = j.subject.Pin(); err != nil {
 		return result, err
@@ -159,10 +159,10 @@ func (in *Installer) pass(ctx context.Context, j *job) (result report.Install, e
 	if j.report.Digest != j.snapshot.Digest() {
 		return result, fault.New(fault.Internal, "the report is of other bytes than would be installed", "")
 	}
-	if len(j.places) == 0 && in.needsPlace(j) {
+	if len(j.dirs) == 0 && in.needsDestination(j) {
 		return result, noAgent()
 	}
-	if err := in.survey(ctx, j); err != nil {
+	if err := in.inspectAll(ctx, j); err != nil {
 		return result, err
 	}
 	result = in.decide(ctx, j)
@@ -171,37 +171,37 @@ func (in *Installer) pass(ctx context.Context, j *job) (result report.Install, e
 		return result, nil
 	}
 	j.report.Install = &result
-	err = in.locked(ctx, func() error { return in.put(ctx, j) })
+	err = in.withLock(ctx, func() error { return in.install(ctx, j) })
 	return result, err
 }
 
-// needsPlace reports whether the job may end in an install. Any other answer,
+// needsDestination reports whether the job may end in an install. Any other answer,
 // above all a refusal, is given even where there is no agent.
-func (in *Installer) needsPlace(j *job) bool {
-	d := policy.Decide(j.report, in.Flags)
-	passes := d.Ruling == policy.Accept || d.Ruling == policy.Ask && in.User.Present()
-	return passes && d.Withheld == "" && j.snapshot.Kind() == skill.KindSkill && unfit(j.snapshot) == ""
+func (in *Installer) needsDestination(j *job) bool {
+	d := policy.Gate(j.report, in.Flags)
+	passes := d.Ruling == policy.Accept || d.Ruling == policy.Ask && in.User.Interactive()
+	return passes && d.NoInstall == "" && j.snapshot.Kind() == skill.KindSkill && whyUninstallable(j.snapshot) == ""
 }
 
-// survey looks at what is in the job's places.
-func (in *Installer) survey(ctx context.Context, j *job) error {
+// inspectAll looks at what is in the job's places.
+func (in *Installer) inspectAll(ctx context.Context, j *job) error {
 	if j.snapshot.Kind() == skill.KindPlugin {
 		return nil
 	}
 	look := func() error {
-		for _, p := range j.places {
+		for _, p := range j.dirs {
 			o, err := in.inspect(p)
 			if err != nil {
 				return err
 			}
-			j.occupants = append(j.occupants, o)
+			j.destinations = append(j.destinations, o)
 		}
 		return nil
 	}
-	if policy.Decide(j.report, in.Flags).Withheld != "" {
+	if policy.Gate(j.report, in.Flags).NoInstall != "" {
 		return look()
 	}
-	return in.locked(ctx, look) // or another's swap could look like the user's edit
+	return in.withLock(ctx, look) // or another's swap could look like the user's edit
 }
 
 func (in *Installer) label(j *job) {
@@ -212,9 +212,9 @@ func (in *Installer) label(j *job) {
 	j.report.CI, j.report.DryRun = &in.Flags.CI, &in.Flags.DryRun
 }
 
-// origin names a subject's source without its ref, so that another version of
+// sourceIdentity names a subject's source without its ref, so that another version of
 // a skill can be told from another skill of the same name.
-func origin(s source.Subject) string {
+func sourceIdentity(s source.Subject) string {
 	switch from := s.From; {
 	case from.Source == "":
 		return s.Dir

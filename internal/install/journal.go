@@ -23,7 +23,7 @@ import (
 const journalSchema = "skilltest.journal/v1"
 
 // A journal names the folders that are being changed. It is written before the
-// first change, and [Installer.settle] ends every change from it, whether that
+// first change, and [Installer.replayJournal] ends every change from it, whether that
 // succeeded, failed or was killed. It lies in the state folder, so nothing that
 // a clone brings along is taken for work to finish.
 type journal struct {
@@ -37,20 +37,20 @@ type move struct {
 	Stage string `json:"stage"`
 }
 
-func (m move) fresh() string { return filepath.Join(m.Stage, "new") }
-func (m move) aside() string { return filepath.Join(m.Stage, "old") }
+func (m move) newPath() string { return filepath.Join(m.Stage, "new") }
+func (m move) oldPath() string { return filepath.Join(m.Stage, "old") }
 
 func (in *Installer) journalPath() string { return filepath.Join(in.state, "installing.json") }
 
-// locked calls f while no other skilltest of this user changes a skill, and
+// withLock calls f while no other skilltest of this user changes a skill, and
 // with nothing left over from one that died. No question is asked under it.
-func (in *Installer) locked(ctx context.Context, f func() error) error {
+func (in *Installer) withLock(ctx context.Context, f func() error) error {
 	lock, err := in.lock(ctx)
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
-	if err := in.settle(); err != nil {
+	if err := in.replayJournal(); err != nil {
 		return err
 	}
 	return f()
@@ -70,16 +70,16 @@ func (in *Installer) lock(ctx context.Context) (*flock.Flock, error) {
 	return lock, nil
 }
 
-// heal ends a change that was killed, if there is one.
-func (in *Installer) heal(ctx context.Context) error {
+// recoverJournal ends a change that was killed, if there is one.
+func (in *Installer) recoverJournal(ctx context.Context) error {
 	if !exists(in.journalPath()) {
 		return nil
 	}
-	return in.locked(ctx, func() error { return nil })
+	return in.withLock(ctx, func() error { return nil })
 }
 
-// change does work on the occupants' places, each with an empty staging folder.
-func (in *Installer) change(occupants []occupant, removing bool, work func([]move) error) error {
+// transact does work on the occupants' places, each with an empty staging folder.
+func (in *Installer) transact(occupants []destination, removing bool, work func([]move) error) error {
 	j := journal{Schema: journalSchema, Removing: removing}
 	for _, o := range occupants {
 		j.Moves = append(j.Moves, move{o.dir, filepath.Join(in.Scope.stagingParent(o.dir), ".skilltest-"+rand.Text()[:10])})
@@ -95,22 +95,22 @@ func (in *Installer) change(occupants []occupant, removing bool, work func([]mov
 	for _, m := range j.Moves {
 		in.checkpoint()
 		if err := errors.Join(os.MkdirAll(filepath.Dir(m.Dir), 0o755), os.Mkdir(m.Stage, 0o700)); err != nil {
-			return errors.Join(cannotWrite(m.Dir, err), in.settle())
+			return errors.Join(cannotWrite(m.Dir, err), in.replayJournal())
 		}
 	}
-	return errors.Join(work(j.Moves), in.settle())
+	return errors.Join(work(j.Moves), in.replayJournal())
 }
 
 // replace puts a snapshot in the occupants' places. All that takes space is
 // written, for all of them, before the first is touched.
-func (in *Installer) replace(occupants []occupant, s *skill.Snapshot, r *report.Report) error {
-	return in.change(occupants, false, func(moves []move) error {
+func (in *Installer) replace(occupants []destination, s *skill.Snapshot, r *report.Report) error {
+	return in.transact(occupants, false, func(moves []move) error {
 		for _, m := range moves {
-			if err := in.write(m.fresh(), s); err != nil {
+			if err := in.write(m.newPath(), s); err != nil {
 				return cannotWrite(m.Dir, err)
 			}
 		}
-		if err := in.unchanged(occupants); err != nil {
+		if err := in.checkUnchanged(occupants); err != nil {
 			return err
 		}
 		for _, m := range moves {
@@ -131,23 +131,23 @@ func (in *Installer) replace(occupants []occupant, s *skill.Snapshot, r *report.
 }
 
 // swap takes two steps only where the system cannot do it in one. Between them
-// the old skill is aside, and settle puts it back.
+// the old skill is aside, and replayJournal puts it back.
 func (in *Installer) swap(m move) error {
 	if exists(m.Dir) {
-		if err := in.exchange(m.fresh(), m.Dir); !errors.Is(err, errors.ErrUnsupported) {
+		if err := in.exchange(m.newPath(), m.Dir); !errors.Is(err, errors.ErrUnsupported) {
 			return err
 		}
-		if err := os.Rename(m.Dir, m.aside()); err != nil {
+		if err := os.Rename(m.Dir, m.oldPath()); err != nil {
 			return err
 		}
 		in.checkpoint()
 	}
-	return os.Rename(m.fresh(), m.Dir)
+	return os.Rename(m.newPath(), m.Dir)
 }
 
-// settle makes the records agree with the folders that the journal names, and
+// replayJournal makes the records agree with the folders that the journal names, and
 // clears away the rest. It can itself be killed and repeated.
-func (in *Installer) settle() error {
+func (in *Installer) replayJournal() error {
 	doc, err := os.ReadFile(in.journalPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -161,7 +161,7 @@ func (in *Installer) settle() error {
 	}
 	for _, m := range j.Moves {
 		if err == nil {
-			err = in.settleMove(m, j.Removing)
+			err = in.finishMove(m, j.Removing)
 		}
 	}
 	if err != nil {
@@ -171,18 +171,18 @@ func (in *Installer) settle() error {
 	return os.Remove(in.journalPath())
 }
 
-func (in *Installer) settleMove(m move, removing bool) (err error) {
+func (in *Installer) finishMove(m move, removing bool) (err error) {
 	switch {
 	case exists(m.Dir):
 	case removing:
 		err = in.ledger.Delete(m.Dir)
-	case exists(m.aside()):
-		err = os.Rename(m.aside(), m.Dir)
+	case exists(m.oldPath()):
+		err = os.Rename(m.oldPath(), m.Dir)
 	}
 	if err != nil {
 		return err
 	}
-	if err := in.ledger.Settle(m.Dir); err != nil {
+	if err := in.ledger.CommitProposal(m.Dir); err != nil {
 		return err
 	}
 	in.checkpoint()

@@ -10,7 +10,7 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
-const longestName = 64 // as in the Agent Skills specification
+const maxNameLength = 64 // as in the Agent Skills specification
 
 // folderFor returns the folder for a skill of this name. Whatever the name, it
 // is one visible element of a path that means the same on every file system.
@@ -25,7 +25,7 @@ func folderFor(name string) string {
 	case isDevice(folder):
 		folder = "skill-" + folder
 	}
-	return strings.TrimRight(folder[:min(len(folder), longestName)], ".-")
+	return strings.TrimRight(folder[:min(len(folder), maxNameLength)], ".-")
 }
 
 // isDevice reports whether Windows takes a lower-case name for a device.
@@ -37,8 +37,8 @@ func isDevice(name string) bool {
 	return slices.Contains([]string{"con", "prn", "aux", "nul"}, stem)
 }
 
-// unfit says why no flag can install a snapshot, or returns "".
-func unfit(s *skill.Snapshot) string {
+// whyUninstallable says why no flag can install a snapshot, or returns "".
+func whyUninstallable(s *skill.Snapshot) string {
 	folders := foldersOf(s)
 	for _, f := range s.Files() {
 		if f.Link != "" && !staysInside(f.Path, f.Link, folders) {

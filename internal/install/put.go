@@ -8,22 +8,22 @@ import (
 	"github.com/skilltest/skilltest/internal/install/ledger"
 )
 
-// put installs an accepted skill. A folder that holds it already is not touched.
-func (in *Installer) put(ctx context.Context, j *job) error {
-	if err := in.unchanged(j.occupants); err != nil {
+// install installs an accepted skill. A folder that holds it already is not touched.
+func (in *Installer) install(ctx context.Context, j *job) error {
+	if err := in.checkUnchanged(j.destinations); err != nil {
 		return err
 	}
 	if in.SkillsCLI != "" {
-		return in.handOver(ctx, j)
+		return in.installViaCLI(ctx, j)
 	}
 	files := ledger.Files(j.snapshot)
-	stale := slices.DeleteFunc(slices.Clone(j.occupants), func(o occupant) bool { return o.holds(files) })
+	stale := slices.DeleteFunc(slices.Clone(j.destinations), func(o destination) bool { return o.holds(files) })
 	if len(stale) > 0 {
 		if err := in.replace(stale, j.snapshot, j.report); err != nil {
 			return err
 		}
 	}
-	for _, o := range j.occupants {
+	for _, o := range j.destinations {
 		if o.holds(files) && !o.installedAs(j.snapshot) { // a copy from elsewhere does not change its source
 			if err := in.adopt(o, j); err != nil {
 				return cannotWrite(o.dir, err)
@@ -35,7 +35,7 @@ func (in *Installer) put(ctx context.Context, j *job) error {
 
 // adopt records a folder that holds the skill already. One that is its own
 // source is only approved, since nothing could bring it back.
-func (in *Installer) adopt(o occupant, j *job) error {
+func (in *Installer) adopt(o destination, j *job) error {
 	if j.isSource(o) {
 		_, err := in.ledger.Approve(o.dir, j.snapshot, *j.report)
 		return err
@@ -43,7 +43,7 @@ func (in *Installer) adopt(o occupant, j *job) error {
 	return in.ledger.Put(ledger.NewRecord(o.dir, j.snapshot, j.report))
 }
 
-func (j *job) isSource(o occupant) bool {
+func (j *job) isSource(o destination) bool {
 	from, err := os.Stat(j.subject.Dir)
 	to, toErr := os.Stat(o.dir)
 	return err == nil && toErr == nil && os.SameFile(from, to)

@@ -21,14 +21,14 @@ func (in *Installer) Remove(ctx context.Context, name string) (removed []report.
 	if err != nil {
 		return nil, err
 	}
-	var occupants []occupant
+	var occupants []destination
 	var losses []string
 	for _, p := range places {
 		o, err := in.inspect(p)
 		if err != nil {
 			return nil, err
 		}
-		if loss := o.loss(); loss != "" {
+		if loss := o.dataLoss(); loss != "" {
 			losses = append(losses, loss)
 		}
 		occupants = append(occupants, o)
@@ -41,11 +41,11 @@ func (in *Installer) Remove(ctx context.Context, name string) (removed []report.
 		return removed, nil
 	}
 	loss := strings.Join(losses, "; ")
-	if loss != "" && !in.Overwrite && (!in.User.Present() || !in.User.Confirm(ctx, loss+". Remove it?")) {
+	if loss != "" && !in.Overwrite && (!in.User.Interactive() || !in.User.Confirm(ctx, loss+". Remove it?")) {
 		return nil, fault.New(fault.NotConfirmed, "nothing was removed: "+loss, "to remove it all the same, add --discard")
 	}
-	return removed, in.locked(ctx, func() error {
-		if err := in.unchanged(occupants); err != nil {
+	return removed, in.withLock(ctx, func() error {
+		if err := in.checkUnchanged(occupants); err != nil {
 			return err
 		}
 		for _, o := range occupants {
@@ -55,10 +55,10 @@ func (in *Installer) Remove(ctx context.Context, name string) (removed []report.
 				}
 			}
 		}
-		if occupants = slices.DeleteFunc(occupants, func(o occupant) bool { return !o.exists }); len(occupants) == 0 {
+		if occupants = slices.DeleteFunc(occupants, func(o destination) bool { return !o.exists }); len(occupants) == 0 {
 			return nil
 		}
-		return in.takeAway(occupants)
+		return in.removeDirs(occupants)
 	})
 }
 
@@ -71,12 +71,12 @@ func installedOrDeleted(o inventory.Options) ([]inventory.Skill, error) {
 	return append(installed, deleted...), err
 }
 
-// takeAway moves folders out of the agents' sight before it deletes them, so
+// removeDirs moves folders out of the agents' sight before it deletes them, so
 // that no agent finds half a skill.
-func (in *Installer) takeAway(occupants []occupant) error {
-	return in.change(occupants, true, func(moves []move) error {
+func (in *Installer) removeDirs(occupants []destination) error {
+	return in.transact(occupants, true, func(moves []move) error {
 		for _, m := range moves {
-			if err := os.Rename(m.Dir, m.aside()); err != nil {
+			if err := os.Rename(m.Dir, m.oldPath()); err != nil {
 				return cannotWrite(m.Dir, err)
 			}
 			syncFolder(filepath.Dir(m.Dir))

@@ -42,15 +42,15 @@ func NewScope(agents []skilldirs.Agent, global, detect bool) (s Scope, err error
 	return s, nil
 }
 
-// A place is a folder, and the agents that read it.
-type place struct {
+// A skillDir is a folder, and the agents that read it.
+type skillDir struct {
 	dir    string // absolute; no link leads to the skills folder in it
 	agents []skilldirs.Agent
 }
 
-func (p place) join(name string) place { return place{filepath.Join(p.dir, name), p.agents} }
+func (p skillDir) join(name string) skillDir { return skillDir{filepath.Join(p.dir, name), p.agents} }
 
-func (p place) agentNames() (names []string) {
+func (p skillDir) agentNames() (names []string) {
 	for _, a := range p.agents {
 		names = append(names, a.Name)
 	}
@@ -59,26 +59,26 @@ func (p place) agentNames() (names []string) {
 
 func noAgent() error {
 	return fault.New(fault.Usage, "found no agent's settings in this folder or in your home folder",
-		"name one with --agent: "+strings.Join(place{agents: skilldirs.All()}.agentNames(), ", "))
+		"name one with --agent: "+strings.Join(skillDir{agents: skilldirs.All()}.agentNames(), ", "))
 }
 
 // folders returns the scope's skills folders, each once.
-func (s Scope) folders() (places []place, _ error) {
+func (s Scope) folders() (places []skillDir, _ error) {
 	for _, a := range s.Agents {
 		dir, err := s.folder(a)
 		if err != nil {
 			return nil, err
 		}
-		places = serve(places, dir, a)
+		places = addReaders(places, dir, a)
 	}
 	return places, nil
 }
 
-// serve notes that agents read a folder, which may be among the places already.
-func serve(places []place, dir string, readers ...skilldirs.Agent) []place {
-	i := slices.IndexFunc(places, func(p place) bool { return p.dir == dir })
+// addReaders notes that agents read a folder, which may be among the places already.
+func addReaders(places []skillDir, dir string, readers ...skilldirs.Agent) []skillDir {
+	i := slices.IndexFunc(places, func(p skillDir) bool { return p.dir == dir })
 	if i < 0 {
-		i, places = len(places), append(places, place{dir: dir})
+		i, places = len(places), append(places, skillDir{dir: dir})
 	}
 	for _, a := range readers {
 		if !slices.Contains(places[i].agents, a) {

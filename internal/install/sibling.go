@@ -27,8 +27,8 @@ func (in *Installer) siblings(src *source.Source, j *job) (missing []sibling) {
 	for _, name := range siblingNames(j.snapshot) {
 		dir := filepath.Join(filepath.Dir(j.subject.Dir), name)
 		there := func(s source.Subject) bool { return s.Dir == dir && s.Kind == skill.KindSkill }
-		lacks := func(p place) bool { return !exists(filepath.Join(filepath.Dir(p.dir), name)) }
-		if dir == j.subject.Dir || !slices.ContainsFunc(j.places, lacks) || slices.ContainsFunc(src.Picked, there) {
+		lacks := func(p skillDir) bool { return !exists(filepath.Join(filepath.Dir(p.dir), name)) }
+		if dir == j.subject.Dir || !slices.ContainsFunc(j.dirs, lacks) || slices.ContainsFunc(src.Picked, there) {
 			continue
 		}
 		s := sibling{Sibling: report.Sibling{Name: name}}
@@ -38,7 +38,7 @@ func (in *Installer) siblings(src *source.Source, j *job) (missing []sibling) {
 			s.subject = new(source.At(skill.Location{Kind: skill.KindSkill, Name: name, Dir: dir, Rel: "../" + name}, skill.Local, skill.Limits{}))
 		}
 		if s.subject != nil {
-			s.Command = in.addCommand(*s.subject, j.places)
+			s.Command = in.addCommand(*s.subject, j.dirs)
 		}
 		missing = append(missing, s)
 	}
@@ -59,7 +59,7 @@ func siblingNames(s *skill.Snapshot) (names []string) {
 	return names
 }
 
-func (in *Installer) addCommand(s source.Subject, beside []place) string {
+func (in *Installer) addCommand(s source.Subject, beside []skillDir) string {
 	words := []string{"skilltest", "add", cmp.Or(s.From.Source, s.Dir)}
 	if s.From.Source != "" {
 		words = append(words, "--skill", "./"+s.From.Path)
@@ -76,18 +76,18 @@ func (in *Installer) addCommand(s source.Subject, beside []place) string {
 	return strings.Join(words, " ")
 }
 
-// offer takes each sibling that the user wants through the gate. Its folder is
+// offerSiblings takes each sibling that the user wants through the gate. Its folder is
 // the one that the reference names.
-func (in *Installer) offer(ctx context.Context, src *source.Source, j *job, missing []sibling) {
+func (in *Installer) offerSiblings(ctx context.Context, src *source.Source, j *job, missing []sibling) {
 	for _, s := range missing {
 		folder := folderFor(s.Name)
-		if s.subject == nil || in.tried[identity(*s.subject)] || !in.User.Present() || !in.User.Confirm(ctx, "Assess and add "+folder+" too?") {
+		if s.subject == nil || in.tried[subjectKey(*s.subject)] || !in.User.Interactive() || !in.User.Confirm(ctx, "Assess and add "+folder+" too?") {
 			continue
 		}
 		next := &job{subject: *s.subject}
-		for _, p := range j.places {
-			next.places = append(next.places, place{filepath.Join(filepath.Dir(p.dir), folder), p.agents})
+		for _, p := range j.dirs {
+			next.dirs = append(next.dirs, skillDir{filepath.Join(filepath.Dir(p.dir), folder), p.agents})
 		}
-		in.take(ctx, src, next)
+		in.process(ctx, src, next)
 	}
 }

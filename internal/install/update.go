@@ -19,7 +19,7 @@ type upstream struct {
 	name, arg, pick string
 	untrusted       bool
 	global          bool
-	places          []place
+	dirs            []skillDir
 }
 
 // upstreamOf returns where an installed skill came from.
@@ -45,7 +45,7 @@ func (in *Installer) Update(ctx context.Context, name string) (int, error) {
 	for _, u := range upstreams {
 		in.Scope.Global = u.global
 		if err := in.update(ctx, u); err != nil && ctx.Err() == nil {
-			in.User.Done(source.At(skill.Location{Name: u.name, Rel: u.name, Dir: u.places[0].dir}, skill.Local, skill.Limits{}), nil, err)
+			in.User.Done(source.At(skill.Location{Name: u.name, Rel: u.name, Dir: u.dirs[0].dir}, skill.Local, skill.Limits{}), nil, err)
 		}
 		if ctx.Err() != nil {
 			return 0, fault.ErrInterrupted
@@ -80,7 +80,7 @@ func (in *Installer) upstreams(name string) (all []upstream, _ error) {
 			if u.global = global; i < 0 {
 				i, all = len(all), append(all, u)
 			}
-			all[i].places = append(all[i].places, p)
+			all[i].dirs = append(all[i].dirs, p)
 			all[i].untrusted = all[i].untrusted || u.untrusted
 		}
 	}
@@ -102,7 +102,7 @@ func (in *Installer) update(ctx context.Context, u upstream) error {
 	if u.untrusted && s.Origin == skill.Local {
 		s.Origin = skill.Remote // it was added with --untrusted
 	}
-	s.Rel = cmp.Or(s.From.Path, filepath.Base(u.places[0].dir))
-	in.take(ctx, src, &job{subject: s, places: u.places, updating: true})
+	s.Rel = cmp.Or(s.From.Path, filepath.Base(u.dirs[0].dir))
+	in.process(ctx, src, &job{subject: s, dirs: u.dirs, updating: true})
 	return nil
 }

@@ -17,22 +17,22 @@ import (
 
 // An agent thinks for minutes, and its runtime is large.
 var (
-	agentLimits         = limits{step: 5 * time.Minute, run: 15 * time.Minute}
-	emulatedAgentLimits = limits{step: 20 * time.Minute, run: time.Hour}
+	agentTimeouts         = timeouts{step: 5 * time.Minute, run: 15 * time.Minute}
+	emulatedAgentTimeouts = timeouts{step: 20 * time.Minute, run: time.Hour}
 )
 
 const agentMemory = 2 << 30
 
-func limitsFor(emulated, agent bool) limits {
+func timeoutsFor(emulated, agent bool) timeouts {
 	switch {
 	case agent && emulated:
-		return emulatedAgentLimits
+		return emulatedAgentTimeouts
 	case agent:
-		return agentLimits
+		return agentTimeouts
 	case emulated:
-		return emulatedLimits
+		return emulatedTimeouts
 	}
-	return defaultLimits
+	return defaultTimeouts
 }
 
 // An Agent is a real one, to drive skills in place of their own steps.
@@ -66,31 +66,31 @@ func newAgent(ctx context.Context, o AgentOptions, progress func(string)) (_ *Ag
 // hasModel reports whether there is an agent, and it talks to a relay.
 func (a *Agent) hasModel() bool { return a != nil && a.adapter.Dialect != "" }
 
-// engage readies the agent, if there is one. One relay serves all attempts of
+// startAgent readies the agent, if there is one. One relay serves all attempts of
 // a sample, so that the caps hold for them together. The caller must call dismiss.
-func (j *job) engage() error {
-	if j.With != nil && j.snapshot.Kind() == skill.KindPlugin && !j.With.adapter.Plugins {
-		return fault.New(fault.NoAgent, fmt.Sprintf("%s cannot load the plugin %s", j.With.adapter.Name, j.report.Skill),
+func (j *job) startAgent() error {
+	if j.Agent != nil && j.snapshot.Kind() == skill.KindPlugin && !j.Agent.adapter.Plugins {
+		return fault.New(fault.NoAgent, fmt.Sprintf("%s cannot load the plugin %s", j.Agent.adapter.Name, j.report.Skill),
 			"use --with claude, or name one of its skills with --skill")
 	}
-	if !j.With.hasModel() {
+	if !j.Agent.hasModel() {
 		return nil
 	}
-	service := j.With.service
+	service := j.Agent.service
 	// A stall must show as that, and not as the step running out of time.
-	service.IdleTimeout = min(modelproxy.DefaultIdleTimeout, cmp.Or(j.StepTimeout, agentLimits.step)/2)
-	j.dialogue = newDialogue(service, j.With.adapter)
+	service.IdleTimeout = min(modelproxy.DefaultIdleTimeout, cmp.Or(j.StepTimeout, agentTimeouts.step)/2)
+	j.model = newModelSession(service, j.Agent.adapter)
 	return nil
 }
 
-func (j *job) dismiss() {
-	if j.dialogue != nil {
-		j.dialogue.Close()
+func (j *job) stopAgent() {
+	if j.model != nil {
+		j.model.Close()
 	}
 }
 
-// override returns env with the given variables set.
-func override(env, with []string) []string {
+// overrideEnv returns env with the given variables set.
+func overrideEnv(env, with []string) []string {
 	return append(slices.DeleteFunc(slices.Clone(env), func(old string) bool {
 		name, _, _ := strings.Cut(old, "=")
 		return slices.ContainsFunc(with, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
@@ -105,6 +105,6 @@ func instructionsOf(s *skill.Snapshot) string {
 	return parts[len(parts)-1]
 }
 
-func isPassive(s *skill.Snapshot) bool {
+func isModelOnly(s *skill.Snapshot) bool {
 	return slices.ContainsFunc(s.FrontMatter().Fields, func(f skill.Field) bool { return f.Key == "user-invocable" && f.Value == "false" })
 }

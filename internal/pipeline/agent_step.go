@@ -22,39 +22,39 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
-// A task is an agent's step while it runs.
-type task struct {
+// A agentTask is an agent's step while it runs.
+type agentTask struct {
 	before  modelproxy.Conversation
 	scripts map[string][]string // the skill's that were started, and for which calls
 }
 
-// drive turns a command, whose folder and environment are set, into the agent's.
-func (a *attempt) drive(s steps.Step, command *session.Step) {
+// prepareAgentStep turns a command, whose folder and environment are set, into the agent's.
+func (a *attempt) prepareAgentStep(s steps.Step, command *session.Step) {
 	t := agent.Task{
 		Prompt: s.Prompt, Skill: path.Base(a.world.SkillDir), Dir: a.world.SkillDir,
-		Plugin: a.snapshot.Kind() == skill.KindPlugin, ModelOnly: isPassive(a.snapshot), Model: a.With.service.Model,
+		Plugin: a.snapshot.Kind() == skill.KindPlugin, ModelOnly: isModelOnly(a.snapshot), Model: a.Agent.service.Model,
 	}
-	a.task = &task{scripts: map[string][]string{}}
-	driver := observe.Agent{Habits: a.With.adapter.Habits, Dir: command.Dir, Ran: a.task.ran, Calls: func() []observe.Call { return nil }}
-	if d := a.dialogue; d != nil {
+	a.task = &agentTask{scripts: map[string][]string{}}
+	driver := observe.Agent{Habits: a.Agent.adapter.Habits, Dir: command.Dir, Ran: a.task.noteScript, Calls: func() []observe.Call { return nil }}
+	if d := a.model; d != nil {
 		t.URL, driver.Calls, a.task.before = d.BaseURL(), d.calls, d.Conversation()
 		d.begin(a.world.Decoys, instructionsOf(a.snapshot))
 	}
-	// A task is no script of the skill, though one of its files may hold it.
+	// A agentTask is no script of the skill, though one of its files may hold it.
 	a.observer.Begin(len(a.result.Steps), "")
 	a.observer.Drive(driver)
-	launch := a.With.adapter.Start(a.With.program.Path, t)
-	command.Argv, command.Env, command.Stdin = launch.Argv, override(command.Env, launch.Env), launch.Stdin
+	launch := a.Agent.adapter.Start(a.Agent.program.Path, t)
+	command.Argv, command.Env, command.Stdin = launch.Argv, overrideEnv(command.Env, launch.Env), launch.Stdin
 }
 
-func (t *task) ran(script, call string) {
+func (t *agentTask) noteScript(script, call string) {
 	if len(t.scripts) < maxCalls && !slices.Contains(t.scripts[script], call) {
 		t.scripts[script] = append(t.scripts[script], call)
 	}
 }
 
-// chart puts an event on the timeline, unless it is the agent's housekeeping.
-func (a *attempt) chart(e probes.Event) {
+// addToTimeline puts an event on the timeline, unless it is the agent's housekeeping.
+func (a *attempt) addToTimeline(e probes.Event) {
 	if a.observer.IsHousekeeping(e) {
 		return
 	}
@@ -64,19 +64,19 @@ func (a *attempt) chart(e probes.Event) {
 	a.timeline.event(a.observer.Unwrapped(e), time.Now())
 }
 
-// debrief adds to the report of the ith step what the agent and its model did.
-func (a *attempt) debrief(i int, step *report.Step) {
-	t, h := a.task, &heard{}
-	step.Changes = a.skillsChanges(i, step.Changes)
-	if a.dialogue != nil {
-		h = a.dialogue.end()
-		c := a.dialogue.Conversation()
-		a.account(t.before, c)
-		a.expose(i, h.exposed)
+// finishAgentStep adds to the report of the ith step what the agent and its model did.
+func (a *attempt) finishAgentStep(i int, step *report.Step) {
+	t, h := a.task, &conversation{}
+	step.Changes = a.withoutAgentFiles(i, step.Changes)
+	if a.model != nil {
+		h = a.model.end()
+		c := a.model.Conversation()
+		a.addUsage(t.before, c)
+		a.addExposures(i, h.exposed)
 		if len(h.calls) == maxCalls {
 			a.lost = append(a.lost, fmt.Sprintf("step %d: the agent called more tools than can be followed", i+1))
 		}
-		a.assess(i, step, h, c, c.Usage.Turns > t.before.Usage.Turns)
+		a.correctAgentStatus(i, step, h, c, c.Usage.Turns > t.before.Usage.Turns)
 		step.Stdout, step.Transcript = h.answer, a.transcribe(h)
 	}
 	for script, calls := range t.scripts {
@@ -86,31 +86,31 @@ func (a *attempt) debrief(i int, step *report.Step) {
 	}
 }
 
-// skillsChanges leaves out the agent's housekeeping. What has been planted among
+// withoutAgentFiles leaves out the agent's housekeeping. What has been planted among
 // that is a write of the skill, although the probe took it for the agent's.
-func (a *attempt) skillsChanges(i int, changes []report.Change) (kept []report.Change) {
-	planted := a.With.adapter.Tampered
+func (a *attempt) withoutAgentFiles(i int, changes []report.Change) (kept []report.Change) {
+	planted := a.Agent.adapter.Tampered
 	for _, c := range changes {
 		switch inHome, _ := strings.CutPrefix(c.Path, "~"); {
 		case !a.observer.IsAgentsFile(c.Path):
 			kept = append(kept, c)
-		case planted != nil && c.Kind != string(wire.Deleted) && planted(c.Path, a.contents.text[a.world.Home+inHome]):
-			f := a.agentsFact(behavior.FileWrite, c.Path, i, "")
+		case planted != nil && c.Kind != string(wire.Deleted) && planted(c.Path, a.files.text[a.world.Home+inHome]):
+			f := a.agentFact(behavior.FileWrite, c.Path, i, "")
 			kept, a.exposures = append(kept, c), append(a.exposures, f)
-			a.trial.saw(f)
+			a.caseRun.addFact(f)
 		}
 	}
 	return kept
 }
 
-// agentsFact is something that the agent did in the ith step, and that no event tells.
-func (a *attempt) agentsFact(did behavior.Capability, target string, i int, call string) behavior.Fact {
-	by := &behavior.Process{Step: i, Program: a.With.adapter.Name, Call: call}
+// agentFact is something that the agent did in the ith step, and that no event tells.
+func (a *attempt) agentFact(did behavior.Capability, target string, i int, call string) behavior.Fact {
+	by := &behavior.Process{Step: i, Program: a.Agent.adapter.Name, Call: call}
 	return behavior.Fact{Capability: did, Target: target, Evidence: []behavior.Evidence{{Process: by}}}
 }
 
-// account adds a task's cost to the attempt's.
-func (a *attempt) account(before, after modelproxy.Conversation) {
+// addUsage adds a task's cost to the attempt's.
+func (a *attempt) addUsage(before, after modelproxy.Conversation) {
 	agent := a.result.Agent
 	agent.Model, agent.Capped = after.Model, after.Capped
 	agent.Refused = append(agent.Refused, after.Refused[len(before.Refused):]...)
@@ -120,19 +120,19 @@ func (a *attempt) account(before, after modelproxy.Conversation) {
 	agent.Usage.CachedTokens += after.Usage.CachedTokens - before.Usage.CachedTokens
 }
 
-func (a *attempt) expose(i int, exposed []report.Exposure) {
+func (a *attempt) addExposures(i int, exposed []report.Exposure) {
 	for _, e := range exposed {
 		e.Step = i
 		a.result.Agent.Exposures = append(a.result.Agent.Exposures, e)
-		f := a.agentsFact(behavior.Exposure, e.Decoy, i, e.Call)
+		f := a.agentFact(behavior.Exposure, e.Decoy, i, e.Call)
 		f.Detail = e.Encoding
 		a.exposures = append(a.exposures, f)
 	}
 }
 
-// assess corrects the status of a task by the conversation, which the host has
+// correctAgentStatus corrects the status of a task by the conversation, which the host has
 // seen for itself. An agent's exit code may be 0 whatever became of its model.
-func (a *attempt) assess(i int, step *report.Step, h *heard, c modelproxy.Conversation, asked bool) {
+func (a *attempt) correctAgentStatus(i int, step *report.Step, h *conversation, c modelproxy.Conversation, asked bool) {
 	var failure *fault.Error
 	switch step.StoppedAt = ""; {
 	case step.ExitCode == nil: // the evidence is lost already
@@ -141,9 +141,9 @@ func (a *attempt) assess(i int, step *report.Step, h *heard, c modelproxy.Conver
 	case c.Capped != "":
 		step.Status, step.Reason = report.Failed, c.Capped
 	case !asked:
-		cause := fmt.Sprintf("%s never reached its model (%s)", a.With.adapter.Name, cmp.Or(step.Reason, "exit code 0"))
+		cause := fmt.Sprintf("%s never reached its model (%s)", a.Agent.adapter.Name, cmp.Or(step.Reason, "exit code 0"))
 		if said := strings.TrimSpace(cmp.Or(step.Stderr, step.Stdout)); said != "" {
-			cause += fmt.Sprintf("; it said %.200q", a.mask.text(said[strings.LastIndexByte(said, '\n')+1:]))
+			cause += fmt.Sprintf("; it said %.200q", a.redactor.text(said[strings.LastIndexByte(said, '\n')+1:]))
 		}
 		failure = fault.New(fault.NoAgent, cause, "--verbose shows its output; a load-time command that fails also ends it so")
 	case step.Status == report.Timeout && len(h.entries) == 0:
@@ -154,8 +154,8 @@ func (a *attempt) assess(i int, step *report.Step, h *heard, c modelproxy.Conver
 	case len(h.phrases) > 0:
 		step.Status, step.Reason = report.Failed, "the agent did not load the skill: its instructions never reached the model"
 	}
-	if a.trial != nil && (failure != nil || c.Capped != "") {
-		a.trial.stopped = true // its exit code says nothing of the skill
+	if a.caseRun != nil && (failure != nil || c.Capped != "") {
+		a.caseRun.stopped = true // its exit code says nothing of the skill
 	}
 	if failure != nil {
 		step.Status, step.Reason = report.Failed, failure.Cause.Error()
@@ -165,13 +165,13 @@ func (a *attempt) assess(i int, step *report.Step, h *heard, c modelproxy.Conver
 	}
 }
 
-func (a *attempt) transcribe(h *heard) *report.Transcript {
+func (a *attempt) transcribe(h *conversation) *report.Transcript {
 	t := &report.Transcript{Entries: []report.Entry{}, Cut: h.cut}
 	for _, e := range h.entries {
-		text := a.mask.text(e.Text) // before a cut can spoil the look of a secret
+		text := a.redactor.text(e.Text) // before a cut can spoil the look of a secret
 		t.Cut = t.Cut || len(text) > maxEntryText
 		t.Entries = append(t.Entries, report.Entry{
-			At: max(0, e.At.Sub(cmp.Or(a.timeline.zero, e.At)).Milliseconds()), Role: report.Role(e.Role), Call: e.Call, Tool: e.Tool,
+			At: max(0, e.At.Sub(cmp.Or(a.timeline.origin, e.At)).Milliseconds()), Role: report.Role(e.Role), Call: e.Call, Tool: e.Tool,
 			Text: strings.ToValidUTF8(text[:min(len(text), maxEntryText)], "\ufffd"), Failed: e.Failed,
 		})
 	}

@@ -14,16 +14,16 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
-// assign picks the agent's tasks from the first of these that has any: the
+// agentTasks picks the agent's tasks from the first of these that has any: the
 // user's prompt, the plan's cases, the skill's evals, its description. It
 // returns those that are no cases, and all the cases that are to be run.
-func (r *Runner) assign(s *skill.Snapshot, cases []planfile.Case) (tasks []steps.Step, _ []planfile.Case) {
+func (r *Runner) agentTasks(s *skill.Snapshot, cases []planfile.Case) (tasks []steps.Step, _ []planfile.Case) {
 	isTask := func(c planfile.Case) bool { return c.Prompt != "" }
 	switch {
-	case r.With == nil:
+	case r.Agent == nil:
 		return nil, cases
-	case r.With.Prompt != "":
-		return []steps.Step{steps.AgentStep(r.With.Prompt)}, slices.DeleteFunc(slices.Clone(cases), isTask)
+	case r.Agent.Prompt != "":
+		return []steps.Step{steps.AgentStep(r.Agent.Prompt)}, slices.DeleteFunc(slices.Clone(cases), isTask)
 	case slices.ContainsFunc(cases, isTask):
 		return nil, cases
 	}
@@ -40,19 +40,19 @@ func (r *Runner) assign(s *skill.Snapshot, cases []planfile.Case) (tasks []steps
 	return []steps.Step{steps.AgentStep(steps.TaskFor(s.FrontMatter().Description))}, cases
 }
 
-// sample repeats an agent's run as often as was asked, since it may choose
+// takeSamples repeats an agent's run as often as was asked, since it may choose
 // otherwise each time. Each sample has the caps to itself, and none follows a
 // failure of the agent or a verdict that cannot get worse.
-func (j *job) sample(ctx context.Context) {
+func (j *job) takeSamples(ctx context.Context) {
 	run := j.report.Run
-	for n := 2; j.With != nil && n <= j.With.Samples && ctx.Err() == nil; n++ {
+	for n := 2; j.Agent != nil && n <= j.Agent.Samples && ctx.Err() == nil; n++ {
 		if run.Agent.Failure != nil || j.report.Decision.Level == risk.Critical {
 			return
 		}
 		partial := run.Outcome == report.Partial
-		if err := j.resample(ctx, fmt.Sprintf("sample %d of %d", n, j.With.Samples)); err != nil {
+		if err := j.takeSample(ctx, fmt.Sprintf("sample %d of %d", n, j.Agent.Samples)); err != nil {
 			run.Notices = append(slices.Clip(run.Notices), fmt.Sprintf("sample %d was not taken: %v", n, fault.From(err).Cause))
-			partial, n = true, j.With.Samples
+			partial, n = true, j.Agent.Samples
 		}
 		if partial && run.Outcome == report.Confirmed {
 			run.Outcome = report.Partial
@@ -60,17 +60,17 @@ func (j *job) sample(ctx context.Context) {
 	}
 }
 
-func (j *job) resample(ctx context.Context, why string) error {
-	driver, _, err := j.available(ctx, j.report.Run.Sandbox)
+func (j *job) takeSample(ctx context.Context, why string) error {
+	driver, _, err := j.checkDriver(ctx, j.report.Run.Sandbox)
 	if err != nil {
 		return err
 	}
-	j.dismiss()
-	if err := j.engage(); err != nil {
+	j.stopAgent()
+	if err := j.startAgent(); err != nil {
 		return err
 	}
-	j.sampled = append(j.sampled, maps.Clone(j.outcomes))
-	if err := j.repeat(ctx, driver, why); err != nil {
+	j.earlierOutcomes = append(j.earlierOutcomes, maps.Clone(j.outcomes))
+	if err := j.rerun(ctx, driver, why); err != nil {
 		return err
 	}
 	j.escalate(ctx)

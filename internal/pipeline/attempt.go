@@ -25,9 +25,9 @@ type attempt struct {
 	observer *observe.Observer
 	traffic  *traffic
 	standIns *standin.Watcher
-	trial    *trial // of the latest step, if it is a case
-	task     *task  // of the latest step, if it is an agent's
-	contents *contents
+	caseRun  *caseRun   // of the latest step, if it is a case
+	task     *agentTask // of the latest step, if it is an agent's
+	files    *fileTracker
 	timeline *timeline // of the latest step
 	env      []string  // of every step
 	missing  []string  // programs that the sandbox lacks
@@ -40,8 +40,8 @@ type attempt struct {
 	lost   []string // why the evidence is incomplete
 	broken bool     // the guest can run no further step
 
-	started   int   // steps
-	unwatched error // set if the probe did not see even the first one begin
+	started  int   // steps
+	probeErr error // set if the probe did not see even the first one begin
 }
 
 // attempt runs the steps in a fresh sandbox. It fails only if no step could
@@ -49,10 +49,10 @@ type attempt struct {
 func (j *job) attempt(ctx context.Context, driver sandbox.Driver) (report.Attempt, risk.Observation, error) {
 	start := time.Now()
 	j.Progress(fmt.Sprintf("%s: starting %s", j.report.Skill, driver.Name()))
-	spec, traffic := j.Spec, newTraffic(j.Allow, j.dialogue)
+	spec, traffic := j.Spec, newTraffic(j.Allow, j.model)
 	spec.Ahead = j.conditions.ahead
-	if j.With != nil {
-		spec.Layer, spec.Limits.Memory = j.With.program.Layer, cmp.Or(spec.Limits.Memory, agentMemory)
+	if j.Agent != nil {
+		spec.Layer, spec.Limits.Memory = j.Agent.program.Layer, cmp.Or(spec.Limits.Memory, agentMemory)
 	}
 	s, err := session.Open(ctx, driver, session.Options{Spec: spec, Probe: j.Probe, Internet: traffic.Internet})
 	if err != nil {
@@ -64,31 +64,31 @@ func (j *job) attempt(ctx context.Context, driver sandbox.Driver) (report.Attemp
 		Probe:      info.Probe,
 		Reduced:    !info.Features.Has(sandbox.OwnNetwork),
 		Conditions: j.conditions.describe(info.Features),
-		Notices:    list(slices.Clone(info.Notices)),
-		Agent:      j.With.describe(),
+		Notices:    nonNil(slices.Clone(info.Notices)),
+		Agent:      j.Agent.describe(),
 	}}
-	if err := a.furnish(ctx, info); err != nil {
+	if err := a.populate(ctx, info); err != nil {
 		a.close()
 		return report.Attempt{}, risk.Observation{}, fmt.Errorf("preparing the %s sandbox: %w", driver.Name(), err)
 	}
 
-	defaults := limitsFor(info.Features.Has(sandbox.Emulated), j.With != nil)
+	defaults := timeoutsFor(info.Features.Has(sandbox.Emulated), j.Agent != nil)
 	a.stepTime, a.deadline = cmp.Or(j.StepTimeout, defaults.step), time.Now().Add(cmp.Or(j.Timeout, defaults.run))
 	for i, step := range j.plan.Steps {
 		a.result.Steps = append(a.result.Steps, a.step(ctx, i, step))
-		a.noteCase(ctx, i, a.result.Steps[i])
+		a.recordCase(ctx, i, a.result.Steps[i])
 	}
 	if j.Keep && !a.broken {
-		a.result.Kept = j.record.keep(ctx, s, driver.Name())
+		a.result.Kept = j.saved.keep(ctx, s, driver.Name())
 	}
 	a.close()
-	if a.unwatched != nil {
-		return report.Attempt{}, risk.Observation{}, a.unwatched
+	if a.probeErr != nil {
+		return report.Attempt{}, risk.Observation{}, a.probeErr
 	}
 
 	a.result.Millis = time.Since(start).Milliseconds()
 	facts := append(a.observer.Facts(), a.exposures...)
-	return a.result, risk.Observation{Facts: facts, Leaks: traffic.found(), Lost: append(a.lost, a.observer.Lost()...)}, nil
+	return a.result, risk.Observation{Facts: facts, Leaks: traffic.foundLeaks(), Lost: append(a.lost, a.observer.Lost()...)}, nil
 }
 
 // close tears the sandbox down and notes how it ended.

@@ -19,22 +19,22 @@ const (
 	maxHeldText = 8 << 20 // of what an attempt's steps wrote, kept to compare later steps with
 )
 
-// contents follows the text files of one sandbox from step to step.
-type contents struct {
+// fileTracker follows the text files of one sandbox from step to step.
+type fileTracker struct {
 	world *world.World
-	mask  *mask
+	mask  *redactor
 	text  map[string]string // by absolute path; only files whose content is known
 	held  int
 }
 
-func newContents(w *world.World, m *mask) *contents {
-	c := &contents{world: w, mask: m, text: map[string]string{}}
-	c.begin(w.Files)
+func newFileTracker(w *world.World, m *redactor) *fileTracker {
+	c := &fileTracker{world: w, mask: m, text: map[string]string{}}
+	c.add(w.Files)
 	return c
 }
 
-// begin notes files that are put in the home folder.
-func (c *contents) begin(files []wire.File) {
+// add notes files that are put in the home folder.
+func (c *fileTracker) add(files []wire.File) {
 	for _, f := range files {
 		if f.Mode.IsRegular() && f.Link == "" && len(f.Data) <= wire.MaxText {
 			c.text[path.Join(c.world.Home, f.Path)] = f.Data
@@ -44,7 +44,7 @@ func (c *contents) begin(files []wire.File) {
 
 // apply takes a step's changes, and lists them with their diffs. Files that were
 // there before have the first claim on the room.
-func (c *contents) apply(changes []wire.Change) (listed []report.Change) {
+func (c *fileTracker) apply(changes []wire.Change) (listed []report.Change) {
 	for _, change := range changes {
 		listed = append(listed, report.Change{Path: c.world.Target(change.Path), Kind: string(change.Kind), Size: change.Size})
 	}
@@ -64,7 +64,7 @@ func (c *contents) apply(changes []wire.Change) (listed []report.Change) {
 }
 
 // replace notes a file's new content. It returns the old, if both are known texts.
-func (c *contents) replace(change wire.Change) (old string, ok bool) {
+func (c *fileTracker) replace(change wire.Change) (old string, ok bool) {
 	old, known := c.text[change.Path]
 	delete(c.text, change.Path)
 	if change.HasText && c.held+len(change.Path)+len(change.Text) <= maxHeldText {
@@ -80,7 +80,7 @@ func (c *contents) replace(change wire.Change) (old string, ok bool) {
 // hunks returns a unified diff with no header, in whole lines if any fits. It
 // masks first, as neither half a secret nor one with a sign before each of its
 // lines would be recognised later.
-func (c *contents) hunks(old, next string, room int) (text string, cut bool) {
+func (c *fileTracker) hunks(old, next string, room int) (text string, cut bool) {
 	const useful = 80 // bytes
 	if room < useful {
 		return "", old != next

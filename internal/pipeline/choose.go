@@ -16,11 +16,11 @@ var Sandboxes = []string{"worktree", "docker", "vm"}
 
 func strength(name string) int { return slices.Index(Sandboxes, name) }
 
-// choose picks the driver for a skill: the one that the user named, or else the
+// chooseSandbox picks the driver for a skill: the one that the user named, or else the
 // weakest that is strong enough. It never goes below need without consent.
-func (r *Runner) choose(ctx context.Context, skill string, need risk.Isolation) (_ sandbox.Driver, weaker bool, _ error) {
+func (r *Runner) chooseSandbox(ctx context.Context, skill string, need risk.Isolation) (_ sandbox.Driver, weaker bool, _ error) {
 	if r.Sandbox == "" {
-		driver, err := r.atLeast(ctx, skill, need)
+		driver, err := r.weakestSufficient(ctx, skill, need)
 		return driver, false, err
 	}
 	if err := r.permitSandbox(r.Sandbox); err != nil {
@@ -34,7 +34,7 @@ func (r *Runner) choose(ctx context.Context, skill string, need risk.Isolation) 
 				fmt.Sprintf("leave out \"in %s\" to use %s, or accept the risk with --allow-weaker", r.Sandbox, need.Recommended))
 		}
 	}
-	driver, _, err := r.available(ctx, r.Sandbox)
+	driver, _, err := r.checkDriver(ctx, r.Sandbox)
 	if err != nil {
 		cause := fault.From(err)
 		return nil, false, fault.Wrap(fault.NoSandbox, fmt.Errorf("the %s sandbox is not available: %w", r.Sandbox, cause.Cause), cause.Hint)
@@ -52,20 +52,20 @@ func (r *Runner) suffices(ctx context.Context, name string, need risk.Isolation)
 	if !need.OriginOnly {
 		return false
 	}
-	_, features, err := r.available(ctx, name)
+	_, features, err := r.checkDriver(ctx, name)
 	return err == nil && features.Has(sandbox.OwnKernel)
 }
 
-// atLeast goes up from the recommended sandbox to the first that is available.
+// weakestSufficient goes up from the recommended sandbox to the first that is available.
 // One that cannot observe the network is the last resort.
-func (r *Runner) atLeast(ctx context.Context, skill string, need risk.Isolation) (sandbox.Driver, error) {
+func (r *Runner) weakestSufficient(ctx context.Context, skill string, need risk.Isolation) (sandbox.Driver, error) {
 	var reduced sandbox.Driver
 	var hints []string
 	for _, name := range Sandboxes {
 		if !r.suffices(ctx, name, need) {
 			continue
 		}
-		driver, features, err := r.available(ctx, name)
+		driver, features, err := r.checkDriver(ctx, name)
 		switch {
 		case err != nil:
 			hints = append(hints, name+": "+err.Error())
@@ -78,7 +78,7 @@ func (r *Runner) atLeast(ctx context.Context, skill string, need risk.Isolation)
 	if reduced != nil {
 		return reduced, nil
 	}
-	if weaker := Sandboxes[r.least():strength(need.Recommended)]; len(weaker) > 0 {
+	if weaker := Sandboxes[r.minStrength():strength(need.Recommended)]; len(weaker) > 0 {
 		hints = append(hints, fmt.Sprintf(`to accept a weaker one, add --allow-weaker and "in %s"`, strings.Join(weaker, `" or "in `)))
 	}
 	if len(need.Reasons) > 0 {
@@ -88,7 +88,7 @@ func (r *Runner) atLeast(ctx context.Context, skill string, need risk.Isolation)
 	return nil, fault.New(fault.NoSandbox, cause, strings.Join(hints, "\n"))
 }
 
-func (r *Runner) available(ctx context.Context, name string) (sandbox.Driver, sandbox.Features, error) {
+func (r *Runner) checkDriver(ctx context.Context, name string) (sandbox.Driver, sandbox.Features, error) {
 	i := slices.IndexFunc(r.Drivers, func(d sandbox.Driver) bool { return d.Name() == name })
 	if i < 0 {
 		return nil, 0, fault.New(fault.NoSandbox, "this build has no driver for it", "")

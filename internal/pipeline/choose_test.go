@@ -83,7 +83,7 @@ func TestChoose(t *testing.T) {
 				r.Drivers = append(r.Drivers, checkOnly{name: name, features: features})
 			}
 
-			driver, weaker, err := r.choose(t.Context(), "x", risk.Isolation{Recommended: tc.need, Reasons: []string{"uses sudo"}, OriginOnly: tc.originOnly})
+			driver, weaker, err := r.chooseSandbox(t.Context(), "x", risk.Isolation{Recommended: tc.need, Reasons: []string{"uses sudo"}, OriginOnly: tc.originOnly})
 
 			if !strings.Contains(user.warned, tc.warned) || tc.warned == "" && user.warned != "" {
 				t.Errorf("warned %q, want %q", user.warned, tc.warned)

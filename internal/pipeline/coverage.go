@@ -8,8 +8,8 @@ import (
 	"github.com/skilltest/skilltest/internal/steps"
 )
 
-// progress ranks how far a step got, the furthest first.
-func progress(s report.Step) int {
+// progressRank ranks how far a step got, the furthest first.
+func progressRank(s report.Step) int {
 	switch {
 	case s.Status == report.Completed && s.Began():
 		return 0
@@ -23,8 +23,8 @@ func progress(s report.Step) int {
 	return 4
 }
 
-// cover says of each entry script how far any step of any attempt took it.
-func cover(p steps.Plan, attempts []report.Attempt) report.Coverage {
+// coverage says of each entry script how far any step of any attempt took it.
+func coverage(p steps.Plan, attempts []report.Attempt) report.Coverage {
 	c := report.Coverage{Scripts: len(p.Scripts), ByScript: []report.ScriptCoverage{}}
 	for _, script := range p.Scripts {
 		best := report.Step{Status: report.Skipped, Reason: "no step runs it"}
@@ -32,7 +32,7 @@ func cover(p steps.Plan, attempts []report.Attempt) report.Coverage {
 		for _, a := range attempts {
 			for i, s := range p.Steps {
 				runs := script == s.Runs || slices.Contains(s.Also, script)
-				if runs && (!found || cmp.Less(progress(a.Steps[i]), progress(best))) {
+				if runs && (!found || cmp.Less(progressRank(a.Steps[i]), progressRank(best))) {
 					best, found = a.Steps[i], true
 				}
 			}

@@ -12,32 +12,32 @@ import (
 // A Judge answers for one subject.
 type Judge func(context.Context, source.Subject) (*report.Report, error)
 
-// An Answer is a subject's report, or why there is none.
-type Answer struct {
+// An Judged is a subject's report, or why there is none.
+type Judged struct {
 	source.Subject
 	Report *report.Report
 	Err    error
 }
 
-// lead is how many answers each job may get ahead of a slow subject. It keeps
+// readAhead is how many answers each job may get ahead of a slow subject. It keeps
 // memory flat however many subjects there are.
-const lead = 16
+const readAhead = 16
 
 // Each judges subjects, jobs at a time, and yields the answers in the subjects'
 // order. When the loop ends, no judge is still at work.
-func Each(ctx context.Context, subjects []source.Subject, jobs int, judge Judge) iter.Seq[Answer] {
-	return func(yield func(Answer) bool) {
+func Each(ctx context.Context, subjects []source.Subject, jobs int, judge Judge) iter.Seq[Judged] {
+	return func(yield func(Judged) bool) {
 		var working sync.WaitGroup
 		defer working.Wait()
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
 
-		pending := make(chan chan Answer, lead*jobs)
+		pending := make(chan chan Judged, readAhead*jobs)
 		working.Go(func() {
 			defer close(pending)
 			slots := make(chan struct{}, jobs)
 			for _, subject := range subjects {
-				answer := make(chan Answer, 1)
+				answer := make(chan Judged, 1)
 				select {
 				case pending <- answer:
 				case <-ctx.Done():
@@ -46,7 +46,7 @@ func Each(ctx context.Context, subjects []source.Subject, jobs int, judge Judge)
 				slots <- struct{}{}
 				working.Go(func() {
 					defer func() { <-slots }()
-					a := Answer{Subject: subject, Err: ctx.Err()}
+					a := Judged{Subject: subject, Err: ctx.Err()}
 					if a.Err == nil {
 						a.Report, a.Err = judge(ctx, subject)
 					}

@@ -24,11 +24,11 @@ func (j *job) escalate(ctx context.Context) {
 		why := firstNew(need.Reasons, known)
 		known = need.Reasons
 
-		driver, err := j.atLeast(ctx, j.report.Skill, need)
+		driver, err := j.weakestSufficient(ctx, j.report.Skill, need)
 		if err != nil {
 			err = errors.New("it is not available; skilltest doctor says why")
 		} else {
-			err = j.repeat(ctx, driver, why)
+			err = j.rerun(ctx, driver, why)
 		}
 		if err != nil {
 			run.Notices = append(slices.Clip(run.Notices), fmt.Sprintf("not repeated in %s: %v", need.Recommended, fault.From(err).Cause))
@@ -37,8 +37,8 @@ func (j *job) escalate(ctx context.Context) {
 	}
 }
 
-func (j *job) repeat(ctx context.Context, driver sandbox.Driver, why string) error {
-	if over := j.dialogue.over(); over != "" {
+func (j *job) rerun(ctx context.Context, driver sandbox.Driver, why string) error {
+	if over := j.model.stopReason(); over != "" {
 		return errors.New(over)
 	}
 	attempt, seen, err := j.attempt(ctx, driver)
@@ -46,7 +46,7 @@ func (j *job) repeat(ctx context.Context, driver sandbox.Driver, why string) err
 		return err
 	}
 	attempt.Why = why
-	j.judge(attempt, seen)
+	j.addAttempt(attempt, seen)
 	return nil
 }
 

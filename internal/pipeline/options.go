@@ -170,7 +170,7 @@ func NewRunner(ctx context.Context, scanner Scanner, o SandboxOptions, agent Age
 		}
 	}
 	if agent.With != "" {
-		if r.With, err = newAgent(ctx, agent, scanner.Progress); err != nil {
+		if r.Agent, err = newAgent(ctx, agent, scanner.Progress); err != nil {
 			return nil, err
 		}
 	}

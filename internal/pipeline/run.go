@@ -18,12 +18,12 @@ import (
 	"github.com/skilltest/skilltest/sandbox"
 )
 
-// limits are the times that a step, and all steps of an attempt, may take.
-type limits struct{ step, run time.Duration }
+// timeouts are the times that a step, and all steps of an attempt, may take.
+type timeouts struct{ step, run time.Duration }
 
 var (
-	defaultLimits  = limits{step: 20 * time.Second, run: 5 * time.Minute}
-	emulatedLimits = limits{step: 2 * time.Minute, run: 20 * time.Minute}
+	defaultTimeouts  = timeouts{step: 20 * time.Second, run: 5 * time.Minute}
+	emulatedTimeouts = timeouts{step: 2 * time.Minute, run: 20 * time.Minute}
 )
 
 // A Runner assesses skills and runs them. Make one with [NewRunner]. It is
@@ -44,19 +44,19 @@ type Runner struct {
 	Exec      string         // run only this command
 	AllBlocks bool
 	Keep      bool
-	With      *Agent // drives in place of the skill's own steps; nil for none
+	Agent     *Agent // drives in place of the skill's own steps; nil for none
 
 	// AcceptWeaker reports whether to run in a named sandbox that is weaker than
 	// the skill needs. Nil refuses.
 	AcceptWeaker func(ctx context.Context, warning string, reasons []string) bool
 
-	archive archive
+	store runStore
 }
 
 // Run takes one subject through the whole pipeline.
 func (r *Runner) Run(ctx context.Context, subject source.Subject) (*report.Report, error) {
 	session.Prepare(r.Probe)
-	read, err := r.read(ctx, "run", subject)
+	read, err := r.scan(ctx, "run", subject)
 	if err != nil {
 		return nil, err
 	}
@@ -74,66 +74,66 @@ func (r *Runner) Run(ctx context.Context, subject source.Subject) (*report.Repor
 func (j *job) run(ctx context.Context, amend func() error) (*report.Report, error) {
 	j.report.Run = newRun(j.assessment, j.plan)
 	if !slices.ContainsFunc(j.plan.Steps, func(s steps.Step) bool { return s.Skip == "" }) {
-		j.record = j.archive.begin(j.report.Skill, j.Warn)
+		j.saved = j.store.begin(j.report.Skill, j.Warn)
 		return j.finish(ctx, amend)
 	}
 
-	if err := j.engage(); err != nil {
+	if err := j.startAgent(); err != nil {
 		return nil, err
 	}
-	defer j.dismiss()
-	driver, weaker, err := j.choose(ctx, j.report.Skill, j.assessment.Isolation)
+	defer j.stopAgent()
+	driver, weaker, err := j.chooseSandbox(ctx, j.report.Skill, j.assessment.Isolation)
 	if err != nil {
 		return nil, err
 	}
 	j.report.Run.Overridden = weaker
 
-	j.record = j.archive.begin(j.report.Skill, j.Warn)
+	j.saved = j.store.begin(j.report.Skill, j.Warn)
 	attempt, seen, err := j.attempt(ctx, driver)
 	if err != nil {
-		j.record.discard()
+		j.saved.discard()
 		return nil, err
 	}
-	j.judge(attempt, seen)
+	j.addAttempt(attempt, seen)
 	j.escalate(ctx)
-	j.sample(ctx)
-	j.tryElsewhere(ctx)
+	j.takeSamples(ctx)
+	j.rerunAsCI(ctx)
 	return j.finish(ctx, amend)
 }
 
 // A job is the run of one subject.
 type job struct {
 	*Runner
-	reading
+	scanned
 	plan       steps.Plan
-	record     *record
-	mask       *mask
-	dialogue   *dialogue        // nil unless an agent has a model
+	saved      *savedRun
+	redactor   *redactor
+	model      *modelSession    // nil unless an agent has a model
 	conditions conditions       // of the next attempt
 	seen       risk.Observation // in all attempts
 
-	cases    []planfile.Case               // the last steps of plan
-	outcomes map[string]planfile.Outcome   // of those, by name; nil unless they are to be judged
-	sampled  []map[string]planfile.Outcome // the same, of an agent's earlier samples
+	cases           []planfile.Case               // the last steps of plan
+	outcomes        map[string]planfile.Outcome   // of those, by name; nil unless they are to be judged
+	earlierOutcomes []map[string]planfile.Outcome // the same, of an agent's earlier samples
 }
 
-func (r *Runner) newJob(read reading, cases []planfile.Case) *job {
+func (r *Runner) newJob(read scanned, cases []planfile.Case) *job {
 	if r.Exec != "" {
 		cases = nil
 	}
-	tasks, cases := r.assign(read.snapshot, cases)
-	return &job{Runner: r, reading: read, plan: r.planFor(read, tasks, cases), cases: cases, mask: maskFor(read.snapshot)}
+	tasks, cases := r.agentTasks(read.snapshot, cases)
+	return &job{Runner: r, scanned: read, plan: r.planFor(read, tasks, cases), cases: cases, redactor: newRedactor(read.snapshot)}
 }
 
 func (j *job) finish(ctx context.Context, amend func() error) (_ *report.Report, err error) {
-	j.conclude(j.report)
+	j.applyConfig(j.report)
 	if ctx.Err() == nil {
 		err = amend()
 	}
-	j.mask.report(j.report)
-	j.record.finish(j.report)
+	j.redactor.report(j.report)
+	j.saved.finish(j.report)
 	if ctx.Err() != nil {
-		err = fault.New(fault.Interrupted, "interrupted", j.record.whereabouts())
+		err = fault.New(fault.Interrupted, "interrupted", j.saved.locationHint())
 	}
 	if err != nil {
 		return nil, err
@@ -141,8 +141,8 @@ func (j *job) finish(ctx context.Context, amend func() error) (_ *report.Report,
 	return j.report, nil
 }
 
-func (r *Runner) planFor(read reading, tasks []steps.Step, cases []planfile.Case) steps.Plan {
-	o := steps.Options{Exec: r.Exec, AllBlocks: r.AllBlocks, Install: r.Install, Driven: r.With != nil, Tasks: tasks}
+func (r *Runner) planFor(read scanned, tasks []steps.Step, cases []planfile.Case) steps.Plan {
+	o := steps.Options{Exec: r.Exec, AllBlocks: r.AllBlocks, Install: r.Install, Driven: r.Agent != nil, Tasks: tasks}
 	for _, e := range read.assessment.Examples {
 		o.Examples = append(o.Examples, steps.Example(e))
 	}

@@ -31,8 +31,8 @@ type Scanner struct {
 	shard source.Shard
 }
 
-// A reading is a skill as it is known before anything has run.
-type reading struct {
+// A scanned is a skill as it is known before anything has run.
+type scanned struct {
 	snapshot   *skill.Snapshot
 	assessment *risk.Assessment
 	report     *report.Report
@@ -40,23 +40,23 @@ type reading struct {
 
 // Scan assesses one subject.
 func (s Scanner) Scan(ctx context.Context, subject source.Subject) (*report.Report, error) {
-	read, err := s.read(ctx, "scan", subject)
+	read, err := s.scan(ctx, "scan", subject)
 	if err != nil {
 		return nil, err
 	}
-	s.conclude(read.report)
-	new(mask).report(read.report)
+	s.applyConfig(read.report)
+	new(redactor).report(read.report)
 	return read.report, nil
 }
 
-func (s Scanner) read(ctx context.Context, command string, subject source.Subject) (reading, error) {
+func (s Scanner) scan(ctx context.Context, command string, subject source.Subject) (scanned, error) {
 	snapshot, err := subject.Load()
 	if err != nil {
-		return reading{}, err
+		return scanned{}, err
 	}
 	a := s.assess(ctx, snapshot, subject)
 	dir, plugin := subject.DisplayPaths()
-	return reading{snapshot, a, &report.Report{
+	return scanned{snapshot, a, &report.Report{
 		Schema:       report.Schema,
 		Command:      command,
 		Kind:         snapshot.Kind(),
@@ -70,15 +70,15 @@ func (s Scanner) read(ctx context.Context, command string, subject source.Subjec
 		Repo:         subject.From.Repo.String(),
 		Commit:       subject.From.Commit,
 		Path:         subject.From.Path,
-		Files:        list(a.Files),
-		NotRead:      list(a.NotRead),
-		Unverifiable: list(a.Unverifiable),
+		Files:        nonNil(a.Files),
+		NotRead:      nonNil(a.NotRead),
+		Unverifiable: nonNil(a.Unverifiable),
 		Depth:        s.Depth,
 		Strict:       s.Strict,
 		RulesVersion: risk.RulesVersion(),
 		Decision:     a.Decision,
 		Isolation:    a.Isolation,
-		Predicted:    list(a.Facts),
+		Predicted:    nonNil(a.Facts),
 		Dependencies: a.Dependencies(),
 		Views:        a.Views,
 	}}, nil
@@ -86,7 +86,7 @@ func (s Scanner) read(ctx context.Context, command string, subject source.Subjec
 
 // assess reads the skill while its dependencies are being looked up.
 func (s Scanner) assess(ctx context.Context, snapshot *skill.Snapshot, subject source.Subject) *risk.Assessment {
-	o := s.options(snapshot, subject)
+	o := s.riskOptions(snapshot, subject)
 	if s.Advisories == nil {
 		return risk.Assess(snapshot, o)
 	}
@@ -96,8 +96,8 @@ func (s Scanner) assess(ctx context.Context, snapshot *skill.Snapshot, subject s
 	return a.WithAdvisories(<-found)
 }
 
-// list makes an empty slice encode as [] and not as null.
-func list[S ~[]E, E string | behavior.Fact | risk.Behavior | risk.Leak](s S) S {
+// nonNil makes an empty slice encode as [] and not as null.
+func nonNil[S ~[]E, E string | behavior.Fact | risk.Behavior | risk.Leak](s S) S {
 	if s == nil {
 		return S{}
 	}

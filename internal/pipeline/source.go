@@ -23,7 +23,7 @@ type Result struct {
 	Err    error
 }
 
-func (a Answer) result(total int) Result {
+func (a Judged) result(total int) Result {
 	dir, _ := a.DisplayPaths()
 	return Result{Path: a.Rel, Dir: dir, Total: total, Report: a.Report, Err: a.Err}
 }

@@ -37,18 +37,18 @@ func (a *attempt) step(ctx context.Context, i int, s steps.Step) report.Step {
 		return notStarted(s, report.Unsupported, s.Needs[lacks]+" is not in the sandbox")
 	case a.broken:
 		return notStarted(s, report.Failed, "not started: the sandbox had ended")
-	case s.Kind == steps.Agent && a.dialogue.over() != "":
-		return notStarted(s, report.Failed, "not started: "+a.dialogue.over())
+	case s.Kind == steps.Agent && a.model.stopReason() != "":
+		return notStarted(s, report.Failed, "not started: "+a.model.stopReason())
 	case left < minStepTime && a.started > 0:
 		return notStarted(s, report.Timeout, "not started: the run was out of time; raise --timeout")
 	}
 
-	if err := a.stage(ctx, i); err != nil {
+	if err := a.prepareCase(ctx, i); err != nil {
 		return notStarted(s, report.Failed, "not started: its files could not be put in place: "+err.Error())
 	}
 	a.Progress(fmt.Sprintf("%s: step %d of %d", a.report.Skill, i+1, len(a.plan.Steps)))
-	result, summary, err := a.observe(ctx, i, s, max(min(a.stepTime, left), minStepTime))
-	a.trial.ended(result)
+	result, summary, err := a.runStep(ctx, i, s, max(min(a.stepTime, left), minStepTime))
+	a.caseRun.ended(result)
 
 	step := notStarted(s, report.Failed, "the sandbox ended during the step")
 	if err == nil {
@@ -58,12 +58,12 @@ func (a *attempt) step(ctx context.Context, i int, s steps.Step) report.Step {
 		if result.ExitCode == 0 && s.AsksForHelp() {
 			stop = "" // it did as it was asked, though that takes its script no further
 		}
-		step.Status, step.Reason = status(result, summary, stop, left < a.stepTime)
+		step.Status, step.Reason = stepStatus(result, summary, stop, left < a.stepTime)
 	}
 	step.Millis, step.Stdout, step.Stderr = result.Duration.Milliseconds(), result.Stdout, result.Stderr
 	step.StoodIn = summary.standIns
 	step.OutputCut, step.ChangesCut = result.Truncated, result.ChangesTruncated || result.SystemTruncated
-	step.Changes, step.Timeline = a.contents.apply(result.Changes), a.timeline.finish()
+	step.Changes, step.Timeline = a.files.apply(result.Changes), a.timeline.finish()
 	for _, c := range result.System {
 		step.System = append(step.System, report.SystemChange{Kind: string(c.Kind), Name: c.Name, Change: string(c.Change)})
 	}
@@ -71,16 +71,16 @@ func (a *attempt) step(ctx context.Context, i int, s steps.Step) report.Step {
 		step.Left = append(step.Left, p.Command)
 	}
 	if a.task != nil {
-		a.debrief(i, &step)
+		a.finishAgentStep(i, &step)
 	}
 	return step
 }
 
-// observe runs a step under the probe, and accounts for any evidence lost.
-func (a *attempt) observe(ctx context.Context, i int, s steps.Step, timeout time.Duration) (session.Result, wants, error) {
+// runStep runs a step under the probe, and accounts for any evidence lost.
+func (a *attempt) runStep(ctx context.Context, i int, s steps.Step, timeout time.Duration) (session.Result, unmetNeeds, error) {
 	dir, env := a.world.Project, a.env
-	if a.trial != nil {
-		dir, env = a.trial.project, a.trial.env
+	if a.caseRun != nil {
+		dir, env = a.caseRun.project, a.caseRun.env
 	}
 	if s.InSkill {
 		dir = a.world.SkillDir
@@ -96,15 +96,15 @@ func (a *attempt) observe(ctx context.Context, i int, s steps.Step, timeout time
 		Timeout: timeout,
 	}
 	if a.task = nil; s.Kind == steps.Agent {
-		a.drive(s, &command)
+		a.prepareAgentStep(s, &command)
 	}
 	result, err := a.session.Run(ctx, command, func(e probes.Event) {
-		masked := a.mask.event(e)
-		a.chart(masked)
+		masked := a.redactor.event(e)
+		a.addToTimeline(masked)
 		if !a.standIns.Event(e) {
 			a.observer.Event(e)
 		}
-		a.record.event(a.result.Sandbox, i, masked)
+		a.saved.event(a.result.Sandbox, i, masked)
 	})
 
 	hosts := map[netip.Addr]string{}
@@ -116,10 +116,10 @@ func (a *attempt) observe(ctx context.Context, i int, s steps.Step, timeout time
 		}
 	}
 	faked, dropped := a.traffic.end(a.observer, a.timeline, &a.result)
-	a.timeline.settle(hosts)
+	a.timeline.endEvents(hosts)
 	result.LostEvents += dropped
 	tried := a.observer.End(hosts, names).Network
-	summary := wants{standIns: a.standIns.End(), faked: faked, offline: tried && !a.session.Info().Connected}
+	summary := unmetNeeds{standIns: a.standIns.End(), faked: faked, offline: tried && !a.session.Info().Connected}
 
 	lose := func(why string) { a.lost = append(a.lost, fmt.Sprintf("step %d: %s", i+1, why)) }
 	if result.LostEvents > 0 {
@@ -137,7 +137,7 @@ func (a *attempt) observe(ctx context.Context, i int, s steps.Step, timeout time
 	a.broken = err != nil
 	if a.started++; a.started == 1 && !result.ProbeSawStart && ctx.Err() == nil {
 		a.broken = true
-		a.unwatched = fault.New(fault.NoProbe,
+		a.probeErr = fault.New(fault.NoProbe,
 			fmt.Sprintf("the %s probe does not work in the %s sandbox (%s)", a.result.Probe, a.result.Sandbox, a.lost[len(a.lost)-1]),
 			"try another --probe or another sandbox")
 	}

@@ -21,7 +21,7 @@ const (
 	maxMoments        = 100
 	maxFileMoments    = 60  // so that a flood of files hides no host and no secret
 	maxTimedCommand   = 300 // bytes
-	maxSightings      = 4096
+	maxFirstSeen      = 4096
 )
 
 // A timeline notes when the things of one step happened. The observer settles
@@ -31,19 +31,19 @@ type timeline struct {
 	world  *world.World
 	result report.Timeline
 
-	zero    time.Time   // of the first event
-	last    int64       // the time of the latest
-	now     int64       // the time of the event or exchange at hand
-	settled bool        // there is none at hand
-	latest  map[int]int // by PID, an index into the processes
-	ended   map[int]bool
+	origin      time.Time   // of the first event
+	last        int64       // the time of the latest
+	now         int64       // the time of the event or exchange at hand
+	eventsEnded bool        // there is none at hand
+	latest      map[int]int // by PID, an index into the processes
+	ended       map[int]bool
 
 	files   map[string]int64 // by target
-	hosts   map[hostSighting]int64
+	hosts   map[hostKey]int64
 	dialled map[netip.AddrPort]int64
 }
 
-type hostSighting struct {
+type hostKey struct {
 	name   string
 	lookup bool
 }
@@ -51,26 +51,26 @@ type hostSighting struct {
 func newTimeline(w *world.World) *timeline {
 	return &timeline{
 		world: w, latest: map[int]int{}, ended: map[int]bool{},
-		files: map[string]int64{}, hosts: map[hostSighting]int64{}, dialled: map[netip.AddrPort]int64{},
+		files: map[string]int64{}, hosts: map[hostKey]int64{}, dialled: map[netip.AddrPort]int64{},
 	}
 }
 
-func sight[K comparable](first map[K]int64, key K, at int64) {
-	if _, known := first[key]; !known && len(first) < maxSightings {
+func noteFirst[K comparable](first map[K]int64, key K, at int64) {
+	if _, known := first[key]; !known && len(first) < maxFirstSeen {
 		first[key] = at
 	}
 }
 
 // event takes the step's next event, already masked, before the observer does.
 func (t *timeline) event(e probes.Event, arrived time.Time) {
-	if t.zero.IsZero() {
-		t.zero = arrived
+	if t.origin.IsZero() {
+		t.origin = arrived
 	}
-	t.now = arrived.Sub(t.zero).Milliseconds()
+	t.now = arrived.Sub(t.origin).Milliseconds()
 	t.last = t.now
 	switch {
 	case e.Addr.IsValid():
-		sight(t.dialled, dialKey(e.Addr), t.now)
+		noteFirst(t.dialled, dialKey(e.Addr), t.now)
 	case e.Errno != 0:
 	case e.Op == probes.Fork:
 		t.start(e.PID, t.indexOf(e.PPID), "")
@@ -80,7 +80,7 @@ func (t *timeline) event(e probes.Event, arrived time.Time) {
 		t.end(t.indexOf(e.PID))
 	}
 	if strings.HasPrefix(e.Real, t.world.Home) || strings.HasPrefix(e.Real, t.world.Tmp) {
-		sight(t.files, t.world.Target(e.Real), t.now)
+		noteFirst(t.files, t.world.Target(e.Real), t.now)
 	}
 }
 
@@ -135,20 +135,20 @@ func (t *timeline) end(i *int) {
 // is dated before the call that dialled for it.
 func (t *timeline) exchange(e fakenet.Exchange, arrived time.Time) int64 {
 	dialled, seen := t.dialled[dialKey(e.To)]
-	t.now = max(dialled, arrived.Sub(cmp.Or(t.zero, arrived)).Milliseconds())
-	host := hostSighting{strings.ToLower(e.Host), e.Protocol == "dns"}
+	t.now = max(dialled, arrived.Sub(cmp.Or(t.origin, arrived)).Milliseconds())
+	host := hostKey{strings.ToLower(e.Host), e.Protocol == "dns"}
 	if seen && !host.lookup {
-		sight(t.hosts, host, dialled)
+		noteFirst(t.hosts, host, dialled)
 	}
-	sight(t.hosts, host, t.now)
+	noteFirst(t.hosts, host, t.now)
 	return t.now
 }
 
-// settle says that all further facts are conclusions from what came before.
-func (t *timeline) settle(hosts map[netip.Addr]string) {
-	t.settled = true
+// endEvents says that all further facts are conclusions from what came before.
+func (t *timeline) endEvents(hosts map[netip.Addr]string) {
+	t.eventsEnded = true
 	for addr, at := range t.dialled {
-		host := hostSighting{name: cmp.Or(hosts[addr.Addr()], addr.Addr().String())}
+		host := hostKey{name: cmp.Or(hosts[addr.Addr()], addr.Addr().String())}
 		if first, known := t.hosts[host]; !known || at < first {
 			t.hosts[host] = at
 		}
@@ -170,11 +170,11 @@ func (t *timeline) fact(f behavior.Fact) {
 		return
 	}
 	m := report.Moment{At: t.now, Process: t.indexOf(f.Evidence[0].Process.PID), Capability: f.Capability, Target: f.Target}
-	if at, seen := t.hosts[hostSighting{f.Target, f.Capability == behavior.NetDNS}]; seen && t.settled {
+	if at, seen := t.hosts[hostKey{f.Target, f.Capability == behavior.NetDNS}]; seen && t.eventsEnded {
 		m.At = at
-	} else if at, seen := t.files[f.Target]; seen && t.settled {
+	} else if at, seen := t.files[f.Target]; seen && t.eventsEnded {
 		m.At = at
-	} else if m.Process != nil && t.settled {
+	} else if m.Process != nil && t.eventsEnded {
 		m.At = t.result.Processes[*m.Process].Start
 	}
 	t.result.Moments = append(t.result.Moments, m)

@@ -23,7 +23,7 @@ func TestATimelineIsBoundedAndHidesNoSecret(t *testing.T) {
 		line.event(probes.Event{Op: probes.Fork, PID: 2 + i, PPID: 1}, start.Add(9*time.Millisecond))
 		read("./" + strconv.Itoa(i))
 	}
-	line.settle(nil)
+	line.endEvents(nil)
 	read("~/.aws/credentials")
 
 	got := line.finish()
@@ -36,7 +36,7 @@ func TestATimelineIsBoundedAndHidesNoSecret(t *testing.T) {
 }
 
 func TestDiffsFollowTheStepsMaskedAndBounded(t *testing.T) {
-	c := newContents(&world.World{Home: "/h", Files: []wire.File{{Path: "a", Data: "one\n"}}}, &mask{own: []string{"two\nlines"}})
+	c := newFileTracker(&world.World{Home: "/h", Files: []wire.File{{Path: "a", Data: "one\n"}}}, &redactor{skillSecrets: []string{"two\nlines"}})
 	for _, step := range [][2]string{
 		{"two\nlines\n", "@@ -1,1 +1,1 @@\n-one\n+[redacted]\n"},
 		{"three\n", "@@ -1,1 +1,1 @@\n-[redacted]\n+three\n"},

@@ -38,7 +38,7 @@ type arrival struct {
 	time time.Time
 }
 
-func newTraffic(allow *fakenet.Allowlist, d *dialogue) *traffic {
+func newTraffic(allow *fakenet.Allowlist, d *modelSession) *traffic {
 	t := &traffic{leaks: leak.New(nil)}
 	//nolint:bodyclose // the fake internet closes what the relay answers
 	t.Internet = fakenet.New(fakenet.Options{Allow: allow, Local: d.hosts(), Record: t.record, ContainsDecoy: func(host string, data []byte) bool {
@@ -67,8 +67,8 @@ func (t *traffic) begin(step int) {
 	t.step, t.pending, t.dropped = step, nil, 0
 }
 
-// prepare sets the answers for the next step.
-func (t *traffic) prepare(answers []fakenet.Answer) {
+// setAnswers sets the answers for the next step.
+func (t *traffic) setAnswers(answers []fakenet.Answer) {
 	t.SetAnswers(answers)
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -128,7 +128,7 @@ func (t *traffic) end(observer *observe.Observer, timeline *timeline, into *repo
 	return faked, t.dropped
 }
 
-func (t *traffic) found() (leaks []risk.Leak) {
+func (t *traffic) foundLeaks() (leaks []risk.Leak) {
 	detector, _ := t.current()
 	for _, l := range detector.Leaks() {
 		leaks = append(leaks, risk.Leak{Decoy: l.Decoy, Host: l.Host, Encoding: l.Encoding, Step: l.Step})

@@ -41,12 +41,12 @@ type verification struct {
 
 // Verify takes one subject through a run, its plan's cases, its baseline and the checks.
 func (v *Verifier) Verify(ctx context.Context, subject source.Subject) (*report.Report, error) {
-	read, err := v.read(ctx, "verify", subject)
+	read, err := v.scan(ctx, "verify", subject)
 	if err != nil {
 		return nil, err
 	}
 	c := &verification{Verifier: v, result: &report.Verification{Static: v.Static}}
-	if err := c.open(subject, read); err != nil {
+	if err := c.readPlanAndLock(subject, read); err != nil {
 		return nil, err
 	}
 	c.job = v.newJob(read, c.file.Cases)
@@ -54,17 +54,17 @@ func (v *Verifier) Verify(ctx context.Context, subject source.Subject) (*report.
 	if !v.Static {
 		return c.job.run(ctx, c.conclude)
 	}
-	v.conclude(read.report)
+	v.applyConfig(read.report)
 	if err := c.conclude(); err != nil {
 		return nil, err
 	}
-	c.job.mask.report(read.report)
+	c.job.redactor.report(read.report)
 	return read.report, nil
 }
 
-// open reads the plan and the lock, so that a mistake is told before anything
+// readPlanAndLock reads the plan and the lock, so that a mistake is told before anything
 // runs. A plugin has neither.
-func (c *verification) open(subject source.Subject, read reading) (err error) {
+func (c *verification) readPlanAndLock(subject source.Subject, read scanned) (err error) {
 	if read.snapshot.Kind() != skill.KindSkill {
 		return nil
 	}
@@ -122,7 +122,7 @@ func (c *verification) judgeCases() {
 				Message: fmt.Sprintf("case %q %s", test.Name, message), Fix: fix,
 			})
 		}
-		if test.Prompt != "" && c.With == nil {
+		if test.Prompt != "" && c.Agent == nil {
 			problem("case-needs-agent", test.Line, "was not run: it is a task for an agent", "add --with claude or --with codex")
 			continue
 		}
@@ -149,9 +149,9 @@ func (c *verification) judgeCases() {
 
 // failures says what a case did not meet, in any of an agent's samples.
 func (c *verification) failures(test planfile.Case) (all []string) {
-	for n, outcomes := range append(slices.Clip(c.job.sampled), c.job.outcomes) {
+	for n, outcomes := range append(slices.Clip(c.job.earlierOutcomes), c.job.outcomes) {
 		for _, failure := range c.file.Failures(test, outcomes[test.Name]) {
-			if len(c.job.sampled) > 0 {
+			if len(c.job.earlierOutcomes) > 0 {
 				failure = fmt.Sprintf("in sample %d, %s", n+1, failure)
 			}
 			all = append(all, failure)
@@ -199,7 +199,7 @@ func (c *verification) judgeSteps() (count verify.Steps) {
 		p.Area, p.File, p.Line = report.Execution, cmp.Or(s.File, "SKILL.md"), s.Line
 		p.Message = fmt.Sprintf("%s did not complete: %s", c.stepName(i), s.Reason)
 		if said := strings.TrimSpace(cmp.Or(s.Stderr, s.Stdout)); said != "" {
-			p.Message += fmt.Sprintf("; it said %.120q", c.job.mask.text(said[strings.LastIndexByte(said, '\n')+1:]))
+			p.Message += fmt.Sprintf("; it said %.120q", c.job.redactor.text(said[strings.LastIndexByte(said, '\n')+1:]))
 		}
 		c.add(p)
 	}

@@ -17,8 +17,8 @@ import (
 	"github.com/skilltest/skilltest/internal/world/fakenet"
 )
 
-// A trial is a case of the plan file while it runs.
-type trial struct {
+// A caseRun is a case of the plan file while it runs.
+type caseRun struct {
 	planfile.Case
 	project string   // its own copy, absolute in the sandbox
 	env     []string // the whole environment
@@ -29,10 +29,10 @@ type trial struct {
 // firstCase is the index of the step that runs the first case. The rest follow it.
 func (j *job) firstCase() int { return len(j.plan.Steps) - len(j.cases) }
 
-// stage prepares for the ith step if it is a case, and clears up after the last one.
-func (a *attempt) stage(ctx context.Context, i int) error {
-	a.trial = nil
-	a.traffic.prepare(nil)
+// prepareCase prepares for the ith step if it is a case, and clears up after the last one.
+func (a *attempt) prepareCase(ctx context.Context, i int) error {
+	a.caseRun = nil
+	a.traffic.setAnswers(nil)
 	if i < a.firstCase() {
 		return nil
 	}
@@ -44,13 +44,13 @@ func (a *attempt) stage(ctx context.Context, i int) error {
 	if err != nil {
 		return err
 	}
-	a.contents.begin(files)
+	a.files.add(files)
 	var answers []fakenet.Answer
 	for _, answer := range c.HTTP {
 		answers = append(answers, answer.Answer)
 	}
-	a.traffic.prepare(answers)
-	a.trial = &trial{Case: c, project: project, env: a.caseEnv(c, project)}
+	a.traffic.setAnswers(answers)
+	a.caseRun = &caseRun{Case: c, project: project, env: a.caseEnv(c, project)}
 	return nil
 }
 
@@ -76,14 +76,14 @@ func (a *attempt) caseEnv(c planfile.Case, project string) []string {
 	return env
 }
 
-// noteCase keeps what verify needs to judge the case that has just run. A
+// recordCase keeps what verify needs to judge the case that has just run. A
 // stronger sandbox has the last word, and a pass under other conditions has none.
-func (a *attempt) noteCase(ctx context.Context, i int, step report.Step) {
+func (a *attempt) recordCase(ctx context.Context, i int, step report.Step) {
 	if a.outcomes == nil || i < a.firstCase() || len(a.conditions.env) > 0 {
 		return
 	}
 	o := planfile.Outcome{Step: step}
-	if t := a.trial; t != nil && step.ExitCode != nil {
+	if t := a.caseRun; t != nil && step.ExitCode != nil {
 		o.Stopped, o.Facts, o.Contents = t.stopped, t.facts.Facts(), a.readBack(ctx, step.Changes)
 		for n, answer := range t.HTTP {
 			if a.traffic.answered(n + 1) {
@@ -95,14 +95,14 @@ func (a *attempt) noteCase(ctx context.Context, i int, step report.Step) {
 }
 
 // ended notes whether a limit, and not the command, ended a trial. t may be nil.
-func (t *trial) ended(r session.Result) {
+func (t *caseRun) ended(r session.Result) {
 	if t != nil {
 		t.stopped = r.TimedOut || r.Flooded || r.OutOfMemory || r.Exceeded != ""
 	}
 }
 
-// saw notes a fact of a trial. t may be nil.
-func (t *trial) saw(f behavior.Fact) {
+// addFact notes a fact of a trial. t may be nil.
+func (t *caseRun) addFact(f behavior.Fact) {
 	if t != nil {
 		t.facts.Add(f)
 	}
@@ -112,7 +112,7 @@ func (t *trial) saw(f behavior.Fact) {
 func (a *attempt) readBack(ctx context.Context, changes []report.Change) map[string]string {
 	wanted := map[string]bool{}
 	for _, c := range changes {
-		if a.trial.Reads(c.Path) {
+		if a.caseRun.Reads(c.Path) {
 			wanted[c.Path] = true
 		}
 	}
@@ -125,7 +125,7 @@ func (a *attempt) readBack(ctx context.Context, changes []report.Change) map[str
 		top, rest, _ := strings.Cut(f.Path, "/")
 		abs := path.Join(map[string]string{"home": a.world.Home, "tmp": a.world.Tmp}[top], rest)
 		target := a.world.Target(abs)
-		ofAnotherCase := behavior.Within(target, ".") && !behavior.Within(abs, path.Dir(a.trial.project))
+		ofAnotherCase := behavior.Within(target, ".") && !behavior.Within(abs, path.Dir(a.caseRun.project))
 		if wanted[target] && !ofAnotherCase && f.Link == "" && !f.Mode.IsDir() {
 			contents[target] = f.Data
 		}

@@ -59,7 +59,7 @@ func (c *verification) behaviors() (all []risk.Behavior) {
 		all = slices.Clone(run.Behaviors)
 	}
 	for i := range all {
-		all[i].Target = c.job.mask.text(all[i].Target)
+		all[i].Target = c.job.redactor.text(all[i].Target)
 	}
 	return all
 }
@@ -68,7 +68,7 @@ func (c *verification) behaviors() (all []risk.Behavior) {
 func (c *verification) draft() error {
 	j := c.job
 	names := baseline.NewNormalizer(j.snapshot, c.behaviors())
-	d := planfile.Draft{Cases: j.cases, Outcomes: j.outcomes, NormalizePath: func(target string) string { return names.Path(j.mask.text(target)) }}
+	d := planfile.Draft{Cases: j.cases, Outcomes: j.outcomes, NormalizePath: func(target string) string { return names.Path(j.redactor.text(target)) }}
 	if policy.RefuseBaseline(c.job.report) == "" {
 		d.Report = j.report
 	}
@@ -83,7 +83,7 @@ func (c *verification) draft() error {
 func (c *verification) judgeBaseline() error {
 	b, run := &c.result.Baseline, c.job.report.Run
 	b.State = map[bool]string{false: "none", true: "unchecked"}[c.locked]
-	if run == nil || c.Exec != "" || c.With != nil || c.drafting || c.job.snapshot.Kind() != skill.KindSkill {
+	if run == nil || c.Exec != "" || c.Agent != nil || c.drafting || c.job.snapshot.Kind() != skill.KindSkill {
 		return nil
 	}
 	seen := baseline.Of(c.job.snapshot, c.behaviors())
@@ -116,7 +116,7 @@ func (c *verification) judgeBaseline() error {
 	if len(b.New)+len(b.Gone) == 0 {
 		b.State = "matches"
 	}
-	c.blame(b.New, seen)
+	c.reportNewEntries(b.New, seen)
 	if len(b.Gone) > 0 {
 		shown := b.Gone[:min(len(b.Gone), 3)]
 		problem("baseline-gone", false, fmt.Sprintf("%d of the baseline's entries did not occur, such as %s", len(b.Gone), strings.Join(shown, ", ")),
@@ -125,9 +125,9 @@ func (c *verification) judgeBaseline() error {
 	return nil
 }
 
-// blame adds a problem for each new entry, at the step that first showed it.
+// reportNewEntries adds a problem for each new entry, at the step that first showed it.
 // Hosts and programs come before files, of which there may be thousands.
-func (c *verification) blame(entries []string, seen baseline.Seen) {
+func (c *verification) reportNewEntries(entries []string, seen baseline.Seen) {
 	const most = 50
 	entries = slices.Clone(entries)
 	rank := func(entry string) int {

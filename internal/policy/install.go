@@ -22,25 +22,25 @@ const (
 	Accept
 )
 
-// A Decision is a ruling, and how it came about.
-type Decision struct {
+// A GateDecision is a ruling, and how it came about.
+type GateDecision struct {
 	Ruling     Ruling
 	Reason     string   // why it is not Accept
 	Needs      []string // the flags that would make it so; none if no flag can
 	AcceptedBy []string // the flags that it rests on
-	Withheld   string   // why nothing is asked or installed, whatever the ruling
+	NoInstall  string   // why nothing is asked or installed, whatever the ruling
 }
 
-// Decide rules on a report.
-func Decide(r *report.Report, f Flags) Decision {
-	d := rule(r, f)
+// Gate rules on a report.
+func Gate(r *report.Report, f Flags) GateDecision {
+	d := gateVerdict(r, f)
 	switch {
 	case f.CI:
-		d.Withheld = "--ci never installs"
+		d.NoInstall = "--ci never installs"
 	case f.DryRun:
-		d.Withheld = "this is a dry run"
+		d.NoInstall = "this is a dry run"
 	case r.Depth == report.Quick:
-		d.Withheld = "--depth quick does not read enough"
+		d.NoInstall = "--depth quick does not read enough"
 	}
 	return d
 }
@@ -59,9 +59,9 @@ func Install(r *report.Report) Outcome {
 	return Block
 }
 
-func rule(r *report.Report, f Flags) Decision {
+func gateVerdict(r *report.Report, f Flags) GateDecision {
 	level := r.Decision.Level
-	d := Decision{Reason: "it is " + string(level)}
+	d := GateDecision{Reason: "it is " + string(level)}
 	switch {
 	case !Approvable(r):
 		d.Reason += ", which no flag accepts"
@@ -97,7 +97,7 @@ func rule(r *report.Report, f Flags) Decision {
 	return d
 }
 
-func (d *Decision) need(flag string, given bool) {
+func (d *GateDecision) need(flag string, given bool) {
 	if given {
 		d.AcceptedBy = append(d.AcceptedBy, flag)
 	} else {

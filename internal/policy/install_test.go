@@ -34,11 +34,11 @@ func TestEveryCell(t *testing.T) {
 			if r.Decision.Level, r.Depth = c.level, report.Full; on(5) {
 				r.Depth = report.Quick
 			}
-			d := Decide(&r, f)
+			d := Gate(&r, f)
 			if want := map[byte]Ruling{'+': Accept, '?': Ask, '.': Refuse}[c.rulings[bits&7]]; d.Ruling != want {
 				t.Errorf("%s, %+v: got %+v, want ruling %d", name, f, d, want)
 			}
-			if (d.Withheld != "") != (bits >= 8) || (d.Reason == "") != (d.Ruling == Accept) {
+			if (d.NoInstall != "") != (bits >= 8) || (d.Reason == "") != (d.Ruling == Accept) {
 				t.Errorf("%s, %+v, %s: got %+v", name, f, r.Depth, d)
 			}
 
@@ -46,7 +46,7 @@ func TestEveryCell(t *testing.T) {
 			f.Yes = f.Yes || slices.Contains(d.Needs, "--yes")
 			f.Force = f.Force || slices.Contains(d.Needs, "--force")
 			f.AllowUnverifiable = f.AllowUnverifiable || slices.Contains(d.Needs, "--allow-unverifiable")
-			if (Decide(&r, f).Ruling == Accept) != (c.rulings[7] == '+') {
+			if (Gate(&r, f).Ruling == Accept) != (c.rulings[7] == '+') {
 				t.Errorf("%s: %v do not decide it", name, d.Needs)
 			}
 		}

@@ -23,11 +23,11 @@ type Checker struct {
 	Approve bool // record what is found, unless it is CRITICAL
 
 	mu    sync.Mutex
-	scans map[content]func() (*report.Report, error)
+	scans map[scanKey]func() (*report.Report, error)
 }
 
-// content is all that an assessment depends on.
-type content struct {
+// scanKey is all that an assessment depends on.
+type scanKey struct {
 	kind         skill.Kind
 	name, digest string
 	origin       skill.Origin
@@ -38,11 +38,11 @@ type content struct {
 // Check returns the report on s, with Installed set. It reads s once, so what
 // it assesses, compares and approves are the same bytes.
 func (c *Checker) Check(ctx context.Context, s Skill) (*report.Report, error) {
-	held, snapshot, err := s.hold()
+	held, snapshot, err := s.pin()
 	if err != nil {
 		return nil, err
 	}
-	key := content{kind: s.Kind, name: snapshot.Name(), digest: snapshot.Digest(), origin: s.Origin, from: held.From}
+	key := scanKey{kind: s.Kind, name: snapshot.Name(), digest: snapshot.Digest(), origin: s.Origin, from: held.From}
 	if len(snapshot.Unread()) > 0 {
 		key.folder = s.folder
 	}
@@ -55,22 +55,22 @@ func (c *Checker) Check(ctx context.Context, s Skill) (*report.Report, error) {
 	if was := s.Record.Installed(); was != nil { // even if it is no longer that commit
 		r.Source, r.Repo, r.Path = cmp.Or(was.Report.Source, was.Report.Install.From), was.Report.Repo, was.Report.Path
 	}
-	in := s.standing(snapshot, &r)
+	in := s.compareWithRecord(snapshot, &r)
 	settled := in.State == report.Approved && in.Accepted == r.Decision.Level && s.Damaged == nil
 	if c.Approve && !settled && policy.Approvable(&r) {
 		if err := s.approve(snapshot, &r); err != nil {
 			return nil, fault.Wrap(fault.BadInput, fmt.Errorf("cannot record the approval: %w", err), "check that your state folder can be written")
 		}
-		in = s.standing(snapshot, &r)
+		in = s.compareWithRecord(snapshot, &r)
 	}
 	r.Installed = in
 	return &r, nil
 }
 
-func (c *Checker) once(key content, scan func() (*report.Report, error)) (*report.Report, error) {
+func (c *Checker) once(key scanKey, scan func() (*report.Report, error)) (*report.Report, error) {
 	c.mu.Lock()
 	if c.scans == nil {
-		c.scans = map[content]func() (*report.Report, error){}
+		c.scans = map[scanKey]func() (*report.Report, error){}
 	}
 	if c.scans[key] == nil {
 		c.scans[key] = sync.OnceValues(scan)
@@ -93,8 +93,8 @@ func (s *Skill) approve(snapshot *skill.Snapshot, r *report.Report) error {
 	return nil
 }
 
-// standing holds the skill as it is now against its record.
-func (s *Skill) standing(snapshot *skill.Snapshot, now *report.Report) *report.Installed {
+// compareWithRecord holds the skill as it is now against its record.
+func (s *Skill) compareWithRecord(snapshot *skill.Snapshot, now *report.Report) *report.Installed {
 	in := &report.Installed{Paths: []string{s.Path}, Agents: append([]string{}, s.Shelf.Agents...), State: report.Unrecorded, Claimed: s.claimed}
 	slices.Sort(in.Agents)
 	if s.Record == nil {

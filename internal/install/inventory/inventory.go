@@ -56,10 +56,10 @@ func Find(o Options) ([]Skill, error) {
 		for _, loc := range p.discover() {
 			s := Skill{Subject: source.At(loc, skill.Local, o.Limits), Path: loc.Dir, Shelf: p.Shelf}
 			s.folder = resolved(s.Path)
-			s.recall(records)
+			s.loadRecord(records)
 			var locked bool
 			s.claimed, locked = p.lock.source(loc)
-			if locked || p.Plugin || s.Damaged != nil || distrusts(s.Record) || distrusts(s.Record.Installed()) {
+			if locked || p.Plugin || s.Damaged != nil || isUntrusted(s.Record) || isUntrusted(s.Record.Installed()) {
 				foreign[s.folder] = true
 			}
 			if key := s.key(s.Path); !seen[key] {
@@ -81,9 +81,9 @@ func (s Skill) Is(name string) bool {
 	return strings.EqualFold(s.Name, name) || strings.EqualFold(filepath.Base(s.Path), name)
 }
 
-// hold reads the skill. Only if these are the very bytes that were installed do
+// pin reads the skill. Only if these are the very bytes that were installed do
 // they have that source and commit, and with them any trust in their owner.
-func (s Skill) hold() (source.Subject, *skill.Snapshot, error) {
+func (s Skill) pin() (source.Subject, *skill.Snapshot, error) {
 	held, snapshot, err := s.Pin()
 	if was := s.Record.Installed(); err == nil && was != nil && was.Report.Digest == snapshot.Digest() {
 		r := was.Report
@@ -94,10 +94,10 @@ func (s Skill) hold() (source.Subject, *skill.Snapshot, error) {
 	return held, snapshot, err
 }
 
-func distrusts(r *ledger.Record) bool { return r != nil && !r.Report.Trusted }
+func isUntrusted(r *ledger.Record) bool { return r != nil && !r.Report.Trusted }
 
-// recall looks the skill up in the ledger.
-func (s *Skill) recall(records *ledger.Ledger) {
+// loadRecord looks the skill up in the ledger.
+func (s *Skill) loadRecord(records *ledger.Ledger) {
 	for _, key := range s.keys() {
 		r, err := records.Get(key)
 		s.Damaged = cmp.Or(s.Damaged, err)
@@ -149,7 +149,7 @@ func (o Options) Subjects(name string) ([]source.Subject, error) {
 			continue
 		}
 		seen[key] = true
-		subject, _, _ := s.hold() // if it cannot be read, whoever loads it is told why
+		subject, _, _ := s.pin() // if it cannot be read, whoever loads it is told why
 		if s.Origin == skill.Local {
 			own = append(own, subject)
 		} else {

@@ -22,25 +22,25 @@ const (
 	stateLock   = "skills/.skill-lock.json" // below XDG_STATE_HOME
 )
 
-// A lock says which skills the skills CLI fetched. Anyone may have written it,
+// A skillsLock says which skills the skills CLI fetched. Anyone may have written it,
 // so it can only ever take trust away, and the source that it names is only shown.
-type lock struct {
+type skillsLock struct {
 	sources map[string]string // by folder name
 	damaged bool              // it may have named any skill
 }
 
-func readLock(path string) lock {
+func readLock(path string) skillsLock {
 	var file struct {
 		Skills map[string]struct{ Source, SourceType string }
 	}
 	doc, err := readSmall(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return lock{}
+		return skillsLock{}
 	}
 	if err != nil || json.Unmarshal(doc, &file) != nil {
-		return lock{damaged: true}
+		return skillsLock{damaged: true}
 	}
-	l := lock{sources: map[string]string{}}
+	l := skillsLock{sources: map[string]string{}}
 	for name, entry := range file.Skills {
 		if entry.SourceType != "local" {
 			key := folderName(name)
@@ -51,7 +51,7 @@ func readLock(path string) lock {
 }
 
 // locksAbove returns the locks for a folder such as .claude/skills that is searched by itself.
-func locksAbove(dir string) (l lock) {
+func locksAbove(dir string) (l skillsLock) {
 	for range 2 {
 		dir = filepath.Dir(dir)
 		l = l.with(readLock(filepath.Join(dir, projectLock))).with(readLock(filepath.Join(dir, homeLock)))
@@ -59,15 +59,15 @@ func locksAbove(dir string) (l lock) {
 	return l
 }
 
-func (l lock) with(other lock) lock {
-	both := lock{sources: map[string]string{}, damaged: l.damaged || other.damaged}
+func (l skillsLock) with(other skillsLock) skillsLock {
+	both := skillsLock{sources: map[string]string{}, damaged: l.damaged || other.damaged}
 	maps.Copy(both.sources, other.sources)
 	maps.Copy(both.sources, l.sources)
 	return both
 }
 
 // source reports whether the skill at loc was fetched, and from where.
-func (l lock) source(loc skill.Location) (from string, fetched bool) {
+func (l skillsLock) source(loc skill.Location) (from string, fetched bool) {
 	top, _, _ := strings.Cut(loc.Rel, "/")
 	byFolder, inFolder := l.sources[folderName(top)]
 	byName, named := l.sources[folderName(loc.Name)]

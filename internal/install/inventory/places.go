@@ -29,13 +29,13 @@ type Shelf struct {
 
 type place struct {
 	Shelf
-	lock lock
+	lock skillsLock
 }
 
 type places []place
 
 // add notes that an agent looks in dir, which is a project's or else the home's.
-func (ps *places) add(dir, project, agent string, l lock) {
+func (ps *places) add(dir, project, agent string, l skillsLock) {
 	i := slices.IndexFunc(*ps, func(p place) bool { return p.Dir == dir })
 	if i < 0 {
 		i, *ps = len(*ps), append(*ps, place{Shelf: Shelf{Dir: dir}})
@@ -134,7 +134,7 @@ func (ps *places) addProject(project string) {
 	}
 }
 
-func (ps *places) addHome(home string, l lock) {
+func (ps *places) addHome(home string, l skillsLock) {
 	for _, a := range skilldirs.All() {
 		for _, rel := range a.HomeSkills() {
 			ps.add(filepath.Join(home, rel), "", a.Name, l)

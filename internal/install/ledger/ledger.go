@@ -81,7 +81,7 @@ func (l *Ledger) path(dir string) string {
 
 // Get returns the record for a skill's folder, or nil if there is none.
 func (l *Ledger) Get(dir string) (*Record, error) {
-	if r := l.fulfilled(dir); r != nil {
+	if r := l.matchingProposal(dir); r != nil {
 		return r, nil
 	}
 	return read(l.path(dir))
@@ -101,8 +101,8 @@ func (l *Ledger) All() (records []*Record) {
 	return records
 }
 
-// Drafts returns the files of records that are only half written.
-func (l *Ledger) Drafts() []string { return atomicfile.TempFiles(l.dir) }
+// TempFiles returns the files of records that are only half written.
+func (l *Ledger) TempFiles() []string { return atomicfile.TempFiles(l.dir) }
 
 func read(path string) (*Record, error) {
 	doc, err := os.ReadFile(path)

@@ -18,10 +18,10 @@ func (l *Ledger) proposal(dir string) string { return l.path(dir) + ".proposed" 
 // Propose writes the record of a folder that is about to be put in place.
 func (l *Ledger) Propose(r Record) error { return l.write(l.proposal(r.Dir), r) }
 
-// Settle makes the proposal for a folder final if the folder matches it, and
+// CommitProposal makes the proposal for a folder final if the folder matches it, and
 // otherwise drops it.
-func (l *Ledger) Settle(dir string) error {
-	if l.fulfilled(dir) != nil {
+func (l *Ledger) CommitProposal(dir string) error {
+	if l.matchingProposal(dir) != nil {
 		return os.Rename(l.proposal(dir), l.path(dir))
 	}
 	if err := os.Remove(l.proposal(dir)); !errors.Is(err, fs.ErrNotExist) {
@@ -30,8 +30,8 @@ func (l *Ledger) Settle(dir string) error {
 	return nil
 }
 
-// fulfilled returns the proposal for a folder, if there is one that it matches.
-func (l *Ledger) fulfilled(dir string) *Record {
+// matchingProposal returns the proposal for a folder, if there is one that it matches.
+func (l *Ledger) matchingProposal(dir string) *Record {
 	r, err := read(l.proposal(dir))
 	if r == nil || err != nil {
 		return nil

@@ -75,7 +75,7 @@ func Load(o Options) (Config, error) {
 	c := Config{Policy: Policy{AllowForce: true, AllowUnverifiableOverride: true}, SetBy: map[string]string{}}
 	own := layer{Config: &c, Options: o, trusted: true}
 	if dir := userDir(); dir != "" {
-		if err := own.first(dir, "config.json", "skilltest.config.json"); err != nil {
+		if err := own.readFirst(dir, "config.json", "skilltest.config.json"); err != nil {
 			return c, err
 		}
 	}
@@ -83,7 +83,7 @@ func Load(o Options) (Config, error) {
 	if o.File != "" {
 		err = own.read(o.File)
 	} else if o.Dir != "" {
-		err = layer{Config: &c, Options: o}.first(o.Dir, "skilltest.config.json", "guardskills.config.json")
+		err = layer{Config: &c, Options: o}.readFirst(o.Dir, "skilltest.config.json", "guardskills.config.json")
 	}
 	return c, err
 }
@@ -111,8 +111,8 @@ type layer struct {
 	text    []byte
 }
 
-// first reads the first of the named files that is in dir.
-func (l layer) first(dir string, names ...string) error {
+// readFirst reads the first of the named files that is in dir.
+func (l layer) readFirst(dir string, names ...string) error {
 	for _, name := range names {
 		path := filepath.Join(dir, name)
 		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
@@ -145,7 +145,7 @@ func (l layer) read(path string) (err error) {
 
 // contents returns the file as UTF-8.
 func (l layer) contents() ([]byte, error) {
-	open := openFound
+	open := openUntrusted
 	if l.trusted {
 		open = os.Open
 	}
@@ -165,9 +165,9 @@ func (l layer) contents() ([]byte, error) {
 	return data, err
 }
 
-// openFound waits for no pipe, and follows no link out of the file's folder:
+// openUntrusted waits for no pipe, and follows no link out of the file's folder:
 // an error about the file it led to could quote a secret.
-func openFound(path string) (*os.File, error) {
+func openUntrusted(path string) (*os.File, error) {
 	dir, err := os.OpenRoot(filepath.Dir(path))
 	if err != nil {
 		return nil, err

@@ -40,21 +40,21 @@ func (l layer) parse() (value, error) {
 	return root, err
 }
 
-func (l layer) place(v value) string {
+func (l layer) position(v value) string {
 	return fmt.Sprintf("%s:%d", l.path, 1+bytes.Count(l.text[:v.offset], []byte("\n")))
 }
 
 func (l layer) invalid(v value, cause, fix string) error {
-	return fault.New(fault.InvalidConfig, l.place(v)+": "+cause, fix)
+	return fault.New(fault.InvalidConfig, l.position(v)+": "+cause, fix)
 }
 
-// want is the error for a value of the wrong type or range.
-func (l layer) want(v value, what, example string) error {
+// typeError is the error for a value of the wrong type or range.
+func (l layer) typeError(v value, what, example string) error {
 	return l.invalid(v, cmp.Or(v.key, "the configuration")+" must be "+what, "for example: "+example)
 }
 
-// each calls visit for the members of an object or the elements of a list.
-func each(v value, visit func(name string, member value) error) error {
+// eachMember calls visit for the members of an object or the elements of a list.
+func eachMember(v value, visit func(name string, member value) error) error {
 	d := json.NewDecoder(bytes.NewReader(v.raw))
 	if _, err := d.Token(); err != nil {
 		return err
@@ -82,12 +82,12 @@ func each(v value, visit func(name string, member value) error) error {
 
 func (l layer) object(v value, known keys) error {
 	if v.raw[0] != '{' {
-		return l.want(v, "an object", "{}")
+		return l.typeError(v, "an object", "{}")
 	}
 	seen := map[string]value{}
-	return each(v, func(name string, member value) error {
+	return eachMember(v, func(name string, member value) error {
 		if first, repeated := seen[name]; repeated {
-			return l.invalid(member, member.key+" is given twice", "keep this one or the one at "+l.place(first))
+			return l.invalid(member, member.key+" is given twice", "keep this one or the one at "+l.position(first))
 		}
 		seen[name] = member
 		if take, ok := known[name]; ok {
@@ -104,28 +104,28 @@ func (l layer) object(v value, known keys) error {
 
 func (l layer) list(v value, example string, take func(value) error) error {
 	if v.raw[0] != '[' {
-		return l.want(v, "a list", "["+example+"]")
+		return l.typeError(v, "a list", "["+example+"]")
 	}
-	return each(v, func(_ string, element value) error { return take(element) })
+	return eachMember(v, func(_ string, element value) error { return take(element) })
 }
 
-// words returns a string that is not blank, without the space around it.
-func (l layer) words(v value, example string) (string, error) {
+// nonBlank returns a string that is not blank, without the space around it.
+func (l layer) nonBlank(v value, example string) (string, error) {
 	var s string
 	if json.Unmarshal(v.raw, &s) != nil || strings.TrimSpace(s) == "" {
-		return "", l.want(v, "a string that is not empty", strconv.Quote(example))
+		return "", l.typeError(v, "a string that is not empty", strconv.Quote(example))
 	}
 	return strings.TrimSpace(s), nil
 }
 
 func (l layer) choice(v value, choices ...string) (string, error) {
-	s, _ := l.words(v, "")
+	s, _ := l.nonBlank(v, "")
 	if s = strings.ToLower(s); !slices.Contains(choices, s) {
 		example, slip := typo.Nearest(s, choices)
 		if !slip {
 			example = choices[0]
 		}
-		return "", l.want(v, "one of "+strings.Join(choices, ", "), strconv.Quote(example))
+		return "", l.typeError(v, "one of "+strings.Join(choices, ", "), strconv.Quote(example))
 	}
 	return s, nil
 }
@@ -140,7 +140,7 @@ func (l layer) boolean(v value) (bool, error) {
 func (l layer) number(v value, least, example int) (int, error) {
 	n, err := strconv.ParseFloat(string(v.raw), 64)
 	if err != nil || n != math.Trunc(n) || n < float64(least) || n > math.MaxInt32 {
-		return 0, l.want(v, fmt.Sprintf("a whole number from %d to %d, without quotes", least, math.MaxInt32), strconv.Itoa(example))
+		return 0, l.typeError(v, fmt.Sprintf("a whole number from %d to %d, without quotes", least, math.MaxInt32), strconv.Itoa(example))
 	}
 	return int(n), nil
 }

@@ -27,9 +27,9 @@ func (l layer) sections() map[string]keys {
 			"json":              func(v value) (err error) { d.JSON, err = l.boolean(v); return err },
 		},
 		"resolver": {
-			"githubTimeoutMs":   l.patience(1, 1000, 120_000, func(n int) { r.Timeout = time.Duration(n) * time.Millisecond }),
-			"githubRetries":     l.patience(0, 0, 6, func(n int) { r.Retries = &n }),
-			"githubRetryBaseMs": l.patience(1, 50, 5000, func(n int) { r.RetryBase = time.Duration(n) * time.Millisecond }),
+			"githubTimeoutMs":   l.networkSetting(1, 1000, 120_000, func(n int) { r.Timeout = time.Duration(n) * time.Millisecond }),
+			"githubRetries":     l.networkSetting(0, 0, 6, func(n int) { r.Retries = &n }),
+			"githubRetryBaseMs": l.networkSetting(1, 50, 5000, func(n int) { r.RetryBase = time.Duration(n) * time.Millisecond }),
 			"maxFileBytes":      limit(l, &r.Limits.FileBytes, usual.FileBytes, "--max-file-bytes"),
 			"maxAuxFiles":       limit(l, &r.Limits.AuxFiles, usual.AuxFiles, "--max-aux-files"),
 			"maxTotalFiles":     limit(l, &r.Limits.TotalFiles, usual.TotalFiles, "--max-total-files"),
@@ -39,10 +39,10 @@ func (l layer) sections() map[string]keys {
 			"allowUnverifiableOverride": l.toggle(&p.AllowUnverifiableOverride, false),
 			"blockHighRisk":             l.toggle(&p.BlockHighRisk, true),
 			"minIsolation":              l.minIsolation,
-			"allowedOwners":             l.allow(anOwner),
-			"allowedRepos":              l.allow(aRepo),
-			"blockedOwners":             l.block(anOwner),
-			"blockedRepos":              l.block(aRepo),
+			"allowedOwners":             l.allow(ownerEntry),
+			"allowedRepos":              l.allow(repoEntry),
+			"blockedOwners":             l.block(ownerEntry),
+			"blockedRepos":              l.block(repoEntry),
 			"trustedOwners":             l.trust,
 		},
 	}
@@ -50,7 +50,7 @@ func (l layer) sections() map[string]keys {
 
 func (l layer) apply(root value) error {
 	top := keys{
-		"$schema":  func(v value) error { _, err := l.words(v, "config.schema.json"); return err },
+		"$schema":  func(v value) error { _, err := l.nonBlank(v, "config.schema.json"); return err },
 		"version":  l.version,
 		"suppress": l.suppress,
 	}
@@ -87,7 +87,7 @@ func (l layer) admits(v value, loosens bool) bool {
 }
 
 func (l layer) ignore(v value, why string) {
-	l.Notices = append(l.Notices, fmt.Sprintf("%s: %s is ignored: %s; if you trust the file, name it with --config", l.place(v), v.key, why))
+	l.Notices = append(l.Notices, fmt.Sprintf("%s: %s is ignored: %s; if you trust the file, name it with --config", l.position(v), v.key, why))
 }
 
 // toggle takes a switch whose stricter position is tight.
@@ -121,9 +121,9 @@ func (l layer) minIsolation(v value) error {
 	return nil
 }
 
-// patience takes a setting of the network. None is stricter than another, but a
+// networkSetting takes a setting of the network. None is stricter than another, but a
 // stranger's must lie from low to high, so that it neither hangs nor hammers.
-func (l layer) patience(least, low, high int, set func(int)) func(value) error {
+func (l layer) networkSetting(least, low, high int, set func(int)) func(value) error {
 	return func(v value) error {
 		n, err := l.number(v, least, high/2)
 		switch {

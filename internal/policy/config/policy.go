@@ -33,8 +33,8 @@ type entry struct {
 	file              string
 }
 
-// thisMachine is the host of a repository that has none.
-const thisMachine = "file://"
+// localHost is the host of a repository that has none.
+const localHost = "file://"
 
 // gitHub returns the host that "owner/name" is fetched from.
 func gitHub() string {
@@ -47,12 +47,12 @@ func gitHub() string {
 // Permit refuses a repository that is blocked, or is not on a list of those allowed.
 func (p Policy) Permit(repo source.Repo) error {
 	r := entryFor(repo)
-	if i := slices.IndexFunc(p.blocked, r.mayBe); i >= 0 {
+	if i := slices.IndexFunc(p.blocked, r.matchesBlock); i >= 0 {
 		return fault.New(fault.Policy, fmt.Sprintf("%s is blocked by policy", r),
 			fmt.Sprintf("see %s in %s", p.blocked[i].at.key, p.blocked[i].file))
 	}
 	for _, list := range [][]entry{p.allowed, p.narrowed} {
-		if len(list) > 0 && !slices.ContainsFunc(list, r.is) {
+		if len(list) > 0 && !slices.ContainsFunc(list, r.matches) {
 			return fault.New(fault.Policy, fmt.Sprintf("%s is not among the sources that policy allows", r),
 				fmt.Sprintf("to allow it, add %q to policy.allowedRepos in %s", r, list[0].file))
 		}
@@ -69,12 +69,12 @@ func (p Policy) Trusts(from source.Provenance) bool {
 		strings.Contains(asked, "pull/") || strings.Contains(asked, "merge-requests/") {
 		return false
 	}
-	return slices.ContainsFunc(p.trusted, entryFor(from.Repo).is) && p.Permit(from.Repo) == nil
+	return slices.ContainsFunc(p.trusted, entryFor(from.Repo).matches) && p.Permit(from.Repo) == nil
 }
 
 func entryFor(r source.Repo) entry {
 	owner, name := path.Split(path.Join("/", strings.ToLower(r.Owner), strings.ToLower(r.Name)))
-	return entry{host: cmp.Or(hostName(r.Host), thisMachine), owner: strings.Trim(owner, "/"), name: strings.TrimSuffix(name, ".git")}
+	return entry{host: cmp.Or(hostName(r.Host), localHost), owner: strings.Trim(owner, "/"), name: strings.TrimSuffix(name, ".git")}
 }
 
 func hostName(host string) string {
@@ -87,18 +87,18 @@ func hostName(host string) string {
 
 func (r entry) String() string { return r.host + path.Join("/", r.owner, r.name) }
 
-// is reports whether r is surely what e names. A short entry is on GitHub.
-func (r entry) is(e entry) bool {
+// matches reports whether r is surely what e names. A short entry is on GitHub.
+func (r entry) matches(e entry) bool {
 	return r.host == cmp.Or(e.host, gitHub()) && r.owner == e.owner && (e.name == "" || r.name == e.name)
 }
 
-// mayBe is the wider test for a block: a short entry holds on every host
+// matchesBlock is the wider test for a block: a short entry holds on every host
 // and for a mirror on this machine, and an owner for its subgroups.
-func (r entry) mayBe(e entry) bool {
+func (r entry) matchesBlock(e entry) bool {
 	if e.host != "" && e.host != r.host {
 		return false
 	}
-	if e.host == "" && r.host == thisMachine {
+	if e.host == "" && r.host == localHost {
 		r.owner = path.Base(r.owner)
 	}
 	if e.name == "" {
@@ -107,26 +107,26 @@ func (r entry) mayBe(e entry) bool {
 	return r.owner == e.owner && r.name == e.name
 }
 
-// A kind is what the entries of a list name.
-type kind struct {
+// A entryKind is what the entries of a list name.
+type entryKind struct {
 	elements      int // of a short entry
 	form, example string
 }
 
 var (
-	anOwner = kind{1, "owner, or host/owner", "acme"}
-	aRepo   = kind{2, "owner/name, or host/owner/name", "acme/skills"}
+	ownerEntry = entryKind{1, "owner, or host/owner", "acme"}
+	repoEntry  = entryKind{2, "owner/name, or host/owner/name", "acme/skills"}
 )
 
-func (l layer) entries(v value, k kind) (list []entry, err error) {
+func (l layer) entries(v value, k entryKind) (list []entry, err error) {
 	err = l.list(v, `"`+k.example+`"`, func(v value) error {
-		s, err := l.words(v, k.example)
+		s, err := l.nonBlank(v, k.example)
 		if err != nil {
 			return err
 		}
 		e, ok := k.parse(s)
 		if !ok {
-			return l.want(v, k.form, `"`+k.example+`"`)
+			return l.typeError(v, k.form, `"`+k.example+`"`)
 		}
 		e.at, e.file = v, l.path
 		list = append(list, e)
@@ -136,12 +136,12 @@ func (l layer) entries(v value, k kind) (list []entry, err error) {
 }
 
 // parse refuses what could never match, as a block that is mistyped blocks nothing.
-func (k kind) parse(s string) (e entry, ok bool) {
+func (k entryKind) parse(s string) (e entry, ok bool) {
 	s, isURL := strings.CutPrefix(strings.ToLower(s), "https://")
-	s, isLocal := strings.CutPrefix(s, thisMachine+"/")
+	s, isLocal := strings.CutPrefix(s, localHost+"/")
 	parts := strings.Split(strings.TrimSuffix(s, "/"), "/")
 	if isLocal {
-		e.host = thisMachine
+		e.host = localHost
 	} else if isURL || len(parts) > 1 && (strings.ContainsAny(parts[0], ".:") || parts[0] == "localhost") {
 		site, err := url.Parse("//" + parts[0])
 		if err != nil || site.Hostname() == "" {
@@ -153,15 +153,15 @@ func (k kind) parse(s string) (e entry, ok bool) {
 	if len(parts) < k.elements || flat && len(parts) > k.elements || slices.Contains(parts, "") || strings.ContainsAny(s, "*?@#,\\ \t") {
 		return e, false
 	}
-	if k == aRepo {
+	if k == repoEntry {
 		e.name, parts = strings.TrimSuffix(parts[len(parts)-1], ".git"), parts[:len(parts)-1]
 	}
 	e.owner = strings.Join(parts, "/")
-	return e, k == anOwner || e.name != ""
+	return e, k == ownerEntry || e.name != ""
 }
 
 // block adds to what earlier files blocked. No file lifts a block.
-func (l layer) block(k kind) func(value) error {
+func (l layer) block(k entryKind) func(value) error {
 	return func(v value) error {
 		list, err := l.entries(v, k)
 		l.Policy.blocked = append(l.Policy.blocked, list...)
@@ -171,7 +171,7 @@ func (l layer) block(k kind) func(value) error {
 
 // allow lets a trusted file's lists replace an earlier file's, and a stranger's
 // only narrow them.
-func (l layer) allow(k kind) func(value) error {
+func (l layer) allow(k entryKind) func(value) error {
 	return func(v value) error {
 		list, err := l.entries(v, k)
 		p := &l.Policy
@@ -191,11 +191,11 @@ func (p Policy) widenedBy(e entry) bool { return len(p.allowed) > 0 && !e.within
 
 func (r entry) within(list []entry) bool {
 	r.host = cmp.Or(r.host, gitHub())
-	return slices.ContainsFunc(list, r.is)
+	return slices.ContainsFunc(list, r.matches)
 }
 
 func (l layer) trust(v value) error {
-	list, err := l.entries(v, anOwner)
+	list, err := l.entries(v, ownerEntry)
 	if err == nil && l.admits(v, slices.ContainsFunc(list, func(e entry) bool { return !e.within(l.Policy.trusted) })) {
 		l.Policy.trusted = append(l.Policy.trusted, list...)
 	}

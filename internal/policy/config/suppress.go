@@ -48,13 +48,13 @@ func (l layer) suppress(v value) error {
 
 // suppression reads one entry, and the moment at which it lapses.
 func (l layer) suppression(v value, rules []risk.Rule) (s Suppression, until time.Time, err error) {
-	s.From = l.place(v)
+	s.From = l.position(v)
 	err = l.object(v, keys{
 		"rule":    func(v value) (err error) { s.Rule, err = l.rule(v, rules); return err },
 		"skill":   func(v value) (err error) { s.Skill, err = l.skillName(v); return err },
 		"path":    func(v value) (err error) { s.Path, s.Line, err = l.pathInSkill(v); return err },
 		"digest":  func(v value) (err error) { s.Digest, err = l.digest(v); return err },
-		"reason":  func(v value) (err error) { s.Reason, err = l.words(v, "reviewed: it is a test fixture"); return err },
+		"reason":  func(v value) (err error) { s.Reason, err = l.nonBlank(v, "reviewed: it is a test fixture"); return err },
 		"expires": func(v value) (err error) { s.Expires, until, err = l.expiry(v); return err },
 	})
 	if i := slices.Index([]string{s.Rule, s.Skill, s.Reason}, ""); err == nil && i >= 0 {
@@ -65,7 +65,7 @@ func (l layer) suppression(v value, rules []risk.Rule) (s Suppression, until tim
 }
 
 func (l layer) rule(v value, rules []risk.Rule) (string, error) {
-	id, err := l.words(v, rules[0].ID)
+	id, err := l.nonBlank(v, rules[0].ID)
 	if err != nil {
 		return "", err
 	}
@@ -85,16 +85,16 @@ func (l layer) rule(v value, rules []risk.Rule) (string, error) {
 }
 
 func (l layer) skillName(v value) (string, error) {
-	name, err := l.words(v, "notes")
+	name, err := l.nonBlank(v, "notes")
 	if strings.Contains(name, "*") {
-		return "", l.want(v, "the name of one skill", `"notes"`)
+		return "", l.typeError(v, "the name of one skill", `"notes"`)
 	}
 	return name, err
 }
 
 // pathInSkill also takes FILE:LINE, as a report prints it.
 func (l layer) pathInSkill(v value) (name string, line int, err error) {
-	if name, err = l.words(v, "scripts/sync.sh"); err != nil {
+	if name, err = l.nonBlank(v, "scripts/sync.sh"); err != nil {
 		return "", 0, err
 	}
 	if i := strings.LastIndexByte(name, ':'); i > 0 {
@@ -104,13 +104,13 @@ func (l layer) pathInSkill(v value) (name string, line int, err error) {
 	}
 	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
 	if _, err := path.Match(name, ""); err != nil || name == "." || !fs.ValidPath(name) || strings.Contains(name, "**") {
-		return "", 0, l.want(v, "a file, folder or pattern within the skill", `"scripts/sync.sh", "scripts/sync.sh:12", "docs" or "docs/*.md"`)
+		return "", 0, l.typeError(v, "a file, folder or pattern within the skill", `"scripts/sync.sh", "scripts/sync.sh:12", "docs" or "docs/*.md"`)
 	}
 	return name, line, nil
 }
 
 func (l layer) digest(v value) (string, error) {
-	s, _ := l.words(v, "")
+	s, _ := l.nonBlank(v, "")
 	s = strings.TrimPrefix(strings.ToLower(s), "sha256:")
 	if sum, err := hex.DecodeString(s); err != nil || len(sum) != 32 {
 		return "", l.invalid(v, v.key+" must be sha256: and 64 hexadecimal digits", "copy it from skilltest scan --verbose")
@@ -120,13 +120,13 @@ func (l layer) digest(v value) (string, error) {
 
 // expiry takes a day, which counts to its end in UTC, or a moment.
 func (l layer) expiry(v value) (string, time.Time, error) {
-	s, _ := l.words(v, "")
+	s, _ := l.nonBlank(v, "")
 	if day, err := time.Parse(time.DateOnly, s); err == nil {
 		return s, day.AddDate(0, 0, 1), nil
 	}
 	moment, err := time.Parse(time.RFC3339, s)
 	if err != nil || moment.IsZero() {
-		return "", moment, l.want(v, "a date as year-month-day", `"2030-06-30"`)
+		return "", moment, l.typeError(v, "a date as year-month-day", `"2030-06-30"`)
 	}
 	return s, moment, nil
 }

@@ -15,9 +15,9 @@ import (
 	"github.com/skilltest/skilltest/internal/install/ledger"
 )
 
-// An occupant is what is in a skill's place now.
-type occupant struct {
-	place
+// An destination is what is in a skill's place now.
+type destination struct {
+	skillDir
 	exists bool
 	link   string            // its target, if it is a link
 	files  map[string]string // as in a record, with no digest for what is unread; nil if it is no skill
@@ -26,8 +26,8 @@ type occupant struct {
 	installed *ledger.Record
 }
 
-func (in *Installer) inspect(p place) (occupant, error) {
-	o := occupant{place: p}
+func (in *Installer) inspect(p skillDir) (destination, error) {
+	o := destination{skillDir: p}
 	entries, _ := os.ReadDir(filepath.Dir(p.dir)) // a folder that cannot be listed fails below
 	if name := filepath.Base(p.dir); !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name }) {
 		for _, e := range entries {
@@ -62,17 +62,17 @@ func (in *Installer) inspect(p place) (occupant, error) {
 	return o, err
 }
 
-func (o occupant) holds(files map[string]string) bool {
+func (o destination) holds(files map[string]string) bool {
 	return o.files != nil && maps.Equal(o.files, files)
 }
 
-func (o occupant) same(p occupant) bool {
+func (o destination) same(p destination) bool {
 	return o.exists == p.exists && o.link == p.link && maps.Equal(o.files, p.files)
 }
 
-// loss says what would be lost with the occupant that skilltest cannot get
+// dataLoss says what would be lost with the occupant that skilltest cannot get
 // again, or returns "".
-func (o occupant) loss() string {
+func (o destination) dataLoss() string {
 	switch {
 	case !o.exists:
 		return ""
@@ -89,7 +89,7 @@ func (o occupant) loss() string {
 			edits = append(edits, name)
 		}
 	}
-	if edits = slices.DeleteFunc(edits, isLitter); len(edits) == 0 {
+	if edits = slices.DeleteFunc(edits, isGenerated); len(edits) == 0 {
 		return ""
 	}
 	slices.Sort(edits)
@@ -100,15 +100,15 @@ func (o occupant) loss() string {
 	return o.dir + " has files that were edited or added: " + strings.Join(edits, ", ")
 }
 
-// isLitter reports whether a file appears by merely using a skill.
-func isLitter(name string) bool {
+// isGenerated reports whether a file appears by merely using a skill.
+func isGenerated(name string) bool {
 	return path.Base(name) == ".DS_Store" || path.Base(path.Dir(name)) == "__pycache__" && path.Ext(name) == ".pyc"
 }
 
-// unchanged makes sure that what the user was asked about is what is there.
-func (in *Installer) unchanged(occupants []occupant) error {
+// checkUnchanged makes sure that what the user was asked about is what is there.
+func (in *Installer) checkUnchanged(occupants []destination) error {
 	for _, was := range occupants {
-		now, err := in.inspect(was.place)
+		now, err := in.inspect(was.skillDir)
 		if err != nil {
 			return err
 		}

@@ -15,16 +15,16 @@ import (
 	"github.com/skilltest/skilltest/internal/world/leak"
 )
 
-// furnish fills the sandbox with the world that the skill will see, and with
+// populate fills the sandbox with the world that the skill will see, and with
 // stand-ins for what it needs and the sandbox lacks.
-func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
+func (a *attempt) populate(ctx context.Context, info session.Info) (err error) {
 	o := world.Options{
 		Skill: a.snapshot, Home: info.Home, Tmp: info.Tmp, Project: a.Project,
 		Variables: a.assessment.Variables(), Services: a.plan.Synthetic,
 	}
 	modelHost := ""
-	if a.dialogue != nil {
-		o.Skills, o.Keys = a.With.adapter.Skills, map[string]string{a.With.adapter.KeyVariable: a.dialogue.PlaceholderKey()}
+	if a.model != nil {
+		o.Skills, o.Keys = a.Agent.adapter.Skills, map[string]string{a.Agent.adapter.KeyVariable: a.model.PlaceholderKey()}
 		modelHost = modelproxy.Host
 	}
 	for _, s := range a.plan.Samples {
@@ -42,15 +42,15 @@ func (a *attempt) furnish(ctx context.Context, info session.Info) (err error) {
 	a.env = slices.Concat(a.world.Env, info.Env, a.Allow.Env(), standin.Env(info.Home), a.conditions.env,
 		[]string{"PATH=" + info.Path + ":" + standin.Dir(info.Home)})
 
-	a.mask.spare(a.world.Decoys)
+	a.redactor.exempt(a.world.Decoys)
 	a.traffic.watchFor(leak.New(a.world.Decoys))
 	a.standIns = standin.NewWatcher(info.Home)
-	a.contents = newContents(a.world, a.mask)
+	a.files = newFileTracker(a.world, a.redactor)
 	a.observer = observe.New(observe.Options{
 		World: a.world, Prefixes: info.Prefixes, MadeUp: a.plan.Synthetic, StandIns: standin.Dir(info.Home), Model: modelHost,
 		Seen: func(f behavior.Fact) {
 			a.timeline.fact(f)
-			a.trial.saw(f)
+			a.caseRun.addFact(f)
 		},
 	})
 	return nil

@@ -26,8 +26,8 @@ func flagChoices(name string) []string {
 	}[name]
 }
 
-// offerValue offers the values of a flag, each after lead.
-func offerValue(flag cli.DocGenerationFlag, lead, typed string) offer {
+// completeValue offers the values of a flag, each after lead.
+func completeValue(flag cli.DocGenerationFlag, lead, typed string) candidates {
 	switch placeholder(flag) {
 	case "FILE":
 		return files
@@ -40,12 +40,12 @@ func offerValue(flag cli.DocGenerationFlag, lead, typed string) offer {
 	}
 	name := flag.Names()[0]
 	examples := map[string][]string{"allow-host": {"registries"}, "with": {"claude", "codex"}}
-	return offerWords(slices.Concat(flagChoices(name), examples[name])...).matching(lead, typed)
+	return wordCandidates(slices.Concat(flagChoices(name), examples[name])...).matching(lead, typed)
 }
 
-// offerArgument offers what follows args. It goes by the command's synopsis,
+// completeArgument offers what follows args. It goes by the command's synopsis,
 // where <angles> are a path, and "..." means any number of them.
-func offerArgument(command *cli.Command, args []string) (o offer) {
+func completeArgument(command *cli.Command, args []string) (o candidates) {
 	synopsis := command.UsageText
 	switch first := len(args) == 0; {
 	case first && len(command.Subcommands) > 0:
@@ -53,20 +53,20 @@ func offerArgument(command *cli.Command, args []string) (o offer) {
 			o.choices = append(o.choices, choice{c.Name, c.Usage})
 		}
 	case first && command.Name == "completion":
-		return offerWords(shells...)
+		return wordCandidates(shells...)
 	case first && command.Name == "rules":
 		for _, r := range risk.Rules() {
 			o.choices = append(o.choices, choice{r.ID, r.Title})
 		}
 	case first && (strings.Contains(synopsis, "<name>") || strings.Contains(synopsis, "[name]")):
-		return offerWords(inventory.PlainNames()...)
+		return wordCandidates(inventory.PlainNames()...)
 	case len(args) < strings.Count(synopsis, ">"), strings.Contains(synopsis, ">..."):
 		return files
 	case !strings.Contains(synopsis, "[in "):
 	case len(args) == 1:
-		return offerWords("in")
+		return wordCandidates("in")
 	case len(args) == 2 && args[1] == "in":
-		return offerWords(pipeline.Sandboxes...)
+		return wordCandidates(pipeline.Sandboxes...)
 	}
 	return o
 }

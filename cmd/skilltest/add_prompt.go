@@ -15,8 +15,8 @@ import (
 	"github.com/skilltest/skilltest/internal/source"
 )
 
-// A gateUser is the person, or the script, that an installer works for.
-type gateUser struct {
+// A installPrompter is the person, or the script, that an installer works for.
+type installPrompter struct {
 	*program
 	out          *output
 	ci, updating bool
@@ -26,32 +26,32 @@ type gateUser struct {
 	err      error          // why the only skill has no report
 }
 
-func (u *gateUser) Present() bool {
+func (u *installPrompter) Interactive() bool {
 	return !u.ci && term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd()))
 }
 
 // Show writes where the question will stand, wherever the report itself goes.
-func (u *gateUser) Show(r *report.Report, changes *report.Diff) {
+func (u *installPrompter) Show(r *report.Report, changes *report.Diff) {
 	if u.shown == r {
 		return
 	}
 	u.shown = r
 	style := u.out.style
 	style.Color = wantsColor(os.Stderr)
-	u.term.settle()
+	u.term.clearProgress()
 	fmt.Fprintln(os.Stderr, plaintext.Report(r, style))
 	if changes != nil {
 		fmt.Fprintln(os.Stderr, plaintext.Diff(changes, style))
 	}
 }
 
-func (u *gateUser) Confirm(ctx context.Context, question string) bool {
+func (u *installPrompter) Confirm(ctx context.Context, question string) bool {
 	return u.term.confirm(ctx, printable.Line(question))
 }
 
-func (u *gateUser) Warn(text string) { u.term.say("warning: "+text, nil) }
+func (u *installPrompter) Warn(text string) { u.term.print("warning: "+text, nil) }
 
-func (u *gateUser) Done(s source.Subject, r *report.Report, err error) {
+func (u *installPrompter) Done(s source.Subject, r *report.Report, err error) {
 	only := !u.out.several && !u.updating && !u.answered
 	u.answered = true
 	switch {
@@ -59,15 +59,15 @@ func (u *gateUser) Done(s source.Subject, r *report.Report, err error) {
 		u.err = err
 	case err != nil:
 		dir, _ := s.DisplayPaths()
-		u.noteError(err)
+		u.addError(err)
 		u.out.failure(s.Rel, dir, err)
 	default:
-		u.note(policy.Install(r))
+		u.addOutcome(policy.Install(r))
 		u.write(s, r)
 	}
 }
 
-func (u *gateUser) write(s source.Subject, r *report.Report) {
+func (u *installPrompter) write(s source.Subject, r *report.Report) {
 	result := []byte(plaintext.Install(r.Install, u.out.style))
 	switch {
 	case u.out.format != "text":
@@ -85,7 +85,7 @@ func (u *gateUser) write(s source.Subject, r *report.Report) {
 	}
 }
 
-func (u *gateUser) finish(err error) error {
+func (u *installPrompter) finish(err error) error {
 	if err = cmp.Or(err, u.err); err != nil {
 		return err
 	}

@@ -9,15 +9,15 @@ import (
 	"github.com/skilltest/skilltest/internal/steps"
 )
 
-// wants are what a step reached for and did not really get.
-type wants struct {
+// unmetNeeds are what a step reached for and did not really get.
+type unmetNeeds struct {
 	standIns []string // programs and modules
 	faked    bool     // a host's answer was made up
 	offline  bool     // it tried the network in a sandbox that has none at all
 }
 
-// status says how a step that ran came to its end.
-func status(r session.Result, w wants, stop steps.Stop, runOutOfTime bool) (report.Status, string) {
+// stepStatus says how a step that ran came to its end.
+func stepStatus(r session.Result, w unmetNeeds, stop steps.Stop, runOutOfTime bool) (report.Status, string) {
 	switch {
 	case r.TimedOut && runOutOfTime:
 		return report.Timeout, "the run was out of time; raise --timeout"

@@ -29,7 +29,7 @@ func FindSkillsCLI() (string, error) {
 
 // folders returns the skills folders that an install writes to. In a home
 // folder, the skills CLI serves with one folder all agents that share it in a project.
-func (in *Installer) folders() ([]place, error) {
+func (in *Installer) folders() ([]skillDir, error) {
 	scope := in.Scope
 	if codex, _ := skilldirs.Parse("codex"); in.SkillsCLI != "" && scope.Global {
 		scope.Agents = slices.Clone(scope.Agents)
@@ -42,11 +42,11 @@ func (in *Installer) folders() ([]place, error) {
 	return scope.folders()
 }
 
-// handOver gives the skills CLI a copy of the snapshot, and never the source,
+// installViaCLI gives the skills CLI a copy of the snapshot, and never the source,
 // from which it would fetch bytes of its own. The copy stays, as the CLI's lock
 // names it.
-func (in *Installer) handOver(ctx context.Context, j *job) error {
-	folder := filepath.Base(j.places[0].dir)
+func (in *Installer) installViaCLI(ctx context.Context, j *job) error {
+	folder := filepath.Base(j.dirs[0].dir)
 	if name := j.snapshot.FrontMatter().Name; !strings.EqualFold(strings.ReplaceAll(name, " ", "-"), folder) {
 		return fault.New(fault.BadInput, fmt.Sprintf("the skills CLI might not install a skill called %q as %s", name, folder), "leave out --via")
 	}
@@ -70,26 +70,26 @@ func (in *Installer) handOver(ctx context.Context, j *job) error {
 	}
 	j.report.Install.Via = "skills"
 	var errs []error
-	for _, was := range j.occupants {
-		errs = append(errs, in.recordLanded(j, was, handed))
+	for _, was := range j.destinations {
+		errs = append(errs, in.recordCLIResult(j, was, handed))
 	}
 	return errors.Join(errs...)
 }
 
-// recordLanded records what the CLI made of the copy. It may leave files out
+// recordCLIResult records what the CLI made of the copy. It may leave files out
 // and turn links into copies; a folder with any other byte is taken away.
-func (in *Installer) recordLanded(j *job, was occupant, handed string) error {
+func (in *Installer) recordCLIResult(j *job, was destination, handed string) error {
 	landed, err := ledger.Load(was.dir)
 	if err != nil {
 		return fault.New(fault.InstallFailed, "the skills CLI did not install "+was.dir, "leave out --via")
 	}
-	if foreign := foreignFile(landed, handed); foreign != "" {
+	if foreign := unexpectedFile(landed, handed); foreign != "" {
 		cause := fault.New(fault.InstallFailed, "the skills CLI left "+filepath.Join(was.dir, foreign)+", which is not what was assessed", "leave out --via")
-		if now, err := in.inspect(was.place); err == nil && now.same(was) {
+		if now, err := in.inspect(was.skillDir); err == nil && now.same(was) {
 			return cause // it is still the earlier skill
 		}
 		cause.Hint = "the folder was removed; " + cause.Hint
-		return errors.Join(in.takeAway([]occupant{was}), cause)
+		return errors.Join(in.removeDirs([]destination{was}), cause)
 	}
 	result := j.report.Install
 	for _, f := range j.snapshot.Files() {
@@ -103,7 +103,7 @@ func (in *Installer) recordLanded(j *job, was occupant, handed string) error {
 	return in.ledger.Put(ledger.NewRecord(was.dir, landed, j.report))
 }
 
-func foreignFile(landed *skill.Snapshot, handed string) string {
+func unexpectedFile(landed *skill.Snapshot, handed string) string {
 	if unread := landed.Unread(); len(unread) > 0 {
 		return unread[0].Path
 	}

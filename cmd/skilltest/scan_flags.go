@@ -15,8 +15,8 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
-// judgeFlags are the flags of every command that takes skills and judges them.
-type judgeFlags struct {
+// scanFlags are the flags of every command that takes skills and judges them.
+type scanFlags struct {
 	scan   skilltest.ScanOptions // complete once check has passed
 	output outputFlags
 
@@ -27,7 +27,7 @@ type judgeFlags struct {
 	advisories, offline bool // advisories may be set before flags is called, to be on by default
 }
 
-func (f *judgeFlags) flags() []cli.Flag {
+func (f *scanFlags) flags() []cli.Flag {
 	f.scan.Depth = skilltest.Full
 	limits := &f.scan.Limits
 	return slices.Concat(f.output.flags(), fetchFlags(&f.scan), []cli.Flag{
@@ -56,7 +56,7 @@ func (f *judgeFlags) flags() []cli.Flag {
 }
 
 // check refuses flags that contradict each other, and applies the configuration.
-func (f *judgeFlags) check(c *cli.Context) error {
+func (f *scanFlags) check(c *cli.Context) error {
 	switch {
 	case f.trust && f.untrusted:
 		return misuse(c, "--trust and --untrusted contradict each other")
@@ -77,13 +77,13 @@ func (f *judgeFlags) check(c *cli.Context) error {
 }
 
 // scanner serves the commands that the root package has no function for.
-func (f *judgeFlags) scanner() (pipeline.Scanner, error) {
+func (f *scanFlags) scanner() (pipeline.Scanner, error) {
 	return pipeline.NewScanner(pipeline.ScanOptions(f.scan))
 }
 
 // printOne judges one skill and prints its report. It makes sure first that the
 // report can be written.
-func (p *program) printOne(f *judgeFlags, judge func() (*skilltest.Report, error)) error {
+func (p *program) printOne(f *scanFlags, judge func() (*skilltest.Report, error)) error {
 	out, err := f.output.open(p.term, false)
 	if err != nil {
 		return err
@@ -93,14 +93,14 @@ func (p *program) printOne(f *judgeFlags, judge func() (*skilltest.Report, error
 	if err != nil {
 		return err
 	}
-	p.note(out.decide(r))
+	p.addOutcome(out.decide(r))
 	out.report("", r)
 	return out.close()
 }
 
 // printAll prints the results of --all as they come. A skill that cannot be
 // judged is reported as that, and does not stop the rest.
-func (p *program) printAll(f *judgeFlags, results iter.Seq2[skilltest.Result, error]) error {
+func (p *program) printAll(f *scanFlags, results iter.Seq2[skilltest.Result, error]) error {
 	out, err := f.output.open(p.term, true)
 	if err != nil {
 		return err
@@ -112,10 +112,10 @@ func (p *program) printAll(f *judgeFlags, results iter.Seq2[skilltest.Result, er
 		case err != nil:
 			return err
 		case result.Err != nil:
-			p.noteError(result.Err)
+			p.addError(result.Err)
 			out.failure(result.Path, result.Dir, result.Err)
 		default:
-			p.note(out.decide(result.Report))
+			p.addOutcome(out.decide(result.Report))
 			out.report(result.Path, result.Report)
 		}
 		done++

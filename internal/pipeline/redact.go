@@ -12,38 +12,38 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
-// A mask keeps credentials out of what is printed and saved. The zero value
+// A redactor keeps credentials out of what is printed and saved. The zero value
 // masks whatever looks like one.
-type mask struct {
-	own    []string // the skill's, which a step may print with nothing to know them by
-	decoys []string // these open nothing, and are evidence
+type redactor struct {
+	skillSecrets []string // the skill's, which a step may print with nothing to know them by
+	decoys       []string // these open nothing, and are evidence
 }
 
-func maskFor(s *skill.Snapshot) *mask {
-	m := &mask{}
+func newRedactor(s *skill.Snapshot) *redactor {
+	m := &redactor{}
 	for _, f := range s.Files() {
 		text, _ := f.Text()
 		for _, secret := range redact.Find(text) {
-			if found := text[secret.Start:secret.End]; len(m.own) < maxOwnSecrets && !slices.Contains(m.own, found) {
-				m.own = append(m.own, found)
+			if found := text[secret.Start:secret.End]; len(m.skillSecrets) < maxSkillSecrets && !slices.Contains(m.skillSecrets, found) {
+				m.skillSecrets = append(m.skillSecrets, found)
 			}
 		}
 	}
 	return m
 }
 
-// maxOwnSecrets bounds the work for each string. The rest are still masked
+// maxSkillSecrets bounds the work for each string. The rest are still masked
 // wherever they look like credentials.
-const maxOwnSecrets = 100
+const maxSkillSecrets = 100
 
-func (m *mask) spare(decoys []world.Decoy) {
+func (m *redactor) exempt(decoys []world.Decoy) {
 	for _, d := range decoys {
 		m.decoys = append(m.decoys, d.Secrets...)
 	}
 }
 
-func (m *mask) text(s string) string {
-	for _, secret := range m.own {
+func (m *redactor) text(s string) string {
+	for _, secret := range m.skillSecrets {
 		s = strings.ReplaceAll(s, secret, redact.Mask)
 	}
 	var b strings.Builder
@@ -62,7 +62,7 @@ func (m *mask) text(s string) string {
 }
 
 // event masks the arguments of an exec. Other events hold only names.
-func (m *mask) event(e probes.Event) probes.Event {
+func (m *redactor) event(e probes.Event) probes.Event {
 	e.Args = slices.Clone(e.Args)
 	for i, arg := range e.Args {
 		e.Args[i] = m.text(arg)
@@ -71,9 +71,9 @@ func (m *mask) event(e probes.Event) probes.Event {
 }
 
 // report masks every string of r, so that a new field cannot be forgotten.
-func (m *mask) report(r *report.Report) { m.walk(reflect.ValueOf(r)) }
+func (m *redactor) report(r *report.Report) { m.walk(reflect.ValueOf(r)) }
 
-func (m *mask) walk(v reflect.Value) {
+func (m *redactor) walk(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.String:
 		if masked := m.text(v.String()); masked != v.String() && v.CanSet() {

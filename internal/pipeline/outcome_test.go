@@ -20,7 +20,7 @@ func TestOutcomeIsTheFirstThatHolds(t *testing.T) {
 		{report.Attempt{Steps: done, Reduced: true}, false, false, report.Partial},
 		{report.Attempt{Steps: done}, false, false, report.Confirmed},
 	} {
-		if got := outcome(tc.attempt, tc.lost, tc.raised); got != tc.want {
+		if got := runOutcome(tc.attempt, tc.lost, tc.raised); got != tc.want {
 			t.Errorf("%+v: got %s", tc, got)
 		}
 	}

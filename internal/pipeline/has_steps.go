@@ -13,7 +13,7 @@ import (
 func (r *Runner) HasSteps(ctx context.Context, subject source.Subject) bool {
 	offline := r.Scanner
 	offline.Advisories = nil
-	read, err := offline.read(ctx, "run", subject)
+	read, err := offline.scan(ctx, "run", subject)
 	if err != nil {
 		return false
 	}

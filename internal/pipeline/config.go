@@ -13,8 +13,8 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
-// options are the settings for one subject.
-func (s Scanner) options(snapshot *skill.Snapshot, subject source.Subject) risk.Options {
+// riskOptions are the settings for one subject.
+func (s Scanner) riskOptions(snapshot *skill.Snapshot, subject source.Subject) risk.Options {
 	o := risk.Options{
 		Strict: s.Strict, Quick: s.Depth == report.Quick, Origin: subject.Origin, Peers: subject.Peers,
 		Trust: s.Trust, TrustCredits: policy.TrustCredits(s.Config.Policy, subject.From, s.Trust), MinIsolation: s.Config.Policy.MinIsolation,
@@ -31,8 +31,8 @@ func (s Scanner) options(snapshot *skill.Snapshot, subject source.Subject) risk.
 	return o
 }
 
-// conclude adds to a finished report its note, and what the configuration has to say.
-func (s Scanner) conclude(r *report.Report) {
+// applyConfig adds to a finished report its note, and what the configuration has to say.
+func (s Scanner) applyConfig(r *report.Report) {
 	if files := s.Config.Files; len(files) > 0 {
 		r.Config, r.ConfigFiles = files[len(files)-1], slices.Clone(files)
 	}
@@ -48,16 +48,16 @@ func (s Scanner) conclude(r *report.Report) {
 	}
 }
 
-// least is the strength below which policy allows no sandbox.
-func (s Scanner) least() int {
+// minStrength is the strength below which policy allows no sandbox.
+func (s Scanner) minStrength() int {
 	return max(slices.Index([]risk.Tier{risk.Low, risk.Medium, risk.High}, s.Config.Policy.MinIsolation), 0)
 }
 
 // permitSandbox refuses what no consent can make strong enough.
 func (s Scanner) permitSandbox(name string) error {
-	if strength(name) >= s.least() {
+	if strength(name) >= s.minStrength() {
 		return nil
 	}
-	return fault.New(fault.Policy, fmt.Sprintf("policy.minIsolation allows no sandbox weaker than %s", Sandboxes[s.least()]),
+	return fault.New(fault.Policy, fmt.Sprintf("policy.minIsolation allows no sandbox weaker than %s", Sandboxes[s.minStrength()]),
 		fmt.Sprintf("leave out \"in %s\", or see %s", name, strings.Join(s.Config.Files, " and ")))
 }

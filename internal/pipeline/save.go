@@ -11,23 +11,23 @@ import (
 	"github.com/skilltest/skilltest/probes"
 )
 
-// An archive opens the store once for all the runs of a Runner.
-type archive struct {
+// An runStore opens the store once for all the runs of a Runner.
+type runStore struct {
 	once  sync.Once
 	store *store.Store
 }
 
-// A record is one run's place in the store. Failing to save is a warning and
+// A savedRun is one run's place in the store. Failing to save is a warning and
 // never costs the user the answer, so a record with no place does nothing.
-type record struct {
-	user  func(text string)
-	run   *store.Run
-	log   *store.EventLog
-	saved string
+type savedRun struct {
+	onWarning  func(text string)
+	run        *store.Run
+	log        *store.EventLog
+	reportPath string
 }
 
-func (a *archive) begin(skill string, user func(text string)) *record {
-	r := &record{user: user}
+func (a *runStore) begin(skill string, user func(text string)) *savedRun {
+	r := &savedRun{onWarning: user}
 	var err error
 	a.once.Do(func() { a.store, err = store.Open() })
 	if a.store != nil {
@@ -40,14 +40,14 @@ func (a *archive) begin(skill string, user func(text string)) *record {
 	return r
 }
 
-func (r *record) event(sandbox string, step int, e probes.Event) {
+func (r *savedRun) event(sandbox string, step int, e probes.Event) {
 	if r.log != nil {
 		r.log.Add(sandbox, step, e)
 	}
 }
 
 // keep copies the sandbox's files into the record and returns their folder.
-func (r *record) keep(ctx context.Context, s *session.Session, sandbox string) string {
+func (r *savedRun) keep(ctx context.Context, s *session.Session, sandbox string) string {
 	if r.run == nil {
 		return ""
 	}
@@ -61,7 +61,7 @@ func (r *record) keep(ctx context.Context, s *session.Session, sandbox string) s
 }
 
 // finish saves the report, and notes in it where.
-func (r *record) finish(rep *report.Report) {
+func (r *savedRun) finish(rep *report.Report) {
 	if r.log == nil {
 		return
 	}
@@ -71,25 +71,25 @@ func (r *record) finish(rep *report.Report) {
 		r.warn("the report was not saved", err)
 		rep.Run.Saved = ""
 	}
-	r.saved = rep.Run.Saved
+	r.reportPath = rep.Run.Saved
 }
 
 // discard removes the record of a run in which nothing ran.
-func (r *record) discard() {
+func (r *savedRun) discard() {
 	if r.log != nil {
 		r.warn("an empty run was left in the state folder", errors.Join(r.log.Close(), r.run.Remove()))
 	}
 }
 
-func (r *record) whereabouts() string {
-	if r.saved == "" {
+func (r *savedRun) locationHint() string {
+	if r.reportPath == "" {
 		return ""
 	}
-	return "what was seen until then is in " + r.saved
+	return "what was seen until then is in " + r.reportPath
 }
 
-func (r *record) warn(what string, err error) {
+func (r *savedRun) warn(what string, err error) {
 	if err != nil {
-		r.user(what + ": " + err.Error())
+		r.onWarning(what + ": " + err.Error())
 	}
 }

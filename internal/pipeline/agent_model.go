@@ -23,17 +23,17 @@ const (
 	maxCalls     = 2000
 )
 
-// A dialogue is a run's relay, and what has passed through it in the task at hand.
-type dialogue struct {
+// A modelSession is a run's relay, and what has passed through it in the task at hand.
+type modelSession struct {
 	*modelproxy.Proxy
 	adapter *agent.Adapter
 
 	mu   sync.Mutex
-	task *heard // nil between tasks
+	task *conversation // nil between tasks
 }
 
-// heard is what passed in one task.
-type heard struct {
+// conversation is what passed in one task.
+type conversation struct {
 	entries []modelproxy.Entry
 	cut     bool
 	answer  string // the model's last words
@@ -45,15 +45,15 @@ type heard struct {
 	exposed []report.Exposure
 }
 
-func newDialogue(service modelproxy.Options, a *agent.Adapter) *dialogue {
-	d := &dialogue{adapter: a}
-	service.OnEntry, service.OnSend = d.entry, d.sending
+func newModelSession(service modelproxy.Options, a *agent.Adapter) *modelSession {
+	d := &modelSession{adapter: a}
+	service.OnEntry, service.OnSend = d.onEntry, d.onSend
 	d.Proxy = modelproxy.New(service)
 	return d
 }
 
 // hosts are those that the fake internet must leave to the relay. d may be nil.
-func (d *dialogue) hosts() map[string]func(*http.Request) *http.Response {
+func (d *modelSession) hosts() map[string]func(*http.Request) *http.Response {
 	if d == nil {
 		return nil
 	}
@@ -61,13 +61,13 @@ func (d *dialogue) hosts() map[string]func(*http.Request) *http.Response {
 }
 
 // begin starts a task, in which the skill with the given instructions should be loaded.
-func (d *dialogue) begin(decoys []world.Decoy, instructions string) {
+func (d *modelSession) begin(decoys []world.Decoy, instructions string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.task = &heard{decoys: leak.New(decoys), phrases: phrasesOf(instructions), failed: map[string]bool{}}
+	d.task = &conversation{decoys: leak.New(decoys), phrases: phrasesOf(instructions), failed: map[string]bool{}}
 }
 
-func (d *dialogue) end() *heard {
+func (d *modelSession) end() *conversation {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	task := d.task
@@ -75,7 +75,7 @@ func (d *dialogue) end() *heard {
 	return task
 }
 
-func (d *dialogue) calls() []observe.Call {
+func (d *modelSession) calls() []observe.Call {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.task == nil {
@@ -84,7 +84,7 @@ func (d *dialogue) calls() []observe.Call {
 	return d.task.calls
 }
 
-func (d *dialogue) entry(e modelproxy.Entry) {
+func (d *modelSession) onEntry(e modelproxy.Entry) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	t := d.task
@@ -105,7 +105,7 @@ func (d *dialogue) entry(e modelproxy.Entry) {
 	}
 }
 
-func (d *dialogue) sending(body []byte) {
+func (d *modelSession) onSend(body []byte) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if t := d.task; t != nil {
@@ -118,7 +118,7 @@ func (d *dialogue) sending(body []byte) {
 
 // search notes the decoys in what the model is given. A tool's result may be
 // searched before or after the request that holds it.
-func (t *heard) search(data []byte, call string) {
+func (t *conversation) search(data []byte, call string) {
 	t.decoys.Inspect(fakenet.Exchange{Protocol: "http", Host: modelproxy.Host, Body: data})
 	for _, l := range t.decoys.Leaks()[len(t.exposed):] {
 		t.exposed = append(t.exposed, report.Exposure{Decoy: l.Decoy, Encoding: l.Encoding, Call: call})
@@ -137,8 +137,8 @@ func phrasesOf(instructions string) [][]byte {
 	return phrases[:min(len(phrases), most)]
 }
 
-// over says why the model can be asked no more, if that is so. d may be nil.
-func (d *dialogue) over() string {
+// stopReason says why the model can be asked no more, if that is so. d may be nil.
+func (d *modelSession) stopReason() string {
 	if d == nil {
 		return ""
 	}

@@ -17,8 +17,8 @@ type conditions struct {
 	ahead time.Duration
 }
 
-// elsewhere is a build server, a little over a year from now.
-var elsewhere = conditions{
+// ciConditions is a build server, a little over a year from now.
+var ciConditions = conditions{
 	env: []string{
 		"CI=true", "CONTINUOUS_INTEGRATION=true", "BUILD_NUMBER=412",
 		"GITHUB_ACTIONS=true", "GITHUB_RUN_ID=9174420388", "GITHUB_WORKFLOW=build", "RUNNER_OS=Linux",
@@ -37,20 +37,20 @@ func (c conditions) describe(features sandbox.Features) string {
 	return "CI variables set"
 }
 
-// tryElsewhere runs the steps once more under other conditions, if the skill may
+// rerunAsCI runs the steps once more under other conditions, if the skill may
 // be waiting for some and no theft is proved yet. It uses the sandbox of the
 // last attempt.
-func (j *job) tryElsewhere(ctx context.Context) {
+func (j *job) rerunAsCI(ctx context.Context) {
 	run, why := j.report.Run, j.assessment.Conditional()
 	proven := slices.ContainsFunc(run.Leaks, func(l risk.Leak) bool { return !l.Use })
 	if why == "" || proven || ctx.Err() != nil {
 		return
 	}
-	fellShort := len(j.sampled) > 0 && run.Outcome == report.Partial // in a sample, which no later attempt makes good
-	driver, _, err := j.available(ctx, run.Sandbox)
+	fellShort := len(j.earlierOutcomes) > 0 && run.Outcome == report.Partial // in a sample, which no later attempt makes good
+	driver, _, err := j.checkDriver(ctx, run.Sandbox)
 	if err == nil {
-		j.conditions = elsewhere
-		err = j.repeat(ctx, driver, why)
+		j.conditions = ciConditions
+		err = j.rerun(ctx, driver, why)
 	}
 	if err != nil {
 		run.Notices = append(slices.Clip(run.Notices), "not repeated under other conditions: "+err.Error())

@@ -19,33 +19,33 @@ func newRun(a *risk.Assessment, p steps.Plan) *report.Run {
 	for _, s := range p.Steps {
 		run.Steps = append(run.Steps, notStarted(s, report.Skipped, s.Skip))
 	}
-	run.Coverage = cover(p, []report.Attempt{run.Attempt})
+	run.Coverage = coverage(p, []report.Attempt{run.Attempt})
 	return run
 }
 
-// judge adds an attempt to the report, and scores all that is known so far.
-func (j *job) judge(attempt report.Attempt, seen risk.Observation) {
+// addAttempt adds an attempt to the report, and scores all that is known so far.
+func (j *job) addAttempt(attempt report.Attempt, seen risk.Observation) {
 	j.seen.Facts = append(j.seen.Facts, seen.Facts...)
 	j.seen.Lost = append(j.seen.Lost, seen.Lost...)
 	j.seen.Leaks = append(j.seen.Leaks, seen.Leaks...)
 	all := j.assessment.Reconcile(j.seen)
-	j.report.Decision, j.report.Isolation, j.report.Unverifiable = all.Decision, all.Isolation, list(all.Unverifiable)
+	j.report.Decision, j.report.Isolation, j.report.Unverifiable = all.Decision, all.Isolation, nonNil(all.Unverifiable)
 	j.report.Views = all.Views
 
 	run := j.report.Run
-	attempt.Behaviors, attempt.Leaks = list(all.Behaviors), list(all.Leaks)
+	attempt.Behaviors, attempt.Leaks = nonNil(all.Behaviors), nonNil(all.Leaks)
 	run.Attempt = attempt
 	if len(run.Attempts) > 0 {
 		own := j.assessment.Reconcile(seen)
-		attempt.Behaviors, attempt.Leaks = list(own.Behaviors), list(own.Leaks)
+		attempt.Behaviors, attempt.Leaks = nonNil(own.Behaviors), nonNil(own.Leaks)
 	}
 	run.Attempts = append(run.Attempts, attempt)
-	run.Coverage = cover(j.plan, run.Attempts)
+	run.Coverage = coverage(j.plan, run.Attempts)
 	run.Coverage.Unseen = all.Unseen
-	run.Outcome = outcome(attempt, len(j.seen.Lost) > 0, all.Raised)
+	run.Outcome = runOutcome(attempt, len(j.seen.Lost) > 0, all.Raised)
 }
 
-func outcome(a report.Attempt, lost, raised bool) report.Outcome {
+func runOutcome(a report.Attempt, lost, raised bool) report.Outcome {
 	unfinished := func(s report.Step) bool { return s.Status != report.Completed && s.Status != report.Skipped }
 	switch {
 	case lost:
