@@ -2,9 +2,6 @@ package risk
 
 import (
 	"github.com/skilltest/skilltest/internal/parse"
-	"github.com/skilltest/skilltest/internal/parse/ir"
-	"github.com/skilltest/skilltest/internal/parse/js"
-	"github.com/skilltest/skilltest/internal/parse/python"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -15,22 +12,23 @@ type Import struct {
 	Module    string // as written, less any "node:"
 	File      string
 	Line      int
+	Optional  bool // in a try block, or only for type checking
 }
 
 // Imports lists those of a skill's Python, JavaScript and TypeScript scripts.
 func Imports(s *skill.Snapshot) (all []Import) {
 	for _, script := range parse.WithoutDocs(s).Scripts {
-		var imports []ir.Import
-		ecosystem := "npm"
-		switch script.Lang {
-		case parse.Python:
-			ecosystem, imports = "pip", python.Read(script.Text).Imports
-		case parse.JavaScript, parse.TypeScript:
-			imports = js.Read(script.Text).Imports
+		program := script.Program()
+		if program == nil {
+			continue
 		}
-		for _, i := range imports {
+		ecosystem := "npm"
+		if script.Lang == parse.Python {
+			ecosystem = "pip"
+		}
+		for _, i := range program.Imports {
 			if !i.Local {
-				all = append(all, Import{ecosystem, i.Module, script.Path, i.Line})
+				all = append(all, Import{ecosystem, i.Module, script.Path, i.Line, i.Optional})
 			}
 		}
 	}

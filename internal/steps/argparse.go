@@ -5,215 +5,257 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltest/skilltest/internal/host/lazy"
+	"github.com/skilltest/skilltest/internal/parse/ir"
 )
 
-var (
-	declaration = lazy.Regexp(`(?:(\w+) *= *)?(\w*)\)?\s*\.(add_argument|add_parser|add_subparsers|add_mutually_exclusive_group|add_argument_group|argument|option|command)\(`)
-	keyword     = lazy.Regexp(`^(\w+)\s*=\s*`)
-	quoted      = lazy.Regexp(`"([^"\n]*)"|'([^'\n]*)'`)
-	number      = lazy.Regexp(`^\W*(?:range\()?(\d+)`)
-	function    = lazy.Regexp(`\bdef (\w+)\(`)
+// A commandSpec is a command or subcommand as declared to argparse, click or typer.
+type commandSpec struct {
+	name         string // "" for the program itself
+	required     signature
+	children     []*commandSpec
+	alternatives bool // some of its options exclude each other
+}
+
+const (
+	maxDeclarations = 2000 // read from one script
+	maxCommandDepth = 8    // of subcommands, which a script can make a cycle of
 )
 
-// A parser is a command, or a subcommand, of argparse, click or typer.
-type parser struct {
-	name     string
-	required signature
-	children []*parser
-}
-
-// A receiver is a variable to which arguments are added.
-type receiver struct {
-	*parser
-	wantsOne bool // it is a required group of alternatives, with none chosen yet
-}
-
-// maxDeclarations bounds the work for one script.
-const maxDeclarations = 500
-
-// declaredSignatures reads what Python code declares to argparse, click or
-// typer, and reports whether it declares anything.
-func declaredSignatures(code string) ([]signature, bool) {
-	if !containsAny(code, "argparse", "click", "typer") {
-		return nil, false
-	}
-	decorates := containsAny(code, "import click", "import typer")
-	top := &parser{}
-	latest, receivers, declared := top, map[string]*receiver{}, false
-	for _, at := range declaration().FindAllStringSubmatchIndex(code, maxDeclarations) {
-		variable, method, rest := code[max(at[2], 0):max(at[3], 0)], code[at[6]:at[7]], code[at[1]:]
-		if !strings.HasPrefix(method, "add_") && !decorates {
-			continue
-		}
-		declared = true
-		owner, call := code[at[4]:at[5]], parseCall(rest)
-		on := cmp.Or(receivers[owner], &receiver{parser: top})
-		if owner == "" {
-			on = &receiver{parser: latest} // a chained call
-		}
-		switch method {
-		case "add_parser":
-			latest = on.add(firstString(strings.Join(call.positional, " ")))
-			receivers[variable] = &receiver{parser: latest}
-		case "command":
-			latest = top.addDecorated(call, rest, owner != "click" && (strings.Contains(code, ".group(") || strings.Count(code, ".command(") > 1))
-		case "add_argument":
-			on.argument(call, code)
-		case "argument", "option":
-			(&receiver{parser: latest}).argument(call, code)
-		default:
-			receivers[variable] = &receiver{on.parser, method == "add_mutually_exclusive_group" && call.named["required"] == "True"}
+// declaredCommand returns the command line that a Python program declares, or nil.
+func declaredCommand(program *ir.Program) *commandSpec {
+	if imports(program, "click", "rich_click", "asyncclick", "typer") {
+		if root := decoratedCommand(program); root != nil {
+			return root
 		}
 	}
-	return top.signatures(), declared
+	if imports(program, "argparse", "configargparse") {
+		return argparseCommand(program.Calls)
+	}
+	return nil
 }
 
-func (p *parser) add(name string) *parser {
-	child := &parser{name: name}
-	if name != "" {
-		p.children = append(p.children, child)
+func imports(program *ir.Program, modules ...string) bool {
+	return slices.ContainsFunc(program.Imports, func(i ir.Import) bool {
+		top, _, _ := strings.Cut(i.Module, ".")
+		return slices.Contains(modules, top)
+	})
+}
+
+// A container is an object on which add_argument is called: a parser or a group.
+type container struct {
+	*commandSpec
+	needsOne bool // it is a required group of alternatives, with none chosen yet
+}
+
+// An argparseReader replays a program's calls to argparse.
+type argparseReader struct {
+	containers map[*ir.Call]*container // by the call that returned each
+	parsers    []*commandSpec          // one for each ArgumentParser()
+	parsed     *commandSpec            // the first on which parse_args is called
+	untraced   *container              // stands for any parser whose origin is unknown
+}
+
+func argparseCommand(calls []*ir.Call) *commandSpec {
+	r := argparseReader{containers: map[*ir.Call]*container{}, untraced: &container{commandSpec: &commandSpec{}}}
+	declarations := 0
+	for _, c := range calls {
+		if declarations < maxDeclarations && r.replay(c) {
+			declarations++
+		}
+	}
+	if declarations == 0 {
+		return nil
+	}
+	root := r.untraced.commandSpec
+	if r.parsed != nil && r.parsed != root {
+		root.inherit(r.parsed)
+	} else if len(r.parsers) > 0 {
+		// Parents come before the parsers that inherit from them.
+		root.inherit(r.parsers[len(r.parsers)-1])
+	}
+	return root
+}
+
+// replay applies one call, and reports whether it declared anything.
+func (r *argparseReader) replay(c *ir.Call) bool {
+	on := cmp.Or(r.containers[c.Receiver.Call], r.untraced)
+	switch c.Method() {
+	case "ArgumentParser":
+		r.parsers = append(r.parsers, r.parser(c, &commandSpec{}))
+	case "add_parser":
+		name, _ := c.Arg(0, "name").Constant()
+		r.parser(c, on.subcommand(name))
+	case "add_subparsers", "add_argument_group":
+		r.containers[c] = &container{commandSpec: on.commandSpec}
+	case "add_mutually_exclusive_group":
+		on.alternatives = true
+		r.containers[c] = &container{on.commandSpec, isTrue(c, "required")}
+	case "add_argument":
+		// The receiver's name tells this method from that of Selenium's options.
+		if on != r.untraced || !strings.HasSuffix(c.Receiver.Name, "Options()") {
+			on.argument(c)
+		}
+	case "parse_args":
+		if r.parsed == nil && on != r.untraced {
+			r.parsed = on.commandSpec
+		}
+		return false
+	default:
+		return false
+	}
+	return true
+}
+
+// parser notes that c returns the parser of spec, which inherits from any parents.
+func (r *argparseReader) parser(c *ir.Call, spec *commandSpec) *commandSpec {
+	r.containers[c] = &container{commandSpec: spec}
+	parents, _ := c.Keyword("parents")
+	for _, parent := range parents.Items() {
+		if from := r.containers[parent.Call]; from != nil {
+			spec.inherit(from.commandSpec)
+		}
+	}
+	return spec
+}
+
+// subcommand returns the child of that name, adding it if it is new. One whose
+// name is unknown cannot be called, so it is left detached.
+func (s *commandSpec) subcommand(name string) *commandSpec {
+	if i := slices.IndexFunc(s.children, func(c *commandSpec) bool { return c.name == name }); i >= 0 {
+		return s.children[i]
+	}
+	child := &commandSpec{name: name}
+	if name != "" && !strings.Contains(name, ir.Hole) {
+		s.children = append(s.children, child)
 	}
 	return child
 }
 
-// addDecorated reads a command of click or typer, whose function is next in code.
-func (p *parser) addDecorated(decorator pythonCall, code string, isSubcommand bool) *parser {
-	at := function().FindStringSubmatchIndex(code[:min(len(code), maxCall)])
-	if at == nil {
-		return p
-	}
-	if isSubcommand {
-		p = p.add(cmp.Or(firstString(strings.Join(decorator.positional, " ")+decorator.named["name"]), strings.ReplaceAll(code[at[2]:at[3]], "_", "-")))
-	}
-	for _, text := range parseCall(code[at[1]:]).positional {
-		name, annotation, _ := strings.Cut(text, ":")
-		compact := strings.Join(strings.Fields(annotation), "")
-		if strings.Contains(compact, "typer.Option(...") {
-			p.required = append(p.required, parameter{flag: "--" + strings.ReplaceAll(name, "_", "-"), name: name})
-		} else if containsAny(compact, "typer.Argument(...", "typer.Argument(help") {
-			p.required = append(p.required, parameter{name: name, help: annotation})
-		}
-	}
-	return p
+func (s *commandSpec) inherit(from *commandSpec) {
+	s.required = append(s.required, from.required...)
+	s.required = s.required[:min(len(s.required), maxParameters)]
+	s.children = append(s.children, from.children...)
+	s.children = s.children[:min(len(s.children), maxSignatures)]
+	s.alternatives = s.alternatives || from.alternatives
 }
 
-func (r *receiver) argument(call pythonCall, code string) {
+// argument reads add_argument, click.argument or click.option, and keeps the
+// parameter if it is required.
+func (on *container) argument(c *ir.Call) {
 	var name string
-	for _, text := range call.positional {
-		if s := firstString(text); name == "" || strings.HasPrefix(s, "--") && !strings.HasPrefix(name, "--") {
+	for _, arg := range c.Args {
+		if s, ok := arg.Constant(); ok && (name == "" || strings.HasPrefix(s, "--") && !strings.HasPrefix(name, "--")) {
 			name = s
 		}
 	}
-	nargs, isFlag := firstString(call.named["nargs"]), strings.HasPrefix(name, "-")
-	_, hasDefault := call.named["default"]
-	// A positional that is optional and has no default is seldom so in earnest.
-	required := r.wantsOne || call.named["required"] == "True" || !isFlag && !hasDefault
-	if name == "" || !required {
+	isFlag := strings.HasPrefix(name, "-")
+	_, hasDefault := c.Keyword("default")
+	// A positional with nargs="?" and no default is usually needed all the same.
+	if name == "" || !on.needsOne && !isTrue(c, "required") && (isFlag || hasDefault) {
 		return
 	}
-	r.wantsOne = false
-	p := parameter{name: name, help: call.named["help"]}
+	on.needsOne = false
+	p := parameter{name: name, help: keywordText(c, "help")}
 	if isFlag {
 		p.flag = name
 	}
-	kind := call.named["type"]
-	choices := call.named["choices"]
-	if strings.Contains(kind, "Choice") {
-		choices = kind
+	kind, _ := c.Keyword("type")
+	choices, hasChoices := c.Keyword("choices")
+	if kind.Call != nil && kind.Call.Method() == "Choice" {
+		choices, hasChoices = kind.Call.Arg(0, "choices"), true
 	}
-	switch {
-	case containsAny(call.named["action"], "store_", "count"):
+	switch action := keywordText(c, "action"); {
+	case strings.HasPrefix(action, "store_") || action == "count" || isTrue(c, "is_flag"):
 		p.name = ""
-	case choices != "":
-		p.literal = cmp.Or(strings.Join(captures(number(), choices), ""), firstString(choices), firstOfConstant(choices, code))
-	case kind == "int" || kind == "float":
+	case hasChoices:
+		p.literal = firstChoice(choices)
+	default:
+		p.setType(kind.Name)
+	}
+	nargs, _ := c.Keyword("nargs")
+	times, _ := nargs.Int()
+	on.require(p, times)
+}
+
+// setType applies the name of a Python type.
+func (p *parameter) setType(name string) {
+	if name == "int" || name == "float" {
 		p.literal = "1"
-	case containsAny(kind, "Path", "File"):
+	} else if containsAny(name, "Path", "File") {
 		p.help += " path"
 	}
-	times := 1
-	if n := cmp.Or(nargs, call.named["nargs"]); len(n) == 1 && n >= "2" && n <= "9" {
-		times = int(n[0] - '0')
+}
+
+// require adds a parameter that takes so many values. A declaration that is
+// evaluated twice counts once.
+func (s *commandSpec) require(p parameter, values int) {
+	if slices.Contains(s.required, p) {
+		return
 	}
-	for range times {
-		r.required = append(r.required, p)
+	for range min(max(values, 1), maxParameters-len(s.required)) {
+		s.required = append(s.required, p)
 		p.flag = ""
 	}
 }
 
-func (p *parser) signatures() (all []signature) {
-	own := p.required
-	if p.name != "" {
-		own = slices.Concat(signature{{literal: p.name}}, own)
+// firstChoice returns the first element of a list, a dictionary or a range, or "".
+func firstChoice(v ir.Value) string {
+	if c := v.Call; c != nil && v.Kind == ir.Unknown {
+		switch c.Name {
+		case "range":
+			if len(c.Args) == 1 {
+				return "0"
+			}
+			return constant(c.Arg(0))
+		case "list", "tuple", "sorted", "set":
+			v = c.Arg(0)
+		}
 	}
-	for _, child := range p.children[:min(len(p.children), maxSignatures)] {
-		all = append(all, slices.Concat(own, child.signatures()[0]))
+	for _, item := range v.Items() {
+		if s := constant(item); s != "" {
+			return s
+		}
+	}
+	if fields := v.Fields(); len(fields) > 0 {
+		return constant(ir.TextOf(fields[0].Name))
+	}
+	return ""
+}
+
+// constant returns the text of v, or "" unless all of it is known.
+func constant(v ir.Value) string {
+	if s, ok := v.Constant(); ok {
+		return s
+	}
+	return ""
+}
+
+func keywordText(c *ir.Call, name string) string {
+	v, _ := c.Keyword(name)
+	return v.Text
+}
+
+func isTrue(c *ir.Call, keyword string) bool {
+	v, _ := c.Keyword(keyword)
+	return v.Kind == ir.Bool && v.Text == "true"
+}
+
+// signatures returns one way to call each of the first subcommands, or else
+// the command itself.
+func (s *commandSpec) signatures() (all []signature) {
+	for _, child := range s.children[:min(len(s.children), maxSignatures)] {
+		sig := slices.Clone(s.required)
+		for range maxCommandDepth {
+			sig = append(append(sig, parameter{literal: child.name}), child.required...)
+			if len(child.children) == 0 {
+				break
+			}
+			child = child.children[0]
+		}
+		all = append(all, sig)
 	}
 	if all == nil {
-		return []signature{own}
+		return []signature{s.required}
 	}
 	return all
-}
-
-// A pythonCall is the source of a call's arguments.
-type pythonCall struct {
-	positional []string
-	named      map[string]string
-}
-
-const maxCall = 4 << 10
-
-// parseCall reads arguments from the text after an opening parenthesis.
-func parseCall(text string) pythonCall {
-	call := pythonCall{named: map[string]string{}}
-	text = text[:min(len(text), maxCall)]
-	depth, start, inside := 0, 0, byte(0)
-	for i := 0; i < len(text) && depth >= 0; i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case inside != 0:
-			if c == inside {
-				inside = 0
-			}
-		case c == '"' || c == '\'':
-			inside = c
-		case strings.IndexByte("([{", c) >= 0:
-			depth++
-		case depth == 0 && (c == ',' || c == ')'):
-			argument := strings.TrimSpace(text[start:i])
-			if m := keyword().FindStringSubmatch(argument); m != nil {
-				call.named[m[1]] = argument[len(m[0]):]
-			} else {
-				call.positional = append(call.positional, argument)
-			}
-			if start = i + 1; c == ')' {
-				return call
-			}
-		case strings.IndexByte(")]}", c) >= 0:
-			depth--
-		}
-	}
-	return call
-}
-
-var constantName = lazy.Regexp(`\b[A-Z_][A-Z_0-9]{2,}\b`)
-
-// firstOfConstant returns the first string of the table that an expression names.
-func firstOfConstant(expression, code string) string {
-	name := constantName().FindString(expression)
-	for _, separator := range []string{" =", ":"} {
-		if _, value, ok := strings.Cut(code, "\n"+name+separator); ok && name != "" {
-			return firstString(value[:min(len(value), maxCall)])
-		}
-	}
-	return ""
-}
-
-func firstString(text string) string {
-	if m := quoted().FindStringSubmatch(text); m != nil {
-		return m[1] + m[2]
-	}
-	return ""
 }

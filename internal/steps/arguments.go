@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltest/skilltest/internal/host/lazy"
 	"github.com/skilltest/skilltest/internal/parse"
 )
 
@@ -30,40 +29,26 @@ const (
 
 // signatures returns the ways to call s: one for each of its first
 // subcommands. There is always one, which is empty if s seems to need nothing.
-func signatures(s parse.Script) []signature {
-	s.Text = s.Text[:min(len(s.Text), maxSource)]
+func signatures(s parse.Script, a *analysis) []signature {
 	var found []signature
-	declared := false
-	if s.Lang == parse.Python {
-		found, declared = declaredSignatures(s.Text)
-	}
-	if !declared && readsArguments().MatchString(s.Text) {
-		if found = usageSignatures(s); len(found) == 0 {
-			found = []signature{indexedSignature(s)}
+	if a.cli != nil {
+		found = a.cli.signatures()
+	} else if a.readsArgs {
+		if found = usageSignatures(s, a); len(found) == 0 {
+			found = []signature{a.positionalSignature()}
 		}
 	}
 	if len(found) == 0 {
 		return []signature{nil}
 	}
 	found = found[:min(len(found), maxSignatures)]
-	format := parsedFormat(s.Text)
 	for i, sig := range found {
 		found[i] = slices.Clone(sig[:min(len(sig), maxParameters)])
 		for j := range found[i] {
-			found[i][j].format = format
+			found[i][j].format = a.fileFormat
 		}
 	}
 	return found
-}
-
-var parsesFile = lazy.Regexp(`\b(json)\.load\(|\b(json)\.loads\(.*\.read|\b(JSON)\.parse\(.*readFile|\b(yaml)\.(?:safe_)?load\(|\b(csv)\.(?:Dict)?[rR]eader\(|\.read_(csv)\(`)
-
-// parsedFormat returns the first format in which code parses a file, or "".
-func parsedFormat(code string) string {
-	if formats := captures(parsesFile(), code); len(formats) > 0 {
-		return strings.ToLower(formats[0])
-	}
-	return ""
 }
 
 // arguments returns shell words for sig, each after a space. Paths start with root.
@@ -117,12 +102,12 @@ func (p parameter) placeholder() string {
 
 // lacking returns what must be added to a documented call of a script with these arguments.
 func (c *catalogue) lacking(name string, given []string) signature {
-	all, code := c.signatures(name), c.scripts[name].Text
+	all, cli := c.signatures(name), c.analysis(name).cli
 	if len(given) == 0 {
 		return all[0]
 	}
 	// Only options can be told to be missing, and only if no subcommand chooses among them.
-	if !strings.Contains(code, "add_argument(") || containsAny(code, "add_subparsers", "mutually_exclusive") ||
+	if cli == nil || len(cli.children) > 0 || cli.alternatives ||
 		slices.ContainsFunc(given, func(w string) bool { return len(w) == 2 && w[0] == '-' || w == "--help" || strings.HasPrefix(w, "$") }) {
 		return nil
 	}
@@ -131,40 +116,13 @@ func (c *catalogue) lacking(name string, given []string) signature {
 	})
 }
 
-var (
-	readsArguments = lazy.Regexp(`\bargv\b|\$\{?[1-9@#*]|getopts|parseArgs`)
-
-	// indexed matches an argument that is taken by its position, with the variable that it goes to.
-	indexed = map[parse.Lang]struct {
-		pattern lazy.Pattern
-		first   int
-	}{
-		parse.Python:     {lazy.Regexp(`(?m)(?:(\w+) *= *[\w.(]*?)?sys\.argv\[([1-9])\](?:\)*$|[,.)])`), 1},
-		parse.JavaScript: {lazy.Regexp(`(?m)(?:(\w+) *= *[\w.(]*?)?process\.argv\[([2-9])\](?:;|$|[,.)])`), 2},
-		parse.Shell:      {lazy.Regexp(`(?m)^(?:readonly |export )?(?:(\w+)=|[^\s#].*?)"?\$(?:\{([1-9])(?::?\?|\})|([1-9])(?:"|$))`), 1},
-	}
-)
-
-// indexedSignature reads the arguments that s takes by position and without a default.
-func indexedSignature(s parse.Script) (sig signature) {
-	syntax, ok := indexed[family(s.Lang)]
-	if !ok {
-		return nil
-	}
-	for _, m := range syntax.pattern().FindAllStringSubmatch(s.Text, -1) {
-		if strings.Contains(m[0], "()") && s.Lang == parse.Shell {
-			continue // a function's own
-		}
-		at := int(strings.Join(m[2:], "")[0]-'0') - syntax.first
-		for len(sig) <= at {
-			sig = append(sig, parameter{})
-		}
-		sig[at].name = cmp.Or(sig[at].name, m[1])
-	}
+// positionalSignature returns the arguments that the script takes by index.
+func (a *analysis) positionalSignature() signature {
+	sig := slices.Clone(a.positional)
 	for i := range sig {
 		sig[i].name = cmp.Or(sig[i].name, "input")
-		if commands := subcommands(s.Text); isCommandWord(sig[i].name) && len(commands) > 0 {
-			sig[i].literal = commands[0]
+		if isCommandWord(sig[i].name) && len(a.subcommands) > 0 {
+			sig[i].literal = a.subcommands[0]
 		}
 	}
 	return sig

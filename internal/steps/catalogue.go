@@ -12,15 +12,19 @@ import (
 
 // A catalogue tells which of a skill's files a word of a command means.
 type catalogue struct {
-	skill   *skill.Snapshot
-	scripts map[string]parse.Script
-	byBase  map[string][]string // the scripts' paths
-	folders map[string]bool
-	calls   map[string][]signature // of the scripts asked about so far
+	skill    *skill.Snapshot
+	scripts  map[string]parse.Script
+	byBase   map[string][]string // the scripts' paths
+	folders  map[string]bool
+	analyses map[string]*analysis   // of the scripts asked about so far
+	calls    map[string][]signature // likewise
 }
 
 func newCatalogue(s *skill.Snapshot, scripts []parse.Script) *catalogue {
-	c := &catalogue{skill: s, scripts: map[string]parse.Script{}, byBase: map[string][]string{}, folders: map[string]bool{}, calls: map[string][]signature{}}
+	c := &catalogue{
+		skill: s, scripts: map[string]parse.Script{}, byBase: map[string][]string{}, folders: map[string]bool{},
+		analyses: map[string]*analysis{}, calls: map[string][]signature{},
+	}
 	for _, script := range scripts {
 		c.scripts[script.Path] = script
 		base := path.Base(script.Path)
@@ -44,9 +48,16 @@ func (c *catalogue) isScript(name string) bool {
 	return ok
 }
 
+func (c *catalogue) analysis(name string) *analysis {
+	if c.analyses[name] == nil {
+		c.analyses[name] = analyze(c.scripts[name])
+	}
+	return c.analyses[name]
+}
+
 func (c *catalogue) signatures(name string) []signature {
 	if c.calls[name] == nil {
-		c.calls[name] = signatures(c.scripts[name])
+		c.calls[name] = signatures(c.scripts[name], c.analysis(name))
 	}
 	return c.calls[name]
 }
@@ -128,7 +139,7 @@ const pythonPath = `PYTHONPATH="$SKILL_DIR:$PYTHONPATH"`
 // invocation returns a command that runs a script with no arguments.
 func (c *catalogue) invocation(name string) (command, interpreter string) {
 	interpreter = c.interpreter(name)
-	if dotted, ok := packageMember(c.scripts[name]); ok {
+	if dotted, ok := c.packageMember(name); ok {
 		return pythonPath + " " + quote(interpreter) + " -m " + dotted, interpreter
 	}
 	return quote(interpreter) + " " + inSkill(name), interpreter

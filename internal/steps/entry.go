@@ -7,6 +7,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/host/lazy"
 	"github.com/skilltest/skilltest/internal/parse"
+	"github.com/skilltest/skilltest/internal/parse/ir"
 )
 
 // Scripts in these folders, or with these names, are not there to be started.
@@ -15,19 +16,11 @@ var (
 	idleNames   = []string{"test_*.py", "*_test.*", "*.test.*", "*.spec.*", "*.Tests.ps1", "conftest.py", "__init__.py", "*.d.ts", "*.tsx", "*.jsx", "*.psm1", "*.psd1"}
 )
 
-var (
-	pythonImport = lazy.Regexp(`^\s*(?:from\s+([\w.]+)\s+)?import\s+\(?([\w., ]*)`)
-	nodeImport   = lazy.Regexp(`(?:\bfrom|\bimport|\brequire)\s*\(?\s*["'](\.[^"']*)["']`)
-	shellImport  = lazy.Regexp(`(?:^|[;&|])\s*(?:source|\.)\s.*?([\w.-]+\.(?:sh|bash|ps1))\b`)
-	dottedName   = lazy.Regexp(`^\w+(\.\w+)+$`)
-)
-
-// mainGuards show that a file which others import is a program too.
-var mainGuards = []string{"__main__", "require.main", "import.meta.main", "process.argv", `"${BASH_SOURCE[0]}" =`}
+var dottedName = lazy.Regexp(`^\w+(\.\w+)+$`)
 
 // entryScripts returns the scripts that are there to be started: not tests,
 // other people's packages, code for a browser, or modules that are only imported.
-func entryScripts(scripts []parse.Script) []string {
+func (c *catalogue) entryScripts(scripts []parse.Script) []string {
 	scripts = slices.DeleteFunc(slices.Clone(scripts), isIdle)
 	type module struct {
 		lang parse.Lang
@@ -35,7 +28,7 @@ func entryScripts(scripts []parse.Script) []string {
 	}
 	imported := make(map[module]bool)
 	for _, s := range scripts {
-		for _, name := range imports(s) {
+		for _, name := range importedStems(s.Lang, c.analysis(s.Path).imports) {
 			if name != stem(s.Path) {
 				imported[module{family(s.Lang), name}] = true
 			}
@@ -43,8 +36,8 @@ func entryScripts(scripts []parse.Script) []string {
 	}
 	var entries []string
 	for _, s := range scripts {
-		onlyImported := imported[module{family(s.Lang), stem(s.Path)}] && !containsAny(s.Text, mainGuards...)
-		if s.Interpreter != "" && !onlyImported && !isForBrowser(s) {
+		onlyImported := imported[module{family(s.Lang), stem(s.Path)}] && !c.analysis(s.Path).mainGuard
+		if s.Interpreter != "" && !onlyImported && !c.analysis(s.Path).browser {
 			entries = append(entries, s.Path)
 		}
 	}
@@ -60,11 +53,6 @@ func isIdle(s parse.Script) bool {
 		})
 }
 
-func isForBrowser(s parse.Script) bool {
-	return family(s.Lang) == parse.JavaScript && containsAny(s.Text, "document.", "window.") &&
-		!containsAny(s.Text, "process.", "require(", "node:", "#!/")
-}
-
 func family(lang parse.Lang) parse.Lang {
 	if lang == parse.TypeScript {
 		return parse.JavaScript
@@ -72,53 +60,29 @@ func family(lang parse.Lang) parse.Lang {
 	return lang
 }
 
-// imports returns the stems of the files that s may import.
-func imports(s parse.Script) (stems []string) {
-	for line := range strings.Lines(s.Text) {
-		switch family(s.Lang) {
-		case parse.Python:
-			if from, names, ok := pythonImports(line); ok {
-				stems = append(stems, strings.FieldsFunc(from+" "+names, func(r rune) bool { return strings.ContainsRune("., ", r) })...)
-			}
-		case parse.JavaScript:
-			if containsAny(line, `".`, `'.`) {
-				for _, m := range nodeImport().FindAllStringSubmatch(line, -1) {
-					stems = append(stems, stem(m[1]))
-				}
-			}
-		case parse.Shell, parse.PowerShell:
-			if m := shellImport().FindStringSubmatch(line); m != nil {
-				stems = append(stems, stem(m[1]))
-			}
+// importedStems returns the base names, less their extensions, of the files that imports may load.
+func importedStems(lang parse.Lang, imports []ir.Import) (stems []string) {
+	for _, i := range imports {
+		if lang == parse.Python {
+			stems = append(append(stems, strings.Split(i.Module, ".")...), i.Names...)
+		} else if i.Local {
+			stems = append(stems, stem(i.Module))
 		}
 	}
 	return stems
 }
 
-func pythonImports(line string) (from, names string, ok bool) {
-	if strings.Contains(line, "import") {
-		if m := pythonImport().FindStringSubmatch(line); m != nil {
-			return m[1], m[2], true
-		}
-	}
-	return "", "", false
-}
-
 // packageMember returns the dotted name of a Python script that imports from
 // its own package, and so starts only as a module.
-func packageMember(s parse.Script) (dotted string, ok bool) {
-	dotted = strings.ReplaceAll(strings.TrimSuffix(s.Path, ".py"), "/", ".")
-	if path.Ext(s.Path) != ".py" || strings.Count(s.Path, ".") > 1 || !dottedName().MatchString(dotted) {
+func (c *catalogue) packageMember(name string) (dotted string, ok bool) {
+	dotted = strings.ReplaceAll(strings.TrimSuffix(name, ".py"), "/", ".")
+	if path.Ext(name) != ".py" || strings.Count(name, ".") > 1 || !dottedName().MatchString(dotted) {
 		return "", false
 	}
 	top, _, _ := strings.Cut(dotted, ".")
-	for line := range strings.Lines(s.Text) {
-		from, names, _ := pythonImports(line)
-		if strings.HasPrefix(from, ".") || from == top || strings.HasPrefix(from+names, top+".") {
-			return dotted, true
-		}
-	}
-	return "", false
+	return dotted, slices.ContainsFunc(c.analysis(name).imports, func(i ir.Import) bool {
+		return i.Local || i.Module == top && len(i.Names) > 0 || strings.HasPrefix(i.Module, top+".")
+	})
 }
 
 func stem(name string) string {

@@ -12,6 +12,7 @@ const pipInstall = "python3 -m pip install --user --break-system-packages"
 
 var (
 	dependencyList = lazy.Regexp(`(?m)^(?:# )?dependencies *= *\[((?:"[^"]*"|'[^']*'|[^\]"'])*)\]`)
+	quoted         = lazy.Regexp(`"([^"\n]*)"|'([^'\n]*)'`)
 	requirement    = lazy.Regexp(`^[A-Za-z0-9][^\n]*$`)
 )
 

@@ -25,7 +25,7 @@ func For(s *skill.Snapshot, o Options) Plan {
 		planned:    make(map[identity]int),
 		exercised:  make(map[string]bool),
 	}
-	entries := entryScripts(found.Scripts)
+	entries := p.files.entryScripts(found.Scripts)
 	if o.Exec != "" {
 		return Plan{Steps: []Step{{Kind: Exec, Command: o.Exec, Script: o.Exec}}, Scripts: entries}
 	}

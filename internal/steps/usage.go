@@ -16,16 +16,15 @@ var (
 	optionalPart = lazy.Regexp(`\[[^\[\]]*\]`)
 	usageEnd     = lazy.Regexp(`\\n|\s{3,}|\s(?:#|>|\||-\s|—|\()|["'\x60]\s*(?:[,);]|>&2|$)`)
 	usageWord    = lazy.Regexp(`<[^<>]+>\S*|\{[^{}]+\}|"[^"]*"?|'[^']*'?|\S+`)
-	branch       = lazy.Regexp(`(?m)^\s*"?([a-z][\w-]*)"?(?:\s*\|[^()\n]*)?\)|\bcase ["']([a-z][\w-]*)["']|(?:cmd|command|action|mode|argv\[\d\]) *===? *["']([a-z][\w-]*)["']`)
 )
 
 // usageLines is how far below its heading a usage text is searched.
 const usageLines = 12
 
 // usageSignatures reads the first usage text of s that shows how it is called.
-func usageSignatures(s parse.Script) (found []signature) {
+func usageSignatures(s parse.Script, a *analysis) (found []signature) {
 	left := 0
-	for line := range strings.Lines(s.Text) {
+	for line := range strings.Lines(s.Text[:min(len(s.Text), maxSource)]) {
 		line = strings.TrimSpace(line)
 		heading := usageHeading().MatchString(line)
 		if len(found) > 0 && (left <= 0 || heading) || len(found) >= maxSignatures {
@@ -38,7 +37,7 @@ func usageSignatures(s parse.Script) (found []signature) {
 		if left <= 0 || !ok || containsAny(rest, "--help", " -h") && !strings.Contains(rest, "[") {
 			continue
 		}
-		for _, sig := range expand(usageSignature(bracketsIfRequired(rest, s.Text)), s.Text) {
+		for _, sig := range expand(usageSignature(bracketsIfRequired(rest, a.exactCount)), a.subcommands) {
 			if len(found) == 0 || isOtherCommand(sig, found) {
 				found = append(found, sig)
 			}
@@ -49,8 +48,8 @@ func usageSignatures(s parse.Script) (found []signature) {
 
 // bracketsIfRequired rewrites [file] as <file> where code takes an exact number
 // of arguments, so that none can be optional.
-func bracketsIfRequired(usage, code string) string {
-	if strings.Contains(code, "len(sys.argv) != ") && !strings.Contains(usage, "<") {
+func bracketsIfRequired(usage string, exactCount bool) string {
+	if exactCount && !strings.Contains(usage, "<") {
 		return strings.NewReplacer("[", "<", "]", ">").Replace(usage)
 	}
 	return usage
@@ -107,9 +106,9 @@ func usageSignature(text string) (sig signature) {
 }
 
 // expand turns a signature that starts with <command> into one for each that the code knows.
-func expand(sig signature, code string) (all []signature) {
+func expand(sig signature, subcommands []string) (all []signature) {
 	if len(sig) > 0 && sig[0].flag == "" && isCommandWord(sig[0].name) {
-		for _, command := range subcommands(code) {
+		for _, command := range subcommands {
 			all = append(all, slices.Concat(signature{{literal: command}}, sig[1:]))
 		}
 	}
@@ -119,18 +118,11 @@ func expand(sig signature, code string) (all []signature) {
 	return all
 }
 
-func isCommandWord(name string) bool {
-	return slices.Contains([]string{"command", "cmd", "subcommand", "action", "mode"}, strings.ToLower(name))
-}
+// commandWords are the usual names of a subcommand, in a usage text or a variable.
+var commandWords = []string{"command", "cmd", "subcommand", "action", "mode"}
 
-// subcommands returns the words by which code branches.
-func subcommands(code string) (words []string) {
-	for _, word := range captures(branch(), code) {
-		if word != "help" && len(words) < maxSignatures {
-			words = appendNew(words, word)
-		}
-	}
-	return words
+func isCommandWord(name string) bool {
+	return slices.Contains(commandWords, strings.ToLower(name))
 }
 
 // captures returns, for each match, the group that took part in it.

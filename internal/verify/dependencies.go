@@ -48,19 +48,11 @@ var (
 // told to install, each at its first import.
 func undeclared(s *skill.Snapshot, r *report.Report) (problems []report.Problem) {
 	declared, local := declarations(s, r), localModules(s)
-	seen, lines := map[module]bool{}, map[string][]string{}
+	seen := map[module]bool{}
 	for _, i := range risk.Imports(s) {
 		m := moduleOf(i)
 		packages, known := providers()[m]
-		if m.name == "" || seen[m] || known && packages == nil || local[m] || isSample(i.File) {
-			continue
-		}
-		if lines[i.File] == nil {
-			f, _ := s.File(i.File)
-			text, _ := f.Text()
-			lines[i.File] = strings.Split(text, "\n")
-		}
-		if isOptional(lines[i.File], i.Line) {
+		if m.name == "" || i.Optional || seen[m] || known && packages == nil || local[m] || isSample(i.File) {
 			continue
 		}
 		seen[m] = true
@@ -141,26 +133,4 @@ func localModules(s *skill.Snapshot) map[module]bool {
 		}
 	}
 	return local
-}
-
-// isOptional reports whether a line lies directly in a try block, which is
-// how a script does without a package or says how to get it.
-func isOptional(lines []string, number int) bool {
-	if number < 1 || number > len(lines) {
-		return false
-	}
-	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
-	own := lines[number-1]
-	const reach = 40 // lines
-	for _, line := range slices.Backward(lines[max(0, number-reach):number]) {
-		if text := strings.TrimSpace(line); text != "" && (line == own || indent(line) < indent(own)) {
-			if strings.HasPrefix(text, "try:") || strings.HasPrefix(text, "try {") || strings.HasSuffix(text, "TYPE_CHECKING:") {
-				return true
-			}
-			if line != own {
-				break
-			}
-		}
-	}
-	return false
 }

@@ -4,7 +4,7 @@ import "slices"
 
 // call evaluates an OpCall.
 func (e *evaluator) call(n *Node) Value {
-	c := Call{Line: int(n.Line)}
+	c := Call{Line: int(n.Line), Site: n}
 	var callee Value
 	method, isMethod := "", true
 	switch target := n.Kids[0]; {

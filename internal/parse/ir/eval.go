@@ -34,8 +34,8 @@ type evaluator struct {
 // Evaluate describes the tree that b built from a source of that many bytes.
 func Evaluate(b *Builder, root *Node, sourceBytes int, d Dialect) *Program {
 	p := &Program{
-		Imports: b.Imports, Strings: b.Strings, Comments: b.Comments, Partial: b.Partial,
-		graph: newGraph(b.count / 2),
+		Imports: b.Imports, Strings: b.Strings, Comments: b.Comments, Functions: b.Functions, Partial: b.Partial,
+		graph: newGraph(b.count / 2), root: root, nodes: b.count,
 	}
 	module := &scope{function: true}
 	e := &evaluator{
@@ -50,6 +50,9 @@ func Evaluate(b *Builder, root *Node, sourceBytes int, d Dialect) *Program {
 	slices.SortStableFunc(p.Strings, byLine)
 	slices.SortStableFunc(p.Comments, byLine)
 	slices.SortStableFunc(p.Imports, func(a, b Import) int { return cmp.Compare(a.Line, b.Line) })
+	for i := range p.Imports {
+		p.Imports[i].Optional = b.isOptional(p.Imports[i].Line)
+	}
 	return p
 }
 

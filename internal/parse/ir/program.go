@@ -21,11 +21,15 @@ type Program struct {
 	// The parts that a template leaves open are a [Hole].
 	Strings  []Literal
 	Comments []Literal // without their markers; docstrings are comments
+	// Functions holds the declarations of Python functions, in source order.
+	Functions []Function
 	// Partial reports that some of the source could not be read, because it is
 	// broken, nested too deeply or builds enormous values. The rest is still described.
 	Partial bool
 
 	graph graph
+	root  *Node
+	nodes int
 }
 
 // An Import names a module that the source loads, by a statement or by a call.
@@ -38,6 +42,11 @@ type Import struct {
 	// Local reports a relative or absolute path. A plain Python name may still
 	// be a file beside the script, which only the caller can tell.
 	Local bool
+	// Builtin reports that the module was spelled with "node:".
+	Builtin bool
+	// Optional reports that the script may run without the module: the import is
+	// in the body of a "try", or of "if TYPE_CHECKING".
+	Optional bool
 }
 
 // A Literal is a piece of text from the source, with the line it starts on.
@@ -73,6 +82,8 @@ type Call struct {
 	// A local JavaScript module keeps its path: "./lib/x.js.run".
 	Name string
 	Line int
+	// Site is the call's [OpCall] node. It is nil for a call that is only implied.
+	Site *Node
 	// Receiver is the value before the last dot: the path of a Path, or the
 	// result of open(...), whose Call gives the arguments that it was made with.
 	Receiver Value

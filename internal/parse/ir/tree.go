@@ -6,7 +6,7 @@ type Op uint8
 // The operations. A nil node is an unknown value wherever a child is expected.
 const (
 	OpOther   Op = iota // any children: a value that derives from them all
-	OpTest              // any children: a truth value, which carries no data
+	OpTest              // any children: a truth value, which carries no data; text: see [Builder.Compare] and [Case]
 	OpNothing           // None, null or undefined
 	OpName              // text: a variable
 	OpText              // text: a string
@@ -60,15 +60,17 @@ const maxNesting = 1000
 
 // A Builder collects what a front end finds. The zero Builder is ready to use.
 type Builder struct {
-	Imports  []Import
-	Strings  []Literal
-	Comments []Literal
-	Partial  bool
+	Imports   []Import
+	Strings   []Literal
+	Comments  []Literal
+	Functions []Function
+	Partial   bool
 
-	nodes   slab[Node]
-	kids    slab[*Node]
-	count   int
-	nesting int
+	optional []lineRange // sorted, and none inside another
+	nodes    slab[Node]
+	kids     slab[*Node]
+	count    int
+	nesting  int
 }
 
 // Node returns a new node with a copy of kids.

@@ -48,8 +48,9 @@ func (dialect) Resolve(name string) ir.Value {
 
 func (dialect) Import(module string) ir.Import {
 	return ir.Import{
-		Module: strings.TrimPrefix(module, "node:"),
-		Local:  strings.HasPrefix(module, ".") || strings.HasPrefix(module, "/") || strings.HasPrefix(module, ir.ScriptDir),
+		Module:  strings.TrimPrefix(module, "node:"),
+		Builtin: strings.HasPrefix(module, "node:"),
+		Local:   strings.HasPrefix(module, ".") || strings.HasPrefix(module, "/") || strings.HasPrefix(module, ir.ScriptDir),
 	}
 }
 

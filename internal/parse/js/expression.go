@@ -109,7 +109,7 @@ func (p *parser) binary(weakest int) *ir.Node {
 		right := p.binary(s + 1)
 		p.Partial = p.Partial || right == nil
 		if s == comparison {
-			left = p.Chain(ir.OpTest, left, right)
+			left = p.Compare(op, left, right)
 		} else {
 			left = p.combine(op, left, right)
 		}

@@ -101,6 +101,14 @@ func (p *parser) control() (*ir.Node, bool) {
 	case "case":
 		n := p.expressions()
 		p.expect(":")
+		if n.Is(ir.OpText) {
+			n = p.Node(ir.OpTest, 0, ir.Case, n)
+		}
+		return n, true
+	case "try":
+		first := p.tok.line
+		n := p.branch()
+		p.MarkOptional(first, p.tokens[p.pos-1].line)
 		return n, true
 	case "return", "throw", "break", "continue":
 		var n *ir.Node

@@ -70,7 +70,7 @@ func (p *parser) expression() *ir.Node {
 	defer p.Leave()
 	switch {
 	case p.accept("lambda"):
-		params := p.parameters(nil)
+		params, _ := p.parameters(nil)
 		p.expect(":")
 		return p.Node(ir.OpFunc, 0, "lambda", params, p.Group(ir.OpReturn, p.expression()))
 	case p.accept("yield"):
@@ -102,7 +102,7 @@ func (p *parser) binary(weakest int) *ir.Node {
 		right := p.binary(s + 1)
 		p.Partial = p.Partial || right == nil
 		if s == comparison {
-			left = p.Chain(ir.OpTest, left, right)
+			left = p.Compare(op, left, right)
 		} else {
 			left = p.combine(op, left, right)
 		}

@@ -13,6 +13,8 @@ type parser struct {
 	tokens []token
 	pos    int
 	tok    token // tokens[pos]
+
+	decorators []*ir.Node // of the next function or class
 }
 
 func (p *parser) next() token {
@@ -100,11 +102,21 @@ func (p *parser) suite(indent int) *ir.Node {
 
 func (p *parser) branch(indent int) *ir.Node { return p.Group(ir.OpBranch, p.suite(indent)) }
 
+// optionalBranch parses a branch whose imports the script can do without.
+func (p *parser) optionalBranch(indent int) *ir.Node {
+	first := p.tok.line
+	n := p.branch(indent)
+	p.MarkOptional(first, p.tokens[p.pos-1].line)
+	return n
+}
+
 // statement parses one statement. Each clause of an "if" or a "try" is taken
 // as a statement of its own that may or may not run.
 func (p *parser) statement(indent int) *ir.Node {
 	if p.accept("@") {
-		return p.expression()
+		decorator := p.expression()
+		p.decorators = append(p.decorators, decorator)
+		return decorator
 	}
 	if p.tok.kind != name {
 		return p.assignment()
@@ -112,8 +124,15 @@ func (p *parser) statement(indent int) *ir.Node {
 	switch p.tok.text {
 	case "if", "elif", "while":
 		p.next()
-		return p.Group(ir.OpBlock, p.expression(), p.branch(indent))
-	case "else", "try", "finally":
+		condition := p.expression()
+		if condition.IsDotted("TYPE_CHECKING") || condition.Is(ir.OpMember) && condition.Text == "TYPE_CHECKING" {
+			return p.Group(ir.OpBlock, condition, p.optionalBranch(indent))
+		}
+		return p.Group(ir.OpBlock, condition, p.branch(indent))
+	case "try":
+		p.next()
+		return p.optionalBranch(indent)
+	case "else", "finally":
 		p.next()
 		return p.branch(indent)
 	case "except":
@@ -205,6 +224,10 @@ func (p *parser) matchClause(indent int) *ir.Node {
 	if p.next().text == "match" {
 		return p.Group(ir.OpBlock, p.expressions(), p.suite(indent))
 	}
+	var label *ir.Node
+	if p.tok.kind == text {
+		label = p.Node(ir.OpTest, 0, ir.Case, p.Node(ir.OpText, 0, p.tok.text))
+	}
 	for depth := 0; !p.atLineEnd() && (depth > 0 || !p.tok.is(":") && !p.tok.is("if")); {
 		if t := p.next(); t.is("{") {
 			depth++
@@ -216,7 +239,7 @@ func (p *parser) matchClause(indent int) *ir.Node {
 	if p.accept("if") {
 		guard = p.expression()
 	}
-	return p.Group(ir.OpBlock, guard, p.branch(indent))
+	return p.Group(ir.OpBlock, label, guard, p.branch(indent))
 }
 
 // loopHead parses "for target in collection" and leaves the body to the caller.
@@ -245,7 +268,9 @@ func (p *parser) function(indent int) *ir.Node {
 	name := p.identifier()
 	signature := p.Group(ir.OpTest, p.typeParameters())
 	p.expect("(")
-	params := p.parameters(signature)
+	params, declared := p.parameters(signature)
+	p.Functions = append(p.Functions, ir.Function{Name: name, Decorators: p.decorators, Params: declared})
+	p.decorators = nil
 	p.expect(")")
 	if p.accept("->") {
 		signature.Kids = append(signature.Kids, p.expression())
@@ -262,8 +287,8 @@ func (p *parser) typeParameters() *ir.Node {
 
 // parameters parses a parameter list. Annotations are code that runs, so they
 // are added to signature, which is nil for a lambda.
-func (p *parser) parameters(signature *ir.Node) *ir.Node {
-	list := p.Group(ir.OpList)
+func (p *parser) parameters(signature *ir.Node) (list *ir.Node, declared []ir.Param) {
+	list = p.Group(ir.OpList)
 	for more := true; more; more = p.accept(",") {
 		stars := ""
 		if p.tok.is("*") || p.tok.is("**") || p.tok.is("/") {
@@ -273,22 +298,29 @@ func (p *parser) parameters(signature *ir.Node) *ir.Node {
 			continue
 		}
 		param := p.Node(ir.OpName, 0, p.next().text)
+		named := ir.Param{Name: param.Text}
 		if signature != nil && p.accept(":") {
-			signature.Kids = append(signature.Kids, p.expression())
+			named.Annotation = p.expression()
+			signature.Kids = append(signature.Kids, named.Annotation)
 		}
 		if stars != "" {
 			param = p.Node(ir.OpSpread, 0, stars, param)
-		} else if p.accept("=") {
-			param = p.Group(ir.OpDefault, param, p.expression())
+		} else {
+			if p.accept("=") {
+				named.Default = p.expression()
+				param = p.Group(ir.OpDefault, param, named.Default)
+			}
+			declared = append(declared, named)
 		}
 		list.Kids = append(list.Kids, param)
 	}
-	return list
+	return list, declared
 }
 
 func (p *parser) class(indent int) *ir.Node {
 	p.next()
 	name := p.identifier()
+	p.decorators = nil
 	p.typeParameters()
 	bases := p.Group(ir.OpList)
 	if p.accept("(") {
