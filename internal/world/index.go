@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,23 +12,24 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/source/gitrepo"
 )
 
-const (
-	maxIndexBytes   = 128 << 20
-	maxGitFileBytes = 8 << 10
-)
+const maxIndexBytes = 128 << 20
 
 // trackedNames lists what git tracks beneath dir, relative to it.
 //
 // It decodes the index without opening the repository, so no setting has any
 // effect, and an extension that go-git refuses is no obstacle.
 func trackedNames(dir string) ([]string, error) {
-	gitDir, prefix, err := findGitDir(dir)
-	if err != nil {
-		return nil, err
+	repo, prefix, err := gitrepo.Find(dir)
+	if errors.Is(err, gitrepo.ErrNotFound) {
+		return nil, fault.New(fault.BadInput, dir+" is not in a git repository",
+			"--project copies tracked files only: run git init and git add there, or leave it out to use a sample")
+	} else if err != nil {
+		return nil, fault.Wrap(fault.BadInput, err, "run git worktree repair, or give --project another folder")
 	}
-	data, err := readPath(filepath.Join(gitDir, "index"), maxIndexBytes)
+	data, err := readPath(filepath.Join(repo.GitDir, "index"), maxIndexBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -48,40 +48,6 @@ func trackedNames(dir string) ([]string, error) {
 		}
 	}
 	return slices.Compact(names), nil // a file in conflict has several entries
-}
-
-// findGitDir returns the folder with the index of the worktree that holds dir,
-// and what the names beneath dir start with in that index.
-func findGitDir(dir string) (gitDir, prefix string, err error) {
-	for top := dir; ; top = filepath.Dir(top) {
-		dotGit := filepath.Join(top, ".git")
-		if info, err := os.Stat(dotGit); err == nil {
-			if !info.IsDir() {
-				dotGit, err = linkedGitDir(dotGit)
-			}
-			return dotGit, prefix, err
-		}
-		if top == filepath.Dir(top) {
-			return "", "", fault.New(fault.BadInput, dir+" is not in a git repository",
-				"--project copies tracked files only: run git init and git add there, or leave it out to use a sample")
-		}
-		prefix = path.Join(filepath.Base(top), prefix) + "/"
-	}
-}
-
-// linkedGitDir reads the .git file of a linked worktree or a submodule.
-func linkedGitDir(gitFile string) (string, error) {
-	data, err := readPath(gitFile, maxGitFileBytes)
-	dir, ok := strings.CutPrefix(strings.TrimSpace(data), "gitdir: ")
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(filepath.Dir(gitFile), dir)
-	}
-	if err == nil && ok {
-		if info, err := os.Stat(dir); err == nil && info.IsDir() {
-			return dir, nil
-		}
-	}
-	return "", fault.New(fault.BadInput, gitFile+" does not lead to a git repository", "run git worktree repair, or give --project another folder")
 }
 
 func readPath(name string, limit int64) (string, error) {

@@ -1,8 +1,3 @@
-// Package gitrepo finds what differs in a git repository from the point at
-// which it branched. It runs no program and writes nothing.
-//
-// It uses go-git's storage and not its Repository, which would link in every
-// transport and refuses repositories for their extensions.
 package gitrepo
 
 import (
@@ -16,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -24,7 +18,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem"
-	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 
 	"github.com/skilltest/skilltest/internal/fault"
 )
@@ -40,18 +33,18 @@ type Changes struct {
 // ChangesSince finds what has changed in the repository round dir since the merge base
 // of ref and HEAD.
 func ChangesSince(ctx context.Context, dir, ref string) (*Changes, error) {
-	top, own, common, err := locate(dir)
+	loc, _, err := Find(dir)
 	if err != nil {
 		return nil, fault.Wrap(fault.BadInput, fmt.Errorf("cannot open a git repository at %s: %w", dir, err),
 			"give --changed-since a folder of a clone, or use --all")
 	}
-	repo := filesystem.NewStorage(dotgit.NewRepositoryFilesystem(osfs.New(own), osfs.New(common)), cache.NewObjectLRUDefault())
+	repo := filesystem.NewStorage(loc.Filesystem(), cache.NewObjectLRUDefault())
 	defer repo.Close()
 	head, base, err := ends(repo, ref)
 	if err != nil {
 		return nil, err
 	}
-	c := &Changes{top: top, index: map[string]*index.Entry{}, excluded: patterns(filepath.Join(common, "info", "exclude"), nil)}
+	c := &Changes{top: loc.Worktree, index: map[string]*index.Entry{}, excluded: patterns(filepath.Join(loc.CommonDir, "info", "exclude"), nil)}
 	if c.recorded, err = committed(ctx, base, head); err == nil {
 		err = c.readIndex(repo, head)
 	}
@@ -59,32 +52,6 @@ func ChangesSince(ctx context.Context, dir, ref string) (*Changes, error) {
 		return nil, fault.Wrap(fault.BadInput, fmt.Errorf("cannot compare with %s: %w", ref, err), "use a plain, full clone, or --all")
 	}
 	return c, nil
-}
-
-// locate returns the top of the worktree that holds dir, its own git folder, and
-// the one that it shares with others.
-func locate(dir string) (top, own, common string, err error) {
-	if top, err = realPath(dir); err != nil {
-		return "", "", "", err
-	}
-	for ; !exists(filepath.Join(top, ".git")); top = filepath.Dir(top) {
-		if top == filepath.Dir(top) {
-			return "", "", "", errors.New("there is none at or above it")
-		}
-	}
-	// follow reads a file that names a folder. Where there is no such file, it is fallback.
-	follow := func(file, fallback string) string {
-		to := strings.TrimSpace(strings.TrimPrefix(regular(file), "gitdir:"))
-		switch {
-		case to == "":
-			return fallback
-		case filepath.IsAbs(to):
-			return to
-		}
-		return filepath.Join(filepath.Dir(file), to)
-	}
-	own = follow(filepath.Join(top, ".git"), filepath.Join(top, ".git"))
-	return top, own, follow(filepath.Join(own, "commondir"), own), nil
 }
 
 // readIndex notes what is tracked, and what is staged.
@@ -212,17 +179,4 @@ func regular(name string) string {
 	}
 	data, _ := os.ReadFile(name)
 	return string(data)
-}
-
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
-}
-
-func realPath(dir string) (string, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(dir)
 }
