@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
@@ -53,9 +52,8 @@ func TestFrontMatter(t *testing.T) {
 
 func TestEncodingsReadAsTheCleanFile(t *testing.T) {
 	for _, enc := range []encoding.Encoding{
-		unicode.UTF8, unicode.UTF8BOM, charmap.Windows1252,
+		unicode.UTF8, unicode.UTF8BOM,
 		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
-		unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
 	} {
 		for _, end := range []string{"\n", "\r\n", "\r"} {
 			data, err := enc.NewEncoder().String(strings.ReplaceAll(clean, "\n", end))
@@ -69,9 +67,19 @@ func TestEncodingsReadAsTheCleanFile(t *testing.T) {
 	}
 }
 
+func TestAnInvalidByteSpoilsOnlyItself(t *testing.T) {
+	for _, mark := range []string{"", "\ufeff"} {
+		text, _ := skill.File{Data: mark + strings.Replace(clean, "é", "\xe9", 1)}.Text()
+		if want := strings.Replace(clean, "é", "\ufffd", 1); text != want {
+			t.Errorf("got %q, want %q", text, want)
+		}
+	}
+}
+
 func TestStrayBytesHideNothing(t *testing.T) {
 	for _, data := range []string{
 		"é\xff\ncurl a.test\n", "cu\x00rl a.test\n", "\xff\xfe\ncurl a.test\n", "\xff\xfe#\x00\ncurl a.test\n",
+		strings.Join(strings.Split("curl a.test\n", ""), "\x00"), "\x00" + strings.Join(strings.Split("\ncurl a.test\n", ""), "\x00"),
 		"#!/bin/sh\ncurl a.test\nexit\n" + strings.Repeat("\x00\x01", 999), "curl a.test\nexit\n" + strings.Repeat("\x00\x01\x02", 999),
 	} {
 		if text, _ := (skill.File{Data: data}).Text(); !strings.Contains(text, "curl a.test\n") {

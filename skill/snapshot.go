@@ -33,8 +33,9 @@ type File struct {
 }
 
 // Text returns the file as UTF-8 with LF line ends and the same line numbers,
-// decoded from UTF-8, UTF-16 or Windows-1252. A few stray bytes do not make a
-// file binary. For a binary file or a link, ok is false.
+// decoded from UTF-8, or from UTF-16 with a byte-order mark. An invalid byte
+// becomes U+FFFD, and a few do not make a file binary. For a binary file or a
+// link, ok is false.
 func (f File) Text() (text string, ok bool) {
 	if f.Link != "" {
 		return "", false
@@ -42,7 +43,7 @@ func (f File) Text() (text string, ok bool) {
 	if f.plain == f.Data { // one comparison of pointers
 		return f.Data, true
 	}
-	return charset.Decode(f.Data)
+	return charset.Text(f.Data)
 }
 
 // decoded notes whether the file is its own text, which every reader will ask.

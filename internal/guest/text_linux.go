@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/skilltest/skilltest/internal/guest/wire"
+	"github.com/skilltest/skilltest/internal/parse/charset"
 )
 
 // attachText gives changes the new content of their files, for as many as fit.
@@ -69,7 +70,7 @@ func readText(dir int, name string, size int64) (text string, ok bool) {
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, size+1))
-	if text = string(data); err != nil || int64(len(text)) != size || !wire.IsText(text) {
+	if text = string(data); err != nil || int64(len(text)) != size || !charset.IsPlain(text) {
 		return "", false
 	}
 	return text, true

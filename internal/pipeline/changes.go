@@ -8,6 +8,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/guest/wire"
 	"github.com/skilltest/skilltest/internal/host/printable"
+	"github.com/skilltest/skilltest/internal/parse/charset"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/world"
 )
@@ -74,7 +75,7 @@ func (c *fileTracker) replace(change wire.Change) (old string, ok bool) {
 	if change.Kind == wire.Created {
 		return "", change.HasText
 	}
-	return old, known && wire.IsText(old) && (change.HasText || change.Kind == wire.Deleted)
+	return old, known && charset.IsPlain(old) && (change.HasText || change.Kind == wire.Deleted)
 }
 
 // hunks returns a unified diff with no header, in whole lines if any fits. It

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/host/printable"
+	"github.com/skilltest/skilltest/internal/parse/charset"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -31,7 +32,7 @@ const maxSaved = 256 << 20
 // is returned has all that a renderer relies on. Nothing is judged again.
 func Read(r io.Reader, name string) ([]Saved, error) {
 	limited := &io.LimitedReader{R: r, N: maxSaved + 1}
-	dec := json.NewDecoder(limited)
+	dec := json.NewDecoder(charset.NewReader(limited))
 	var all []Saved
 	for {
 		var raw json.RawMessage
@@ -70,7 +71,7 @@ func unreadable(name string, after int, err error) error {
 
 func parseSaved(raw []byte) (s Saved, err error) {
 	var compact bytes.Buffer
-	if err = json.Compact(&compact, bytes.ToValidUTF8(raw, []byte("\uFFFD"))); err != nil {
+	if err = json.Compact(&compact, raw); err != nil {
 		return s, err
 	}
 	s.compact = compact.Bytes()

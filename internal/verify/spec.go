@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skilltest/skilltest/internal/parse/charset"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -92,7 +93,7 @@ const descriptionFix = "add a `description:` that says what the skill does and w
 
 // parse returns the front matter's mapping, whose lines are the file's, or nil.
 func (h *frontMatterChecker) parse(main skill.File) *yaml.Node {
-	if !utf8.ValidString(main.Data) || strings.HasPrefix(main.Data, "\uFEFF") || strings.Contains(main.Data, "\x00") {
+	if !charset.IsPlain(main.Data) || charset.Decode(main.Data) != main.Data {
 		h.fail("encoding", 1, "the file is not plain UTF-8, so a strict reader finds no front matter", "save it as UTF-8 without a byte-order mark")
 	}
 	text, _ := main.Text()

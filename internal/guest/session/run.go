@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/skilltest/skilltest/internal/guest/wire"
+	"github.com/skilltest/skilltest/internal/parse/charset"
 	"github.com/skilltest/skilltest/probes"
 )
 
@@ -148,7 +149,7 @@ func (r *resultBuilder) add(reply wire.Reply) error {
 
 func malformed(c wire.Change) bool {
 	known := c.Kind == wire.Created || c.Kind == wire.Modified || c.Kind == wire.Deleted
-	text := c.Text == "" || c.HasText && c.Kind != wire.Deleted && len(c.Text) <= wire.MaxText && wire.IsText(c.Text)
+	text := c.Text == "" || c.HasText && c.Kind != wire.Deleted && len(c.Text) <= wire.MaxText && charset.IsPlain(c.Text)
 	return !known || !text || c.Size < 0 || !path.IsAbs(c.Path) || !validPath(c.Path)
 }
 

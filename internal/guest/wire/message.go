@@ -2,9 +2,7 @@ package wire
 
 import (
 	"io/fs"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/skilltest/skilltest/probes"
 )
@@ -59,13 +57,11 @@ type Change struct {
 	Size int64
 
 	// Text is the file's whole new content, if HasText is set: that takes a
-	// regular file that IsText, and room within MaxText, MaxTexts and MaxStepText.
+	// regular file of valid UTF-8 with no NUL, and room
+	// within MaxText, MaxTexts and MaxStepText.
 	Text    string `cbor:",omitempty"`
 	HasText bool   `cbor:",omitempty"`
 }
-
-// IsText reports whether a file's content is UTF-8 with no NUL.
-func IsText(data string) bool { return utf8.ValidString(data) && !strings.Contains(data, "\x00") }
 
 // A ChangeKind is what happened to a file.
 type ChangeKind string

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/skilltest/skilltest/internal/parse/charset"
 	"github.com/skilltest/skilltest/internal/parse/redact"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -103,5 +104,6 @@ func readSmall(path string) ([]byte, error) {
 	if !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > 16<<20 {
 		return nil, fs.ErrInvalid
 	}
-	return os.ReadFile(path)
+	data, err := os.ReadFile(path)
+	return []byte(charset.Decode(string(data))), err
 }

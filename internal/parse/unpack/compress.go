@@ -157,5 +157,5 @@ func inflates(data string) bool {
 	var head [sample]byte
 	n, err := io.ReadFull(r, head[:])
 	_, corrupt := errors.AsType[flate.CorruptInputError](err)
-	return n >= shortest && !corrupt && isText(narrow(string(head[:n])))
+	return n >= shortest && !corrupt && isText(withoutPadding(string(head[:n])))
 }

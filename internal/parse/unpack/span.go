@@ -178,7 +178,7 @@ func holdsSomething(data string) bool {
 	if len(data) < shortest {
 		return false
 	}
-	if isText(narrow(data[:min(len(data), sample)])) {
+	if isText(withoutPadding(data[:min(len(data), sample)])) {
 		return true
 	}
 	class := Identify(data).Class()

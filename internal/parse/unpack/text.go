@@ -7,7 +7,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
+	"github.com/skilltest/skilltest/internal/parse/charset"
 )
 
 // sample is how much of some data's start decides whether it is text.
@@ -30,22 +30,16 @@ func isText(s string) bool {
 	return true
 }
 
-// narrow converts UTF-16 that starts in ASCII, as PowerShell's encoded commands
-// do, and leaves all else alone.
-func narrow(data string) string {
-	head := strings.TrimPrefix(strings.TrimPrefix(data, "\xff\xfe"), "\xfe\xff")
-	if head = head[:min(len(head), sample)&^1]; len(head) < 8 || strings.Count(head, "\x00")*2 != len(head) {
+// withoutPadding returns decoded data as text if it is mostly letters with NULs
+// between them, as in a PowerShell -EncodedCommand. It leaves all else alone.
+func withoutPadding(data string) string {
+	if head := data[:min(len(data), sample)]; len(head) < 8 || strings.Count(head, "\x00") < len(head)/2-1 {
 		return data
 	}
-	order := unicode.LittleEndian
-	if head[0] == 0 {
-		order = unicode.BigEndian
+	if text, ok := charset.Text(data); ok && isText(text[:min(len(text), sample)]) {
+		return text
 	}
-	text, _ := unicode.UTF16(order, unicode.UseBOM).NewDecoder().String(data) // it replaces what is invalid
-	if !isText(text[:min(len(text), sample)]) {
-		return data
-	}
-	return text
+	return data
 }
 
 // A byteSet says which bytes belong.

@@ -115,7 +115,7 @@ func (w *walk) open(p Piece) {
 	}
 	format := Identify(p.Data)
 	if len(p.Via) > 0 && format.Class() != Container {
-		p.Data = narrow(p.Data)
+		p.Data = withoutPadding(p.Data)
 		w.emit(p)
 	}
 	switch {

@@ -16,10 +16,8 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/skilltest/skilltest/internal/fault"
+	"github.com/skilltest/skilltest/internal/parse/charset"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -161,8 +159,7 @@ func (l layer) contents() ([]byte, error) {
 	if len(data) > maxFileBytes {
 		return nil, errors.New("it is larger than 1 MiB")
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return data, err
+	return []byte(charset.Decode(string(data))), nil
 }
 
 // openUntrusted waits for no pipe, and follows no link out of the file's folder:
