@@ -2,7 +2,6 @@ package steps_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/skilltest/skilltest/internal/steps"
@@ -40,12 +39,7 @@ put.add_argument("--dir", required=True)`, []string{"get https://service.example
 		"no injection":     {"a.py", argparse + `p.add_argument("x", choices=["$(id)"])`, []string{`"\$(id)"`}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var got []string
-			for _, s := range (files{c.file: c.code}).plan(t, steps.Options{}).Steps {
-				_, arguments, _ := strings.Cut(s.Script, c.file+`" `)
-				got = append(got, arguments)
-			}
-			if !slices.Equal(got, c.want) {
+			if got := argumentsOf(t, c.file, c.code); !slices.Equal(got, c.want) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})

@@ -66,13 +66,11 @@ func (r *argvReader) assignment(target, value *ir.Node) {
 // read notes value if it is argv[i], or a conversion of it such as int(argv[i]).
 func (r *argvReader) read(value, target *ir.Node) {
 	const maxConversions = 4
-	for range maxConversions {
-		if callee := value.Kid(0); !value.Is(ir.OpCall) {
-			break
-		} else if object := callee.Kid(0); callee.Is(ir.OpMember) && (object.Is(ir.OpCall) || object.Is(ir.OpIndex)) {
-			value = object
+	for i := 0; i < maxConversions && value.Is(ir.OpCall); i++ {
+		if object := value.Kid(0).Kid(0); object == nil || object.Is(ir.OpName) || object.Is(ir.OpMember) {
+			value = value.Kid(1) // int(x), os.path.abspath(x)
 		} else {
-			value = value.Kid(1)
+			value = object // x.strip()
 		}
 	}
 	if i, ok := integer(value.Kid(1)); ok && value.Is(ir.OpIndex) && r.isVector(value.Kid(0)) {

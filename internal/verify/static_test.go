@@ -54,19 +54,22 @@ func TestPersonalPaths(t *testing.T) {
 func TestDependencies(t *testing.T) {
 	const script = "import os.path, json\nfrom PIL import Image\nimport PIL\n"
 	expect(t, map[string]sample{
-		"undeclared":    {more: files{"a.py": script}, want: "undeclared-dependency a.py:2"},
-		"manifest":      {more: files{"a.py": script, "requirements.txt": "pillow>=10"}},
-		"inline":        {more: files{"a.py": "# /// script\n# dependencies = [\"Pillow\"]\n# ///\n" + script}},
-		"command":       {body: "Run 'pip install Pillow'.", more: files{"a.py": script}},
-		"compatibility": {header: "compatibility: Needs Python and Pillow.", more: files{"a.py": script}},
-		"other manager": {body: "Run 'npm install pillow'.", more: files{"a.py": script}, want: "undeclared-dependency a.py:2"},
-		"namespace":     {more: files{"a.py": "from google.cloud import storage", "requirements.txt": "google-cloud-storage"}},
-		"local":         {more: files{"a.py": "import ports, lib.moon\nfrom . import b", "ports.py": "", "lib/moon.py": ""}},
-		"text":          {more: files{"a.py": "'''\nimport moon\n'''\n# import moon"}},
-		"optional":      {more: files{"a.py": "try:\n    import os\n    import moon\nexcept ImportError:\n    pass\ndef f():\n    import sun"}, want: "undeclared-dependency a.py:7"},
-		"tests":         {more: files{"tests/test_a.py": "import pytest"}},
-		"node":          {more: files{"a.mjs": "import 'node:fs/promises'\nimport './b.js'\nimport m from '@sea/moon/phase'"}, want: "undeclared-dependency a.mjs:3"},
-		"package.json":  {more: files{"a.js": "require('@sea/moon/phase')", "package.json": `{"dependencies": {"@sea/moon": "1.0.0"}}`}},
+		"undeclared":       {more: files{"a.py": script}, want: "undeclared-dependency a.py:2"},
+		"manifest":         {more: files{"a.py": script, "requirements.txt": "pillow>=10"}},
+		"inline":           {more: files{"a.py": "# /// script\n# dependencies = [\"Pillow\"]\n# ///\n" + script}},
+		"command":          {body: "Run 'pip install Pillow'.", more: files{"a.py": script}},
+		"compatibility":    {header: "compatibility: Needs Python and Pillow.", more: files{"a.py": script}},
+		"other manager":    {body: "Run 'npm install pillow'.", more: files{"a.py": script}, want: "undeclared-dependency a.py:2"},
+		"namespace":        {more: files{"a.py": "from google.cloud import storage", "requirements.txt": "google-cloud-storage"}},
+		"local":            {more: files{"a.py": "import ports, lib.moon\nfrom . import b", "ports.py": "", "lib/moon.py": ""}},
+		"text":             {more: files{"a.py": "'''\nimport moon\n'''\n# import moon"}},
+		"type checking":    {more: files{"a.py": "if typing.TYPE_CHECKING:  # hints\n    import moon\nimport sun"}, want: "undeclared-dependency a.py:3"},
+		"try in a string":  {more: files{"a.py": "def f():\n    '''\ntry:\n    '''\n    import sun"}, want: "undeclared-dependency a.py:5"},
+		"optional require": {more: files{"a.js": "let m; try{\nm = require('moon')\n} catch {}\nrequire('sun')"}, want: "undeclared-dependency a.js:4"},
+		"optional":         {more: files{"a.py": "try:\n    import os\n    import moon\nexcept ImportError:\n    pass\ndef f():\n    import sun"}, want: "undeclared-dependency a.py:7"},
+		"tests":            {more: files{"tests/test_a.py": "import pytest"}},
+		"node":             {more: files{"a.mjs": "import 'node:fs/promises'\nimport './b.js'\nimport m from '@sea/moon/phase'"}, want: "undeclared-dependency a.mjs:3"},
+		"package.json":     {more: files{"a.js": "require('@sea/moon/phase')", "package.json": `{"dependencies": {"@sea/moon": "1.0.0"}}`}},
 	})
 }
 

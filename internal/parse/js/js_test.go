@@ -61,7 +61,7 @@ func TestFlow(t *testing.T) {
 
 func TestImportsAndLiterals(t *testing.T) {
 	p := Read("#!/usr/bin/env node\nimport a from './a.js' // note\nimport type T from 't'\nexport * from 'node:b'\nrequire(`c`)")
-	imports := []ir.Import{{Module: "./a.js", Line: 2, Local: true}, {Module: "b", Line: 4}, {Module: "c", Line: 5}}
+	imports := []ir.Import{{Module: "./a.js", Line: 2, Local: true}, {Module: "b", Line: 4, Builtin: true}, {Module: "c", Line: 5}}
 	if !reflect.DeepEqual(p.Imports, imports) || p.Comments[0] != (ir.Literal{Text: "note", Line: 2}) ||
 		p.Strings[0] != (ir.Literal{Text: "c", Line: 5}) {
 		t.Errorf("got %+v", p)
