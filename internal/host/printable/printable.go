@@ -1,8 +1,9 @@
-// Package printable keeps a skill's text from acting on a terminal.
+// Package printable escapes untrusted text for a terminal, and lays it out in
+// columns by display width.
 //
 // Control characters move the cursor, set titles and write the clipboard;
-// format characters reorder or hide what stands beside them. Both are spelled
-// out, so that a reader sees that they were there.
+// format characters reorder or hide what stands beside them. Both are written
+// as escapes, so that a reader sees that they were there.
 package printable
 
 import (
@@ -14,11 +15,12 @@ import (
 	"unicode/utf8"
 )
 
-// Head returns at most the first n bytes of s, less whatever is not UTF-8, such
+// Head returns at most the first n bytes of s, without any invalid UTF-8, such
 // as a character that was cut in two. It escapes nothing.
 func Head(s string, n int) string { return strings.ToValidUTF8(s[:min(len(s), n)], "") }
 
-// Line returns s as one line of visible text.
+// Line returns s as one line, with a space for each tab and an escape for each
+// control character, format character and invalid byte.
 func Line(s string) string {
 	var b strings.Builder
 	for i, r := range s {
@@ -42,7 +44,7 @@ func Line(s string) string {
 	return b.String()
 }
 
-// Lines splits s into lines and makes each visible text.
+// Lines splits s into lines and passes each through [Line].
 func Lines(s string) []string {
 	var lines []string
 	for line := range strings.Lines(s) {
@@ -75,7 +77,7 @@ func hidden(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
 }
 
-// Count gives a number with its noun, which takes an s in the plural.
+// Count returns a number with its noun, such as "1 file" or "2 files".
 func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
