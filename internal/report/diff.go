@@ -101,6 +101,22 @@ func (d *Diff) Empty() bool {
 		d.Capabilities.size()+d.Hosts.size()+d.Dependencies.size()+d.Findings.size() == 0
 }
 
+// IsNew reports whether f is a finding that the old version did not have.
+func (d *Diff) IsNew(f risk.Finding) bool {
+	return slices.ContainsFunc(d.Findings.Added, func(added risk.Finding) bool { return findingKey(added) == findingKey(f) })
+}
+
+// Difference returns the comparison with an earlier version, or nil if r has none.
+func (r *Report) Difference() *Diff {
+	switch {
+	case r.Install != nil:
+		return r.Install.Changes
+	case r.Installed != nil:
+		return r.Installed.Diff
+	}
+	return r.Compared
+}
+
 func versionOf(r *Report) Version {
 	return Version{
 		Skill: r.Skill, Digest: r.Digest, Commit: r.Commit,

@@ -1,7 +1,5 @@
 package report
 
-import "strings"
-
 // An InstallOutcome says what came of adding or updating a skill.
 type InstallOutcome string
 
@@ -41,53 +39,4 @@ type Target struct {
 type Sibling struct {
 	Name    string `json:"name"`
 	Command string `json:"command,omitempty"` // that adds it, if the source has it as a skill
-}
-
-// InstallText renders only the part of a report that [Text] ends with.
-func InstallText(i *Install, style Style) string {
-	p := &page{Style: style}
-	p.install(i)
-	return p.b.String()
-}
-
-func (p *page) changes(i *Install) {
-	if i != nil && i.Changes != nil {
-		p.gap()
-		p.b.WriteString(DiffText(i.Changes, p.Style))
-	}
-}
-
-func (p *page) install(i *Install) {
-	if i == nil {
-		return
-	}
-	p.gap()
-	switch i.Outcome {
-	case Added:
-		p.entry(span{faint, "install"}, span{green, "installed"})
-	case UpToDate:
-		p.entry(span{faint, "install"}, span{green, "up to date"})
-	case Accepted:
-		p.entry(span{faint, "install"}, span{yellow, "accepted, and not installed: " + i.Reason})
-	default:
-		p.entry(span{faint, "install"}, span{red, "not installed: " + i.Reason})
-	}
-	if len(i.Needs) > 0 {
-		p.more(span{plain, "to go on all the same, add " + strings.Join(i.Needs, " ")})
-	}
-	if i.Outcome == Declined || i.Outcome == Refused {
-		return
-	}
-	for _, t := range i.Targets {
-		p.command(t.Dir + " (" + strings.Join(t.Agents, ", ") + ")")
-	}
-	p.list("left out", i.LeftOut, 3)
-	for _, s := range i.Siblings {
-		if s.Command == "" {
-			p.entry(span{faint, "sibling"}, span{yellow, "it refers to ../" + s.Name + ", which is not installed, and is no skill of its source"})
-			continue
-		}
-		p.entry(span{faint, "sibling"}, span{yellow, "it needs the skill " + s.Name + " beside it:"})
-		p.command(s.Command)
-	}
 }

@@ -65,9 +65,9 @@ func MergeCopies(reports []*Report) (folded []*Report) {
 // urgency is lowest for the worst. A change ranks below CRITICAL alone, as it
 // is what nobody has looked at.
 func (r *Report) urgency() int {
-	rank := slices.Index(levelOrder, r.Decision.Level)
+	rank := slices.Index(verdictOrder, r.Decision.Level)
 	if rank > 0 && r.Installed.State != Changed {
-		rank += len(levelOrder)
+		rank += len(verdictOrder)
 	}
 	return rank
 }

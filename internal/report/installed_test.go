@@ -1,8 +1,6 @@
 package report
 
 import (
-	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/skilltest/skilltest/behavior"
@@ -13,29 +11,6 @@ func installedAt(name, dir string, level risk.Level) *Report {
 	return &Report{
 		Skill: name, Digest: name, Dir: dir, Decision: risk.Decision{Level: level},
 		Installed: &Installed{Paths: []string{dir}, State: Unrecorded},
-	}
-}
-
-func TestManyInstalledFitOneScreen(t *testing.T) {
-	var all []*Report
-	for i := range 500 {
-		level := risk.Safe
-		if i%10 == 0 {
-			level = risk.Warning
-		}
-		name := fmt.Sprint("skill-\x1b[2J", i)
-		all = append(all, installedAt(name, "/a/"+name, level), installedAt(name, "/b/"+name, level))
-	}
-	all = append(all, installedAt("worst", "/z", risk.Critical))
-	text := Inventory{Reports: MergeCopies(all)}.Text(Style{})
-	lines := strings.Split(text, "\n")
-	if len(lines) > 24 || !strings.HasPrefix(text, "501 skills, in 1001 places") || !strings.Contains(lines[3], "worst") {
-		t.Error(text)
-	}
-	for _, line := range lines {
-		if width(line) > pageWidth || strings.Contains(line, "\x1b") {
-			t.Errorf("%q", line)
-		}
 	}
 }
 

@@ -61,7 +61,7 @@ func unreadable(name string, after int, err error) error {
 		err, hint = known.Cause, known.Hint
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "a report"), clip(wrong.Value, 40))
+		err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "a report"), printable.Elide(wrong.Value, 40))
 	}
 	if after > 0 {
 		name = fmt.Sprintf("%s, document %d", name, after+1)
@@ -95,7 +95,7 @@ func parseSaved(raw []byte) (s Saved, err error) {
 	case first.Schema == DiffSchema:
 		err = fault.New(fault.BadInput, "it is a comparison, and no "+Schema, "run skilltest diff again with the --format that you want")
 	case strings.HasPrefix(first.Schema, family+"/"):
-		err = fault.New(fault.BadInput, fmt.Sprintf("it is %q, and this release reads %s", clip(first.Schema, 40), Schema), "use a newer skilltest")
+		err = fault.New(fault.BadInput, fmt.Sprintf("it is %q, and this release reads %s", printable.Elide(first.Schema, 40), Schema), "use a newer skilltest")
 	default:
 		err = errors.New("it is no " + Schema)
 	}
@@ -104,8 +104,8 @@ func parseSaved(raw []byte) (s Saved, err error) {
 
 // mend refuses a report with no verdict, and supplies what else is missing or out of range.
 func (r *Report) mend() error {
-	if !slices.Contains(levelOrder, r.Decision.Level) {
-		return fmt.Errorf("decision.level is %q, which is no verdict", clip(string(r.Decision.Level), 40))
+	if !slices.Contains(verdictOrder, r.Decision.Level) {
+		return fmt.Errorf("decision.level is %q, which is no verdict", printable.Elide(string(r.Decision.Level), 40))
 	}
 	radar := &r.Views.Radar
 	radar.Network = min(max(radar.Network, 0), 50)

@@ -12,6 +12,7 @@ import (
 	"github.com/skilltest/skilltest/internal/report/html"
 	"github.com/skilltest/skilltest/internal/report/junit"
 	"github.com/skilltest/skilltest/internal/report/markdown"
+	"github.com/skilltest/skilltest/internal/report/plaintext"
 	"github.com/skilltest/skilltest/internal/report/reporttest"
 	"github.com/skilltest/skilltest/internal/report/sarif"
 )
@@ -80,7 +81,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, doc []byte) {
 		saved, _ := report.Read(bytes.NewReader(doc), "fuzz")
-		docs := []report.Document{&markdown.Document{}, &sarif.Document{}, &junit.Document{}}
+		docs := []report.Document{&markdown.Document{}, &sarif.Document{}, &junit.Document{}, &html.Document{}}
 		for _, s := range report.Merge(saved) {
 			if again, err := report.Read(bytes.NewReader(s.JSON(false)), "again"); err != nil || len(again) != 1 {
 				t.Fatalf("what was written cannot be read: %v", err)
@@ -91,9 +92,6 @@ func FuzzRead(f *testing.F) {
 				} else {
 					d.Add(s.Report, false)
 				}
-			}
-			if err := html.Render(io.Discard, []*report.Report{s.Report}, []*report.Failure{s.Failure}); err != nil {
-				t.Fatal(err)
 			}
 			if s.Report != nil {
 				renderText(s.Report)
@@ -108,14 +106,14 @@ func FuzzRead(f *testing.F) {
 }
 
 func renderText(r *report.Report) {
-	for _, style := range []report.Style{{}, {Verbose: true, Views: []string{"all"}}} {
-		var summary report.Summary
-		report.Text(r, style)
+	for _, style := range []plaintext.Style{{}, {Verbose: true, Views: []string{"all"}}} {
+		var summary plaintext.Summary
+		plaintext.Report(r, style)
 		summary.Add(r.Dir, r, style)
 		summary.Text(style)
-		report.DiffText(report.Compare(r, r), style)
+		plaintext.Diff(report.Compare(r, r), style)
 		if r.Installed != nil {
-			installed := report.Inventory{Reports: report.MergeCopies([]*report.Report{r})}
+			installed := plaintext.Inventory{Reports: report.MergeCopies([]*report.Report{r})}
 			installed.Text(style)
 			installed.Details(style)
 		}

@@ -6,6 +6,8 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
@@ -73,6 +75,11 @@ type Report struct {
 
 	Views risk.Views `json:"views"`
 }
+
+var verdictOrder = []risk.Level{risk.Critical, risk.Unsafe, risk.Unverifiable, risk.Warning, risk.Safe}
+
+// WorstFirst returns the verdicts in the order in which they are listed.
+func WorstFirst() []risk.Level { return slices.Clone(verdictOrder) }
 
 // A Depth says how much of a skill was read.
 type Depth string

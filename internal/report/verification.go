@@ -22,6 +22,9 @@ type Case struct {
 	Failures []string `json:"failures,omitempty"` // each expectation that was not met
 }
 
+// Unmet reports whether the case ran, or should have, and did not pass.
+func (c Case) Unmet() bool { return !c.Passed && (c.Step != nil || len(c.Failures) > 0) }
+
 // A Problem is something for the author to mend.
 type Problem struct {
 	Check   string `json:"check"` // a stable name, such as "name-format"

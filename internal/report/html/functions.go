@@ -7,59 +7,42 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/host/printable"
-	"github.com/skilltest/skilltest/internal/report"
-	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/internal/report/view"
 )
 
 func functions() template.FuncMap {
 	return template.FuncMap{
-		"line": printable.Line, "join": strings.Join, "trim": strings.TrimSpace,
-		"tone": tone, "count": printable.Count, "duration": duration, "size": size, "place": place,
-		"firstLine": firstLine, "diff": diffLines, "gauge": newGauge, "shape": shape,
-		"add": func(a, b int) int { return a + b },
+		"line": printable.Line, "firstLine": view.FirstLine, "duration": view.Duration,
+		"tone": toneClass, "percent": percent, "diff": diffLines, "bar": timelineBar, "radar": radarChart,
+		"isProse":   func(v view.Value) bool { return v.Kind == view.Prose },
+		"isExcerpt": func(v view.Value) bool { return v.Kind == view.Excerpt },
+		"isStrong":  func(v view.Value) bool { return v.Tone == view.Strong },
+		"textClass": textClass,
 	}
 }
 
-// tone gives the class that colours a word. The word is always shown as well.
-func tone(word string) string {
-	switch strings.ToLower(word) {
-	case "safe", "low", "none", "transparent", "confirmed", "matches", "updated", "approved", "installed", "up-to-date", "a", "b":
+// toneClass returns the class that colours a tag, a gauge or a headline.
+func toneClass(tone view.Tone) string {
+	switch tone {
+	case view.Good:
 		return "good"
-	case "warning", "medium", "caution", "opaque", "escalated", "failed", "timeout", "needs-network", "unsupported", "declined", "c":
+	case view.Warn, view.Elevated:
 		return "warn"
-	case "unsafe", "critical", "unverifiable", "high", "incomplete", "differs", "changed", "refused", "d", "f":
+	case view.Bad:
 		return "bad"
 	}
 	return "plain"
 }
 
-func duration(millis int64) string {
-	if millis < 1000 {
-		return fmt.Sprintf("%d ms", millis)
+// textClass returns the class that colours running text, or "" for none.
+func textClass(tone view.Tone) string {
+	if tone == view.Plain || tone == view.Strong {
+		return ""
 	}
-	return fmt.Sprintf("%.1f s", float64(millis)/1000)
+	return toneClass(tone)
 }
 
-func size(bytes int64) string {
-	switch {
-	case bytes < 1<<10:
-		return fmt.Sprintf("%d B", bytes)
-	case bytes < 1<<20:
-		return fmt.Sprintf("%.1f KiB", float64(bytes)/(1<<10))
-	}
-	return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20))
-}
-
-func place(file string, line int) string { return printable.Line(report.Locate(file, line)) }
-
-func firstLine(command string) string {
-	first, _, several := strings.Cut(strings.TrimSpace(command), "\n")
-	const longest = 160
-	if runes := []rune(first); several || len(runes) > longest {
-		return string(runes[:min(len(runes), longest)]) + " …"
-	}
-	return first
-}
+func percent(fraction float64) string { return fmt.Sprintf("%.1f%%", 100*fraction) }
 
 // A diffLine keeps its sign, so that its class only adds colour.
 type diffLine struct{ Class, Text string }
@@ -72,42 +55,42 @@ func diffLines(hunks string) (lines []diffLine) {
 	return lines
 }
 
-// share is part as a fraction of whole, from 0 to 1 whatever they are.
-func share(part, whole float64) float64 {
-	if whole <= 0 {
-		return 0
-	}
-	return min(max(part/whole, 0), 1)
+// A bar places an event on its timeline.
+type bar struct {
+	Indent   int
+	X, Width string
 }
 
-func percent(fraction float64) string { return fmt.Sprintf("%.1f%%", 100*fraction) }
-
-// A gauge is a bar beside a number.
-type gauge struct{ Width, Tone string }
-
-// newGauge draws points out of a greatest number. Its sense is "risk" if more is worse.
-func newGauge(points, of int, sense string) gauge {
-	filled := share(float64(points), float64(of))
-	g := gauge{Width: percent(filled), Tone: "plain"}
-	switch {
-	case sense != "risk":
-	case filled <= 0.4:
-		g.Tone = "good"
-	case filled < 0.7:
-		g.Tone = "warn"
-	default:
-		g.Tone = "bad"
-	}
-	return g
+func timelineBar(t *view.Timeline, e view.Event) bar {
+	const (
+		deepest  = 8     // the indent that a narrow screen has room for
+		thinnest = 0.006 // so that the briefest process shows
+	)
+	share := func(millis int64) float64 { return min(max(float64(millis)/float64(max(t.Span, 1)), 0), 1) }
+	return bar{min(e.Depth, deepest), percent(share(e.At)), percent(max(share(e.End)-share(e.At), thinnest))}
 }
 
-// shape gives the corners of the radar's triangle, around the origin and within 50 of it.
-func shape(r risk.Radar) string {
-	var corners []string
-	for i, axis := range [][2]int{{r.Network, 50}, {r.Permissions, 50}, {r.Vulnerabilities, 25}} {
-		reach := 2 + 48*share(float64(axis[0]), float64(axis[1]))
-		sin, cos := math.Sincos(2 * math.Pi * float64(i) / 3)
-		corners = append(corners, fmt.Sprintf("%.1f,%.1f", reach*sin, -reach*cos))
+// A chart is a radar chart around the origin, with a radius of 50.
+type chart struct {
+	Grid, Points string
+	Tone         view.Tone // of the worst axis
+	Labels       []chartLabel
+}
+
+type chartLabel struct{ X, Y, Text string }
+
+// radarChart draws an axis for each meter, counter-clockwise from the top.
+func radarChart(meters []view.Meter) (c chart) {
+	var outer, inner, points []string
+	for i, m := range meters {
+		sin, cos := math.Sincos(-2 * math.Pi * float64(i) / float64(len(meters)))
+		at := func(radius float64) string { return fmt.Sprintf("%.1f,%.1f", radius*sin, -radius*cos) }
+		outer, inner, points = append(outer, at(50)), append(inner, at(25)), append(points, at(2+48*m.Share))
+		c.Grid += "M0,0 " + at(50)
+		c.Tone = max(c.Tone, m.Score.Tone)
+		c.Labels = append(c.Labels, chartLabel{fmt.Sprintf("%.1f", 52*sin), fmt.Sprintf("%.1f", 7-63*cos), m.Name})
 	}
-	return strings.Join(corners, " ")
+	c.Grid += "M" + strings.Join(outer, " ") + "ZM" + strings.Join(inner, " ") + "Z"
+	c.Points = strings.Join(points, " ")
+	return c
 }

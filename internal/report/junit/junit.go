@@ -14,7 +14,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/internal/report"
-	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/internal/report/view"
 )
 
 // A Document is a [report.Document]. The zero value is empty.
@@ -82,15 +82,13 @@ func (s seconds) MarshalText() ([]byte, error) {
 
 // Add implements [report.Document].
 func (d *Document) Add(r *report.Report, passed bool) {
-	s := suite{Properties: []property{{"level", text(r.Decision.Level)}, {"folder", text(r.Dir)}}}
-	for _, about := range r.Particulars() {
-		s.Properties = append(s.Properties, property{text(about.Label), text(about.Text)})
-	}
+	doc := view.New(r, view.All(view.Verbose))
+	s := suite{Properties: properties(doc)}
 	var steps []report.Step
 	if r.Run != nil {
 		steps, s.Time = r.Run.Steps, seconds(r.Run.Millis)
 	}
-	s.Cases = []testCase{verdict(r, passed)}
+	s.Cases = []testCase{verdict(doc, passed)}
 	if r.Verification != nil {
 		s.Cases = append(s.Cases, verification(r.Verification, steps, passed)...)
 	}
@@ -102,7 +100,7 @@ func (d *Document) Add(r *report.Report, passed bool) {
 		}
 		s.Cases = append(s.Cases, c)
 	}
-	d.add(r.Heading(), s)
+	d.add(doc.Headline.Name, s)
 }
 
 // AddFailure implements [report.Document].
@@ -169,35 +167,26 @@ func (d *Document) Render(w io.Writer) error {
 	return err
 }
 
-// verdict is the test that every skill has. It holds the findings.
-func verdict(r *report.Report, passed bool) testCase {
-	var b strings.Builder
-	line := func(label, text string) { b.WriteString(printable.Line(label+": "+text) + "\n") }
-	finding := func(mark string, f risk.Finding) {
-		line(mark+string(f.Severity), fmt.Sprintf("%s, %s [%s]", f.Message, report.Locate(f.File, f.Line), f.Rule))
-	}
-	for _, f := range r.Decision.Findings {
-		finding("", f)
-	}
-	for _, s := range r.Decision.Suppressed {
-		finding("suppressed ("+s.Reason+") ", s.Finding)
-	}
-	for _, about := range r.Particulars() {
-		line(about.Label, about.Text)
-	}
-	for _, c := range r.ChangedFiles() {
-		line(c.Kind, c.Path)
-	}
-	if d := r.Difference(); d != nil {
-		added, gone := d.Listed()
-		b.WriteString(marked("new: ", added) + marked("gone: ", gone))
-		for _, f := range d.Findings.Added {
-			finding("new: ", f)
+// properties returns the rows that describe the skill as a whole, and the key figures.
+func properties(doc *view.Document) []property {
+	all := []property{{"level", text(doc.Headline.Verdict.Text)}, {"folder", text(doc.Dir)}}
+	for _, s := range doc.Sections {
+		for _, block := range s.Blocks {
+			if r, ok := block.(view.Row); ok && (s.ID == view.SummaryID || s.ID == view.DetailsID || r.Figure != "") {
+				all = append(all, property{text(r.Label), text(r.Text())})
+			}
 		}
 	}
+	return all
+}
+
+// verdict returns the test that every skill has. Its body is the whole view.
+func verdict(doc *view.Document, passed bool) testCase {
+	level := text(doc.Headline.Verdict.Text)
+	message := level + ": " + text(doc.Headline.Summary)
+	body := lines(marked("", append([]string{string(message), ""}, doc.Lines()...)))
 	if passed {
-		return testCase{Name: "verdict", Stdout: lines(b.String())}
+		return testCase{Name: "verdict", Stdout: body}
 	}
-	level := text(r.Decision.Level)
-	return testCase{Name: "verdict", Failure: &outcome{Message: level + ": " + text(r.Gist()), Type: level, Body: lines(b.String())}}
+	return testCase{Name: "verdict", Failure: &outcome{Message: message, Type: level, Body: body}}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/report/view"
 )
 
 // verification returns a test for each case and problem, and one for the
@@ -36,7 +37,7 @@ func verification(v *report.Verification, steps []report.Step, passed bool) (all
 			continue
 		}
 		c := testCase{Name: text(strings.TrimSuffix(p.Check+": "+p.File, ": "))}
-		body := marked("", []string{report.Locate(p.File, p.Line) + ": " + p.Message, "fix: " + p.Fix})
+		body := marked("", []string{view.Place{File: p.File, Line: p.Line}.Position() + ": " + p.Message, "fix: " + p.Fix})
 		amiss(&c, p.Fails, &outcome{Message: text(p.Message), Type: text(p.Check), Body: lines(body)})
 		all = append(all, c)
 	}

@@ -1,5 +1,5 @@
-// Package markdown renders reports as GitHub Flavored Markdown that fits in a
-// comment on a pull request: the answer, then the evidence, folded.
+// Package markdown lays out the view of reports as GitHub Flavored Markdown that
+// fits in a comment on a pull request: the answer, then the evidence, folded.
 package markdown
 
 import (
@@ -9,60 +9,58 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/report"
-	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/internal/report/view"
 )
 
 const (
-	// room leaves a caller some of the 65,536 characters that GitHub allows a comment.
-	room = 60_000
-	// share is the room of one skill among several.
-	share = 8_000
-	// atAGlance is how many skills are listed in the open, whether they passed or not.
-	atAGlance = 10
+	// documentBytes leaves a caller some of the 65,536 characters that GitHub allows a comment.
+	documentBytes = 60_000
+	// skillBytes bounds the section of one skill among several.
+	skillBytes = 8_000
+	// unfoldedSkills is how many skills are listed in the open, whether they passed or not.
+	unfoldedSkills = 10
 )
 
 // A Document is a [report.Document]. The zero value is empty.
 type Document struct {
-	alone    markup // the first skill, as it is shown if no other follows
+	single   markup // the first skill, as it is shown if no other follows
 	skills   []entry
 	failures []markup
+	tally    view.Tally
 }
 
-// An entry is what is kept of one skill among several.
+// An entry is one skill among several.
 type entry struct {
-	level   risk.Level
+	rank    int
 	passed  bool
 	row     markup
-	section markup // "" if there is nothing to look at
+	section markup // "" if the row says all
 }
 
 // Add implements [report.Document].
 func (d *Document) Add(r *report.Report, passed bool) {
+	doc := view.New(r, view.All(view.Verbose))
+	h := doc.Headline
 	if len(d.skills) == 0 {
-		p := &page{room: room, rows: 40}
-		p.write("## " + headline(r, passed))
-		p.answer(r)
-		p.evidence(r)
-		d.alone = p.finish()
+		p := &page{room: documentBytes, rows: 40}
+		p.write("## " + headline(h, passed))
+		p.answer(doc)
+		p.evidence(doc)
+		d.single = p.finish()
 	}
-	grade := markup("")
-	if v := r.Verification; v != nil {
-		grade = prose("grade " + v.Grade.Letter)
+	e, result := entry{rank: doc.Rank, passed: passed}, markup("**failed**")
+	if passed {
+		result = "passed"
 	}
-	e := entry{level: r.Decision.Level, passed: passed}
-	e.row = row(result(passed), code(r.Heading()), prose(string(e.level)), join([]markup{prose(r.Gist()), grade}, ", "), code(folder(r.Dir)))
-	if !passed || notable(r) {
-		p := &page{room: share, rows: 10}
-		p.write("### " + headline(r, passed))
-		p.fold("Details", func(p *page) { p.answer(r) })
+	e.row = row(result, code(h.Name), prose(h.Verdict.Text), join([]markup{prose(h.Summary), prose(h.StatusNote)}, ", "), code(folder(doc.Dir)))
+	if !passed || doc.Notable {
+		p := &page{room: skillBytes, rows: 10}
+		p.write("### " + headline(h, passed))
+		p.fold("Details", func(p *page) { p.answer(doc) })
 		e.section = p.finish()
 	}
 	d.skills = append(d.skills, e)
-}
-
-func notable(r *report.Report) bool {
-	return r.Decision.Level != risk.Safe || len(r.Decision.Suppressed) > 0 || r.Difference() != nil ||
-		r.Verification != nil && len(r.Verification.Problems) > 0
+	d.tally.Add(r)
 }
 
 // folder keeps the end of a path, which tells skills of one name apart.
@@ -75,12 +73,13 @@ func folder(dir string) string {
 
 // AddFailure implements [report.Document].
 func (d *Document) AddFailure(f *report.Failure) {
+	d.tally.AddFailure()
 	d.failures = append(d.failures, join([]markup{code(folder(f.Dir)), code(string(f.Error.Code)), prose(f.Line())}, ": "))
 }
 
 // Render implements [report.Document].
 func (d *Document) Render(w io.Writer) error {
-	text := d.alone
+	text := d.single
 	if len(d.skills) != 1 || len(d.failures) > 0 {
 		text = d.overview()
 	}
@@ -88,22 +87,19 @@ func (d *Document) Render(w io.Writer) error {
 	return err
 }
 
+// overview returns the document on any number of skills but one: a table, and a section for each that is notable.
 func (d *Document) overview() markup {
-	worstFirst := report.WorstFirst()
-	skills := slices.SortedStableFunc(slices.Values(d.skills), func(a, b entry) int {
-		return cmp.Compare(slices.Index(worstFirst, a.level), slices.Index(worstFirst, b.level))
-	})
+	skills := slices.SortedStableFunc(slices.Values(d.skills), func(a, b entry) int { return cmp.Compare(a.rank, b.rank) })
 	var failed, passed []markup
-	levels := map[risk.Level]int{}
 	for _, e := range skills {
-		if levels[e.level]++; e.passed {
+		if e.passed {
 			passed = append(passed, e.row)
 		} else {
 			failed = append(failed, e.row)
 		}
 	}
 
-	p := &page{room: room, rows: 200}
+	p := &page{room: documentBytes, rows: 200}
 	total, bad := len(skills)+len(d.failures), len(failed)+len(d.failures)
 	switch {
 	case total == 0:
@@ -117,20 +113,11 @@ func (d *Document) overview() markup {
 	default:
 		p.write("## skilltest: " + number(bad) + " of " + count(total, "skill") + " did not pass\n\n")
 	}
-	var counts []markup
-	for _, level := range worstFirst {
-		if levels[level] > 0 {
-			counts = append(counts, number(levels[level])+" "+markup(level))
-		}
-	}
-	if len(d.failures) > 0 {
-		counts = append(counts, number(len(d.failures))+" not judged")
-	}
-	p.write(join(counts, ", ") + ". SAFE means that too little was found for a warning, not that nothing is there.\n\n")
+	p.write(markup(d.tally.Verdicts()) + ". " + view.SafeCaveat + "\n\n") // a tally has none of a skill's text
 
 	header := []markup{"Result", "Skill", "Verdict", "Meaning", "Folder"}
 	open, folded := failed, passed
-	if len(skills) <= atAGlance {
+	if len(skills) <= unfoldedSkills {
 		open, folded = slices.Concat(failed, passed), nil
 	}
 	p.table(open, header...)

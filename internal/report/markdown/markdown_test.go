@@ -134,7 +134,7 @@ func TestVerification(t *testing.T) {
 	doc := render(t, &d)
 	for _, want := range []string{
 		"## `notes` is SAFE: verification failed\n", "**grade:** C, 72 of 100", "| **failed** | sorts | exit code 1 |\n| passed | counts |",
-		"| **error** | no such file | `SKILL.md:4` | add it | `missing-file` |", "**Not in the baseline**\n\n- host `new.test`",
+		"| **FAIL** | no such file | `SKILL.md:4` | `missing-file` | fix: add it |", "**baseline:** differs: 1 new, 0 gone; `+ host new.test`",
 	} {
 		if !strings.Contains(doc, want) {
 			t.Errorf("no %q in\n%s", want, doc)
@@ -145,7 +145,7 @@ func TestVerification(t *testing.T) {
 func FuzzText(f *testing.F) {
 	f.Add("a `b c` <d>, e|f")
 	f.Fuzz(func(t *testing.T, s string) {
-		p := &page{room: room, rows: 5}
+		p := &page{room: documentBytes, rows: 5}
 		p.table([]markup{row(prose(s), code(s), code("x"))}, "a", "b", "c")
 		p.list("list", []markup{prose(s)})
 		if p.write(block(s, 3)); !strings.Contains(s, reporttest.Mark) { // by itself an ordinary word

@@ -1,31 +1,75 @@
-// Package plaintext renders reports for a terminal of 80 columns.
+// Package plaintext lays out the view of a report for a terminal of 80 columns:
+// the answer, then the evidence, then the next step.
 package plaintext
 
 import (
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/internal/report"
-	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/internal/report/view"
 )
 
-type (
-	// Style selects colour and the level of detail.
-	Style = report.Style
-	// A Summary lists and counts the reports on many skills.
-	Summary = report.Summary
-	// An Inventory lists the installed skills.
-	Inventory = report.Inventory
-)
+// Style selects colour and the level of detail.
+type Style struct {
+	Color   bool
+	Verbose bool     // list everything, and shorten nothing
+	Views   []string // the optional sections, as in [view.Options]
+}
+
+func (s Style) options() view.Options {
+	opts := view.Options{Views: s.Views}
+	if s.Verbose {
+		opts.Detail = view.Verbose
+	}
+	return opts
+}
 
 // Report renders one report.
-func Report(r *report.Report, style Style) string { return report.Text(r, style) }
+func Report(r *report.Report, style Style) string { return render(view.New(r, style.options()), style) }
 
 // Diff renders a comparison of two versions.
-func Diff(d *report.Diff, style Style) string { return report.DiffText(d, style) }
+func Diff(d *report.Diff, style Style) string { return render(view.NewDiff(d, style.options()), style) }
 
-// Install renders only the result of an installation.
-func Install(i *report.Install, style Style) string { return report.InstallText(i, style) }
+// Install renders only the result of add or update, with which [Report] ends.
+// It returns "" if i is nil.
+func Install(i *report.Install, style Style) string {
+	if i == nil {
+		return ""
+	}
+	p := &page{Style: style}
+	p.gap()
+	p.blocks(view.InstallBlocks(i, style.options()))
+	return p.b.String()
+}
 
-// RuleList renders a line for each rule.
-func RuleList(rules []risk.Rule, style Style) string { return report.RuleList(rules, style) }
+func render(doc *view.Document, style Style) string {
+	p := &page{Style: style}
+	h := doc.Headline
+	if h.Status.Text != "" {
+		p.heading(h.Name, h.Status, h.StatusNote)
+	} else {
+		p.heading(h.Name, view.Value{Text: h.Verdict.Text, Tone: h.Tone}, h.Summary)
+	}
+	for _, s := range doc.Sections {
+		p.gap()
+		if s.Rating.Text != "" {
+			p.heading(strings.ToLower(s.Title), s.Rating, s.Note)
+			p.gap()
+		}
+		p.blocks(s.Blocks)
+	}
+	return strings.TrimRight(p.b.String(), "\n") + "\n"
+}
 
-// Rule explains one rule.
-func Rule(r risk.Rule, style Style) string { return report.RuleText(r, style) }
+// heading writes a name, its answer and a note, which moves to the next line if it does not fit.
+func (p *page) heading(name string, answer view.Value, note string) {
+	word := printable.Line(answer.Text)
+	name = printable.Elide(printable.Line(name), max(printable.PageWidth-2-printable.Width(word), 40)) + "  "
+	if note = printable.Line(note); printable.Width(name+word+"  "+note) <= printable.PageWidth {
+		p.line(span{view.Strong, name}, span{answer.Tone, word}, span{view.Plain, "  " + note})
+		return
+	}
+	p.line(span{view.Strong, name}, span{answer.Tone, word})
+	p.wrapped(span{}, indent, view.Value{Text: note})
+}

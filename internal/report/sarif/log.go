@@ -89,6 +89,7 @@ type properties struct {
 	Confidence risk.Confidence `json:"confidence,omitempty"`
 	Origin     risk.Origin     `json:"origin,omitempty"`
 	Evidence   string          `json:"evidence,omitempty"`
+	Qualifiers []string        `json:"qualifiers,omitempty"`
 }
 
 type location struct {
@@ -123,6 +124,8 @@ type subject struct {
 	Cases     []report.Case    `json:"cases,omitempty"`
 	Baseline  *report.Baseline `json:"baseline,omitempty"`
 	Grade     *report.Grade    `json:"grade,omitempty"`
+	Summary   string           `json:"summary"`
+	Report    []string         `json:"report"` // the whole view, as lines of text
 }
 
 // A message is plain text. In SARIF's own syntax braces make a placeholder and

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/report/view"
 	"github.com/skilltest/skilltest/risk"
 )
 
@@ -36,19 +37,27 @@ type Document struct {
 type skillWriter struct {
 	*Document
 	report *report.Report
+	name   string
 	dir    string
 	seen   map[string]int // how often each identity has come up
 }
 
 // Add implements [report.Document].
 func (d *Document) Add(r *report.Report, passed bool) {
-	w := skillWriter{d, r, d.folder(r.Dir), map[string]int{}}
-	s := subject{Skill: r.Skill, URI: uri(w.dir), Digest: r.Digest, Level: r.Decision.Level, RiskScore: r.Decision.RiskScore, Passed: passed}
-	for _, f := range r.Decision.Findings {
-		w.finding(f)
-	}
-	for _, f := range r.Decision.Suppressed {
-		w.finding(f.Finding).Suppressions = []suppression{{"external", "accepted", printable.Line(f.Reason)}}
+	doc := view.New(r, view.All(view.Verbose))
+	w := skillWriter{d, r, doc.Headline.Name, d.folder(r.Dir), map[string]int{}}
+	for _, item := range doc.Items() {
+		switch {
+		case item.Finding != nil:
+			w.finding(*item.Finding, item.Qualifiers)
+		case item.Suppressed != nil:
+			w.finding(item.Suppressed.Finding, item.Qualifiers).Suppressions = []suppression{{"external", "accepted", printable.Line(item.Suppressed.Reason)}}
+		case item.Problem != nil: // failed cases and changes from the baseline are among them
+			p := *item.Problem
+			if res := w.add(problemRule(p), p.File, p.Line, p.Message+"; fix: "+p.Fix, p.Message); p.Fails {
+				res.Level = levelError
+			}
+		}
 	}
 	for _, reason := range r.Unverifiable {
 		w.add(unverifiableRule(), "", 0, reason, reason)
@@ -61,12 +70,15 @@ func (d *Document) Add(r *report.Report, passed bool) {
 			w.add(changedRule(), c.Path, 0, c.Path+" was "+c.Kind+" since the skill was approved", c.Kind)
 		}
 	}
+	d.subjects = append(d.subjects, newSubject(r, doc, uri(w.dir), passed))
+}
+
+func newSubject(r *report.Report, doc *view.Document, uri string, passed bool) subject {
+	s := subject{
+		Skill: r.Skill, URI: uri, Digest: r.Digest, Level: r.Decision.Level, RiskScore: r.Decision.RiskScore, Passed: passed,
+		Summary: doc.Headline.Summary, Report: doc.Lines(),
+	}
 	if v := r.Verification; v != nil {
-		for _, p := range v.Problems { // failed cases and changes from the baseline are among them
-			if res := w.add(problemRule(p), p.File, p.Line, p.Message+"; fix: "+p.Fix, p.Message); p.Fails {
-				res.Level = levelError
-			}
-		}
 		s.Cases, s.Baseline, s.Grade = v.Cases, new(v.Baseline), new(v.Grade)
 	}
 	if r.Run != nil {
@@ -76,12 +88,12 @@ func (d *Document) Add(r *report.Report, passed bool) {
 		s.Install = string(r.Install.Outcome)
 	}
 	if diff := r.Difference(); diff != nil {
-		s.New, s.Gone = diff.Listed()
+		s.New, s.Gone = view.ChangedBehavior(diff)
 	}
-	d.subjects = append(d.subjects, s)
+	return s
 }
 
-func (w skillWriter) finding(f risk.Finding) *result {
+func (w skillWriter) finding(f risk.Finding, qualifiers []string) *result {
 	// What was read is known by its text. A command line may differ from run to run.
 	identity := f.Message
 	if f.Origin == risk.Static && f.Evidence != "" {
@@ -89,9 +101,9 @@ func (w skillWriter) finding(f risk.Finding) *result {
 	}
 	res := w.add(w.findingRule(f), f.File, f.Line, f.Message, identity)
 	res.Level, _ = weigh(f.Severity)
-	res.Properties = properties{w.report.Skill, f.Severity, f.Confidence, f.Origin, f.Evidence}
+	res.Properties = properties{w.report.Skill, f.Severity, f.Confidence, f.Origin, f.Evidence, qualifiers}
 	if diff := w.report.Difference(); diff != nil {
-		if res.Baseline = "unchanged"; diff.Brings(f) {
+		if res.Baseline = "unchanged"; diff.IsNew(f) {
 			res.Baseline = "new"
 		}
 	}
@@ -115,12 +127,12 @@ func (w skillWriter) add(r rule, file string, line int, text, identity string) *
 	at.Physical.Artifact.URI = uri(path.Join(w.dir, file))
 	at.Physical.Region.StartLine = max(line, 1)
 
-	identity = fmt.Sprintf("%q", []string{w.report.Heading(), r.ID, file, strings.Join(strings.Fields(identity), " ")})
+	identity = fmt.Sprintf("%q", []string{w.name, r.ID, file, strings.Join(strings.Fields(identity), " ")})
 	w.seen[identity]++
 	sum := sha256.Sum256([]byte(identity))
 	w.results = append(w.results, result{
 		RuleID: r.ID, RuleIndex: index, Level: r.Defaults.Level,
-		Message:      message(w.report.Heading() + ": " + text),
+		Message:      message(w.name + ": " + text),
 		Locations:    []location{at},
 		Fingerprints: map[string]string{fingerprintKey: fmt.Sprintf("%x:%d", sum[:16], w.seen[identity])},
 		Suppressions: []suppression{},

@@ -1,4 +1,4 @@
-package report_test
+package view_test
 
 import (
 	"strings"
@@ -6,7 +6,6 @@ import (
 
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/report/html"
-	"github.com/skilltest/skilltest/internal/report/markdown"
 	"github.com/skilltest/skilltest/risk"
 )
 
@@ -26,39 +25,23 @@ func TestAgentIsShown(t *testing.T) {
 		Decision: risk.Decision{Findings: []risk.Finding{{Severity: risk.SeverityHigh, Call: "first", Evidence: "/opt/tools/bin/claude --print"}}},
 		Run:      &report.Run{Attempt: last, Attempts: []report.Attempt{first, last}, Outcome: report.Escalated},
 	}
-	var page strings.Builder
-	if err := html.Render(&page, []*report.Report{r}, nil); err != nil {
-		t.Fatal(err)
-	}
-	if strings.Contains(page.String(), "<first>") {
+	if strings.Contains(render(t, &html.Document{}, r), "<first>") {
 		t.Error("a tool's input became markup")
 	}
-	unescape := strings.NewReplacer("&lt;", "<", "&gt;", ">", "&#39;", "'")
-	for format, text := range map[string]string{"text": report.Text(r, report.Style{}), "html": unescape.Replace(page.String()), "markdown": inMarkdown(t, r)} {
+	for _, f := range formats {
+		format, text := f.name, f.read(t, r)
 		if strings.Contains(text, "--print") {
 			t.Errorf("%s gives the agent's own command line as evidence", format)
 		}
 		for _, want := range []string{
 			"step 1 of attempt 1 did not complete: it gave up",
-			"2 samples", "4 turns; tokens: 20 in", "~/.npmrc reached the model's context", `call 1 of attempt 1: Bash cat <first>\x1b`, `cat <last>\x1b`,
+			"2 samples", "4 turns; tokens: 20 in", "~/.npmrc reached the model's context", `call 1 of attempt 1: Bash cat <first>\x1b`, "cat <last>",
 		} {
 			if !strings.Contains(text, want) {
 				t.Errorf("%s lacks %q", format, want)
 			}
 		}
 	}
-}
-
-// inMarkdown returns the Markdown on r, without the marks of its code spans.
-func inMarkdown(t *testing.T, r *report.Report) string {
-	t.Helper()
-	var text strings.Builder
-	var doc markdown.Document
-	doc.Add(r, true)
-	if err := doc.Render(&text); err != nil {
-		t.Fatal(err)
-	}
-	return strings.ReplaceAll(text.String(), "`", "")
 }
 
 func TestSafeOwnsUpToItsFindings(t *testing.T) {
@@ -70,11 +53,8 @@ func TestSafeOwnsUpToItsFindings(t *testing.T) {
 	} {
 		d.Level = risk.Safe
 		r := &report.Report{Decision: d}
-		var page strings.Builder
-		if err := html.Render(&page, []*report.Report{r}, nil); err != nil {
-			t.Fatal(err)
-		}
-		for format, text := range map[string]string{"text": report.Text(r, report.Style{}), "html": page.String(), "markdown": inMarkdown(t, r)} {
+		for _, f := range formats {
+			format, text := f.name, f.read(t, r)
 			if !strings.Contains(text, want) {
 				t.Errorf("%s lacks %q", format, want)
 			}

@@ -1,10 +1,13 @@
-package report
+package plaintext
 
 import (
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"github.com/skilltest/skilltest/internal/host/printable"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/report/view"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -16,20 +19,17 @@ func TestViewsAsText(t *testing.T) {
 		t.Fatal(err)
 	}
 	render := func(a *risk.Assessment, which string) string {
-		var p page
-		p.views(a.Views, []string{which})
-		return p.b.String()
+		return Report(&report.Report{Views: a.Views}, Style{Views: []string{which}})
 	}
 	a := risk.Assess(s, risk.Options{})
 	all := render(a, "all")
-	t.Log(all)
 	for _, want := range []string{"radar  MEDIUM  35 of 100", "vulnerabilities  not checked", "10 of 50", "alpha 1.0.0 (npm, pinned; SKILL.md:7)", "scorecard  HIGH", "vetting  CAUTION"} {
 		if !strings.Contains(all, want) {
 			t.Errorf("no %q", want)
 		}
 	}
 	for line := range strings.SplitSeq(all, "\n") {
-		if width(line) > pageWidth || strings.Contains(line, "\x1b") {
+		if printable.Width(line) > printable.PageWidth || strings.Contains(line, "\x1b") {
 			t.Errorf("too wide or not printable: %q", line)
 		}
 	}
@@ -39,8 +39,9 @@ func TestViewsAsText(t *testing.T) {
 }
 
 func TestBarColors(t *testing.T) {
-	for points, want := range map[int]color{9: green, 10: yellow, 24: yellow, 25: orange, 39: orange, 40: red} {
-		if got := barColor(points, 50); got != want {
+	for points, want := range map[int]view.Tone{9: view.Good, 10: view.Warn, 24: view.Warn, 25: view.Elevated, 39: view.Elevated, 40: view.Bad} {
+		r := &report.Report{Views: risk.Views{Radar: risk.Radar{Network: points}}}
+		if got := Report(r, Style{Color: true, Views: []string{"radar"}}); !strings.Contains(got, "network          \x1b["+colors[want]+"m█") {
 			t.Errorf("%d of 50: got %q", points, got)
 		}
 	}

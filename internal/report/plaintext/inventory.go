@@ -1,0 +1,176 @@
+package plaintext
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/host/printable"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/report/view"
+	"github.com/skilltest/skilltest/risk"
+)
+
+// An Inventory is the list of installed skills.
+type Inventory struct {
+	Reports []*report.Report // as [report.MergeCopies] returns them
+	Failed  int              // skills that could not be judged
+	Home    string           // shown as ~
+}
+
+const (
+	// listedSkills is how many skills get lines of their own, unless the page is verbose.
+	listedSkills = 6
+	// widestName bounds the column of names, so that a path fits beside it.
+	widestName = 30
+)
+
+func (v Inventory) options(style Style) view.Options {
+	opts := style.options()
+	opts.Home = v.Home
+	return opts
+}
+
+// Details renders each skill's whole report.
+func (v Inventory) Details(style Style) string {
+	var texts []string
+	for _, r := range v.Reports {
+		texts = append(texts, render(view.New(r, v.options(style)), style))
+	}
+	return strings.Join(texts, "\n")
+}
+
+// Text renders the counts, the skills that need a look, and a line for each group of the rest.
+func (v Inventory) Text(style Style) string {
+	p := &page{Style: style}
+	if len(v.Reports)+v.Failed == 0 {
+		p.line(span{view.Strong, "no installed skills"})
+		p.gap()
+		p.labelled("next", "skilltest add <source> checks a skill and installs it; --root DIR searches another home, project or folder of skills")
+		return p.b.String()
+	}
+	v.counts(p)
+	listed, rest := v.partition(style.Verbose)
+	nameWidth := 0
+	for _, r := range listed {
+		nameWidth = min(max(nameWidth, printable.Width(printable.Line(view.HeadlineOf(r).Name))), widestName)
+	}
+	for _, r := range listed {
+		v.entry(p, r, nameWidth)
+	}
+	p.gap()
+	p.names(view.Value{Text: "changed", Tone: view.Bad}, rest["changed"])
+	p.names(view.Value{Text: "blocked", Tone: view.Bad}, rest["blocked"])
+	for _, level := range report.WorstFirst() {
+		p.names(view.Verdict(level), rest[string(level)])
+	}
+	p.gap()
+	p.labelled("next", "read, not run; skilltest installed NAME gives one skill's report")
+	if slices.ContainsFunc(v.Reports, func(r *report.Report) bool {
+		return r.Installed.State != report.Approved && r.Decision.Level != risk.Critical
+	}) {
+		p.labelled("", "--approve records what is there now, so that a change is noticed")
+	}
+	return p.b.String()
+}
+
+// partition returns the skills that get an entry, and the names of the others by group.
+func (v Inventory) partition(all bool) (listed []*report.Report, rest map[string][]string) {
+	rest = map[string][]string{}
+	for _, r := range v.Reports {
+		level, changed := r.Decision.Level, r.Installed.State == report.Changed
+		accepted := level == risk.Safe || level == risk.Warning && r.Installed.WarningAccepted()
+		switch {
+		case all, changed && len(listed) < 2*listedSkills,
+			len(listed) < listedSkills && (!accepted || r.Blocked != "" || len(v.Reports) <= listedSkills):
+			listed = append(listed, r)
+		case changed:
+			rest["changed"] = append(rest["changed"], r.Skill)
+		case r.Blocked != "":
+			rest["blocked"] = append(rest["blocked"], r.Skill)
+		default:
+			rest[string(level)] = append(rest[string(level)], r.Skill)
+		}
+	}
+	return listed, rest
+}
+
+func (v Inventory) counts(p *page) {
+	var tally view.Tally
+	states, places := map[report.State]int{}, 0
+	for _, r := range v.Reports {
+		tally.Add(r)
+		states[r.Installed.State]++
+		places += len(r.Installed.Paths)
+	}
+	for range v.Failed {
+		tally.AddFailure()
+	}
+	title := tally.Subjects()
+	if places > len(v.Reports) {
+		title += ", in " + printable.Count(places+v.Failed, "place")
+	}
+	var byState []string
+	for _, state := range []report.State{report.Changed, report.Approved, report.Unrecorded} {
+		if states[state] > 0 {
+			byState = append(byState, fmt.Sprintf("%d %s", states[state], state))
+		}
+	}
+	p.counts(title, strings.Join(byState, ", "))
+	p.labelled("verdicts", tally.Verdicts())
+	p.gap()
+}
+
+// entry writes a skill, where it is, and the main reason to look at it.
+func (v Inventory) entry(p *page, r *report.Report, nameWidth int) {
+	in, h, opts := r.Installed, view.HeadlineOf(r), v.options(p.Style)
+	verdict, name := cell(h.Verdict.Tone, h.Verdict.Text, verdictWidth), printable.Line(h.Name)
+	if !p.Verbose {
+		name = printable.Elide(name, nameWidth)
+	}
+	if in.State == report.Changed {
+		p.gap()
+		p.line(verdict, cell(view.Strong, name+"  ", nameWidth+2), span{view.Bad, "changed since it was approved"})
+		p.blocks(view.InstalledBlocks(r, opts))
+		p.gap()
+		return
+	}
+	paths, note := in.Paths, ""
+	if len(paths) > 1 && !p.Verbose {
+		paths, note = paths[:1], fmt.Sprintf(" +%d", len(paths)-1)
+	}
+	if in.State == report.Approved {
+		note += ", approved"
+	}
+	if printable.Width(name) > nameWidth {
+		p.line(verdict, span{view.Strong, name})
+		verdict, name = cell(view.Plain, "", verdictWidth), ""
+	}
+	for _, path := range paths {
+		if path = printable.Line(opts.ShortPath(path)); !p.Verbose {
+			path = printable.Elide(path, printable.PageWidth-verdictWidth-nameWidth-2-len(note))
+		}
+		p.line(verdict, cell(view.Strong, name, nameWidth+2), span{view.Faint, path + note})
+		verdict, name, note = cell(view.Plain, "", verdictWidth), "", ""
+	}
+	if h.Tone != view.Good && h.Reason != "" {
+		reason := printable.Line(h.Reason)
+		if !p.Verbose {
+			reason = printable.Truncate(reason, printable.PageWidth-verdictWidth)
+		}
+		p.wrapped(span{}, verdictWidth, view.Value{Text: reason})
+	}
+}
+
+// names writes one line that counts a group of skills, and names as many as fit.
+func (p *page) names(group view.Value, names []string) {
+	if len(names) == 0 {
+		return
+	}
+	const room, hint = printable.PageWidth - verdictWidth, " (--verbose)"
+	text := printable.Line(fmt.Sprintf("%d more: %s", len(names), strings.Join(names, ", ")))
+	if printable.Width(text) > room {
+		text = printable.Truncate(text, room-len(hint)) + hint
+	}
+	p.line(cell(group.Tone, group.Text, verdictWidth), span{view.Plain, text})
+}

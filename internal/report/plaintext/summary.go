@@ -1,0 +1,152 @@
+package plaintext
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/host/printable"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/internal/report/view"
+	"github.com/skilltest/skilltest/risk"
+)
+
+// verdictWidth is the column that the longest verdict needs in a list.
+const verdictWidth = len(risk.Unverifiable) + 1
+
+// A Summary lists the reports on many skills as they come, and then counts them.
+// The zero value is empty.
+type Summary struct {
+	tally     view.Tally
+	sandboxes map[string]int
+	rules     map[string]*ruleMatches
+	config    []string
+}
+
+// ruleMatches are one rule's findings over all skills.
+type ruleMatches struct {
+	rule, title string
+	severity    risk.Severity
+	matches     []match
+}
+
+type match struct {
+	verdict risk.Level // of the skill
+	place   string
+}
+
+var severityOrder = []risk.Severity{risk.SeverityCritical, risk.SeverityHigh, risk.SeverityMedium, risk.SeverityLow, risk.SeverityInfo}
+
+// Add counts the report on the skill in dir, and returns its entry in the list.
+// Entries are written before the later ones are known, so only their last column
+// varies in width.
+func (s *Summary) Add(dir string, r *report.Report, style Style) string {
+	s.count(dir, r)
+	p, h := &page{Style: style}, view.HeadlineOf(r)
+	if r.Verification != nil {
+		grade, problems, _ := strings.Cut(h.StatusNote, ", ")
+		p.line(slices.Concat(
+			[]span{cell(h.Status.Tone, h.Status.Text, len("PASS")+2), cell(view.Plain, grade, len("grade A (100)")+2)},
+			subject(dir, r, h), []span{{view.Plain, "  " + problems}},
+		)...)
+		p.blocks(view.VerificationBlocks(r, style.options()))
+		return p.b.String()
+	}
+	status := cell(view.Faint, r.Isolation.Recommended, len("worktree")+2)
+	if r.Command == "run" || r.Run != nil {
+		if r.Run != nil {
+			status.text = string(r.Run.Outcome)
+		}
+		status = cell(view.Faint, status.text, len(report.NothingToRun)+2)
+	}
+	note := ""
+	if n := len(r.Decision.Suppressed); n > 0 {
+		note += fmt.Sprintf(" (%d suppressed)", n)
+	}
+	if r.Blocked != "" {
+		note += " (blocked by policy)"
+	}
+	p.line(slices.Concat([]span{cell(h.Verdict.Tone, h.Verdict.Text, verdictWidth), status}, subject(dir, r, h), []span{{view.Faint, note}})...)
+	return p.b.String()
+}
+
+// subject returns a skill's folder and its name, which is not repeated if the folder ends with it.
+func subject(dir string, r *report.Report, h view.Headline) []span {
+	parent, base := path.Split(dir)
+	if base != r.Skill && dir != "." {
+		parent = dir + "  "
+	}
+	return []span{{view.Faint, parent}, {view.Strong, printable.Elide(printable.Line(h.Name), 64)}}
+}
+
+func (s *Summary) count(dir string, r *report.Report) {
+	if s.rules == nil {
+		s.sandboxes, s.rules = map[string]int{}, map[string]*ruleMatches{}
+	}
+	s.tally.Add(r)
+	s.sandboxes[r.Isolation.Recommended]++
+	s.config = r.ConfigFiles
+	for _, f := range r.Decision.Findings {
+		if s.rules[f.Rule] == nil {
+			s.rules[f.Rule] = &ruleMatches{rule: f.Rule, title: f.Title, severity: f.Severity}
+		}
+		place := strings.TrimPrefix(dir+"/", "./") + view.Place{File: f.File, Line: f.Line}.Position()
+		s.rules[f.Rule].matches = append(s.rules[f.Rule].matches, match{r.Decision.Level, place})
+	}
+}
+
+// AddFailure counts a skill that could not be judged.
+func (s *Summary) AddFailure() { s.tally.AddFailure() }
+
+// Text renders the counts, and then the findings by rule, the worst first.
+func (s *Summary) Text(style Style) string {
+	p, t := &page{Style: style}, &s.tally
+	p.gap()
+	if t.Passed+t.Failed > 0 {
+		p.counts(t.Subjects(), t.Verifications())
+		return p.b.String()
+	}
+	if p.counts(t.Subjects(), t.Verdicts()); t.Total == t.NotJudged {
+		return p.b.String()
+	}
+	var sandboxes []string
+	for _, name := range slices.Sorted(maps.Keys(s.sandboxes)) {
+		sandboxes = append(sandboxes, t.Count(s.sandboxes[name], name))
+	}
+	p.labelled("need", strings.Join(sandboxes, ", "))
+	p.row(style.options().Row("config", view.Code, s.config, 2))
+
+	verdicts := report.WorstFirst()
+	for _, m := range slices.SortedFunc(maps.Values(s.rules), worseRule) {
+		p.gap()
+		p.entry(span{view.Severity(m.severity).Tone, string(m.severity)},
+			view.Value{Text: fmt.Sprintf("%s: %s [%s]", m.title, printable.Count(len(m.matches), "skill"), m.rule)})
+		slices.SortStableFunc(m.matches, func(a, b match) int { return slices.Index(verdicts, a.verdict) - slices.Index(verdicts, b.verdict) })
+		var places []string
+		for _, found := range m.matches {
+			places = append(places, found.place)
+		}
+		p.row(style.options().Row("", view.Code, places, 3))
+	}
+	p.gap()
+	p.labelled("next", view.SafeCaveat+" For one skill's report, give --skill NAME in place of --all.")
+	return p.b.String()
+}
+
+// counts writes the first line of a summary: what was counted, and the counts.
+func (p *page) counts(subjects, counts string) {
+	if printable.Width(subjects+"  "+counts) <= printable.PageWidth {
+		p.line(span{view.Strong, subjects + "  "}, span{view.Plain, counts})
+		return
+	}
+	p.line(span{view.Strong, subjects})
+	p.wrapped(span{}, indent, view.Value{Text: counts})
+}
+
+func worseRule(a, b *ruleMatches) int {
+	return cmp.Or(slices.Index(severityOrder, a.severity)-slices.Index(severityOrder, b.severity),
+		len(b.matches)-len(a.matches), strings.Compare(a.rule, b.rule))
+}

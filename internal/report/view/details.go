@@ -1,0 +1,107 @@
+package view
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/host/printable"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/skill"
+)
+
+func (b builder) filesRead() Section {
+	read := b.Row("read", Code, b.r.Files, 0)
+	read.Inline = true
+	return Section{
+		ID: "files", Title: "Files", Note: printable.Count(len(b.r.Files), "file") + " read", Evidence: true,
+		Blocks: []Block{b.from(Verbose, read)},
+	}
+}
+
+// details is the closing section: the limits of the answer, what it is about, and the next step.
+func (b builder) details() Section {
+	r, run := b.r, b.r.Run
+	if run == nil {
+		run = &report.Run{}
+	}
+	vetting := r.Verification == nil || !b.brief() // an author knows whose skill it is
+	blocks := []Block{
+		rowIf(vetting, b.Row("not read", Prose, r.NotRead, 2)),
+		rowIf(vetting && r.Plugin != "", row("plugin", prose("its hooks and servers are judged apart:"),
+			command("skilltest "+r.Command+" --all "+pluginArg(r)))),
+		rowIf(vetting, b.origin()),
+		b.Row("config", Code, r.ConfigFiles, 2),
+		b.from(Verbose, row("source", code(r.Source))),
+		b.from(Verbose, row("commit", code(r.Commit))),
+		b.from(Complete, row("folder", code(r.Dir))),
+		b.from(Verbose, row("digest", code(r.Digest))),
+		b.Row("note", Prose, run.Notices, 4),
+		row("files", code(run.Kept)),
+	}
+	return Section{ID: DetailsID, Title: "Details", Blocks: append(blocks, b.nextSteps(run.Saved)...)}
+}
+
+func (b builder) origin() Row {
+	switch r := b.r; {
+	case r.Origin == skill.Local && r.Trusted && r.Verification == nil:
+		return row("origin", prose("a local folder, taken as your own; if it is not, add --untrusted"))
+	case r.Trusted:
+		return b.from(Verbose, row("origin", prose(string(r.Origin)+", trusted")))
+	default:
+		return b.from(Verbose, row("origin", prose(string(r.Origin)+", untrusted")))
+	}
+}
+
+// nextSteps says what to do next. saved is the path of the stored report, if there is one.
+func (b builder) nextSteps(saved string) []Block {
+	r, v := b.r, b.r.Verification
+	switch {
+	case v == nil && r.Run == nil:
+		return []Block{row("next", prose("read, not run; to see what it does:"), command("skilltest run "+skillArgs(r)))}
+	case v == nil:
+		return []Block{rowIf(saved != "", row("details", command("skilltest report "+shellQuote(saved)+" --format html")))}
+	}
+	var next Row
+	if verify := "skilltest verify " + skillArgs(r); v.Baseline.State == baselineUpdated {
+		next = row("next", prose("commit it; from now on, what is not in it fails:"), command(verify))
+	} else if len(v.Wrote) > 0 {
+		next = row("next", prose("read the plan and edit it; then record the baseline:"), command(verify+" --update"))
+	}
+	return []Block{row("saved", code(saved)), b.wrote(), next}
+}
+
+// fetched reports whether the folders of r are paths within a source, and not on this machine.
+func fetched(r *report.Report) bool { return r.Source != "" && !filepath.IsAbs(r.Dir) }
+
+// skillArgs returns the arguments that name r's skill, quoted for a shell.
+func skillArgs(r *report.Report) string {
+	switch {
+	case !fetched(r) && r.Origin != skill.Local && !r.Trusted: // installed; its folder alone would pass for the user's own
+		return shellQuote(r.Dir) + " --untrusted"
+	case !fetched(r):
+		return shellQuote(r.Dir)
+	case r.Kind == skill.KindPlugin:
+		return shellQuote(r.Source) + " --all"
+	case r.Dir == ".":
+		return shellQuote(r.Source)
+	}
+	return shellQuote(r.Source) + " --skill " + shellQuote("./"+r.Dir)
+}
+
+// pluginArg returns an argument that includes r's plugin, quoted for a shell.
+func pluginArg(r *report.Report) string {
+	if fetched(r) {
+		return shellQuote(r.Source)
+	}
+	return shellQuote(r.Plugin)
+}
+
+// shellQuote quotes a word if it needs it. A stranger chose the names in a path,
+// and the user is invited to paste it.
+func shellQuote(word string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@"
+	if strings.Trim(word, plain) == "" {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

@@ -1,0 +1,75 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/host/printable"
+	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// SafeCaveat accompanies a count of verdicts.
+const SafeCaveat = "SAFE means that too little was found for a warning, not that nothing is there."
+
+// A Tally counts the reports on many skills. The zero value is empty.
+type Tally struct {
+	Total     int
+	NotJudged int
+	// Passed and Failed count verifications.
+	Passed, Failed int
+
+	plugins int
+	levels  map[risk.Level]int
+}
+
+// Add counts a report.
+func (t *Tally) Add(r *report.Report) {
+	if t.levels == nil {
+		t.levels = map[risk.Level]int{}
+	}
+	t.Total++
+	t.levels[r.Decision.Level]++
+	if r.Kind == skill.KindPlugin {
+		t.plugins++
+	}
+	if v := r.Verification; v != nil && v.Passed {
+		t.Passed++
+	} else if v != nil {
+		t.Failed++
+	}
+}
+
+// AddFailure counts a skill that could not be judged.
+func (t *Tally) AddFailure() {
+	t.Total++
+	t.NotJudged++
+}
+
+// Subjects says what was counted, such as "3 skills and 1 plugin".
+func (t *Tally) Subjects() string {
+	return printable.Count(t.Total-t.plugins, "skill") + when(t.plugins > 0, " and "+printable.Count(t.plugins, "plugin"))
+}
+
+// Verdicts counts by verdict, the worst first, such as "1 WARNING, 2 SAFE".
+func (t *Tally) Verdicts() string {
+	var counts []string
+	for _, level := range report.WorstFirst() {
+		counts = append(counts, t.Count(t.levels[level], string(level)))
+	}
+	return strings.Join(nonBlank(append(counts, t.Count(t.NotJudged, "not judged"))...), ", ")
+}
+
+// Verifications counts the results of verify, such as "1 failed, 2 passed".
+func (t *Tally) Verifications() string {
+	return strings.Join(nonBlank(t.Count(t.Failed, "failed"), t.Count(t.Passed, "passed"), t.Count(t.NotJudged, "not judged")), ", ")
+}
+
+// Count returns n with its label, or "" if n is 0. From 100 skills up it adds the percentage.
+func (t *Tally) Count(n int, label string) string {
+	if t.Total >= 100 {
+		label += fmt.Sprintf(" (%.1f%%)", 100*float64(n)/float64(t.Total))
+	}
+	return when(n > 0, fmt.Sprintf("%d %s", n, label))
+}
