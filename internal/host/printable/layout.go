@@ -31,7 +31,7 @@ func Pad(s string, n int) string { return s + strings.Repeat(" ", max(n-Width(s)
 // East Asian text, which has no spaces, is broken where Unicode allows.
 func Wrap(s string, n int) []string {
 	return wrap(s, n, func(word string) []string {
-		if !hasWide(word) {
+		if Width(word) <= n || !hasWide(word) {
 			return []string{word}
 		}
 		return splitToFit(word, n, 0)
@@ -41,18 +41,25 @@ func Wrap(s string, n int) []string {
 // WrapStrict is like [Wrap], but no line exceeds n columns, as a table cell
 // needs. A longer word is broken after a slash or other punctuation if it has any.
 func WrapStrict(s string, n int) []string {
-	return wrap(s, n, func(word string) []string { return splitToFit(word, n, 0) })
+	return wrap(s, n, func(word string) (pieces []string) {
+		for _, piece := range splitWords(word) {
+			pieces = append(pieces, splitToFit(piece, n, 1)...)
+		}
+		return pieces
+	})
 }
 
-func wrap(s string, n int, splitLong func(word string) []string) (lines []string) {
+// wrap fills lines with the words of s. It offers split a word that fits on no
+// line, or that would leave the current one mostly empty.
+func wrap(s string, n int, split func(word string) []string) (lines []string) {
 	if Width(s) <= n {
 		return []string{s}
 	}
 	line, used := "", 0
 	for word := range strings.FieldsSeq(s) {
 		pieces, space := []string{word}, " "
-		if Width(word) > n {
-			pieces = splitLong(word)
+		if width := Width(word); width > n || used+1+width > n && used <= n/3 {
+			pieces = split(word)
 		}
 		for _, piece := range pieces {
 			switch width := Width(piece); {
@@ -136,15 +143,12 @@ func Elide(s string, n int) string {
 		backward := slices.Clone(pieces)
 		slices.Reverse(backward)
 		first := fitting(pieces, n/2)
-		last := len(pieces) - fitting(backward, n-1-Width(strings.Join(pieces[:first], "")))
+		last := len(pieces) - fitting(backward, n-2-Width(strings.Join(pieces[:first], "")))
 		tail := strings.Join(pieces[last:], "")
-		head := strings.Join(pieces[:fitting(pieces[:last], n-1-Width(tail))], "")
-		if last > 0 && tail != "" { // keep the separator before the tail, if there is room
-			if before := pieces[last-1]; strings.ContainsAny(before[len(before)-1:], " /") && Width(head+tail)+2 <= n {
-				tail = before[len(before)-1:] + tail
-			}
+		if before := pieces[last-1]; tail != "" && strings.ContainsAny(before[len(before)-1:], " /") {
+			tail = before[len(before)-1:] + tail // so that the tail shows where a word or folder starts
 		}
-		return head + ellipsis + tail
+		return strings.Join(pieces[:fitting(pieces[:last], n-1-Width(tail))], "") + ellipsis + tail
 	})
 }
 

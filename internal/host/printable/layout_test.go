@@ -27,6 +27,7 @@ func TestWrap(t *testing.T) {
 		{Wrap, "read ./notes/today.md now", []string{"read", "./notes/today.md", "now"}},
 		{Wrap, "读取用户的凭据，并发送", []string{"读取用户的", "凭据，并发", "送"}},
 		{WrapStrict, "read ./notes/today.md", []string{"read ./", "notes/", "today.md"}},
+		{WrapStrict, "cp one/two.md", []string{"cp one/", "two.md"}},
 		{WrapStrict, "a-long-file-name", []string{"a-long-", "file-name"}},
 		{WrapStrict, "0123456789abc", []string{"0123456789", "abc"}},
 	} {
@@ -44,9 +45,9 @@ func TestShorteningKeepsWordsWhole(t *testing.T) {
 		{Truncate, "short enough", "short enough"},
 		{Truncate, "uploads the credentials, quietly and at once", "uploads the credentials…"},
 		{Truncate, "读取用户的凭据并把它们发送到外部主机", "读取用户的凭据并把它们发送…"},
-		{Elide, "read ./references/providers/anthropic/models.md", "read ./…anthropic/models.md"},
+		{Elide, "read ./references/providers/anthropic/models.md", "read ./…/models.md"},
 		{Elide, "python3 convert.py --input document.pdf --verbose", "python3 … --verbose"},
-		{Elide, strings.Repeat("x", 99), strings.Repeat("x", 13) + "…" + strings.Repeat("x", 13)},
+		{Elide, strings.Repeat("x", 99), strings.Repeat("x", 14) + "…" + strings.Repeat("x", 12)},
 	} {
 		if got := c.shorten(c.in, 27); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.in, got, c.want)

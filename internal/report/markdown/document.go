@@ -3,6 +3,7 @@ package markdown
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/skilltest/skilltest/internal/report/view"
 	"github.com/skilltest/skilltest/risk"
@@ -118,17 +119,17 @@ func place(at view.Place) markup {
 func (p *page) items(l view.List) {
 	cells := [][]markup{{" ", prose(l.Noun), "Where", "Rule", "Notes"}}
 	for _, item := range l.Items {
-		tag, message, where := prose(item.Tag), prose(item.Message), []markup{place(item.Place)}
+		tag, message := prose(item.Tag), prose(item.Message)
 		if item.Tone == view.Bad {
 			tag = "**" + tag + "**"
 		}
 		if l.Compact {
 			message = code(item.Message)
 		}
-		for _, q := range item.Qualifiers {
-			where = append(where, prose(q))
+		if len(item.Qualifiers) > 0 {
+			message += " " + prose("("+strings.Join(item.Qualifiers, ", ")+")")
 		}
-		cells = append(cells, []markup{tag, message, join(where, ", "), code(item.Rule), p.values(item.Notes, false)})
+		cells = append(cells, []markup{tag, message, place(item.Place), code(item.Rule), p.values(item.Notes, false)})
 	}
 	for column := len(cells[0]) - 1; column > 1; column-- {
 		if !slices.ContainsFunc(cells[1:], func(r []markup) bool { return r[column] != "" }) {
@@ -163,7 +164,7 @@ func (p *page) comparison(c view.Comparison) {
 	}
 	for _, g := range c.Groups {
 		for _, e := range g.Observed.Entries {
-			add(e, join([]markup{"yes", place(e.Place)}, ", "))
+			add(e, "yes")
 		}
 		for _, e := range g.Predicted.Entries {
 			switch {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/host/printable"
@@ -52,7 +51,7 @@ func (p *page) list(l view.List) {
 	column := margin
 	for _, item := range l.Items {
 		if width := printable.Width(printable.Line(item.Tag)); width <= widestTag {
-			column = max(column, indent+width+2)
+			column = max(column, indent+width+1)
 		}
 	}
 	for _, item := range l.Items {
@@ -80,17 +79,9 @@ func (p *page) list(l view.List) {
 // "!" before each surprise. No cell leaves its column: a long one is shortened,
 // or on a verbose page wrapped.
 func (p *page) comparison(c view.Comparison) {
-	const narrowest, widest = 27, 32 // of the left column, if there are two
 	left := textWidth
 	if c.Ran {
-		left = narrowest
-		for _, g := range c.Groups {
-			for _, e := range g.Predicted.Entries {
-				if p.Verbose {
-					left = min(max(left, printable.Width(printable.Line(e.Text))), widest)
-				}
-			}
-		}
+		left = p.predictedWidth(c)
 		p.line(cell(view.Plain, "", margin), cell(view.Faint, "predicted", left+1), span{view.Faint, "  observed"})
 	}
 	for _, g := range c.Groups {
@@ -107,14 +98,33 @@ func (p *page) comparison(c view.Comparison) {
 	}
 }
 
+// predictedWidth returns the width of the left of two columns. It grows into the
+// room that the right one does not need, and on a verbose page up to half.
+func (p *page) predictedWidth(c view.Comparison) int {
+	const narrowest, half, gutter = 27, 32, 3
+	predicted, observed := 0, len("and 1000 others")
+	for _, g := range c.Groups {
+		predicted, observed = max(predicted, widestEntry(g.Predicted)), max(observed, widestEntry(g.Observed))
+	}
+	room := textWidth - gutter - observed
+	if p.Verbose {
+		room = max(room, half)
+	}
+	return max(min(predicted, room), narrowest)
+}
+
+func widestEntry(c view.Column) (width int) {
+	for _, e := range c.Entries {
+		width = max(width, printable.Width(printable.Line(e.Text)))
+	}
+	return width
+}
+
 // column returns the lines of one side of a group, each after gutter and within n columns.
 func (p *page) column(c view.Column, gutter string, n int) (lines []span) {
 	n -= len(gutter)
 	for _, e := range c.Entries {
 		text, tone, mark := printable.Line(e.Text), view.Plain, gutter
-		if place := e.Place.String(); place != "" {
-			text += " (" + printable.Line(place) + ")"
-		}
 		if e.Surprise {
 			tone, mark = view.Warn, "! "
 		}
@@ -181,12 +191,10 @@ func (p *page) quote(text string) {
 func (p *page) meters(m view.Meters) {
 	const barWidth, widestName = 25, 30
 	name := func(meter view.Meter) string { return "  " + printable.Elide(printable.Line(meter.Name), widestName) }
-	column := printable.Width(name(slices.MaxFunc(m.Meters, func(a, b view.Meter) int {
-		return printable.Width(name(a)) - printable.Width(name(b))
-	}))) + 2
 	digits := func(meter view.Meter) int { return max(strings.IndexByte(meter.Score.Text, ' '), 0) }
-	widest := 0
+	column, widest := 0, 0
 	for _, meter := range m.Meters {
+		column = max(column, printable.Width(name(meter))+2)
 		if meter.Measured {
 			widest = max(widest, digits(meter))
 		}

@@ -2,9 +2,9 @@ package plaintext
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/skilltest/skilltest/internal/host/printable"
-	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/report/view"
 	"github.com/skilltest/skilltest/risk"
 )
@@ -28,13 +28,24 @@ func Rule(r risk.Rule, style Style) string {
 	p := &page{Style: style}
 	p.line(span{view.Strong, r.ID + "  "}, span{view.Plain, r.Title})
 	p.gap()
-	p.entry(span{view.Faint, "weight"}, view.Value{Text: report.RuleWeight(r), Tone: view.Severity(r.Severity).Tone})
+	p.entry(span{view.Faint, "weight"}, view.Value{Text: weight(r), Tone: view.Severity(r.Severity).Tone})
 	if r.Explanation != "" {
 		p.labelled("why", r.Explanation)
 	}
 	p.samples("fires on", r.Matches)
 	p.samples("not on", r.Ignores)
 	return p.b.String()
+}
+
+// weight says what a match of the rule does to the score.
+func weight(r risk.Rule) string {
+	switch {
+	case r.Bonus > 0:
+		return fmt.Sprintf("a chain, which adds %d", r.Bonus)
+	case r.Blocks:
+		return fmt.Sprintf("%s, type %s; blocks at high confidence", r.Severity, r.Type)
+	}
+	return fmt.Sprintf("%s, type %s", r.Severity, r.Type)
 }
 
 func (p *page) samples(label string, samples []risk.Sample) {

@@ -56,11 +56,8 @@ func (s *Summary) Add(dir string, r *report.Report, style Style) string {
 		return p.b.String()
 	}
 	status := cell(view.Faint, r.Isolation.Recommended, len("worktree")+2)
-	if r.Command == "run" || r.Run != nil {
-		if r.Run != nil {
-			status.text = string(r.Run.Outcome)
-		}
-		status = cell(view.Faint, status.text, len(report.NothingToRun)+2)
+	if r.Run != nil {
+		status = cell(view.Faint, string(r.Run.Outcome), len(report.NothingToRun)+2)
 	}
 	note := ""
 	if n := len(r.Decision.Suppressed); n > 0 {

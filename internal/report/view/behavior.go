@@ -88,7 +88,7 @@ func (b builder) behavior() Section {
 				e.Routine = false
 				surprises++
 			}
-			if b.complete() || e.Surprise && !b.brief() {
+			if b.complete() {
 				e.Place = Place{Step: seen.Step + 1}
 			}
 			observed[group] = append(observed[group], e)

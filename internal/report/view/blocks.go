@@ -73,7 +73,7 @@ type List struct {
 type Item struct {
 	Tag     string // a severity, a status or the like
 	Tone    Tone   // of the tag
-	Title   string // of the rule, if it adds to Message
+	Title   string // of the rule, in a complete document, if it adds to Message
 	Message string
 	Place   Place
 	// Qualifiers are short remarks that follow the place, such as "low confidence".
@@ -154,7 +154,7 @@ type Column struct {
 // An Entry is one behaviour.
 type Entry struct {
 	Text     string
-	Detail   string
+	Detail   string // only in a complete document, as is Place
 	Place    Place
 	Routine  bool
 	Surprise bool // observed, and not predicted

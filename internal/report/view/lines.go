@@ -62,7 +62,7 @@ func (c Comparison) Lines() (lines []string) {
 			lines = append(lines, "predicted: "+e.Text)
 		}
 		for _, e := range g.Observed.Entries {
-			lines = append(lines, "observed"+when(e.Surprise, ", not predicted")+": "+e.Text+prefixed(", ", e.Place.String()))
+			lines = append(lines, "observed"+when(e.Surprise, ", not predicted")+": "+e.Text)
 		}
 		lines = append(lines, andMore(g.Predicted.More+g.Observed.More)...)
 	}
