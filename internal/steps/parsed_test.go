@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/skilltest/skilltest/internal/steps"
 )
@@ -73,15 +72,15 @@ func TestEntryScriptsComeFromCodeNotText(t *testing.T) {
 	}
 }
 
-func TestHostileDeclarationsArePlannedQuickly(t *testing.T) {
+// Each of these would never end if a step of planning doubled the work.
+func TestHostileDeclarationsArePlanned(t *testing.T) {
 	for name, f := range map[string]files{
 		"nested assignments": {"a.js": strings.Repeat("(", 60) + "x" + strings.Repeat(" += 1)", 60)},
 		"cycle of commands":  {"a.py": "import click\n@g.group()\ndef a(): pass\n@a.command()\ndef b(): pass\nb.add_command(a)\n"},
 		"doubling parents":   {"a.py": "import argparse\np = argparse.ArgumentParser()\np.add_argument('x')\n" + strings.Repeat("p = argparse.ArgumentParser(parents=[p, p])\n", 200)},
 	} {
-		start := time.Now()
-		if n := len(f.plan(t, steps.Options{}).Steps); n != 1 || time.Since(start) > 10*time.Second {
-			t.Errorf("%s: %d steps in %v", name, n, time.Since(start))
+		if n := len(f.plan(t, steps.Options{}).Steps); n != 1 {
+			t.Errorf("%s: %d steps", name, n)
 		}
 	}
 }

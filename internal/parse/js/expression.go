@@ -69,6 +69,7 @@ func (p *parser) expression() *ir.Node {
 		p.accept("*")
 		return p.Group(ir.OpReturn, p.Group(ir.OpList, p.expression()))
 	}
+	compounds := p.compounds
 	n := p.binary(logical)
 	if n == nil || p.tok.kind != symbol {
 		return n
@@ -83,11 +84,18 @@ func (p *parser) expression() *ir.Node {
 	if !assigns {
 		return n
 	}
+	// "x += v" becomes "x = x + v", which repeats x. If x holds such an
+	// assignment itself, the tree would double at each level.
+	previous := n
+	if p.compounds > compounds {
+		previous = nil
+	}
 	p.next()
 	value := p.expression()
 	p.Partial = p.Partial || value == nil
 	if op != "" {
-		value = p.combine(op, p.Group(ir.OpBlock, n), value)
+		p.compounds++
+		value = p.combine(op, p.Group(ir.OpBlock, previous), value)
 	}
 	return p.Group(ir.OpAssign, n, value)
 }

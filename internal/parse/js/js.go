@@ -28,6 +28,7 @@ type parser struct {
 	// consequent is the position after the latest "?", where a colon after
 	// parentheses is not taken for the start of a return type.
 	consequent int
+	compounds  int // assignments such as "+=" so far
 }
 
 func (p *parser) seek(pos int) {
