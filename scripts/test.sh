@@ -9,9 +9,10 @@ go=${GO:-go}
 # Property tests draw the same cases each time. RAPID_SEED=0 draws new ones.
 export RAPID_SEED=${RAPID_SEED:-1}
 
-race=()
+race=() timeout=25m
 if [ "${1-}" = -short ]; then
 	export CGO_ENABLED=0 # as testenv builds the binary, so that packages compile once
+	timeout=5m
 elif [ "$("$go" env CGO_ENABLED)" = 1 ] && "$go" build -race runtime/race 2>/dev/null; then
 	race=(-race)
 else
@@ -29,7 +30,7 @@ fi
 [ $# -gt 0 ] || set -- ./vm ./...
 
 # Sandboxes spend much of their time waiting, so one more package runs than there are CPUs.
-"${offline[@]}" "$go" test -v -vet=off -p $(($(getconf _NPROCESSORS_ONLN) + 1)) -timeout 25m "${race[@]}" "$@" 2>&1 | awk '
+"${offline[@]}" "$go" test -v -vet=off -p $(($(getconf _NPROCESSORS_ONLN) + 1)) -timeout "$timeout" "${race[@]}" "$@" 2>&1 | awk '
 	/^=== (RUN|CONT|NAME|PAUSE) / { test = $3; next }
 	/^ *--- PASS: / { passed++; delete said[$3]; next }
 	/^ *--- SKIP: / { skips++; if (last[$3] != " needs a sandbox") listed[++n] = $3 ":" last[$3]; delete said[$3]; next }
