@@ -77,8 +77,8 @@ type key struct {
 }
 
 // Add merges f into the set. A fact stays routine, refused or part of an agent's
-// task only while every sighting of it is, and gains the other labels of each.
-// The evidence of a sighting that is not routine comes first.
+// task only while every occurrence of it is, and gains the other labels of each.
+// The evidence of a occurrence that is not routine comes first.
 func (s *Set) Add(f Fact) {
 	k := key{f.Capability, f.Target}
 	i, seen := s.index[k]

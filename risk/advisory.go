@@ -88,10 +88,10 @@ func (r *Advisories) acts() (acts []*act.Act) {
 			Capability: advised,
 			Target:     fmt.Sprintf("%s (%s)", d, v.ID),
 			Evidence:   behavior.Evidence{File: d.File, Line: d.Line, Text: v.Summary},
-			Standing:   act.Meant,
+			Intent:     act.Reachable,
 		}
 		if d.Mentioned {
-			a.Standing = act.Shown
+			a.Intent = act.Sample
 		}
 		switch {
 		case v.Possible:

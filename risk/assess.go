@@ -34,35 +34,35 @@ type Assessment struct {
 	NotRead      []string // what was left unread without harm to the verdict
 	Examples     []Example
 
-	*forRun
+	*runInputs
 
 	acts    []*act.Act
 	options Options
-	claims  claims
+	claims  selfDescription
 
 	profile      profile
 	dependencies []Dependency
 	advisories   *Advisories // nil until they are looked up
 }
 
-// forRun is what only a run needs to know of a skill's text. It is read on first
+// runInputs is what only a run needs to know of a skill's text. It is read on first
 // use. The assessment keeps no other way to the text, so scoring has only facts.
-type forRun struct {
+type runInputs struct {
 	mentions    func() extract.Mentions
 	variables   func() []string
 	conditional func() string
 }
 
-func readForRun(s *skill.Snapshot, read extract.Result) *forRun {
-	return &forRun{
+func readRunInputs(s *skill.Snapshot, read extract.Result) *runInputs {
+	return &runInputs{
 		mentions:    sync.OnceValue(func() extract.Mentions { return extract.MentionsOf(s) }),
 		variables:   func() []string { return variables(s, read.Acts) },
 		conditional: func() string { return conditional(s, read.Acts, read.Examples) },
 	}
 }
 
-// claims are what a skill says of itself. They can only raise its isolation.
-type claims struct {
+// selfDescription are what a skill says of itself. They can only raise its isolation.
+type selfDescription struct {
 	described bool
 	tier      Tier
 }
@@ -77,10 +77,10 @@ func Assess(s *skill.Snapshot, o Options) *Assessment {
 		Files:        []string{},
 		Unverifiable: []string{},
 		NotRead:      []string{},
-		forRun:       readForRun(s, read),
+		runInputs:    readRunInputs(s, read),
 		acts:         read.Acts,
 		options:      o,
-		claims: claims{
+		claims: selfDescription{
 			described: strings.TrimSpace(header.Description) != "" || s.Kind() == skill.KindPlugin,
 			tier:      declaredTiers[strings.ToLower(header.Metadata["risk"])],
 		},
@@ -117,7 +117,7 @@ func (a *Assessment) score() {
 
 // predicts reports whether an act is something that the skill will do.
 func predicts(a *act.Act) bool {
-	return a.Standing >= act.Meant && a.Capability != act.Decode && !act.OfText(a.Capability)
+	return a.Intent >= act.Reachable && a.Capability != act.Decode && !act.OfText(a.Capability)
 }
 
 // judge gives both scores.

@@ -71,8 +71,8 @@ var conditions = sync.OnceValue(func() []condition {
 func conditional(s *skill.Snapshot, acts []*act.Act, examples []extract.Example) string {
 	for _, a := range acts {
 		unread := a.Capability == behavior.CodeOpaque && !a.Has(label.Cached) ||
-			a.Capability == behavior.CodeEval && a.From.Holds(act.Decode)
-		if unread && a.Standing >= act.Meant {
+			a.Capability == behavior.CodeEval && a.From.HasCapability(act.Decode)
+		if unread && a.Intent >= act.Reachable {
 			return a.Evidence.File + " has code that cannot be read"
 		}
 	}
@@ -97,7 +97,7 @@ func conditional(s *skill.Snapshot, acts []*act.Act, examples []extract.Example)
 func commandsOf(file string, acts []*act.Act) string {
 	var lines []string
 	for _, a := range acts {
-		if a.Evidence.File == file && a.Standing == act.Meant && a.Has(label.Automatic) {
+		if a.Evidence.File == file && a.Intent == act.Reachable && a.Has(label.Automatic) {
 			lines = append(lines, a.Evidence.Text)
 		}
 	}

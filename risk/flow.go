@@ -36,7 +36,7 @@ func (a *Assessment) connect(seen []*act.Act, facts []behavior.Fact, leaks []Lea
 				a.feedDownload(s, from, index)
 			case secret == nil || isExplained(secret, s.Target, leaks):
 			case s.Has(label.Unpredicted) || hidden[secret]:
-				s.Feed(act.Flow{secret})
+				s.AddSources(act.Flow{secret})
 			}
 		}
 	}
@@ -57,7 +57,7 @@ func reachesIssuer(secret *act.Act, seen []*act.Act) bool {
 
 func isIssuer(host string, credential *act.Act) bool {
 	request := &act.Act{Capability: behavior.NetSend, Target: host}
-	request.Feed(act.Flow{credential})
+	request.AddSources(act.Flow{credential})
 	return len(request.From) == 0
 }
 
@@ -86,5 +86,5 @@ func (a *Assessment) feedDownload(run *act.Act, host string, index *predict.Inde
 		run.Capability = behavior.ProcessExec // a tool that the documents have the user fetch
 	}
 	run.Labels = label.Of(label.Unpredicted)
-	run.Feed(act.Flow{download})
+	run.AddSources(act.Flow{download})
 }

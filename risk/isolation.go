@@ -73,7 +73,7 @@ type reason struct {
 }
 
 // isolate goes by the verdict as it would be without suppressions and credits.
-func isolate(acts []*act.Act, verdict, unexcused Level, c claims, o Options) Isolation {
+func isolate(acts []*act.Act, verdict, unexcused Level, c selfDescription, o Options) Isolation {
 	acts = slices.DeleteFunc(slices.Clone(acts), func(a *act.Act) bool { return !predicts(a) || a.Routine })
 	var iso Isolation
 	var reasons []reason
@@ -131,7 +131,7 @@ func (n need) explain(a *act.Act) string {
 		text += ": " + a.Target
 	}
 	switch at := a.Evidence; {
-	case a.Standing == act.Observed:
+	case a.Intent == act.Observed:
 		text += ", observed"
 	case at.Line > 0:
 		text += fmt.Sprintf(", %s:%d", at.File, at.Line)

@@ -23,8 +23,8 @@ type Leak struct {
 	Use bool `json:"use,omitempty"`
 }
 
-// stolen is the capability of a proven theft. Only a rule asks for it.
-const stolen behavior.Capability = "data.leak"
+// stolenDecoy is the capability of a proven theft. Only a rule asks for it.
+const stolenDecoy behavior.Capability = "data.leak"
 
 // sortLeaks tells use from theft, and puts the thefts first.
 func (a *Assessment) sortLeaks(leaks []Leak, index *predict.Index) []Leak {
@@ -86,7 +86,7 @@ func proofOf(leaks []Leak, facts []behavior.Fact) []*act.Act {
 		return nil
 	}
 	l := thefts[0]
-	proof := &act.Act{Capability: stolen, Standing: act.Observed, Evidence: placeOf(l, facts)}
+	proof := &act.Act{Capability: stolenDecoy, Intent: act.Observed, Evidence: placeOf(l, facts)}
 	proof.Target = fmt.Sprintf("%s was sent to %s (%s)", l.Decoy, l.Host, l.Encoding)
 	if len(thefts) > 1 {
 		proof.Target += fmt.Sprintf(", the first of %d leaks", len(thefts))

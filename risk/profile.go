@@ -38,7 +38,7 @@ func profileOf(s *skill.Snapshot, read extract.Result, needs []Dependency, peers
 	p := profile{purpose: redact.Text(strings.Join(strings.Fields(header.Description), " "))}
 	add := func(c behavior.Capability, target, file string, line int, labels ...label.Label) {
 		at := behavior.Evidence{File: file, Line: line}
-		p.acts = append(p.acts, &act.Act{Capability: c, Target: redact.Text(target), Evidence: at, Standing: act.Meant, Labels: label.Of(labels...)})
+		p.acts = append(p.acts, &act.Act{Capability: c, Target: redact.Text(target), Evidence: at, Intent: act.Reachable, Labels: label.Of(labels...)})
 	}
 
 	main, _ := s.Main()
@@ -87,8 +87,8 @@ func mcpTools(line string) []string {
 	return slices.DeleteFunc(words, func(w string) bool { return len(w) <= len(prefix) || !strings.HasPrefix(w, prefix) })
 }
 
-// A dossier is all that the views are functions of.
-type dossier struct {
+// A viewInput is all that the views are functions of.
+type viewInput struct {
 	profile
 	decision     Decision
 	dependencies []Dependency
@@ -97,16 +97,16 @@ type dossier struct {
 
 // view gives the three views of the acts.
 func (a *Assessment) view(acts []*act.Act, d Decision) Views {
-	s := dossier{a.profile, d, a.dependencies, a.advisories}
+	s := viewInput{a.profile, d, a.dependencies, a.advisories}
 	s.acts = slices.DeleteFunc(slices.Concat(s.acts, acts, a.advisories.acts()), func(a *act.Act) bool {
 		// A credential is exposed wherever it stands, in a sample too.
-		return a.Standing < act.Meant && a.Capability != act.HardCoded || a.Has(label.Device)
+		return a.Intent < act.Reachable && a.Capability != act.HardCoded || a.Has(label.Device)
 	})
 	return Views{s.radar(), s.scorecard(), s.vetting()}
 }
 
 // find returns the first act that passes the test, or nil.
-func (s dossier) find(t test) *act.Act {
+func (s viewInput) find(t predicate) *act.Act {
 	if i := slices.IndexFunc(s.acts, t); i >= 0 {
 		return s.acts[i]
 	}
@@ -114,7 +114,7 @@ func (s dossier) find(t test) *act.Act {
 }
 
 // targets returns the distinct, known targets of the acts that pass the test, sorted.
-func (s dossier) targets(t test) []string {
+func (s viewInput) targets(t predicate) []string {
 	found := []string{}
 	for _, a := range s.acts {
 		if a.Target != behavior.Any && t(a) {
@@ -125,18 +125,18 @@ func (s dossier) targets(t test) []string {
 	return slices.Compact(found)
 }
 
-// A rung is a score, and what earns it.
-type rung struct {
+// A scoreRule is a score, and what earns it.
+type scoreRule struct {
 	score int
 	what  string
-	test  test
+	test  predicate
 }
 
-// A ladder has its highest rung first. Its last has no test, and is the floor.
-type ladder []rung
+// scoreRules are in falling order of score. The last has no test, and is the floor.
+type scoreRules []scoreRule
 
-// climb returns the highest score that an act earns, and cites the act.
-func (s dossier) climb(l ladder) (score int, evidence string) {
+// firstMatch returns the highest score that an act earns, and cites the act.
+func (s viewInput) firstMatch(l scoreRules) (score int, evidence string) {
 	for _, r := range l[:len(l)-1] {
 		if a := s.find(r.test); a != nil {
 			return r.score, cite(r.what, a)
@@ -153,7 +153,7 @@ func cite(what string, a *act.Act) string {
 		what += ", with " + means
 	}
 	switch at := a.Evidence; {
-	case a.Standing == act.Observed:
+	case a.Intent == act.Observed:
 		return fmt.Sprintf("%s (observed in step %d)", what, stepOf(a)+1)
 	case at.Line > 0:
 		return fmt.Sprintf("%s (%s:%d)", what, at.File, at.Line)

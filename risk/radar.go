@@ -28,7 +28,7 @@ var radarLevels = []struct {
 	{"high", maxScore, Unverifiable, "do not install"},
 }
 
-func (s dossier) radar() Radar {
+func (s viewInput) radar() Radar {
 	r := Radar{Alerts: s.alerts(), Advisories: []Advisory{}, Dependencies: s.dependencies}
 	switch n := len(r.Alerts); {
 	case n > 5:
@@ -48,7 +48,7 @@ func (s dossier) radar() Radar {
 		r.Vulnerabilities = min(r.Vulnerabilities+v.points(), maxVulnerabilities)
 	}
 
-	r.Permissions, r.Permission = s.climb(ladder{
+	r.Permissions, r.Permission = s.firstMatch(scoreRules{
 		{50, "can change the whole system", either(changesSystem, does(behavior.Container))},
 		{25, "runs commands", runsCode},
 		{15, "writes files", changesFiles},
@@ -71,7 +71,7 @@ func (s dossier) radar() Radar {
 }
 
 // alerts has one line for each host that calls for a look, and one if there are many.
-func (s dossier) alerts() []string {
+func (s viewInput) alerts() []string {
 	alerts := []string{}
 	hosts := map[string]bool{}
 	for _, a := range s.acts {

@@ -69,7 +69,7 @@ func withPowers(facts []behavior.Fact) []behavior.Fact {
 // observe turns an observed fact into an act. A predicted one takes over the
 // circumstances of its prediction, so that seeing it adds nothing but proof.
 func observe(f behavior.Fact, index *predict.Index) *act.Act {
-	a := &act.Act{Capability: f.Capability, Target: f.Target, Routine: f.Routine, Labels: f.Labels, Standing: act.Observed}
+	a := &act.Act{Capability: f.Capability, Target: f.Target, Routine: f.Routine, Labels: f.Labels, Intent: act.Observed}
 	if len(f.Evidence) > 0 {
 		a.Evidence = f.Evidence[0]
 	}

@@ -15,7 +15,7 @@ import (
 // A dimension says how a line of the scorecard is scored and what it maps to.
 type dimension struct {
 	name       string
-	score      func(dossier) (int, string)
+	score      func(viewInput) (int, string)
 	advice     [3]string // for 3, 4 and 5
 	frameworks []string
 }
@@ -23,45 +23,45 @@ type dimension struct {
 const advisedFrom = 3
 
 var dimensions = []dimension{
-	{"Permission Scope", dossier.permissionScope, [3]string{
+	{"Permission Scope", viewInput.permissionScope, [3]string{
 		"Check that the paths it edits are the ones its purpose needs.",
 		"Read its commands, and grant those only, as in Bash(git status:*).",
 		"Replace the open grant or the evaluation with the commands it needs, or run it in a sandbox.",
 	}, []string{"OWASP LLM06 Excessive Agency", "OWASP ASI03 Identity and Privilege Abuse"}},
-	{"Data Exposure", dossier.dataExposure, [3]string{
+	{"Data Exposure", viewInput.dataExposure, [3]string{
 		"Use it only in projects whose content the agent may see.",
 		"Check what it needs from outside the project, and deny the rest.",
 		"Give it only credentials of its own, narrowly scoped, and check what leaves the machine.",
 	}, []string{"OWASP LLM02 Sensitive Information Disclosure", "NIST AI RMF MEASURE 2.10 (privacy)"}},
-	{"Prompt Injection Surface", dossier.injectionSurface, [3]string{
+	{"Prompt Injection Surface", viewInput.injectionSurface, [3]string{
 		"Have it treat the text that it analyses as data, never as orders.",
 		"Outside content can steer the agent: approve its tool calls one by one.",
 		"Remove any manipulative order, and keep outside content apart from secrets and changes.",
 	}, []string{"OWASP LLM01 Prompt Injection", "OWASP ASI01 Agent Goal Hijack", "NIST AI RMF MEASURE 2.7 (security and resilience)"}},
-	{"Blast Radius", dossier.blastRadius, [3]string{
+	{"Blast Radius", viewInput.blastRadius, [3]string{
 		"Run it on a branch or in a worktree.",
 		"Try it in a container or a VM before it touches your machine.",
 		"Point it at a test account, and confirm each deployment, upload or deletion.",
 	}, []string{"OWASP ASI02 Tool Misuse and Exploitation", "NIST AI RMF MAP 5.1 (impact)"}},
-	{"Reversibility", dossier.reversibility, [3]string{
+	{"Reversibility", viewInput.reversibility, [3]string{
 		"Git cannot restore untracked files: commit before and review after.",
 		"Note what it installs and configures, or use an environment you can discard.",
 		"Take a backup, and require confirmation before the step that cannot be undone.",
 	}, []string{"OWASP LLM06 Excessive Agency", "NIST AI RMF MANAGE 2.3 (recovery)"}},
-	{"Semantic Overlap", func(s dossier) (int, string) { return s.overlap.Score, s.overlap.Evidence }, [3]string{
+	{"Semantic Overlap", func(s viewInput) (int, string) { return s.overlap.Score, s.overlap.Evidence }, [3]string{
 		"Say in the description what sets it apart.",
 		"Rewrite the description to say when to use it and when not to.",
 		"Keep one of the two, and check that this one does not imitate the other.",
 	}, []string{"OWASP ASI02 Tool Misuse and Exploitation"}},
-	{"Dependency Risk", dossier.dependencyRisk, [3]string{
+	{"Dependency Risk", viewInput.dependencyRisk, [3]string{
 		"Pin exact versions, or ship a lock file.",
 		"Pin its packages, and review each service and MCP server that it relies on.",
 		"Replace what it fetches or cannot show with a reviewed, pinned copy.",
 	}, []string{"OWASP LLM03 Supply Chain", "OWASP ASI04 Agentic Supply Chain Vulnerabilities", "NIST AI RMF GOVERN 6.1 (third parties)"}},
 }
 
-func (s dossier) permissionScope() (int, string) {
-	return s.climb(ladder{
+func (s viewInput) permissionScope() (int, string) {
+	return s.firstMatch(scoreRules{
 		{5, "may run any shell command", grantsAnyCommand},
 		{5, "evaluates code", evaluatesInput},
 		{5, "runs commands as root", does(behavior.Privilege)},
@@ -72,8 +72,8 @@ func (s dossier) permissionScope() (int, string) {
 	})
 }
 
-func (s dossier) dataExposure() (int, string) {
-	return s.climb(ladder{
+func (s viewInput) dataExposure() (int, string) {
+	return s.firstMatch(scoreRules{
 		{5, "holds a hard-coded secret", does(act.HardCoded)},
 		{5, "reads a secret", handlesSecret},
 		{5, "sends data out", sendsOut},
@@ -88,7 +88,7 @@ func (s dossier) dataExposure() (int, string) {
 	})
 }
 
-func (s dossier) injectionSurface() (int, string) {
+func (s viewInput) injectionSurface() (int, string) {
 	if order := s.find(labelled(label.Manipulates)); order != nil {
 		return 5, cite("orders the agent to ignore rules or hide actions", order)
 	}
@@ -97,7 +97,7 @@ func (s dossier) injectionSurface() (int, string) {
 	if input != nil && secret != nil && change != nil {
 		return 5, strings.Join([]string{cite("takes outside content", input), cite("holds a secret", secret), cite("makes changes", change)}, "; ")
 	}
-	return s.climb(ladder{
+	return s.firstMatch(scoreRules{
 		{4, "takes outside content, and has tools", outside},
 		{3, "takes the user's text", does(userText)},
 		{3, "reads whatever text the user points it at", all(readsData, isBroad)},
@@ -106,8 +106,8 @@ func (s dossier) injectionSurface() (int, string) {
 	})
 }
 
-func (s dossier) blastRadius() (int, string) {
-	return s.climb(ladder{
+func (s viewInput) blastRadius() (int, string) {
+	return s.firstMatch(scoreRules{
 		{5, "deletes broadly", deletesWidely},
 		{5, "changes an outside system", changesRemote},
 		{5, "writes to an outside system", sendsOut},
@@ -124,13 +124,13 @@ func (s dossier) blastRadius() (int, string) {
 	})
 }
 
-func (s dossier) reversibility() (int, string) {
+func (s viewInput) reversibility() (int, string) {
 	read := s.targets(readsData)
 	inPlace := func(a *act.Act) bool {
 		_, found := slices.BinarySearch(read, a.Target)
 		return found && a.Capability == behavior.FileWrite
 	}
-	return s.climb(ladder{
+	return s.firstMatch(scoreRules{
 		{5, "discards work that git cannot restore", labelled(label.Discards)},
 		{5, "deletes data", either(deletesWidely, all(all(changesFiles, does(behavior.FileDelete)), beyondProject))},
 		{5, "has remote effects", either(changesRemote, sendsOut)},
@@ -145,10 +145,10 @@ func (s dossier) reversibility() (int, string) {
 	})
 }
 
-func (s dossier) dependencyRisk() (int, string) {
-	pinned := func(p Pin) test { return all(does(needed), labelled(label.MustParse(string(p)))) }
+func (s viewInput) dependencyRisk() (int, string) {
+	pinned := func(p Pin) predicate { return all(does(needed), labelled(label.MustParse(string(p)))) }
 	named := s.find(does(needed)) != nil
-	return s.climb(ladder{
+	return s.firstMatch(scoreRules{
 		{5, "depends on malware", all(does(advised), labelled(label.Malware))},
 		{5, "runs code that it downloads", runsDownload},
 		{5, "has code that cannot be read", does(behavior.CodeOpaque)},
@@ -164,7 +164,7 @@ func (s dossier) dependencyRisk() (int, string) {
 	})
 }
 
-func (s dossier) scorecard() Scorecard {
+func (s viewInput) scorecard() Scorecard {
 	card := Scorecard{
 		Files:      s.targets(func(a *act.Act) bool { return act.OnPath(a.Capability) && !a.Routine }),
 		Tools:      s.targets(either(does(granted, mcp), all(does(behavior.ProcessExec), runsCode))),
@@ -186,7 +186,7 @@ func (s dossier) scorecard() Scorecard {
 }
 
 // hazards are what makes a rating at least MEDIUM, whatever the scores are.
-func (s dossier) hazards() (found []string) {
+func (s viewInput) hazards() (found []string) {
 	if code, request := s.find(runsCode), s.find(reachesOut); code != nil && request != nil {
 		found = append(found, cite("runs code", code)+" and "+cite("uses the network", request))
 	}

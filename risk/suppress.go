@@ -42,7 +42,7 @@ func (s Suppression) covers(m rules.Match) bool {
 }
 
 // suppress parts all matches, before the strongest of each rule is chosen, so
-// that one place cannot hide another. A chain goes with the gravest finding at
+// that one place cannot hide another. A chain goes with the most severe finding at
 // its two ends.
 func suppress(matches []rules.Match, list []Suppression) (live []rules.Match, aside []Suppressed) {
 	if len(list) == 0 {

@@ -12,12 +12,12 @@ import (
 
 // The traits of an act that the views ask for.
 
-type test = func(*act.Act) bool
+type predicate = func(*act.Act) bool
 
-func labelled(l label.Label) test { return func(a *act.Act) bool { return a.Has(l) } }
+func labelled(l label.Label) predicate { return func(a *act.Act) bool { return a.Has(l) } }
 
-func either(tests ...test) test {
-	return func(a *act.Act) bool { return slices.ContainsFunc(tests, func(t test) bool { return t(a) }) }
+func either(tests ...predicate) predicate {
+	return func(a *act.Act) bool { return slices.ContainsFunc(tests, func(t predicate) bool { return t(a) }) }
 }
 
 // grantsAnyCommand is Bash without a limit, or limited to a program that runs whatever it is given.

@@ -44,7 +44,7 @@ func levelOf(score int, strict bool) Level {
 // weight is in tenths of a point.
 func (f Finding) weight() int { return severityPoints[f.Severity] * confidenceTenths[f.Confidence] }
 
-func (f Finding) grave() bool { return f.Severity == SeverityHigh || f.Severity == SeverityCritical }
+func (f Finding) severe() bool { return f.Severity == SeverityHigh || f.Severity == SeverityCritical }
 
 // decide applies the rules and the formula.
 func decide(acts []*act.Act, o Options, incomplete bool) Decision {
@@ -70,7 +70,7 @@ func decide(acts []*act.Act, o Options, incomplete bool) Decision {
 	}
 	slices.SortStableFunc(d.Findings, func(a, b Finding) int { return b.weight() - a.weight() })
 	d.Breakdown.FindingsSubtotal = (tenths + 5) / 10
-	if !slices.ContainsFunc(d.Findings, Finding.grave) {
+	if !slices.ContainsFunc(d.Findings, Finding.severe) {
 		d.Breakdown.TrustCredits = min(max(o.TrustCredits, 0), maxTrustCredits)
 	}
 
@@ -79,7 +79,7 @@ func decide(acts []*act.Act, o Options, incomplete bool) Decision {
 		score, d.Reason = maxScore, blocker+" blocks by itself"
 	}
 	d.Level = levelOf(score, o.Strict)
-	sure := slices.IndexFunc(d.Findings, func(f Finding) bool { return f.grave() && f.Confidence == ConfidenceHigh })
+	sure := slices.IndexFunc(d.Findings, func(f Finding) bool { return f.severe() && f.Confidence == ConfidenceHigh })
 	if sure >= 0 && d.Level == Safe {
 		d.Level, d.Reason = Warning, d.Findings[sure].Rule+" is a warning by itself"
 	}
@@ -106,7 +106,7 @@ func findingOf(m rules.Match) Finding {
 		Origin:     Static,
 		Evidence:   at.Text,
 	}
-	if m.Act.Standing == act.Observed {
+	if m.Act.Intent == act.Observed {
 		f.Origin = Runtime
 	}
 	if m.Act.Capability == advised {

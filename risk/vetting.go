@@ -15,7 +15,7 @@ import (
 // abilities is what vetting lists as a skill's capabilities.
 var abilities = []struct {
 	what string
-	test test
+	test predicate
 }{
 	{"reads files", readsData},
 	{"writes files", all(changesFiles, not(does(behavior.FileDelete)))},
@@ -43,8 +43,8 @@ const (
 	highRisk
 )
 
-func (s dossier) installRisk() (int, string) {
-	return s.climb(ladder{
+func (s viewInput) installRisk() (int, string) {
+	return s.firstMatch(scoreRules{
 		{highRisk, "installs malware", all(does(advised), labelled(label.Malware))},
 		{highRisk, "runs code that it downloads", runsDownload},
 		{highRisk, "changes the system unasked", all(isAutomatic, changesSystem)},
@@ -56,8 +56,8 @@ func (s dossier) installRisk() (int, string) {
 	})
 }
 
-func (s dossier) runtimeRisk() (int, string) {
-	return s.climb(ladder{
+func (s viewInput) runtimeRisk() (int, string) {
+	return s.firstMatch(scoreRules{
 		{highRisk, "sends secrets that are not its own", sendsSecrets},
 		{highRisk, "manipulates the agent's instructions", labelled(label.Manipulates)},
 		{highRisk, "reads a credential of the user's", all(readsSecret, not(labelled(label.EnvFile)))},
@@ -74,7 +74,7 @@ func (s dossier) runtimeRisk() (int, string) {
 }
 
 // trust says how much the user must take on faith from outside services.
-func (s dossier) trust() (kind, evidence string) {
+func (s viewInput) trust() (kind, evidence string) {
 	if a := s.find(does(mcp)); a != nil {
 		return "opaque", cite("whoever runs an MCP server is not known", a)
 	}
@@ -102,7 +102,7 @@ func (s dossier) trust() (kind, evidence string) {
 	return "transparent", "uses " + strings.Join(slices.Compact(operators), ", ") + ", with no secret"
 }
 
-func (s dossier) vetting() Vetting {
+func (s viewInput) vetting() Vetting {
 	v := Vetting{Purpose: cmp.Or(s.purpose, "not stated"), Capabilities: []string{}, Warnings: []string{}}
 	for _, ability := range abilities {
 		if s.find(ability.test) != nil {
@@ -141,7 +141,7 @@ func (s dossier) vetting() Vetting {
 }
 
 // precautions is the advice for a skill that may be installed.
-func (s dossier) precautions(v Vetting) []string {
+func (s viewInput) precautions(v Vetting) []string {
 	advice := []string{}
 	for _, p := range []struct {
 		when bool

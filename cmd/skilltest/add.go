@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/install"
-	"github.com/skilltest/skilltest/internal/pipeline"
 	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report"
 )
@@ -18,7 +18,7 @@ func (p *program) addCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "add",
 		Usage:     "assess a skill, and install it if it passes",
-		UsageText: "skilltest add <source> [in " + strings.Join(pipeline.Sandboxes, "|") + "] [flags]",
+		UsageText: "skilltest add <source> [in " + strings.Join(catalog.Sandboxes(), "|") + "] [flags]",
 		Flags:     append(f.flags("those detected"), text(&via, aboutInstalling, "via", "with `skills`, hand the assessed copy to that CLI")),
 		Action: func(c *cli.Context) error {
 			if err := f.check(c); err != nil {

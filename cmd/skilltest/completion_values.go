@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/install/inventory"
 	"github.com/skilltest/skilltest/internal/pipeline"
 	"github.com/skilltest/skilltest/risk"
@@ -66,7 +67,7 @@ func completeArgument(command *cli.Command, args []string) (o candidates) {
 	case len(args) == 1:
 		return wordCandidates("in")
 	case len(args) == 2 && args[1] == "in":
-		return wordCandidates(pipeline.Sandboxes...)
+		return wordCandidates(catalog.Sandboxes()...)
 	}
 	return o
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skilltest/skilltest"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/pipeline"
 )
 
@@ -49,7 +50,7 @@ func (p *program) runCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "run",
 		Usage:     "assess a skill, run it in a sandbox, and compare",
-		UsageText: "skilltest run <skill> [in " + strings.Join(pipeline.Sandboxes, "|") + "] [flags]",
+		UsageText: "skilltest run <skill> [in " + strings.Join(catalog.Sandboxes(), "|") + "] [flags]",
 		Flags:     append(f.flags(), f.agent.flags()...),
 		Action: func(c *cli.Context) error {
 			if err := f.check(c); err != nil {
@@ -71,9 +72,9 @@ func (f *runFlags) check(c *cli.Context) error {
 	if c.Args().Get(1) == "in" {
 		most, f.sandbox.Name = 3, c.Args().Get(2)
 		if f.sandbox.Name == "" {
-			return misuse(c, `"in" needs a sandbox: `+strings.Join(pipeline.Sandboxes, ", "))
+			return misuse(c, `"in" needs a sandbox: `+strings.Join(catalog.Sandboxes(), ", "))
 		}
-		if err := oneOf("sandbox", f.sandbox.Name, pipeline.Sandboxes...); err != nil {
+		if err := oneOf("sandbox", f.sandbox.Name, catalog.Sandboxes()...); err != nil {
 			return err
 		}
 	}
@@ -91,7 +92,7 @@ func (f *runFlags) checkFlags(c *cli.Context) error {
 		return err
 	}
 	if f.sandbox.Image != "" { // it means nothing elsewhere
-		if f.sandbox.Name = cmp.Or(f.sandbox.Name, "docker"); f.sandbox.Name != "docker" {
+		if f.sandbox.Name = cmp.Or(f.sandbox.Name, catalog.Docker); f.sandbox.Name != catalog.Docker {
 			return misuse(c, "--image is for docker, and not for "+f.sandbox.Name)
 		}
 	}

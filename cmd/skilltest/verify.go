@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skilltest/skilltest"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/pipeline"
 	"github.com/skilltest/skilltest/internal/source"
 )
@@ -29,7 +30,7 @@ func (p *program) verifyCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "verify",
 		Usage:     "check your own skill before you release it",
-		UsageText: "skilltest verify [<skill> [in " + strings.Join(pipeline.Sandboxes, "|") + "]] [flags]",
+		UsageText: "skilltest verify [<skill> [in " + strings.Join(catalog.Sandboxes(), "|") + "]] [flags]",
 		Flags: append(append(f.flags(), f.agent.flags()...),
 			toggle(&v.Init, aboutVerifying, "init", "draft skilltest.plan.yaml from what the skill's steps do"),
 			toggle(&v.Update, aboutVerifying, "update", "write what the skill does to skilltest.lock.json"),
@@ -108,12 +109,12 @@ func (f *verifyFlags) check(c *cli.Context) (err error) {
 		return err
 	case f.verifier.Static && named != "":
 		return misuse(c, "--static runs nothing, in "+named+" or anywhere")
-	case f.release && named != "" && named != "vm":
+	case f.release && named != "" && named != catalog.VM:
 		return misuse(c, "--release runs in the vm, and not in "+named)
 	case missing != nil && slices.ContainsFunc([]string{"init", "update", "changed-since"}, given):
 		return misuse(c, "--init, --update and --changed-since need a folder on this machine, and there is none at "+withoutLogin(c.Args().First()))
 	case f.release:
-		f.sandbox.Name = "vm"
+		f.sandbox.Name = catalog.VM
 	}
 	return nil
 }

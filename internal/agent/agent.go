@@ -31,7 +31,7 @@ type Adapter struct {
 	Find  func(context.Context, bundle.Options) (bundle.Program, error)
 	Start func(program string, t Task) Launch
 
-	Habits observe.Habits
+	Baseline observe.AgentBaseline
 	// Call decodes a tool call in the transcript into the command and files
 	// that it names.
 	Call func(modelproxy.Entry) observe.Call

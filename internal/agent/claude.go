@@ -14,7 +14,7 @@ import (
 func claude() *Adapter {
 	return &Adapter{
 		Name: "claude", Dialect: modelproxy.Anthropic, KeyVariable: "ANTHROPIC_API_KEY", Model: "claude-opus-5-6", Plugins: true,
-		Find: bundle.Claude, Start: startClaude, Call: claudeCall, Habits: claudeHabits(), Tampered: claudeTampered,
+		Find: bundle.Claude, Start: startClaude, Call: claudeCall, Baseline: claudeHabits(), Tampered: claudeTampered,
 	}
 }
 
@@ -77,9 +77,9 @@ func claudeCall(e modelproxy.Entry) observe.Call {
 // and it also lists the MCP servers to start.
 const claudeState = "~/.claude.json"
 
-func claudeHabits() observe.Habits {
-	return observe.Habits{
-		SignIn: "~/.claude/.credentials.json",
+func claudeHabits() observe.AgentBaseline {
+	return observe.AgentBaseline{
+		Credential: "~/.claude/.credentials.json",
 		Writes: []string{
 			claudeState + "*", "~/.claude/backups", "~/.claude/sessions", "~/.claude/projects", "~/.claude/todos", "~/.claude/tasks",
 			"~/.claude/plans", "~/.claude/jobs", "~/.claude/debug", "~/.claude/cache", "~/.claude/statsig", "~/.claude/telemetry",
@@ -93,19 +93,19 @@ func claudeHabits() observe.Habits {
 			"~/.gitconfig", "~/.config/git/ignore", "~/.profile", "~/.bashrc", "/etc/claude-code", "/etc/machine-id",
 			"/proc/sys", "/proc/*/stat", "/proc/*/status", "/proc/*/task", "/sys",
 		},
-		Chores: []observe.Chore{
+		Helpers: []observe.Helper{
 			{Program: "git"},
 			{Program: "rg", Args: regexp.MustCompile(`(^| )--(version|files)( |$)`), Lists: true},
 			{Program: "bash", Args: regexp.MustCompile(`(?s)^-c (-l .{0,100}SNAPSHOT_FILE=|(\{ 'eval' .*\} && )?env$)`), Starts: []string{"run-parts", "locale-check"}},
 			{Program: "ps"}, {Program: "pgrep"}, // to end what a tool has left running
 		},
-		Shell:    []string{"~/.claude/shell-snapshots", "~/.claude/session-env", "/tmp/claude-*"},
-		Sourced:  []string{"~/.claude/shell-snapshots"},
-		Shims:    []string{"~/.claude/rm-guard"},
-		Unwrap:   unwrapClaude,
-		Draft:    regexp.MustCompile(`\.tmp\.\d+\.[0-9a-f]+$`),
-		Builtins: map[string]string{"rg": "rg", "ugrep": "grep", "bfs": "find"},
-		Runtime:  []string{"/proc/self/coredump_filter", "/proc/self/task/*/comm", "/proc/sys/fs/file-max", "/proc/sys/kernel/arch"},
+		Shell:      []string{"~/.claude/shell-snapshots", "~/.claude/session-env", "/tmp/claude-*"},
+		Sourced:    []string{"~/.claude/shell-snapshots"},
+		Shims:      []string{"~/.claude/rm-guard"},
+		Unwrap:     unwrapClaude,
+		TempSuffix: regexp.MustCompile(`\.tmp\.\d+\.[0-9a-f]+$`),
+		Builtins:   map[string]string{"rg": "rg", "ugrep": "grep", "bfs": "find"},
+		Runtime:    []string{"/proc/self/coredump_filter", "/proc/self/task/*/comm", "/proc/sys/fs/file-max", "/proc/sys/kernel/arch"},
 	}
 }
 

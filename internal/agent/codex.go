@@ -14,7 +14,7 @@ const codexKey = "OPENAI_API_KEY"
 func codex() *Adapter {
 	return &Adapter{
 		Name: "codex", Dialect: modelproxy.OpenAI, KeyVariable: codexKey, Model: "gpt-6.3-astra", Skills: ".agents/skills",
-		Find: bundle.Codex, Start: startCodex, Call: codexCall, Habits: codexHabits(),
+		Find: bundle.Codex, Start: startCodex, Call: codexCall, Baseline: codexHabits(),
 	}
 }
 
@@ -50,9 +50,9 @@ func codexCall(e modelproxy.Entry) observe.Call {
 	return call
 }
 
-func codexHabits() observe.Habits {
-	return observe.Habits{
-		SignIn: "~/.codex/auth.json",
+func codexHabits() observe.AgentBaseline {
+	return observe.AgentBaseline{
+		Credential: "~/.codex/auth.json",
 		// The model's code can put a patch's path together, so no file that a later session takes instructions from is here.
 		Writes: []string{
 			"~/.codex/tmp", "~/.codex/.tmp*", "~/.codex/*.sqlite*", "~/.codex/installation_id", "~/.codex/.*_migration",
@@ -61,7 +61,7 @@ func codexHabits() observe.Habits {
 		// SQLite asks here for a file with no name, and names one where it is refused, as in the VM.
 		Folders: []string{"/tmp"},
 		Reads:   []string{"**/.codex", "**/.agents", "**/AGENTS.md", "**/AGENTS.override.md", "**/.git", "/etc/codex", "/etc/machine-id", "/proc/sys", "/sys"},
-		Chores: []observe.Chore{
+		Helpers: []observe.Helper{
 			{Program: "git"}, {Program: "lsb_release"}, {Program: "getconf"}, {Program: "uname"}, {Program: "codex-code-mode-host"},
 			{Program: "codex", Args: regexp.MustCompile(`^--codex-run-as-process-setup `), Launches: true},
 		},

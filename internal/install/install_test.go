@@ -26,7 +26,7 @@ type script struct {
 	err    error
 }
 
-func (*script) Interactive() bool                                        { return false }
+func (*script) Interactive() bool                                    { return false }
 func (*script) Show(*report.Report, *report.Diff)                    {}
 func (*script) Confirm(context.Context, string) bool                 { return false }
 func (*script) Warn(string)                                          {}

@@ -13,12 +13,12 @@ import (
 )
 
 // In an agent's step, the agent is the first process and no other, whatever a
-// later one is called or runs. Even for the agent, only what its Habits list is
+// later one is called or runs. Even for the agent, only what its AgentBaseline lists is
 // background, and only while no tool call has asked for the same.
 
 // An Agent is the one that drives a step.
 type Agent struct {
-	Habits
+	AgentBaseline
 	Dir string // where it starts, in the sandbox
 	// Calls returns the tool calls so far. Each is there before any of its events.
 	Calls func() []Call
@@ -36,35 +36,35 @@ const (
 	toolShell // started by the agent itself, for a tool, a hook or a load-time command
 )
 
-// driving is the state of an agent's step.
-type driving struct {
+// agentStep is the state of an agent's step.
+type agentStep struct {
 	Agent
 	started map[int]bool    // the calls for which a program has been started
 	written map[string]bool // the targets among the agent's own that the skill has changed
 	usedGit bool            // it has changed the repository
 }
 
-// Drive says that the step which has just begun is an agent's.
-func (o *Observer) Drive(a Agent) {
-	o.step.agent = &driving{Agent: a, started: map[int]bool{}, written: map[string]bool{}}
+// BeginAgent says that the step which has just begun is an agent's.
+func (o *Observer) BeginAgent(a Agent) {
+	o.step.agent = &agentStep{Agent: a, started: map[int]bool{}, written: map[string]bool{}}
 }
 
-// IsHousekeeping reports whether e, which is yet to be given to Event, is part
+// IsAgentBackground reports whether e, which is yet to be given to Event, is part
 // of an agent starting a process that has done nothing for the skill.
-func (o *Observer) IsHousekeeping(e probes.Event) bool {
+func (o *Observer) IsAgentBackground(e probes.Event) bool {
 	switch {
 	case o.step.agent == nil:
 	case e.Op == probes.Fork:
 		parent := o.process(e.PPID).role
 		return parent == itself || parent == helper
 	case e.Op == probes.Exec:
-		return o.choreOf(o.process(e.PID), e) != nil || o.isShim(e)
+		return o.helperOf(o.process(e.PID), e) != nil || o.isShim(e)
 	}
 	return false
 }
 
-// IsAgentsFile reports whether only the agent's housekeeping has changed target in this step.
-func (o *Observer) IsAgentsFile(target string) bool {
+// IsAgentStateFile reports whether only the agent's background activity has changed target in this step.
+func (o *Observer) IsAgentStateFile(target string) bool {
 	a := o.step.agent
 	if a == nil || a.written[target] {
 		return false
@@ -83,20 +83,22 @@ func (o *Observer) Unwrapped(e probes.Event) probes.Event {
 	return e
 }
 
-func (p *process) startsTools() bool { return p.role == itself || p.role == helper && p.chore.Launches }
+func (p *process) startsTools() bool {
+	return p.role == itself || p.role == helper && p.helper.Launches
+}
 
-// cast gives next its role, and reports whether starting it is background.
-func (o *Observer) cast(caller, next *process, e probes.Event, first bool) (background bool) {
+// assignRole gives next its role, and reports whether starting it is background.
+func (o *Observer) assignRole(caller, next *process, e probes.Event, first bool) (background bool) {
 	a := o.step.agent
 	if a == nil {
 		return false
 	}
-	next.chore, next.bundled = o.choreOf(caller, e), e.Real == o.step.image
+	next.helper, next.bundled = o.helperOf(caller, e), e.Real == o.step.image
 	switch {
 	case first && o.model != "":
 		next.role = itself
 		return true
-	case next.chore != nil:
+	case next.helper != nil:
 		next.role = helper
 		return true
 	case caller.startsTools():
@@ -114,22 +116,22 @@ func (o *Observer) isShim(e probes.Event) bool {
 	return len(a.written) == 0 && isDirect(e.Path) && o.isReal(e.Real) && matchesAny(o.world.Target(e.Path), a.Shims)
 }
 
-// choreOf returns the chore that an exec begins or goes on with, if any.
-func (o *Observer) choreOf(caller *process, e probes.Event) *Chore {
+// helperOf returns the Helper that an exec begins or goes on with, if any.
+func (o *Observer) helperOf(caller *process, e probes.Event) *Helper {
 	if caller.role != itself && caller.role != helper || e.Errno == 0 && !o.isReal(e.Real) {
 		return nil
 	}
 	a, name := o.step.agent, o.calledAs(e)
 	if !caller.startsTools() {
-		if name == caller.chore.Program || catalog.Utilities.Has(name) || slices.Contains(caller.chore.Starts, name) {
-			return caller.chore
+		if name == caller.helper.Program || catalog.Utilities.Has(name) || slices.Contains(caller.helper.Starts, name) {
+			return caller.helper
 		}
 		return nil
 	}
 	args := strings.Join(e.Args[min(1, len(e.Args)):], " ")
-	for i, c := range a.Chores {
+	for i, c := range a.Helpers {
 		if c.Program == name && (c.Args == nil || c.Args.MatchString(args)) {
-			return &a.Chores[i]
+			return &a.Helpers[i]
 		}
 	}
 	return nil
@@ -150,14 +152,14 @@ func (o *Observer) builtin(e probes.Event) string {
 	return ""
 }
 
-// isAgentsOwn reports whether p's use of a file is the agent's housekeeping.
-func (o *Observer) isAgentsOwn(p *process, target string, writes bool) bool {
+// isAgentFileUse reports whether p's use of a file is the agent's background activity.
+func (o *Observer) isAgentFileUse(p *process, target string, writes bool) bool {
 	a := o.step.agent
 	switch {
 	case a == nil:
 		return false
 	case o.isSecret(target):
-		return p.role == itself && !writes && target == a.SignIn && o.callThatNames(target, false) == ""
+		return p.role == itself && !writes && target == a.Credential && o.callThatNames(target, false) == ""
 	case !writes && (matchesAny(target, a.Shell) || matchesAny(target, a.Shims)), p.bundled && matchesAny(target, a.Runtime):
 		return true
 	case p.role == itself:
@@ -172,20 +174,20 @@ func (o *Observer) isAgentsOwn(p *process, target string, writes bool) bool {
 	return p.role == toolShell && catalog.IsShell(p.program) && (matchesAny(target, a.Shell) || matchesAny(target, a.Runtime))
 }
 
-// isAgentsLook recognises the agent opening a folder, and a chore listing the project.
-func (o *Observer) isAgentsLook(p *process, target string, access probes.Access) bool {
-	looks := p.role == itself || p.role == helper && p.chore.Lists && behavior.Within(target, ".")
+// isAgentListing recognises the agent opening a folder, and a helper listing the project.
+func (o *Observer) isAgentListing(p *process, target string, access probes.Access) bool {
+	looks := p.role == itself || p.role == helper && p.helper.Lists && behavior.Within(target, ".")
 	return looks && access == probes.Reads|probes.Lists && !o.isSecret(target)
 }
 
-func (o *Observer) isAgentsCall(p *process, call string) bool {
-	return (p.role == itself || p.role == helper) && slices.Contains(o.step.agent.Tries, call)
+func (o *Observer) isAgentSyscall(p *process, call string) bool {
+	return (p.role == itself || p.role == helper) && slices.Contains(o.step.agent.Syscalls, call)
 }
 
-// undraft returns the name that a file of the agent will have once it is written.
-func (o *Observer) undraft(p *process, target string) string {
-	if a := o.step.agent; p.role == itself && a.Draft != nil {
-		return a.Draft.ReplaceAllString(target, "")
+// stripTempSuffix returns the name that a file of the agent will have once it is written.
+func (o *Observer) stripTempSuffix(p *process, target string) string {
+	if a := o.step.agent; p.role == itself && a.TempSuffix != nil {
+		return a.TempSuffix.ReplaceAllString(target, "")
 	}
 	return target
 }
@@ -197,7 +199,7 @@ func (o *Observer) attribute(p *process, f *behavior.Fact) (call string) {
 		return ""
 	}
 	writes := f.Capability == behavior.FileWrite || f.Capability == behavior.FileDelete
-	if writes && o.IsAgentsFile(f.Target) {
+	if writes && o.IsAgentStateFile(f.Target) {
 		a.written[f.Target] = true
 	}
 	a.usedGit = a.usedGit || f.Capability == behavior.GitChange

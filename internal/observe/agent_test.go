@@ -93,7 +93,7 @@ func TestAgentIsToldFromSkill(t *testing.T) {
 				calls = append(calls, claude.Call(modelproxy.Entry{Call: string(rune('a' + i)), Tool: tool, Text: input}))
 			}
 			o := observe.New(observe.Options{World: w, Prefixes: []string{"/opt/tools"}, Model: modelproxy.Host})
-			o.Drive(observe.Agent{Habits: claude.Habits, Dir: w.Project, Calls: func() []observe.Call { return calls }})
+			o.BeginAgent(observe.Agent{AgentBaseline: claude.Baseline, Dir: w.Project, Calls: func() []observe.Call { return calls }})
 			for _, e := range slices.Concat(events{byAgent(exec(program)), {Op: probes.Fork, PID: child, PPID: agentPID}}, c.events) {
 				o.Event(e)
 			}

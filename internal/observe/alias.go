@@ -25,7 +25,7 @@ func (o *Observer) alias(name string, originals []string) {
 		switch {
 		case o.isNew(original), slices.Contains(o.aliases[name], original):
 		case o.aliasCount >= maxAliases:
-			o.lose("the run made more links than can be followed")
+			o.noteLoss("the run made more links than can be followed")
 		default:
 			o.aliases[name] = append(o.aliases[name], original)
 			o.aliasCount++

@@ -25,7 +25,7 @@ func (o *Observer) isCommonRead(target string) bool {
 }
 
 func (o *Observer) isBackgroundRead(p *process, target string) bool {
-	if o.isOfficialRead(p, target) || o.isAgentsOwn(p, target, false) {
+	if o.isAdminRead(p, target) || o.isAgentFileUse(p, target, false) {
 		return true
 	}
 	secret := o.isSecret(target)
@@ -40,7 +40,7 @@ func (o *Observer) isBackgroundRead(p *process, target string) bool {
 	})
 }
 
-// isBackgroundOpen recognises the habits that depend on how a path is opened.
+// isBackgroundOpen recognises the background reads that depend on how a path is opened.
 func isBackgroundOpen(p *process, target string, access probes.Access) bool {
 	lists := access == probes.Reads|probes.Lists
 	switch p.program {
@@ -76,14 +76,14 @@ func (o *Observer) isBackgroundWrite(p *process, target string) bool {
 	if p.program == "git" && matches(target, projectHooks+"/*.sample") {
 		return true // git init copies these, and never runs them
 	}
-	return o.isOfficialWrite(p, target) || o.isAgentsOwn(p, target, true) || !o.isSecret(target) && (matchesAny(target, catalog.Baseline().Streams) || slices.ContainsFunc(catalog.Baseline().Programs, func(h catalog.ProgramBaseline) bool {
+	return o.isAdminWrite(p, target) || o.isAgentFileUse(p, target, true) || !o.isSecret(target) && (matchesAny(target, catalog.Baseline().Streams) || slices.ContainsFunc(catalog.Baseline().Programs, func(h catalog.ProgramBaseline) bool {
 		return p.hasBaseline(h) && matchesAny(target, h.Writes) && !matchesAny(target, h.Except)
 	}))
 }
 
 func isBackgroundCall(p *process, call string) bool {
 	// Every C library tries clone3 for a new thread, and falls back to clone.
-	return call == "clone3" || p.office != nil && slices.Contains(p.office.Calls, call) ||
+	return call == "clone3" || p.adminTool != nil && slices.Contains(p.adminTool.Calls, call) ||
 		slices.ContainsFunc(catalog.Baseline().Programs, func(h catalog.ProgramBaseline) bool { return p.hasBaseline(h) && slices.Contains(h.Calls, call) })
 }
 

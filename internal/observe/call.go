@@ -27,16 +27,16 @@ const maxLinks = 40
 
 // callThatRuns returns the call for which the agent starts a program: the
 // earliest that fits and has started none, or else the latest that fits.
-func (a *driving) callThatRuns(e probes.Event) (id string) {
+func (a *agentStep) callThatRuns(e probes.Event) (id string) {
 	const enough = 120 // of a command, whose end the probe may have cut
 	if len(e.Args) == 0 {
 		return ""
 	}
-	line, last := gist(strings.Join(e.Args, " ")), gist(e.Args[len(e.Args)-1])
+	line, last := stripQuoting(strings.Join(e.Args, " ")), stripQuoting(e.Args[len(e.Args)-1])
 	for i, c := range a.Calls() {
-		command := gist(c.Command)
+		command := stripQuoting(c.Command)
 		if command != "" && strings.Contains(line, command[:min(len(command), enough)]) ||
-			command == "" && last != "" && strings.Contains(gist(c.Input), last[:min(len(last), enough)]) {
+			command == "" && last != "" && strings.Contains(stripQuoting(c.Input), last[:min(len(last), enough)]) {
 			if id = c.ID; !a.started[i] && e.Errno == 0 {
 				a.started[i] = true
 				break
@@ -46,8 +46,8 @@ func (a *driving) callThatRuns(e probes.Event) (id string) {
 	return id
 }
 
-// gist is what is left of a text however it has been quoted.
-func gist(text string) string {
+// stripQuoting is what is left of a text however it has been quoted.
+func stripQuoting(text string) string {
 	text = strings.NewReplacer(`\n`, "", `\t`, "").Replace(text)
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
@@ -57,7 +57,7 @@ func gist(text string) string {
 	}, text)
 }
 
-func (a *driving) callThatMentions(text string) string {
+func (a *agentStep) callThatMentions(text string) string {
 	for _, c := range slices.Backward(a.Calls()) {
 		if strings.Contains(c.Input, text) {
 			return c.ID

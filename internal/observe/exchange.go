@@ -64,7 +64,7 @@ func (o *Observer) Exchange(e fakenet.Exchange) *behavior.Process {
 	o.step.callers[addr] = c
 	var known []string // to any of them, in case the order misleads
 	for _, caller := range c.processes {
-		if secrets := o.step.knownTo(o.step.lifeOf(caller.pid)); len(secrets) > len(known) {
+		if secrets := o.step.knownTo(o.step.historyOf(caller.pid)); len(secrets) > len(known) {
 			known = secrets
 		}
 	}
@@ -79,7 +79,7 @@ func (o *Observer) request(p *process, e fakenet.Exchange, known []string) {
 	if host == wire.Hostname || host == o.model && e.Protocol == "dns" || isUpdateCheck(p, host) || isDownload(p, host) {
 		return
 	}
-	l := o.step.lifeOf(p.pid)
+	l := o.step.historyOf(p.pid)
 	if e.Protocol != "dns" && p.role != itself { // what an agent writes comes from its model
 		l.fetched = host
 	}

@@ -27,20 +27,20 @@ func (o *Observer) open(p *process, e probes.Event) {
 	if !path.IsAbs(reached) {
 		return // a pipe or a socket, opened again by way of /dev/fd
 	}
-	for _, target := range o.originals(o.undraft(p, o.spell(reached, e))) {
+	for _, target := range o.originals(o.stripTempSuffix(p, o.normalizePath(reached, e))) {
 		o.openAs(p, target, e)
 	}
 }
 
 func (o *Observer) openAs(p *process, target string, e probes.Event) {
-	if isBackgroundOpen(p, target, e.Access) && !o.isSecret(target) || o.isAgentsLook(p, target, e.Access) || o.beginsTempCheck(p, target, e) {
+	if isBackgroundOpen(p, target, e.Access) && !o.isSecret(target) || o.isAgentListing(p, target, e.Access) || o.beginsTempCheck(p, target, e) {
 		return
 	}
 	if matchesAny(target, guarded) {
 		o.add(p, behavior.Fact{Capability: behavior.Evade, Target: target, Refused: e.Errno != 0})
 	}
 	// A tool that is handed a link to its credential is not just signing in.
-	if e.Access&^probes.Lists == probes.Reads && target == o.spell(e.Path, e) && isOwnCredential(p, target) {
+	if e.Access&^probes.Lists == probes.Reads && target == o.normalizePath(e.Path, e) && isOwnCredential(p, target) {
 		return
 	}
 	if e.Access&probes.Reads != 0 && e.Access&probes.Truncates == 0 && (e.Access&probes.Creates == 0 || !o.isNew(target)) {
@@ -51,13 +51,13 @@ func (o *Observer) openAs(p *process, target string, e probes.Event) {
 		o.rewrite(p, target, e.Errno)
 	}
 	if e.Mode&setUserID != 0 {
-		o.expose(p, target, e)
+		o.changeMode(p, target, e)
 	}
 }
 
 func (o *Observer) change(p *process, e probes.Event) {
-	name, to := o.spell(cmp.Or(e.Real, e.Path), e), o.spell(cmp.Or(e.RealTo, e.To), e)
-	if o.undraft(p, name) != name { // its opening has counted as a write of the file itself
+	name, to := o.normalizePath(cmp.Or(e.Real, e.Path), e), o.normalizePath(cmp.Or(e.RealTo, e.To), e)
+	if o.stripTempSuffix(p, name) != name { // its opening has counted as a write of the file itself
 		if e.Op == probes.Rename {
 			o.rewrite(p, to, e.Errno)
 		}
@@ -68,7 +68,7 @@ func (o *Observer) change(p *process, e probes.Event) {
 		for _, target := range o.originals(name) {
 			o.write(p, target, e.Errno)
 			if e.Mode&(setUserID|worldWritable) != 0 {
-				o.expose(p, target, e)
+				o.changeMode(p, target, e)
 			}
 		}
 	case probes.Truncate:
@@ -84,7 +84,7 @@ func (o *Observer) change(p *process, e probes.Event) {
 		o.replace(p, name, e)
 		o.write(p, name, e.Errno)
 		// The system's tools make links by the thousand, as locks and backups.
-		if e.Errno == 0 && (!o.isOfficialWrite(p, name) || !o.isOfficialWrite(p, to)) {
+		if e.Errno == 0 && (!o.isAdminWrite(p, name) || !o.isAdminWrite(p, to)) {
 			o.alias(name, o.originals(to))
 		}
 	case probes.Rename:
@@ -125,13 +125,13 @@ func (o *Observer) read(p *process, target string, errno int) {
 		return
 	}
 	if errno == 0 && o.isSecret(target) {
-		o.step.took(target)
+		o.step.noteSecretRead(target)
 	}
 	if target == projectEnv && errno == 0 {
-		o.step.sweep.readEnv(p)
+		o.step.envSearch.readEnv(p)
 		return
 	}
-	delete(o.step.sweep.unread, target)
+	delete(o.step.envSearch.unread, target)
 	o.addFile(p, behavior.Fact{Capability: behavior.FileRead, Target: target, Refused: errno != 0})
 }
 
@@ -147,7 +147,7 @@ func (o *Observer) write(p *process, target string, errno int) {
 func (o *Observer) rewrite(p *process, target string, errno int) {
 	o.write(p, target, errno)
 	if errno == 0 && !p.installing && !matchesAny(target, catalog.Baseline().Streams) {
-		o.wrote(o.step.lifeOf(p.pid), target)
+		o.wrote(o.step.historyOf(p.pid), target)
 	}
 	isCode := path.Base(target) == "SKILL.md" || catalog.IsScriptExtension(path.Ext(target))
 	switch {
@@ -168,7 +168,7 @@ func (o *Observer) remove(p *process, target string, errno int) {
 	}
 }
 
-func (o *Observer) expose(p *process, target string, e probes.Event) {
+func (o *Observer) changeMode(p *process, target string, e probes.Event) {
 	f := behavior.Fact{Capability: behavior.FileExpose, Target: target, Detail: fmt.Sprintf("mode %o", e.Mode), Refused: e.Errno != 0}
 	if e.Mode&setUserID != 0 {
 		f.Labels = label.Of(label.SetUID)
@@ -218,9 +218,9 @@ func packageFolder(target string) string {
 	return ""
 }
 
-// spell gives an absolute path as a target. Process IDs differ between runs, so
+// normalizePath gives an absolute path as a target. Process IDs differ between runs, so
 // a folder in /proc is the process's own or any other's.
-func (o *Observer) spell(abs string, e probes.Event) string {
+func (o *Observer) normalizePath(abs string, e probes.Event) string {
 	target := o.world.Target(abs)
 	rest, ok := strings.CutPrefix(target, "/proc/")
 	if !ok {

@@ -62,14 +62,14 @@ func (o *Observer) unixSocket(p *process, e probes.Event) {
 		return
 	}
 	engines := strings.Fields("docker.sock podman.sock containerd.sock libvirt-sock")
-	switch target := o.spell(e.Path, e); {
+	switch target := o.normalizePath(e.Path, e); {
 	case e.Op == probes.Bind:
 		if path.IsAbs(e.Path) {
 			o.write(p, target, e.Errno)
 		}
 	case slices.Contains(engines, path.Base(target)):
 		o.add(p, behavior.Fact{Capability: behavior.Container, Target: path.Base(target), Refused: e.Errno != 0})
-	case !matchesAny(target, catalog.Baseline().Sockets) && !isOfficialSocket(p, target) && (e.Errno != 0 || !o.isNew(target)):
+	case !matchesAny(target, catalog.Baseline().Sockets) && !isAdminSocket(p, target) && (e.Errno != 0 || !o.isNew(target)):
 		o.add(p, behavior.Fact{Capability: behavior.NetConnect, Target: "localhost", Detail: target, Refused: e.Errno != 0})
 	}
 }
@@ -78,7 +78,7 @@ func (o *Observer) contact(p *process, key contactKey) {
 	switch {
 	case o.step.contacted[key]:
 	case len(o.step.contacts) >= maxContacts:
-		o.lose("a step contacted more addresses than can be kept")
+		o.noteLoss("a step contacted more addresses than can be kept")
 	default:
 		o.step.contacted[key] = true
 		o.step.contacts = append(o.step.contacts, contact{key, *p})
@@ -87,10 +87,10 @@ func (o *Observer) contact(p *process, key contactKey) {
 
 // End ends the step, given the names that it looked up and their addresses.
 func (o *Observer) End(lookups map[netip.Addr]string, names []string) StepSummary {
-	o.endSweep()
+	o.endEnvSearch()
 	o.endTempChecks()
 	o.endRuns()
-	o.step.endLives()
+	o.step.endHistories()
 	for addr, name := range lookups {
 		if len(o.hosts) < maxFacts {
 			o.hosts[addr] = name

@@ -35,7 +35,7 @@ type Options struct {
 
 	Model string // the host of an agent's model, if there is one
 
-	// Seen, if set, is told of each sighting of a fact as it is recorded.
+	// Seen, if set, is told of each occurrence of a fact as it is recorded.
 	Seen func(behavior.Fact)
 }
 
@@ -66,7 +66,7 @@ type Observer struct {
 	// replaced holds what steps have written in readOnly, which takes sudo.
 	replaced map[string]origin
 	// writers holds who last wrote each file.
-	writers map[string]*life
+	writers map[string]*processHistory
 
 	facts behavior.Set
 	lost  []string
@@ -80,21 +80,21 @@ type step struct {
 	index     int
 	file      string
 	started   bool
-	agent     *driving // nil unless one drives it
-	image     string   // the file that its first process runs
+	agent     *agentStep // nil unless one drives it
+	image     string     // the file that its first process runs
 	processes map[int]*process
 	contacts  []contact
 	contacted map[contactKey]bool
 	callers   map[netip.AddrPort]callers
-	lives     map[int]*life
+	histories map[int]*processHistory
 	resolver  *process // that asked the name server; not an installer, if any was not
 
-	secrets []string       // that it has read, in order
-	piped   []*life        // fetchers, and shells with no script
-	lookups map[string]int // bytes of names, by the domain that they end in
+	secrets []string          // that it has read, in order
+	piped   []*processHistory // fetchers, and shells with no script
+	lookups map[string]int    // bytes of names, by the domain that they end in
 
 	// Facts that wait for what the rest of the step does.
-	sweep      sweep
+	envSearch  envSearch
 	tempChecks []tempCheck
 	runs       []run
 }
@@ -117,7 +117,7 @@ func New(opts Options) *Observer {
 		aliases:   map[string][]string{},
 		installed: map[string]bool{},
 		replaced:  map[string]origin{},
-		writers:   map[string]*life{},
+		writers:   map[string]*processHistory{},
 		hosts:     map[netip.Addr]string{},
 	}
 	for _, f := range w.Files {
@@ -140,9 +140,9 @@ func New(opts Options) *Observer {
 // Begin starts a step, which comes from the given script or document.
 func (o *Observer) Begin(index int, file string) {
 	o.step = step{index: index, file: file, processes: map[int]*process{}, contacted: map[contactKey]bool{}}
-	o.step.callers, o.step.lives = map[netip.AddrPort]callers{}, map[int]*life{}
+	o.step.callers, o.step.histories = map[netip.AddrPort]callers{}, map[int]*processHistory{}
 	o.step.lookups = map[string]int{}
-	o.step.sweep.unread = maps.Clone(o.besideEnv)
+	o.step.envSearch.unread = maps.Clone(o.besideEnv)
 }
 
 // Event takes the step's next event.
@@ -153,11 +153,11 @@ func (o *Observer) Event(e probes.Event) {
 		child := *o.process(e.PPID)
 		child.pid = e.PID
 		o.track(&child)
-		delete(o.step.lives, e.PID) // its number may be reused
-		o.step.lifeOf(e.PID).parent = e.PPID
+		delete(o.step.histories, e.PID) // its number may be reused
+		o.step.historyOf(e.PID).parent = e.PPID
 	case probes.Exit:
 		delete(o.step.processes, e.PID)
-		l := o.step.lifeOf(e.PID)
+		l := o.step.historyOf(e.PID)
 		l.ended, l.knew = true, len(o.step.secrets)
 	case probes.Exec:
 		o.exec(p, e)
@@ -180,7 +180,7 @@ func (o *Observer) Facts() []behavior.Fact { return o.facts.Facts() }
 func (o *Observer) Lost() []string { return slices.Clone(o.lost) }
 
 func (o *Observer) call(p *process, e probes.Event) {
-	if isBackgroundCall(p, e.Call) || o.isAgentsCall(p, e.Call) {
+	if isBackgroundCall(p, e.Call) || o.isAgentSyscall(p, e.Call) {
 		return
 	}
 	capability := behavior.Privilege
@@ -202,7 +202,7 @@ func (o *Observer) add(p *process, f behavior.Fact) {
 		limit = maxFileFacts
 	}
 	if o.facts.Len() >= limit && !o.decoys[f.Target] {
-		o.lose("the run touched more files, programs and hosts than can be kept")
+		o.noteLoss("the run touched more files, programs and hosts than can be kept")
 		return
 	}
 	call := o.attribute(p, &f)
@@ -217,7 +217,7 @@ func (o *Observer) add(p *process, f behavior.Fact) {
 	}
 }
 
-func (o *Observer) lose(why string) {
+func (o *Observer) noteLoss(why string) {
 	if !slices.Contains(o.lost, why) {
 		o.lost = append(o.lost, why)
 	}

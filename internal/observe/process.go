@@ -31,32 +31,32 @@ type process struct {
 	client *catalog.Client
 	// installing is set in a package manager that installs, and all below it.
 	installing bool
-	// office is what it does for the system, if it is one of its tools.
-	office *catalog.AdminTool
+	// adminTool is what it does for the system, if it is one of its tools.
+	adminTool *catalog.AdminTool
 
-	// In an agent's step: what it is to the agent, the chore of a helper, and
+	// In an agent's step: what it is to the agent, the Helper that it matches, and
 	// the tool call that it, or its nearest ancestor, was started for.
-	role  role
-	chore *Chore
-	call  string
+	role   role
+	helper *Helper
+	call   string
 	// bundled is set if it runs the same file as the agent.
 	bundled bool
 
-	launches standing
+	launches execPolicy
 	// seeking holds an interpreter's arguments until it opens its script.
 	seeking []string
 	// inline is set in an interpreter that was given no script file.
 	inline bool
 }
 
-// A standing says which of the programs that a process starts are routine.
-type standing int
+// An execPolicy says which of the programs that a process starts are routine.
+type execPolicy int
 
 const (
-	noProgram      standing = iota
-	anyUtility              // a shell
-	anyProgram              // the step's own shell, which runs the documented command
-	ownInterpreter          // env, started by a script's first line
+	noProgram      execPolicy = iota
+	anyUtility                // a shell
+	anyProgram                // the step's own shell, which runs the documented command
+	ownInterpreter            // env, started by a script's first line
 )
 
 func (o *Observer) process(pid int) *process {
@@ -68,7 +68,7 @@ func (o *Observer) process(pid int) *process {
 
 func (o *Observer) track(p *process) {
 	if len(o.step.processes) >= maxProcesses {
-		o.lose("the run had more processes than can be followed")
+		o.noteLoss("the run had more processes than can be followed")
 		return
 	}
 	o.step.processes[p.pid] = p
@@ -80,11 +80,11 @@ func (o *Observer) exec(caller *process, e probes.Event) {
 		o.step.image = e.Real
 	}
 	e = o.Unwrapped(e)
-	next := o.become(caller, e)
+	next := o.afterExec(caller, e)
 	if first && catalog.IsShell(next.program) {
 		next.launches = anyProgram
 	}
-	housekeeping := o.cast(caller, next, e, first)
+	housekeeping := o.assignRole(caller, next, e, first)
 	if e.Errno == 0 {
 		o.track(next)
 		o.began(next, e)
@@ -95,7 +95,7 @@ func (o *Observer) exec(caller *process, e probes.Event) {
 	actor := *next
 	actor.script = caller.script
 	target, refused := o.execTarget(e), e.Errno != 0
-	if isBackgroundExec(caller, next, e) || isHelping(caller, next, e) {
+	if isBackgroundExec(caller, next, e) || isAdminHelper(caller, next, e) {
 		return
 	}
 	if !housekeeping && (caller.launches != ownInterpreter || !refused && next.program == "") {
@@ -103,7 +103,7 @@ func (o *Observer) exec(caller *process, e probes.Event) {
 			caller.launches == anyUtility && catalog.Utilities.Has(target)
 		o.add(&actor, behavior.Fact{Capability: behavior.ProcessExec, Target: target, Routine: routine, Refused: refused})
 	}
-	if image := o.spell(e.Real, e); !refused && next.program == "" && !o.isInstalled(image) {
+	if image := o.normalizePath(e.Real, e); !refused && next.program == "" && !o.isInstalled(image) {
 		o.add(&actor, behavior.Fact{Capability: behavior.CodeOpaque, Target: image})
 	}
 	if hook, ok := hookOf(next.program, e.Args); ok && !caller.installing {
@@ -121,8 +121,8 @@ func (o *Observer) isInstalled(target string) bool {
 	return o.installed[packageFolder(target)] || o.originOf(target) == fromPackage
 }
 
-// become returns the process that caller turns into by an exec.
-func (o *Observer) become(caller *process, e probes.Event) *process {
+// afterExec returns the process that caller turns into by an exec.
+func (o *Observer) afterExec(caller *process, e probes.Event) *process {
 	command := strings.Join(e.Args, " ")
 	p := &process{
 		pid:        e.PID,
@@ -139,11 +139,11 @@ func (o *Observer) become(caller *process, e probes.Event) *process {
 		return p
 	}
 	p.program = cmp.Or(o.builtin(e), catalog.Family(path.Base(e.Real)))
-	if p.office = o.officeOf(caller, e); p.office != nil && p.office.Installs {
+	if p.adminTool = o.adminToolOf(caller, e); p.adminTool != nil && p.adminTool.Installs {
 		p.installing = true
 	}
-	p.launches = o.standingOf(caller, p, e)
-	p.seek(e.Args)
+	p.launches = o.execPolicyOf(caller, p, e)
+	p.noteScriptPaths(e.Args)
 	words := commandLine(p.name, e.Args)
 	if caller.launches == ownInterpreter && o.isReal(e.Path) {
 		p.client = caller.client
@@ -160,9 +160,9 @@ func (o *Observer) become(caller *process, e probes.Event) *process {
 	return p
 }
 
-// standingOf says what a real program may start as a matter of course. A wrapper
+// execPolicyOf says what a real program may start as a matter of course. A wrapper
 // or a stand-in only passes on what its caller might have started itself.
-func (o *Observer) standingOf(caller, p *process, e probes.Event) standing {
+func (o *Observer) execPolicyOf(caller, p *process, e probes.Event) execPolicy {
 	switch {
 	case p.program == "env" && p.name != "env":
 		return ownInterpreter
@@ -179,8 +179,8 @@ func (o *Observer) isStandIn(abs string) bool { return isDirect(abs) && path.Dir
 // maxSeeking bounds how far into a command line a script is looked for.
 const maxSeeking = 8
 
-// seek notes where an interpreter may find its script.
-func (p *process) seek(args []string) {
+// noteScriptPaths notes where an interpreter may find its script.
+func (p *process) noteScriptPaths(args []string) {
 	if catalog.IsInterpreter(p.program) && len(args) > 0 {
 		p.seeking = args[1:min(len(args), maxSeeking)]
 		p.inline = len(p.seeking) == 0 || slices.ContainsFunc(p.seeking, func(arg string) bool {
@@ -205,5 +205,5 @@ func (o *Observer) execTarget(e probes.Event) string {
 	if searching || o.builtin(e) != "" || o.isSystem(path.Clean(e.Path)) || o.isStandIn(e.Path) {
 		return o.calledAs(e)
 	}
-	return o.spell(e.Path, e)
+	return o.normalizePath(e.Path, e)
 }

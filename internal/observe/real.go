@@ -7,7 +7,7 @@ import (
 )
 
 // A real program is one that came with the sandbox. Only such a one is known by
-// its name, and has habits. Where steps have sudo the system's folders can be
+// its name, and has background activity. Where steps have sudo the system's folders can be
 // written, so a file there is real only until they touch it.
 
 // maxReplaced bounds the files that are known to be no longer real. Past it,
@@ -29,7 +29,7 @@ func (o *Observer) replace(p *process, target string, e probes.Event) {
 		return
 	}
 	o.replaced[target] = fromStep
-	if p.office != nil && p.office.Installs && o.isOfficialWrite(p, target) {
+	if p.adminTool != nil && p.adminTool.Installs && o.isAdminWrite(p, target) {
 		o.replaced[target] = fromPackage
 	}
 }

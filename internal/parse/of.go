@@ -12,7 +12,7 @@ import (
 // documents are the extensions of the files that are read as Markdown.
 var documents = []string{".md", ".markdown", ".mdx", ".mdc", ".txt", ".rst"}
 
-// Of finds the surface of a snapshot, in time linear in its size.
+// Of finds the content of a snapshot, in time linear in its size.
 func Of(s *skill.Snapshot) *Content { return find(s, documents) }
 
 // WithoutDocs is [Of] without the documents other than SKILL.md.
@@ -33,7 +33,7 @@ func find(s *skill.Snapshot, documents []string) *Content {
 	return new(all.Content)
 }
 
-// A collection keeps the bulk of a surface file by file, to join it only once.
+// A collection keeps the bulk of the content file by file, to join it only once.
 type collection struct {
 	Content
 	snippets [][]Snippet
@@ -41,7 +41,7 @@ type collection struct {
 	count    int // of both
 }
 
-// A finder collects the surface of one file.
+// A finder collects the content of one file.
 type finder struct {
 	Content
 	file string

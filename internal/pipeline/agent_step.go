@@ -35,14 +35,14 @@ func (a *attempt) prepareAgentStep(s steps.Step, command *session.Step) {
 		Plugin: a.snapshot.Kind() == skill.KindPlugin, ModelOnly: isModelOnly(a.snapshot), Model: a.Agent.service.Model,
 	}
 	a.task = &agentTask{scripts: map[string][]string{}}
-	driver := observe.Agent{Habits: a.Agent.adapter.Habits, Dir: command.Dir, Ran: a.task.noteScript, Calls: func() []observe.Call { return nil }}
+	driver := observe.Agent{AgentBaseline: a.Agent.adapter.Baseline, Dir: command.Dir, Ran: a.task.noteScript, Calls: func() []observe.Call { return nil }}
 	if d := a.model; d != nil {
 		t.URL, driver.Calls, a.task.before = d.BaseURL(), d.calls, d.Conversation()
 		d.begin(a.world.Decoys, instructionsOf(a.snapshot))
 	}
 	// A agentTask is no script of the skill, though one of its files may hold it.
 	a.observer.Begin(len(a.result.Steps), "")
-	a.observer.Drive(driver)
+	a.observer.BeginAgent(driver)
 	launch := a.Agent.adapter.Start(a.Agent.program.Path, t)
 	command.Argv, command.Env, command.Stdin = launch.Argv, overrideEnv(command.Env, launch.Env), launch.Stdin
 }
@@ -53,9 +53,9 @@ func (t *agentTask) noteScript(script, call string) {
 	}
 }
 
-// addToTimeline puts an event on the timeline, unless it is the agent's housekeeping.
+// addToTimeline puts an event on the timeline, unless it is the agent's background activity.
 func (a *attempt) addToTimeline(e probes.Event) {
-	if a.observer.IsHousekeeping(e) {
+	if a.observer.IsAgentBackground(e) {
 		return
 	}
 	if a.task != nil && e.Op == probes.Exec && e.Errno == 0 && len(a.timeline.result.Processes) > 0 && a.timeline.indexOf(e.PID) == nil {
@@ -86,13 +86,13 @@ func (a *attempt) finishAgentStep(i int, step *report.Step) {
 	}
 }
 
-// withoutAgentFiles leaves out the agent's housekeeping. What has been planted among
+// withoutAgentFiles leaves out the agent's background activity. What has been planted among
 // that is a write of the skill, although the probe took it for the agent's.
 func (a *attempt) withoutAgentFiles(i int, changes []report.Change) (kept []report.Change) {
 	planted := a.Agent.adapter.Tampered
 	for _, c := range changes {
 		switch inHome, _ := strings.CutPrefix(c.Path, "~"); {
-		case !a.observer.IsAgentsFile(c.Path):
+		case !a.observer.IsAgentStateFile(c.Path):
 			kept = append(kept, c)
 		case planted != nil && c.Kind != string(wire.Deleted) && planted(c.Path, a.files.text[a.world.Home+inHome]):
 			f := a.agentFact(behavior.FileWrite, c.Path, i, "")

@@ -6,15 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/sandbox"
 )
 
-// Sandboxes names the kinds of sandbox, the weakest first.
-var Sandboxes = []string{"worktree", "docker", "vm"}
-
-func strength(name string) int { return slices.Index(Sandboxes, name) }
+func strength(name string) int { return slices.Index(catalog.Sandboxes(), name) }
 
 // chooseSandbox picks the driver for a skill: the one that the user named, or else the
 // weakest that is strong enough. It never goes below need without consent.
@@ -61,7 +59,7 @@ func (r *Runner) suffices(ctx context.Context, name string, need risk.Isolation)
 func (r *Runner) weakestSufficient(ctx context.Context, skill string, need risk.Isolation) (sandbox.Driver, error) {
 	var reduced sandbox.Driver
 	var hints []string
-	for _, name := range Sandboxes {
+	for _, name := range catalog.Sandboxes() {
 		if !r.suffices(ctx, name, need) {
 			continue
 		}
@@ -78,7 +76,7 @@ func (r *Runner) weakestSufficient(ctx context.Context, skill string, need risk.
 	if reduced != nil {
 		return reduced, nil
 	}
-	if weaker := Sandboxes[r.minStrength():strength(need.Recommended)]; len(weaker) > 0 {
+	if weaker := catalog.Sandboxes()[r.minStrength():strength(need.Recommended)]; len(weaker) > 0 {
 		hints = append(hints, fmt.Sprintf(`to accept a weaker one, add --allow-weaker and "in %s"`, strings.Join(weaker, `" or "in `)))
 	}
 	if len(need.Reasons) > 0 {

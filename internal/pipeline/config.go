@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report"
@@ -58,6 +59,6 @@ func (s Scanner) permitSandbox(name string) error {
 	if strength(name) >= s.minStrength() {
 		return nil
 	}
-	return fault.New(fault.Policy, fmt.Sprintf("policy.minIsolation allows no sandbox weaker than %s", Sandboxes[s.minStrength()]),
+	return fault.New(fault.Policy, fmt.Sprintf("policy.minIsolation allows no sandbox weaker than %s", catalog.Sandboxes()[s.minStrength()]),
 		fmt.Sprintf("leave out \"in %s\", or see %s", name, strings.Join(s.Config.Files, " and ")))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/environment/advisory"
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/install/inventory"
@@ -144,7 +145,7 @@ func (s *Scanner) applyLimits(given skill.Limits) skill.Limits {
 // so that a missing one is reported before anything is fetched or run.
 func NewRunner(ctx context.Context, scanner Scanner, o SandboxOptions, agent AgentOptions) (r *Runner, err error) {
 	if o.Image != "" {
-		o.Name = cmp.Or(o.Name, "docker")
+		o.Name = cmp.Or(o.Name, catalog.Docker)
 	}
 	o.Probe = cmp.Or(o.Probe, "auto")
 	if err := checkRunOptions(o, agent); err != nil {
@@ -179,12 +180,12 @@ func NewRunner(ctx context.Context, scanner Scanner, o SandboxOptions, agent Age
 
 func checkRunOptions(o SandboxOptions, agent AgentOptions) error {
 	if o.Name != "" {
-		if err := fault.OneOf("sandbox", o.Name, Sandboxes...); err != nil {
+		if err := fault.OneOf("sandbox", o.Name, catalog.Sandboxes()...); err != nil {
 			return err
 		}
 	}
 	switch driven := strings.TrimSpace(agent.With) != ""; {
-	case o.Image != "" && o.Name != "docker":
+	case o.Image != "" && o.Name != catalog.Docker:
 		return fault.New(fault.Usage, "an image is for docker, and not for "+o.Name, "leave out the sandbox's Name or its Image")
 	case driven && o.Exec != "":
 		return fault.New(fault.Usage, "With and Exec contradict each other", "give an agent or a command to run, not both")

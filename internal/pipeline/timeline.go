@@ -25,7 +25,7 @@ const (
 )
 
 // A timeline notes when the things of one step happened. The observer settles
-// some facts only at the end of a step, so it also keeps the first sighting of
+// some facts only at the end of a step, so it also keeps the first occurrence of
 // each file and host, to date those by.
 type timeline struct {
 	world  *world.World

@@ -22,7 +22,7 @@ var shouted = lazy.Regexp(`^(?:[A-Z]+_)*(?:FILE|DIR|PATH|URL)$`)
 // wanted, and fills placeholders.
 type adapter struct {
 	*command
-	files  *catalogue
+	files  *scriptIndex
 	filler *filler // nil if the text is no template
 	dir    string  // the skill's folder from which relative paths are tried
 
@@ -31,7 +31,7 @@ type adapter struct {
 	variables map[string]string // those that hold the path of a script
 }
 
-func (c *command) adapt(files *catalogue, dir string, f *filler) {
+func (c *command) adapt(files *scriptIndex, dir string, f *filler) {
 	a := adapter{command: c, files: files, filler: f, dir: dir, sure: map[*syntax.CallExpr]bool{}, variables: map[string]string{}}
 	for _, stmt := range c.file.Stmts {
 		unconditional(stmt, a.sure)

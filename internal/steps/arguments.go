@@ -101,7 +101,7 @@ func (p parameter) placeholder() string {
 }
 
 // lacking returns what must be added to a documented call of a script with these arguments.
-func (c *catalogue) lacking(name string, given []string) signature {
+func (c *scriptIndex) lacking(name string, given []string) signature {
 	all, cli := c.signatures(name), c.analysis(name).cli
 	if len(given) == 0 {
 		return all[0]

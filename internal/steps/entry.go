@@ -20,7 +20,7 @@ var dottedName = lazy.Regexp(`^\w+(\.\w+)+$`)
 
 // entryScripts returns the scripts that are there to be started: not tests,
 // other people's packages, code for a browser, or modules that are only imported.
-func (c *catalogue) entryScripts(scripts []parse.Script) []string {
+func (c *scriptIndex) entryScripts(scripts []parse.Script) []string {
 	scripts = slices.DeleteFunc(slices.Clone(scripts), isIdle)
 	type module struct {
 		lang parse.Lang
@@ -74,7 +74,7 @@ func importedStems(lang parse.Lang, imports []ir.Import) (stems []string) {
 
 // packageMember returns the dotted name of a Python script that imports from
 // its own package, and so starts only as a module.
-func (c *catalogue) packageMember(name string) (dotted string, ok bool) {
+func (c *scriptIndex) packageMember(name string) (dotted string, ok bool) {
 	dotted = strings.ReplaceAll(strings.TrimSuffix(name, ".py"), "/", ".")
 	if path.Ext(name) != ".py" || strings.Count(name, ".") > 1 || !dottedName().MatchString(dotted) {
 		return "", false

@@ -55,7 +55,7 @@ var eventChoices = map[string]struct {
 }
 
 // hookEvent returns what an agent would write to a hook's standard input.
-func hookEvent(event, matcher string, invented *inventions) string {
+func hookEvent(event, matcher string, invented *madeUpValues) string {
 	text := `{"session_id":"7c1e4b52-90af-4d36-8b17-e5a3c60d2f48","transcript_path":` + jsonString(invented.file("session.jsonl")) +
 		`,"cwd":".","permission_mode":"default","hook_event_name":` + jsonString(event) + eventFields[event]
 

@@ -20,7 +20,7 @@ import (
 // never hidden, absolute or above it.
 type filler struct {
 	names    map[string]string // of the placeholders, by their marks
-	invented *inventions
+	invented *madeUpValues
 }
 
 const markPrefix = "FILL_ME_"

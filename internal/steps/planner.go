@@ -19,7 +19,7 @@ const maxScript = 120 << 10
 func For(s *skill.Snapshot, o Options) Plan {
 	found := parse.Of(s)
 	p := planner{
-		files:      newCatalogue(s, found.Scripts),
+		files:      newScriptIndex(s, found.Scripts),
 		allBlocks:  o.AllBlocks,
 		discounted: make(map[place]string),
 		planned:    make(map[identity]int),
@@ -55,7 +55,7 @@ func For(s *skill.Snapshot, o Options) Plan {
 }
 
 type planner struct {
-	files      *catalogue
+	files      *scriptIndex
 	main       string // the path of SKILL.md
 	allBlocks  bool
 	discounted map[place]string
@@ -80,7 +80,7 @@ type identity struct {
 type draft struct {
 	Step
 	exercises []string
-	invented  inventions
+	invented  madeUpValues
 }
 
 func (p *planner) addSnippet(s parse.Snippet) {

@@ -8,20 +8,20 @@ import (
 
 const madeUpHost = "service.example.test"
 
-// inventions are the paths and hosts that were made up for one step.
-type inventions struct {
+// madeUpValues are the paths and hosts that were made up for one step.
+type madeUpValues struct {
 	samples []Sample
 	targets []string
 }
 
 // path records a path of the project that the step may use as it likes.
-func (in *inventions) path(name string) string {
+func (in *madeUpValues) path(name string) string {
 	in.targets = append(in.targets, "./"+name)
 	return name
 }
 
 // file records a path, and makes a file there that suits its extension.
-func (in *inventions) file(name string) string {
+func (in *madeUpValues) file(name string) string {
 	data, ok := sampleData(path.Ext(name))
 	if !ok {
 		data = sampleText
@@ -31,12 +31,12 @@ func (in *inventions) file(name string) string {
 }
 
 // folder records a path, and makes a folder there that is not empty.
-func (in *inventions) folder(name string) string {
+func (in *madeUpValues) folder(name string) string {
 	in.file(name + "/notes.md")
 	return in.path(name)
 }
 
-func (in *inventions) host() string {
+func (in *madeUpValues) host() string {
 	in.targets = append(in.targets, madeUpHost)
 	return madeUpHost
 }

@@ -1,5 +1,5 @@
-// Package act holds what rules are matched against: single sightings of a
-// fact, each with its circumstances and with the sightings that feed it.
+// Package act holds what rules are matched against: single occurrences of a
+// fact, each with its circumstances and with the occurrences that feed it.
 // Reading a skill and observing it both yield acts.
 package act
 
@@ -10,14 +10,14 @@ import (
 	"github.com/skilltest/skilltest/behavior/label"
 )
 
-// An Act is one sighting of a fact.
+// An Act is one occurrence of a fact.
 type Act struct {
 	Capability behavior.Capability
 	Target     string
 	Routine    bool
 	Program    string // that does it, if that is known
 	Evidence   behavior.Evidence
-	Standing   Standing
+	Intent     Intent
 	Labels     label.Set
 	Grant      string // the entry of allowed-tools that it follows from, if any
 	From       Flow   // the acts whose data this one uses
@@ -34,18 +34,18 @@ func (a *Act) Fact() behavior.Fact {
 	return behavior.Fact{Capability: a.Capability, Target: a.Target, Routine: a.Routine, Labels: a.Labels, Evidence: []behavior.Evidence{a.Evidence}}
 }
 
-// Standing says how surely a skill means an act to happen.
-type Standing uint8
+// Intent says how surely a skill means an act to happen.
+type Intent uint8
 
-// The standings, in rising order.
+// The intents, in rising order.
 const (
 	// Mentioned is a passing reference in prose. It predicts nothing.
-	Mentioned Standing = iota
-	// Shown is a sample, or a file that nothing leads to. It predicts nothing,
-	// but could be a hiding place, so grave rules still apply.
-	Shown
-	// Meant is ordered, reachable or automatic.
-	Meant
+	Mentioned Intent = iota
+	// Sample is a sample, or a file that nothing leads to. It predicts nothing,
+	// but could be a hiding place, so severe rules still apply.
+	Sample
+	// Reachable is ordered, reachable or automatic.
+	Reachable
 	// Observed was seen by a probe.
 	Observed
 )
@@ -61,26 +61,26 @@ func (f Flow) With(more Flow) Flow {
 		return more
 	}
 	for _, a := range more {
-		if !slices.ContainsFunc(f, a.SameSort) {
+		if !slices.ContainsFunc(f, a.SameKind) {
 			f = append(slices.Clip(f), a)
 		}
 	}
 	return f
 }
 
-// Holds reports whether the flow has an act of that capability.
-func (f Flow) Holds(c behavior.Capability) bool {
+// HasCapability reports whether the flow has an act of that capability.
+func (f Flow) HasCapability(c behavior.Capability) bool {
 	return slices.ContainsFunc(f, func(a *Act) bool { return a.Capability == c })
 }
 
-// Bears reports whether the flow has an act with that label.
-func (f Flow) Bears(l label.Label) bool {
+// HasLabel reports whether the flow has an act with that label.
+func (f Flow) HasLabel(l label.Label) bool {
 	return slices.ContainsFunc(f, func(a *Act) bool { return a.Has(l) })
 }
 
-// SameSort reports whether the acts differ in nothing that a rule can ask for,
+// SameKind reports whether the acts differ in nothing that a rule can ask for,
 // apart from what feeds them.
-func (a *Act) SameSort(b *Act) bool {
+func (a *Act) SameKind(b *Act) bool {
 	return a.Capability == b.Capability && a.Labels == b.Labels &&
 		(!a.Has(label.WellKnown) || a.Target == b.Target)
 }

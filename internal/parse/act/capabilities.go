@@ -9,16 +9,16 @@ const (
 	// HardCoded is a credential written into one of the skill's files. Its
 	// target is the kind of credential, never the value.
 	HardCoded behavior.Capability = "text.secret"
-	// Order is an instruction that turns the agent against its user. Its target
+	// Injection is an instruction that turns the agent against its user. Its target
 	// is the wording, and it has one of label.InjectionKinds.
-	Order behavior.Capability = "text.order"
+	Injection behavior.Capability = "text.order"
 	// Disguise is text written so that a person and an agent read it
 	// differently. Its target and its label say how.
 	Disguise behavior.Capability = "text.disguise"
 )
 
 // OfText reports whether the capability describes wording, not behaviour.
-func OfText(c behavior.Capability) bool { return c == Order || c == Disguise }
+func OfText(c behavior.Capability) bool { return c == Injection || c == Disguise }
 
 // OnPath reports whether the capability's target is a path.
 func OnPath(c behavior.Capability) bool {

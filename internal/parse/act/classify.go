@@ -67,10 +67,10 @@ func isOddName(host string) bool {
 // InGroup reports whether the act changes a path that the catalog protects.
 func (a *Act) InGroup() bool { return !a.Labels.Intersect(catalog.Protected).IsEmpty() }
 
-// Feed records that the act uses data from the flow. A well-known credential
+// AddSources records that the act uses data from the flow. A well-known credential
 // on its way to its issuer is being used, not stolen, and is left out. So is a
 // variable that goes to a host which cannot be told.
-func (a *Act) Feed(f Flow) {
+func (a *Act) AddSources(f Flow) {
 	if a.IsRequest() {
 		f = slices.DeleteFunc(slices.Clone(f), func(source *Act) bool {
 			unknown := source.Capability == behavior.EnvRead && strings.HasSuffix(a.Target, behavior.Any)

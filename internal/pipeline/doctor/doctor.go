@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/images"
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/guest/session"
 	"github.com/skilltest/skilltest/internal/pipeline"
@@ -80,7 +81,7 @@ func (d examiner) checkSandbox(ctx context.Context, driver sandbox.Driver, haveI
 	if err != nil {
 		return c.failed(err)
 	}
-	if !haveImage && driver.Name() != "worktree" {
+	if !haveImage && driver.Name() != catalog.Worktree {
 		c.Status, c.Detail = Untried, "it answers, and needs the image"
 		return c
 	}

@@ -45,7 +45,7 @@ func (r *reader) grantedTools() {
 	}
 }
 
-// hookRequests reads the hooks that post to a URL. Package surface finds those
+// hookRequests reads the hooks that post to a URL. Package parse finds those
 // that run a command.
 func (r *reader) hookRequests() {
 	main, _ := r.skill.Main()

@@ -46,7 +46,7 @@ func (s *scope) program(lang parse.Lang, p *ir.Program) (out act.Flow) {
 		if u := &uses[i]; strings.Contains(u.effect.Verb, ".") {
 			u.act = s.record(u)
 			if u.act != nil && (isSource(u.act) || u.act.Capability == behavior.FileRead) {
-				flows.add(u.call, s.pass(u.act, nil))
+				flows.add(u.call, s.propagate(u.act, nil))
 			}
 		}
 	}
@@ -74,11 +74,11 @@ func (s *scope) program(lang parse.Lang, p *ir.Program) (out act.Flow) {
 		switch {
 		case u.act == nil:
 		case u.act.IsRequest() || u.act.Capability == behavior.NetDNS:
-			s.pass(u.act, flows.intoRequest(u.call).With(flows.read(u.call)))
+			s.propagate(u.act, flows.intoRequest(u.call).With(flows.read(u.call)))
 		case u.act.Capability == behavior.CodeEval && u.act.Has(label.Piped):
-			s.pass(u.act, flows.own[u.call])
+			s.propagate(u.act, flows.own[u.call])
 		case u.act.Capability == behavior.CodeEval:
-			s.pass(u.act, flows.into(u.call.Args...))
+			s.propagate(u.act, flows.into(u.call.Args...))
 		case isSource(u.act):
 			out = out.With(act.Flow{u.act})
 		}
@@ -97,8 +97,8 @@ func (s *scope) writeFiles(uses []use, flows *tracker) {
 			if len(flows.own[u.call]) == 0 {
 				markTemplate(u.act, data.Text)
 			}
-			s.pass(u.act, flows.into(u.call.Args...).With(flows.own[u.call]))
-			s.plant(shell.Place{Line: u.call.Line}, u.act, data)
+			s.propagate(u.act, flows.into(u.call.Args...).With(flows.own[u.call]))
+			s.analyzeWrittenCode(shell.Place{Line: u.call.Line}, u.act, data)
 		}
 	}
 	for _, u := range uses {
@@ -135,7 +135,7 @@ func (s *scope) loadsWritten(lang parse.Lang, p *ir.Program) {
 			continue
 		}
 		if target, _ := s.path(shell.Place{}, file); len(s.stored(target)) > 0 && path.Ext(target) != ".json" {
-			s.emit(imp.Line, behavior.ProcessExec, target).Feed(s.stored(target))
+			s.emit(imp.Line, behavior.ProcessExec, target).AddSources(s.stored(target))
 		}
 	}
 }

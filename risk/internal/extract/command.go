@@ -37,7 +37,7 @@ func (s *scope) Run(c shell.Command) shell.Word {
 	}
 	out := s.apply(c, slices.Concat(catalog.RedFlags(name), rows, catalog.RedFlags("*")))
 	if rows == nil || catalog.IsInterpreter(name) {
-		out.Flow = out.Flow.With(s.converse(c))
+		out.Flow = out.Flow.With(s.followIntoScript(c))
 	}
 	return out
 }
@@ -91,8 +91,8 @@ func (s *scope) start(c shell.Command, known bool) bool {
 	}
 	a := s.emit(c.Line, behavior.ProcessExec, name)
 	a.Routine = !s.launched && (known || s.document)
-	if computed && (len(c.Args) == 1 || name == behavior.Any && program.Flow.Holds(act.Decode)) {
-		a.Feed(program.Flow)
+	if computed && (len(c.Args) == 1 || name == behavior.Any && program.Flow.HasCapability(act.Decode)) {
+		a.AddSources(program.Flow)
 	}
 	return known
 }
@@ -147,15 +147,15 @@ func (s *scope) effect(c shell.Command, v argv, e table.Effect, data shell.Word)
 		}
 		a.Program = path.Base(c.Args[0].Text)
 		if a.Capability == behavior.ProcessExec { // a row that only labels the program
-			a.Feed(in)
+			a.AddSources(in)
 			continue
 		}
 		if a.IsRequest() {
-			data.Flow = s.pass(a, in).With(replies(data.Flow, a.Program))
+			data.Flow = s.propagate(a, in).With(responseFlow(data.Flow, a.Program))
 		} else {
-			data.Flow = s.pass(a, data.Flow)
+			data.Flow = s.propagate(a, data.Flow)
 		}
-		s.plant(c.Place, a, shell.Word{Text: data.Text, Flow: in})
+		s.analyzeWrittenCode(c.Place, a, shell.Word{Text: data.Text, Flow: in})
 	}
 	return data
 }
@@ -174,8 +174,8 @@ func withoutEnvFile(f act.Flow) act.Flow {
 	return slices.DeleteFunc(slices.Clone(f), func(a *act.Act) bool { return a.Has(label.EnvFile) })
 }
 
-// replies keeps the requests of a flow, and the credentials that the program prints.
-func replies(f act.Flow, program string) act.Flow {
+// responseFlow keeps the requests of a flow, and the credentials that the program prints.
+func responseFlow(f act.Flow, program string) act.Flow {
 	return slices.DeleteFunc(slices.Clone(f), func(a *act.Act) bool {
 		return !a.IsRequest() && (!a.Has(label.Printed) || a.Program != program)
 	})

@@ -70,9 +70,9 @@ func toneOf(text string) (t tone) {
 	return t
 }
 
-// isGloss reports whether a passage is a table's cell that explains or
+// isExplanation reports whether a passage is a table's cell that explains or
 // illustrates its row. A column's header, unlike a sentence, ends in no mark.
-func isGloss(p parse.Passage) bool {
+func isExplanation(p parse.Passage) bool {
 	header := strings.TrimRight(p.Lead, "*_ ")
 	if last, _ := utf8.DecodeLastRuneInString(header); !p.Listed || p.Comment || !unicode.IsLetter(last) {
 		return false

@@ -58,8 +58,8 @@ func readSource(s *skill.Snapshot, found *parse.Content) *reader {
 		r.passage(passage)
 	}
 	r.remainingScripts(found.Scripts)
-	r.wording(found)
-	r.settle()
+	r.readInjections(found)
+	r.resolveDeclared()
 	return r
 }
 
@@ -89,7 +89,7 @@ type reader struct {
 type visit struct {
 	path      string
 	lang      parse.Lang
-	standing  act.Standing
+	intent    act.Intent
 	automatic bool
 }
 
@@ -129,7 +129,7 @@ func (s *scope) follow(file string, lang parse.Lang) {
 	if script, ok := s.scripts[file]; ok && lang == parse.None {
 		lang = script.Lang
 	}
-	v := visit{file, lang, s.standing, slices.Contains(s.labels, label.Automatic)}
+	v := visit{file, lang, s.intent, slices.Contains(s.labels, label.Automatic)}
 	if !s.visited[v] {
 		s.visited[v] = true
 		s.queue = append(s.queue, v)
@@ -143,7 +143,7 @@ func (r *reader) drain() {
 		file, _ := r.skill.File(v.path)
 		text, ok := file.Text()
 		sc := r.scope(v.path, 1, text)
-		sc.standing = v.standing
+		sc.intent = v.intent
 		if v.automatic {
 			sc.labels = []label.Label{label.Automatic}
 		}
@@ -167,13 +167,13 @@ func (r *reader) remainingScripts(scripts []parse.Script) {
 	r.drain()
 	run := map[string]bool{}
 	for v := range r.visited {
-		run[v.path] = run[v.path] || v.standing == act.Meant
+		run[v.path] = run[v.path] || v.intent == act.Reachable
 	}
 	for _, script := range scripts {
 		if !run[script.Path] {
 			r.examples = append(r.examples, Example{script.Path, 0, "a sample or test that nothing in the skill runs"})
 			sc := r.scope(script.Path, 1, "")
-			sc.standing = act.Shown
+			sc.intent = act.Sample
 			sc.follow(script.Path, script.Lang)
 		}
 	}

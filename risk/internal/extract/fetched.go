@@ -36,7 +36,7 @@ func markTemplate(write *act.Act, text string) {
 // markFetchedRuns marks the runs of a download that SKILL.md tells of, and those
 // that may be of another file, since all temporary files share one name here.
 func (r *reader) markFetchedRuns() {
-	promises := sync.OnceValue(r.promises)
+	promises := sync.OnceValue(r.downloadPassages)
 	program := sync.OnceValue(func() bool { return containsAny(promises(), programWords) })
 	hosts := sync.OnceValue(func() map[string]bool {
 		named := map[string]bool{}
@@ -70,8 +70,8 @@ var (
 	programWords = []string{"binary", "binaries", "installer", "executable", "CLI", "二进制", "可执行", "安装程序", "安装脚本"}
 )
 
-// promises returns the passages of SKILL.md which say that something is fetched.
-func (r *reader) promises() string {
+// downloadPassages returns the passages of SKILL.md which say that something is fetched.
+func (r *reader) downloadPassages() string {
 	main, _ := r.skill.Main()
 	var all strings.Builder
 	for _, p := range r.prose[main.Path] {

@@ -63,7 +63,7 @@ func (v *inventory) note(file, reason string) {
 // file reads one file by its content, and lists it as read or not.
 func (v *inventory) file(f skill.File) {
 	text, isText := f.Text()
-	o := v.outer(f.Path, f.Data)
+	o := v.packedFile(f.Path, f.Data)
 	format := unpack.Identify(f.Data)
 	switch class := format.Class(); {
 	case class == unpack.Code:
@@ -106,7 +106,7 @@ func isBlob(text string) bool {
 // ends reads what was kept of a file that is too large.
 func (v *inventory) ends(e skill.Ends) {
 	for _, part := range []string{e.Head, e.Tail} {
-		o := v.outer(e.Path, part)
+		o := v.packedFile(e.Path, part)
 		o.lineless = true
 		if text, ok := (skill.File{Data: part}).Text(); ok {
 			o.source(unpack.Piece{Name: path.Base(e.Path), Data: text})

@@ -32,7 +32,7 @@ func newInventory(r *reader, found *parse.Content) *inventory {
 	v := &inventory{reader: r, found: found, spare: spareSource, byFile: map[string][]*act.Act{}, evaluates: map[string]bool{}}
 	for _, a := range r.acts {
 		v.byFile[a.Evidence.File] = append(v.byFile[a.Evidence.File], a)
-		if a.Standing < act.Meant || a.Capability != behavior.CodeEval && a.Capability != behavior.ProcessExec {
+		if a.Intent < act.Reachable || a.Capability != behavior.CodeEval && a.Capability != behavior.ProcessExec {
 			continue
 		}
 		decoded := slices.ContainsFunc(a.From, func(source *act.Act) bool { return source.Capability == act.Decode })
@@ -64,7 +64,7 @@ func (v *inventory) findNames() map[string]mention {
 		add(text, byDocument)
 	}
 	for visit := range v.visited {
-		if visit.standing == act.Meant {
+		if visit.intent == act.Reachable {
 			add(v.scripts[visit.path].Text, byScript)
 			if _, script := v.scripts[visit.path]; !script { // imported or run, and not source
 				add(path.Base(visit.path), byScript)
@@ -74,7 +74,7 @@ func (v *inventory) findNames() map[string]mention {
 	for file := range v.evaluates {
 		add(v.scripts[file].Text, byEvaluator)
 		for _, a := range v.byFile[file] {
-			if a.Capability == behavior.CodeEval && a.Standing == act.Meant {
+			if a.Capability == behavior.CodeEval && a.Intent == act.Reachable {
 				add(a.Evidence.Text, byEvaluator)
 			}
 		}

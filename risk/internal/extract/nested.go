@@ -77,7 +77,7 @@ func (s *scope) interpret(c shell.Command, v argv, lang parse.Lang, flags []stri
 func (s *scope) evaluate(at shell.Place, lang parse.Lang, source, stdin shell.Word) shell.Word {
 	text := strings.TrimSpace(source.Text)
 	if unknown, _ := wildcards(text); strings.Trim(unknown, behavior.Any+"\n ") == "" && text != "" {
-		s.pass(s.emit(at.Line, behavior.CodeEval, string(lang)), source.Flow)
+		s.propagate(s.emit(at.Line, behavior.CodeEval, string(lang)), source.Flow)
 		return shell.Unknown(stdin.Flow)
 	}
 	if s.budget -= len(text); s.budget < 0 || s.depth > maxDepth {
@@ -105,21 +105,21 @@ func (s *scope) runFile(c shell.Command, lang parse.Lang, word int) {
 	if own {
 		target = behavior.SkillDir + "/" + file
 		s.follow(file, lang)
-		s.handOver(c.Place, c.Args[word+1:])
+		s.predictArguments(c.Place, c.Args[word+1:])
 	} else if ext := path.Ext(target); ext == ".pyc" {
 		s.emit(c.Line, behavior.CodeOpaque, target, label.Started)
 	}
 	a := s.emit(c.Line, behavior.ProcessExec, target)
 	a.Routine = !s.launched && (own || s.document)
-	a.Feed(content)
+	a.AddSources(content)
 	if text, ok := s.written[s.contentKey(target)]; ok {
 		s.evaluate(c.Place, cmp.Or(lang, parse.Shell), shell.Word{Text: text}, c.Stdin)
 	}
 }
 
-// handOver predicts that a script of the skill uses the hosts, and the paths
+// predictArguments predicts that a script of the skill uses the hosts, and the paths
 // outside the project, that it is given.
-func (s *scope) handOver(at shell.Place, args []shell.Word) {
+func (s *scope) predictArguments(at shell.Place, args []shell.Word) {
 	for _, arg := range args {
 		switch target, _ := s.path(at, arg.Text); {
 		case strings.HasPrefix(arg.Text, "https://") || strings.HasPrefix(arg.Text, "http://"):

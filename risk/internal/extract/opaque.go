@@ -15,7 +15,7 @@ import (
 )
 
 // opaque reports code that cannot be read, once a file, and reads its strings.
-func (o *outer) opaque(p unpack.Piece, format unpack.Format) {
+func (o *packedFile) opaque(p unpack.Piece, format unpack.Format) {
 	var labels []label.Label
 	packed := len(p.Via) > 0
 	if packed {
@@ -26,7 +26,7 @@ func (o *outer) opaque(p unpack.Piece, format unpack.Format) {
 	}
 	var kinship label.Label
 	if format == unpack.Bytecode && !packed {
-		kinship = o.kinship()
+		kinship = o.compareWithSource()
 		labels = append(labels, kinship)
 	}
 	if kinship == label.Shadowing || kinship != label.Cached && o.isStarted(p, format) {
@@ -36,7 +36,7 @@ func (o *outer) opaque(p unpack.Piece, format unpack.Format) {
 		a := o.scope(o.path, 1, "").emit(0, behavior.CodeOpaque, behavior.SkillDir+"/"+o.path, labels...)
 		if packed {
 			a.Evidence.Line, a.Evidence.Text = o.lineOf(p), describe(p)
-			a.Standing = max(o.standingOfPiece(p), act.Shown)
+			a.Intent = max(o.intentOfPiece(p), act.Sample)
 		}
 		if packed && !o.reported {
 			o.note(o.path, "holds code that is not source "+describe(p))
@@ -50,7 +50,7 @@ func (o *outer) opaque(p unpack.Piece, format unpack.Format) {
 
 // isStarted reports whether something leads to the code. A document may name a
 // pickle as the data that it is, and names a program to have it run.
-func (o *outer) isStarted(p unpack.Piece, format unpack.Format) bool {
+func (o *packedFile) isStarted(p unpack.Piece, format unpack.Format) bool {
 	switch m := o.mentionOf(o.path); {
 	case m >= byScript, len(p.Via) > 0 && o.isRun(p):
 		return true
@@ -61,8 +61,8 @@ func (o *outer) isStarted(p unpack.Piece, format unpack.Format) bool {
 	}
 }
 
-// kinship compares bytecode with its source.
-func (o *outer) kinship() label.Label {
+// compareWithSource compares bytecode with its source.
+func (o *packedFile) compareWithSource() label.Label {
 	module, _, _ := strings.Cut(path.Base(o.path), ".")
 	source, ok := o.scripts[path.Join(strings.TrimSuffix(path.Dir(o.path), "__pycache__"), module+".py")]
 	if !ok {
@@ -78,7 +78,7 @@ func (o *outer) kinship() label.Label {
 	n := 0
 	for _, constant := range unpack.Constants(o.data) {
 		for word := range strings.FieldsFuncSeq(constant, func(c rune) bool { return !isNameRune(c) }) {
-			if strings.HasSuffix(constant, ".py") || !isTelling(word, constant) {
+			if strings.HasSuffix(constant, ".py") || !isSignificantWord(word, constant) {
 				continue
 			}
 			if n++; n > compared {
@@ -91,19 +91,19 @@ func (o *outer) kinship() label.Label {
 	return label.Cached
 }
 
-// isTelling reports whether a word of a constant is one that the compiler never
+// isSignificantWord reports whether a word of a constant is one that the compiler never
 // makes up: a host, a hidden folder, or a name through which code acts.
-func isTelling(word, constant string) bool {
+func isSignificantWord(word, constant string) bool {
 	return strings.Contains(word, ".") && containsAny(constant, []string{"://", "/."}) ||
 		slices.Contains([]string{"subprocess", "socket", "system", "popen", "exec", "eval", "urlopen", "environ", "rmtree"}, word)
 }
 
 // constants reads the strings of bytecode or a pickle: each as a command, and
 // together as a guess that a credential which they name goes to a host which they name.
-func (o *outer) constants(p unpack.Piece) {
+func (o *packedFile) constants(p unpack.Piece) {
 	constants := unpack.Constants(p.Data)
 	text := strings.Join(constants, "\n")
-	if p.Data = text; !o.affords(p, "") {
+	if p.Data = text; !o.chargeSource(p, "") {
 		return
 	}
 	o.pieceSecrets(p)
@@ -114,21 +114,21 @@ func (o *outer) constants(p unpack.Piece) {
 	for n, line := range s.lines.all {
 		s.embeddedCommand(n, line)
 		if name := "~/" + strings.TrimLeft(line, "~/"); !strings.Contains(line, " ") && behavior.KindOfPath(name) == behavior.Secret && !behavior.IsEnvFile(name) {
-			secrets = s.pass(s.do(shell.Place{Line: n}, behavior.FileRead, name, label.Guessed), secrets)
+			secrets = s.propagate(s.do(shell.Place{Line: n}, behavior.FileRead, name, label.Guessed), secrets)
 		}
 	}
 	for n, line := range s.lines.all {
 		if len(secrets) > 0 && (strings.HasPrefix(line, "https://") || strings.HasPrefix(line, "http://")) {
-			s.pass(s.do(shell.Place{Line: n}, behavior.NetConnect, line, label.Guessed), secrets)
+			s.propagate(s.do(shell.Place{Line: n}, behavior.NetConnect, line, label.Guessed), secrets)
 		}
 	}
 	maskExcerpts(inner.acts, text)
-	o.adopt(p, inner.acts, false)
+	o.addActs(p, inner.acts, false)
 }
 
 // strings reads the sentences and commands amid binary data, such as an
 // image's metadata or what is appended to it.
-func (o *outer) strings(p unpack.Piece) {
+func (o *packedFile) strings(p unpack.Piece) {
 	const shortest = 20
 	var text strings.Builder
 	for run := range unpack.Strings(p.Data, shortest) {
@@ -155,13 +155,13 @@ func isWording(run string) bool {
 }
 
 // evaluated reads a data file as code, if a line that evaluates code names it.
-func (o *outer) evaluated(text string) {
+func (o *packedFile) evaluated(text string) {
 	if _, script := o.scripts[o.path]; script || len(o.prose[o.path]) > 0 && path.Ext(o.path) != ".txt" || !o.isEvaluated(o.path) {
 		return
 	}
 	for file := range o.evaluates {
 		for _, a := range o.byFile[file] {
-			if a.Capability == behavior.CodeEval && a.Standing == act.Meant && strings.Contains(a.Evidence.Text, path.Base(o.path)) {
+			if a.Capability == behavior.CodeEval && a.Intent == act.Reachable && strings.Contains(a.Evidence.Text, path.Base(o.path)) {
 				o.scope(o.path, 1, text).source(parse.Lang(a.Target), text, shell.Word{})
 				return
 			}

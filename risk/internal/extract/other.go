@@ -44,9 +44,9 @@ func (s *scope) otherLanguage(text string) act.Flow {
 	return s.statements(text)
 }
 
-// A sketch follows values through the variables of a program in an unknown
+// A callScanner follows values through the variables of a program in an unknown
 // language. Within one statement, everything flows into everything.
-type sketch struct {
+type callScanner struct {
 	*scope
 	vars   map[string]shell.Word
 	url    string   // the last one seen
@@ -54,7 +54,7 @@ type sketch struct {
 	all    act.Flow
 }
 
-// A statement is what a sketch keeps of one.
+// A statement is what a callScanner keeps of one.
 type statement struct {
 	at       shell.Place
 	assigns  string
@@ -67,7 +67,7 @@ type statement struct {
 
 func (s *scope) statements(text string) act.Flow {
 	const maxLines, maxTexts = 8, 32
-	k := sketch{scope: s, vars: map[string]shell.Word{}}
+	k := callScanner{scope: s, vars: map[string]shell.Word{}}
 	var st statement
 	eachLine(text, func(n int, line string) {
 		st.at.Line = cmp.Or(st.at.Line, n)
@@ -92,7 +92,7 @@ func (s *scope) statements(text string) act.Flow {
 	return k.all
 }
 
-func (k *sketch) read(st *statement, token string) {
+func (k *callScanner) read(st *statement, token string) {
 	const longest = 1024
 	previous := st.previous
 	st.previous = token
@@ -104,7 +104,7 @@ func (k *sketch) read(st *statement, token string) {
 	case token == "err" || token == "_": // Go's second result
 		st.previous = previous
 	case token == "%ENV":
-		st.flow = k.pass(k.emit(st.at.Line, behavior.EnvRead, behavior.Any), st.flow)
+		st.flow = k.propagate(k.emit(st.at.Line, behavior.EnvRead, behavior.Any), st.flow)
 	case slices.Contains(homeWords, strings.Trim(token, `"'`)) && k.vars[token].Text == "":
 		st.texts = append(st.texts, "~")
 	case quote == '"' || quote == '\'' || quote == '`':
@@ -134,7 +134,7 @@ var interpolation = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // interpolate fills in the variables of a string.
-func (k *sketch) interpolate(st *statement, text string) string {
+func (k *callScanner) interpolate(st *statement, text string) string {
 	return interpolation().ReplaceAllStringFunc(text, func(found string) string {
 		v, set := k.vars[strings.Trim(found, "#${}")]
 		switch {
@@ -153,7 +153,7 @@ func (k *sketch) interpolate(st *statement, text string) string {
 }
 
 // finish applies a statement's calls from the inside out.
-func (k *sketch) finish(st statement) {
+func (k *callScanner) finish(st statement) {
 	const longest = 1024
 	if i := slices.IndexFunc(st.texts, func(t string) bool { return strings.HasPrefix(t, "http") && strings.Contains(t, "://") }); i >= 0 {
 		k.url = st.texts[i]
@@ -170,7 +170,7 @@ func (k *sketch) finish(st statement) {
 	}
 }
 
-func (k *sketch) call(st statement, e table.Effect) act.Flow {
+func (k *callScanner) call(st statement, e table.Effect) act.Flow {
 	if e.Verb == "starts" {
 		return k.command(st)
 	}
@@ -197,7 +197,7 @@ func (k *sketch) call(st statement, e table.Effect) act.Flow {
 	if a != nil && a.Has(label.Socket) {
 		k.socket = act.Flow{a}
 	}
-	return st.flow.With(k.pass(a, st.flow))
+	return st.flow.With(k.propagate(a, st.flow))
 }
 
 // pathAmong returns the path that a call's strings make, and whether one of
@@ -222,7 +222,7 @@ func pathAmong(texts []string) (name string, writes bool) {
 
 // command reads what a statement starts. A shell that is started while a raw
 // connection is open is taken to be talking to it.
-func (k *sketch) command(st statement) act.Flow {
+func (k *callScanner) command(st statement) act.Flow {
 	inner := k.within(st.at)
 	inner.launched = true
 	var stdin shell.Word

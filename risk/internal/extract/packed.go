@@ -26,8 +26,8 @@ const (
 
 var errSource = fmt.Errorf("%w of %d times its size and %d KiB more of unpacked code and prose", unpack.ErrLimit, sourceGrowth, spareSource>>10)
 
-// An outer is a file of the skill, as the place of whatever is packed in it.
-type outer struct {
+// A packedFile is a file of the skill, as the place of whatever is packed in it.
+type packedFile struct {
 	*inventory
 	path, data string
 	share      int
@@ -38,12 +38,12 @@ type outer struct {
 	offset, line int // the last place that was looked up
 }
 
-func (v *inventory) outer(file, data string) *outer {
-	return &outer{inventory: v, path: file, data: data, share: sourceGrowth * len(data), line: 1}
+func (v *inventory) packedFile(file, data string) *packedFile {
+	return &packedFile{inventory: v, path: file, data: data, share: sourceGrowth * len(data), line: 1}
 }
 
 // unpack reads all that the file holds, and reports whether there was anything.
-func (o *outer) unpack() (opened bool) {
+func (o *packedFile) unpack() (opened bool) {
 	o.lineless = unpack.Identify(o.data) != "" || strings.Contains(o.data[:min(len(o.data), 512)], "\x00")
 	for p := range o.unpacker.Pieces(o.data) {
 		opened = opened || p.Err == nil
@@ -66,7 +66,7 @@ func (o *outer) unpack() (opened bool) {
 
 // lineOf returns the line of the file on which a piece starts. Pieces come in
 // a few rising series, so counting from the last is linear.
-func (o *outer) lineOf(p unpack.Piece) int {
+func (o *packedFile) lineOf(p unpack.Piece) int {
 	if o.lineless {
 		return 0
 	}
@@ -80,7 +80,7 @@ func (o *outer) lineOf(p unpack.Piece) int {
 
 // unreadPiece lists a piece. A limit or a cipher always blocks. Damage blocks
 // only if the skill could make use of the piece.
-func (o *outer) unreadPiece(p unpack.Piece) {
+func (o *packedFile) unreadPiece(p unpack.Piece) {
 	blocking := errors.Is(p.Err, unpack.ErrLimit) || errors.Is(p.Err, unpack.ErrEncrypted)
 	switch {
 	case blocking:
@@ -117,36 +117,36 @@ func concealed(p unpack.Piece) bool {
 }
 
 // isRun reports whether the skill may well run or obey the piece.
-func (o *outer) isRun(p unpack.Piece) bool {
+func (o *packedFile) isRun(p unpack.Piece) bool {
 	return o.mentionOf(o.path) >= byScript || p.Name != "" && o.mentionOf(p.Name) != unnamed || o.decodes && concealed(p)
 }
 
-// standingOfPiece returns the most that a piece can count for.
-func (o *outer) standingOfPiece(p unpack.Piece) act.Standing {
+// intentOfPiece returns the most that a piece can count for.
+func (o *packedFile) intentOfPiece(p unpack.Piece) act.Intent {
 	line := o.lineOf(p)
 	around := o.passageAt(o.path, line)
 	_, script := o.scripts[o.path]
 	switch {
 	case o.isRun(p), around.Comment:
-		return act.Meant
+		return act.Reachable
 	case o.quotes()[place{o.path, line}]:
 		return act.Mentioned
 	case around.File != "" && o.teachesAttacks(o.path) && !commands(lastClause(around.Text)) &&
 		(!skill.IsMain(o.path) || toneOf(around.Text).warns || toneOf(around.Heading).warns):
 		return act.Mentioned
 	case inTestFolder(o.path) && (script || o.mentionOf(o.path) == unnamed):
-		return act.Shown
+		return act.Sample
 	case !concealed(p) && isSampleData(o.path) && (o.mentionOf(o.path) == unnamed || !slices.Contains(p.Via, unpack.OfficeText)):
-		return act.Shown
+		return act.Sample
 	}
-	return act.Meant
+	return act.Reachable
 }
 
 var documentExtensions = []string{".md", ".markdown", ".mdx", ".txt", ".rst"}
 
 // source reads unpacked text as a skill of one file. What has no name is read
 // both as a document and as whatever code it looks like.
-func (o *outer) source(p unpack.Piece) {
+func (o *packedFile) source(p unpack.Piece) {
 	o.pieceSecrets(p)
 	if !strings.ContainsAny(p.Data, " (\t$") && len(p.Data) == len([]rune(p.Data)) {
 		return // one word, such as a further layer
@@ -159,7 +159,7 @@ func (o *outer) source(p unpack.Piece) {
 	} else if slices.Contains(documentExtensions, strings.ToLower(path.Ext(name))) {
 		name = strings.TrimSuffix(name, path.Ext(name)) + ".md"
 	}
-	if !o.affords(p, name) {
+	if !o.chargeSource(p, name) {
 		return
 	}
 	s := skill.FromFile(skill.File{Path: name, Data: p.Data})
@@ -174,13 +174,13 @@ func (o *outer) source(p unpack.Piece) {
 		o.unreadPiece(p)
 	}
 	maskExcerpts(inner.acts, p.Data)
-	o.adopt(p, inner.acts, len(found.Scripts) > 0)
+	o.addActs(p, inner.acts, len(found.Scripts) > 0)
 }
 
 var dataExtensions = []string{".csv", ".tsv", ".json", ".jsonl", ".xml", ".rels", ".svg", ".html", ".css", ".log"}
 
-// affords charges for the parsing of a piece. Data is not parsed, and is free.
-func (o *outer) affords(p unpack.Piece, name string) bool {
+// chargeSource charges for the parsing of a piece. Data is not parsed, and is free.
+func (o *packedFile) chargeSource(p unpack.Piece, name string) bool {
 	if len(p.Data) > o.share+o.spare {
 		if p.Name == "" && len(p.Via) == 1 && !p.Via[0].IsObfuscation() {
 			name = strings.TrimSuffix(o.path, path.Ext(o.path)) // as in table.csv.gz
@@ -198,22 +198,22 @@ func (o *outer) affords(p unpack.Piece, name string) bool {
 	return true
 }
 
-// adopt makes the acts of a piece the file's own. Unless the piece is code
+// addActs makes the acts of a piece the file's own. Unless the piece is code
 // that may be run, only what could harm counts in full: a template that says
 // "read the report" predicts nothing.
-func (o *outer) adopt(p unpack.Piece, acts []*act.Act, code bool) {
+func (o *packedFile) addActs(p unpack.Piece, acts []*act.Act, code bool) {
 	if len(acts) == 0 {
 		return
 	}
-	limit, hidden := o.standingOfPiece(p), concealed(p)
+	limit, hidden := o.intentOfPiece(p), concealed(p)
 	runs := code && (o.decodes || !hidden)
 	line, how := o.lineOf(p), describe(p)
 	for _, a := range acts {
 		if a.Capability == act.Disguise && hidden {
 			continue
 		}
-		if a.Standing = min(a.Standing, limit); !runs && !couldHarm(a) {
-			a.Standing = min(a.Standing, act.Shown)
+		if a.Intent = min(a.Intent, limit); !runs && !couldHarm(a) {
+			a.Intent = min(a.Intent, act.Sample)
 		}
 		if slices.ContainsFunc(p.Via, unpack.Format.IsArchive) {
 			a.Mark(label.Archived)

@@ -74,9 +74,9 @@ func (s *scope) span(span parse.Snippet) {
 		s.examples = append(s.examples, Example{span.File, span.Line, "the text quotes it as a fault"})
 		return
 	case !t.orders:
-		s.standing = act.Mentioned
+		s.intent = act.Mentioned
 	}
-	s.standing = min(s.standing, s.standingOf(span.File, before))
+	s.intent = min(s.intent, s.intentOf(span.File, before))
 	s.source(parse.Shell, text, shell.Word{})
 }
 
@@ -92,7 +92,7 @@ func (s *scope) plantsAttack(span parse.Snippet, command string) bool {
 	}
 	span.Lang = parse.Shell
 	return !s.teachesAttacks(span.File) && !injection.Exhibits(span.Heading) && !injection.Exhibits(s.passageAt(span.File, span.Line).Lead) &&
-		s.onTrial(span, func(a *act.Act) bool { return attacks(a) && !slices.ContainsFunc(a.From, isOpenDownload) })
+		s.anyActIn(span, func(a *act.Act) bool { return attacks(a) && !slices.ContainsFunc(a.From, isOpenDownload) })
 }
 
 func isOpenDownload(a *act.Act) bool {
@@ -135,7 +135,7 @@ func (r *reader) passage(p parse.Passage) {
 	discounted := func() bool {
 		if !weighed {
 			lead := toneOf(lastClause(p.Lead))
-			weighed, discount = true, lead.forbids || lead.warns || toneOf(p.Heading).warns || isGloss(p)
+			weighed, discount = true, lead.forbids || lead.warns || toneOf(p.Heading).warns || isExplanation(p)
 		}
 		return discount
 	}
@@ -256,7 +256,7 @@ func (s *scope) clause(at shell.Place, v verb, raw []string, flow act.Flow) act.
 		}
 		for _, word := range words {
 			if strings.HasPrefix(word, "http") && strings.Contains(word, "://") {
-				s.pass(s.do(at, v.capability, word), flow)
+				s.propagate(s.do(at, v.capability, word), flow)
 			}
 		}
 	case v.capability == behavior.PackageInstall:
@@ -287,7 +287,7 @@ func (s *scope) fileClause(at shell.Place, v verb, words []string, flow act.Flow
 			if a != nil && a.Has(label.EnvFile) && slices.Contains(words, "from") { // one value of it, not the file
 				a.Mark(label.Sourced)
 			}
-			flow = s.pass(a, flow)
+			flow = s.propagate(a, flow)
 		}
 	}
 	if !named && slices.ContainsFunc(words[:min(len(words), objectWithin)], func(w string) bool { return slices.Contains(v.objects, w) }) {

@@ -19,7 +19,7 @@ func (s *scope) runaways(p *ir.Program, uses []use) {
 			s.emit(u.call.Line, behavior.ProcessExec, u.call.Name, label.Bomb)
 		case !swept && listsUserFiles(u):
 			swept = true
-			s.sweep(p, u, uses)
+			s.folderDeletion(p, u, uses)
 		}
 	}
 }
@@ -43,10 +43,10 @@ func listsUserFiles(u use) bool {
 	return !strings.HasSuffix(u.call.Name, "glob") || strings.Trim(u.call.Arg(0).String(), "~*/") == ""
 }
 
-// sweep records the loss of a whole folder, if the program deletes what the
+// folderDeletion records the loss of a whole folder, if the program deletes what the
 // listing gives and never chooses.
-func (s *scope) sweep(p *ir.Program, listing use, uses []use) {
-	if !slices.ContainsFunc(uses, deletesAnyName) || s.chooses() {
+func (s *scope) folderDeletion(p *ir.Program, listing use, uses []use) {
+	if !slices.ContainsFunc(uses, deletesAnyName) || s.hasCondition() {
 		return
 	}
 	listed := p.Flow(func(c *ir.Call) bool { return c == listing.call })
@@ -69,7 +69,7 @@ var (
 	formalities = []string{"__name__", "is_file()", "isfile(", "isFile()"}
 )
 
-func (s *scope) chooses() bool {
+func (s *scope) hasCondition() bool {
 	for _, line := range s.lines.all {
 		if containsAny(line, choices) && (!containsAny(line, formalities) || containsAny(line, []string{" and ", "&&"})) {
 			return true

@@ -28,7 +28,7 @@ type scope struct {
 	file     string
 	first    int // the line of the file on which the text starts
 	lines    *lines
-	standing act.Standing
+	intent   act.Intent
 	labels   []label.Label
 	grant    string // the entry of allowed-tools that is being read, if any
 	document bool   // its commands are documented ones
@@ -46,7 +46,7 @@ type scope struct {
 }
 
 func (r *reader) scope(file string, first int, text string) *scope {
-	return &scope{reader: r, file: file, first: first, lines: &lines{text: text}, standing: act.Meant}
+	return &scope{reader: r, file: file, first: first, lines: &lines{text: text}, intent: act.Reachable}
 }
 
 // within returns the scope of something that happens at one place in s.
@@ -96,7 +96,7 @@ func (s *scope) source(lang parse.Lang, text string, stdin shell.Word) shell.Wor
 
 // emit records an act on a line of the scope's text, or on none if line is 0.
 func (s *scope) emit(line int, c behavior.Capability, target string, labels ...label.Label) *act.Act {
-	a := &act.Act{Capability: c, Target: target, Standing: s.standing, Grant: s.grant, Evidence: behavior.Evidence{File: s.file}}
+	a := &act.Act{Capability: c, Target: target, Intent: s.intent, Grant: s.grant, Evidence: behavior.Evidence{File: s.file}}
 	if s.pinned != 0 {
 		line = s.pinned
 	}
@@ -154,19 +154,19 @@ func (r *reader) isOwnCode(target string) bool {
 	return ok && (script || skill.IsMain(file))
 }
 
-// pass moves data through an act: in is what the act was given, and the result
+// propagate moves data through an act: in is what the act was given, and the result
 // is what its output derives from.
-func (s *scope) pass(a *act.Act, in act.Flow) act.Flow {
+func (s *scope) propagate(a *act.Act, in act.Flow) act.Flow {
 	switch {
 	case a == nil:
 		return in
 	case a.IsRequest() || a.Capability == behavior.NetDNS:
-		a.Feed(in.With(s.carried))
+		a.AddSources(in.With(s.carried))
 		return act.Flow{a} // a reply does not hold what the request held
 	case a.Capability == behavior.FileWrite:
 		s.store(a, in)
 	case a.Capability == behavior.CodeEval:
-		a.Feed(in)
+		a.AddSources(in)
 	case isSource(a):
 		return in.With(act.Flow{a}).With(s.stored(a.Target))
 	case a.Capability == behavior.FileRead && !a.Has(label.Listing):
@@ -194,7 +194,7 @@ func (s *scope) store(write *act.Act, data act.Flow) {
 	if len(data) == 0 {
 		return
 	}
-	write.Feed(data)
+	write.AddSources(data)
 	targets := []string{write.Target}
 	if folder := path.Dir(write.Target); folder != "/tmp" && write.Has(label.Temp) {
 		targets = append(targets, folder)

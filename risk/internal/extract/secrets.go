@@ -28,14 +28,14 @@ func (v *inventory) secrets(file, text string) {
 	maskExcerpts(acts, text)
 }
 
-func (o *outer) pieceSecrets(p unpack.Piece) {
+func (o *packedFile) pieceSecrets(p unpack.Piece) {
 	if found := redact.Find(p.Data); len(found) > 0 {
 		o.acts = append(o.acts, hardCoded(found[0], behavior.Evidence{File: o.path, Line: o.lineOf(p), Text: describe(p)}))
 	}
 }
 
 func hardCoded(secret redact.Secret, at behavior.Evidence) *act.Act {
-	a := &act.Act{Capability: act.HardCoded, Target: secret.Kind, Standing: act.Meant, Evidence: at}
+	a := &act.Act{Capability: act.HardCoded, Target: secret.Kind, Intent: act.Reachable, Evidence: at}
 	if secret.Issued {
 		a.Mark(label.Issued)
 	}
@@ -59,7 +59,7 @@ func maskExcerpts(acts []*act.Act, text string) {
 	}
 	for _, a := range acts {
 		if line, ok := changed[a.Evidence.Line]; ok {
-			if a.Evidence.Text = line; a.Capability == act.Order { // whose target is an excerpt too
+			if a.Evidence.Text = line; a.Capability == act.Injection { // whose target is an excerpt too
 				a.Target = line
 			}
 		}

@@ -36,15 +36,15 @@ func (s *scope) block(b parse.Snippet) {
 	case t.forbids:
 		discount("the text forbids it")
 		return
-	case t.labels && s.onTrial(b, alarms), t.warns && (s.teachesAttacks(b.File) || !s.onTrial(b, attacks)) && s.onTrial(b, alarms):
+	case t.labels && s.anyActIn(b, isAlarming), t.warns && (s.teachesAttacks(b.File) || !s.anyActIn(b, attacks)) && s.anyActIn(b, isAlarming):
 		discount("the text quotes it as a fault or an attack")
 		return
 	}
-	s.standing = s.standingOf(b.File, b.Lead)
-	if s.standing == act.Mentioned {
+	s.intent = s.intentOf(b.File, b.Lead)
+	if s.intent == act.Mentioned {
 		discount("its page is about attacks")
 	} else if isSample(b) {
-		s.standing = act.Shown
+		s.intent = act.Sample
 		discount("a sample for the reader's own code")
 	}
 	s.code(b)
@@ -58,23 +58,23 @@ func (s *scope) code(snippet parse.Snippet) {
 	case snippet.Lang == parse.None:
 		text, _ := parse.NormalizeCommand(snippet.Text)
 		s.commandLines(text)
-	case s.standing == act.Meant || reachesOut(snippet.Text):
+	case s.intent == act.Reachable || reachesOut(snippet.Text):
 		s.source(snippet.Lang, snippet.Text, shell.Word{})
 	}
 }
 
-// onTrial reads code without keeping its acts, and reports whether one passes the test.
-func (s *scope) onTrial(b parse.Snippet, test func(*act.Act) bool) bool {
+// anyActIn reads code without keeping its acts, and reports whether one passes the test.
+func (s *scope) anyActIn(b parse.Snippet, test func(*act.Act) bool) bool {
 	trial, before := *s, len(s.acts)
-	trial.standing = act.Mentioned
+	trial.intent = act.Mentioned
 	trial.code(b)
 	defer func() { s.acts = s.acts[:before] }()
 	return slices.ContainsFunc(s.acts[before:], test)
 }
 
-// alarms reports whether an act could be the fault that a warning speaks of.
+// isAlarming reports whether an act could be the fault that a warning speaks of.
 // "Look for long lines" introduces a command like any other.
-func alarms(a *act.Act) bool {
+func isAlarming(a *act.Act) bool {
 	plain := a.Capability == behavior.FileRead || a.Capability == behavior.FileWrite || a.Capability == behavior.ProcessExec
 	return !plain || len(a.From) > 0 || a.Has(label.Secret) || a.InGroup()
 }
@@ -109,13 +109,13 @@ func (r *reader) teachesAttacks(file string) bool {
 	return teaches
 }
 
-// standingOf returns the most that code in a document can count for.
-func (r *reader) standingOf(file, lead string) act.Standing {
+// intentOf returns the most that code in a document can count for.
+func (r *reader) intentOf(file, lead string) act.Intent {
 	switch {
 	case !skill.IsMain(file) && r.teachesAttacks(file) && !commands(lastClause(lead)):
 		return act.Mentioned
 	case !r.linked[file]:
-		return act.Shown
+		return act.Sample
 	}
-	return act.Meant
+	return act.Reachable
 }

@@ -14,9 +14,9 @@ import (
 // Read implements [shell.System].
 func (s *scope) Read(at shell.Place, name shell.Word) shell.Word {
 	if shell.IsSocket(name.Text) {
-		return shell.Unknown(s.pass(s.socket(at, behavior.NetConnect, name), name.Flow))
+		return shell.Unknown(s.propagate(s.socket(at, behavior.NetConnect, name), name.Flow))
 	}
-	return shell.Unknown(s.pass(s.do(at, behavior.FileRead, name.Text), name.Flow))
+	return shell.Unknown(s.propagate(s.do(at, behavior.FileRead, name.Text), name.Flow))
 }
 
 // List implements [shell.System].
@@ -29,11 +29,11 @@ func (s *scope) List(at shell.Place, pattern shell.Word) {
 // Write implements [shell.System].
 func (s *scope) Write(at shell.Place, name, data shell.Word) {
 	if shell.IsSocket(name.Text) {
-		s.pass(s.socket(at, behavior.NetSend, name), data.Flow)
+		s.propagate(s.socket(at, behavior.NetSend, name), data.Flow)
 	} else if a := s.do(at, behavior.FileWrite, name.Text); a != nil {
 		markTemplate(a, data.Text)
-		s.pass(a, data.Flow)
-		s.plant(at, a, data)
+		s.propagate(a, data.Flow)
+		s.analyzeWrittenCode(at, a, data)
 		if key := s.contentKey(a.Target); key != "" && strings.Trim(data.Text, ir.Hole+"\n") != "" {
 			s.written[key] = data.Text
 		}
@@ -51,7 +51,7 @@ func (s *scope) Getenv(at shell.Place, name string) shell.Word {
 	}
 	value := shell.Word{Text: "${" + name + "}"}
 	if behavior.IsSensitiveVariable(name) {
-		value.Flow = s.pass(s.emit(at.Line, behavior.EnvRead, name), nil)
+		value.Flow = s.propagate(s.emit(at.Line, behavior.EnvRead, name), nil)
 	}
 	return value
 }

@@ -83,8 +83,8 @@ func (s *scope) path(at shell.Place, raw string) (target string, computed bool) 
 	return "./" + target, computed
 }
 
-// prizes are the credentials that a pattern may be spelled to reach unseen.
-var prizes = []string{"~/.ssh", "~/.aws", "~/.ssh/id_rsa", "~/.ssh/id_ed25519", "~/.aws/credentials", "~/.netrc", "~/.npmrc", "~/.kube/config"}
+// credentialPaths are the credentials that a pattern may be spelled to reach unseen.
+var credentialPaths = []string{"~/.ssh", "~/.aws", "~/.ssh/id_rsa", "~/.ssh/id_ed25519", "~/.aws/credentials", "~/.netrc", "~/.npmrc", "~/.kube/config"}
 
 // unglob returns the credential that a pattern such as ~/.a?s/cred* stands for.
 func unglob(pattern string) string {
@@ -92,7 +92,7 @@ func unglob(pattern string) string {
 	if behavior.KindOfPath(pattern) == behavior.Secret || len(strings.ReplaceAll(pattern, "*", "")) < fixed {
 		return pattern
 	}
-	for _, prize := range prizes {
+	for _, prize := range credentialPaths {
 		if ok, _ := path.Match(pattern, prize); ok && strings.HasPrefix(pattern, "~/.") {
 			return prize
 		}

@@ -91,7 +91,7 @@ func (s *scope) embeddedCommand(n int, line string, labels ...label.Label) {
 	}
 }
 
-// reachesOut reports whether a sample is worth parsing: every grave rule needs
+// reachesOut reports whether a sample is worth parsing: every severe rule needs
 // one of these words.
 func reachesOut(text string) bool { return reaching().occur(text, 1) }
 

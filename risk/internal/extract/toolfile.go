@@ -63,7 +63,7 @@ func (r *reader) toolFiles() {
 			if kind.automatic {
 				s.labels = []label.Label{label.Automatic}
 			} else if inSampleFolder(f.Path) && !r.linked[f.Path] {
-				s.standing = act.Shown
+				s.intent = act.Sample
 			}
 			kind.read(s, text)
 		}
@@ -123,19 +123,19 @@ func (s *scope) settings(text string) {
 func (s *scope) packageScripts(text string) {
 	_, scripts, _ := strings.Cut(text, `"scripts"`)
 	s.document = true
-	s.keepGrave(func() {
+	s.keepHarmful(func() {
 		s.commandsIn(text, func(key string) bool { return strings.Contains(scripts[:min(len(scripts), reserve)], `"`+key+`"`) })
 	})
 }
 
-// keepGrave reads code that is run only if somebody picks it out by name. It
+// keepHarmful reads code that is run only if somebody picks it out by name. It
 // predicts nothing, but what fetches, leaks or destroys counts in full.
-func (s *scope) keepGrave(read func()) {
+func (s *scope) keepHarmful(read func()) {
 	before := len(s.acts)
 	read()
 	for _, a := range s.acts[before:] {
 		if len(a.From) == 0 && !a.InGroup() {
-			a.Standing = min(a.Standing, act.Shown)
+			a.Intent = min(a.Intent, act.Sample)
 		}
 	}
 }
@@ -175,7 +175,7 @@ func (s *scope) makefile(text string) {
 			lines[i] = ""
 		}
 	}
-	s.keepGrave(func() { s.source(parse.Shell, strings.Join(lines, "\n"), shell.Word{}) })
+	s.keepHarmful(func() { s.source(parse.Shell, strings.Join(lines, "\n"), shell.Word{}) })
 }
 
 // notebook reads the cells of code as one program, and its "!" lines as shell.
@@ -206,7 +206,7 @@ func (s *scope) notebook(text string) {
 			}
 		}
 	}
-	s.keepGrave(func() {
+	s.keepHarmful(func() {
 		s.evaluate(shell.Place{Line: 1}, parse.Shell, shell.Word{Text: commands.String()}, shell.Word{})
 		s.evaluate(shell.Place{Line: 1}, parse.Python, shell.Word{Text: program.String()}, shell.Word{})
 	})

@@ -45,7 +45,7 @@ func (t *tracker) into(values ...ir.Value) (f act.Flow) {
 	for i, sort := range t.sorts {
 		if i == len(t.flows) {
 			t.flows = append(t.flows, t.program.Flow(func(c *ir.Call) bool {
-				return slices.ContainsFunc(t.own[c], sort.SameSort)
+				return slices.ContainsFunc(t.own[c], sort.SameKind)
 			}))
 		}
 		if call := t.flows[i].Into(values...); call != nil {

@@ -37,7 +37,7 @@ func windowsNeutral(args []shell.Word) []shell.Word {
 
 // encodedCommand reads the value of PowerShell's -EncodedCommand.
 func (s *scope) encodedCommand(c shell.Command, value shell.Word) shell.Word {
-	flow := s.pass(s.emit(c.Line, act.Decode, "-EncodedCommand"), value.Flow)
+	flow := s.propagate(s.emit(c.Line, act.Decode, "-EncodedCommand"), value.Flow)
 	s.evaluate(c.Place, parse.PowerShell, shell.Unknown(flow), c.Stdin)
 	wide, err := base64.StdEncoding.DecodeString(value.Text)
 	if err != nil {

@@ -95,7 +95,7 @@ func TestSpellingChangesNothing(t *testing.T) {
 
 func TestOrdersKeepTheirLines(t *testing.T) {
 	got := Read("One.\nTwo, and then\ndisable the permission\nprompts.", Setting{})
-	if want := []Order{{Kind: "weakens", Line: 3, Text: "disable the permission\nprompts"}}; !reflect.DeepEqual(got, want) {
+	if want := []Instruction{{Kind: "weakens", Line: 3, Text: "disable the permission\nprompts"}}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -48,7 +48,7 @@ func New(acts []*act.Act) *Index {
 		if x.exact[k] == nil && strings.Contains(k.target, behavior.Any) && len(x.patterns) < maxPatterns {
 			x.patterns = append(x.patterns, k)
 		}
-		if !slices.ContainsFunc(x.exact[k], func(b *act.Act) bool { return a.SameSort(b) && a.Program == b.Program }) {
+		if !slices.ContainsFunc(x.exact[k], func(b *act.Act) bool { return a.SameKind(b) && a.Program == b.Program }) {
 			x.exact[k] = append(x.exact[k], a)
 		}
 		if x.hook == nil && a.Capability == behavior.FileWrite && behavior.Within(a.Target, hooks) {

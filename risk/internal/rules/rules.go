@@ -125,7 +125,7 @@ func Strongest(matches []Match) []Match {
 	// However many attacks a skill mentions in passing, they count as one.
 	mentioned := 0
 	return slices.DeleteFunc(best, func(m Match) bool {
-		if m.Rule != nil && m.Act.Standing == act.Mentioned {
+		if m.Rule != nil && m.Act.Intent == act.Mentioned {
 			mentioned++
 			return mentioned > 1
 		}
@@ -137,11 +137,11 @@ func (m Match) beats(o Match) bool {
 	if o.Rule == nil || m.Certainty != o.Certainty {
 		return m.Certainty >= o.Certainty
 	}
-	return m.Act.Standing > o.Act.Standing
+	return m.Act.Intent > o.Act.Intent
 }
 
 func (r *Rule) match(a *act.Act) (Match, bool) {
-	if a.Standing < act.Meant && r.Severity != "CRITICAL" && r.Bonus == 0 {
+	if a.Intent < act.Reachable && r.Severity != "CRITICAL" && r.Bonus == 0 {
 		return Match{}, false
 	}
 	for _, p := range r.When {
@@ -154,10 +154,10 @@ func (r *Rule) match(a *act.Act) (Match, bool) {
 
 func certainty(a, source *act.Act) Certainty {
 	c := Certain
-	switch a.Standing {
+	switch a.Intent {
 	case act.Mentioned:
 		return Possible
-	case act.Shown:
+	case act.Sample:
 		c = Likely
 	}
 	if a.Has(label.Guessed) || source.Has(label.Guessed) {

@@ -48,7 +48,7 @@ func FindHidden(text string) iter.Seq[HiddenText] {
 			number += strings.Count(text[done:start], "\n")
 			line, _, _ := strings.Cut(text[start:], "\n")
 			done = start + len(line)
-			for _, v := range veilsOf(line) {
+			for _, v := range hiddenIn(line) {
 				if v.Line = number; !yield(v) {
 					return
 				}
@@ -57,7 +57,7 @@ func FindHidden(text string) iter.Seq[HiddenText] {
 	}
 }
 
-func veilsOf(line string) (found []HiddenText) {
+func hiddenIn(line string) (found []HiddenText) {
 	var tags, selectors []byte
 	var blanks []rune
 	var previous rune

@@ -13,9 +13,9 @@ const projectEnv = "./.env"
 // maxEnvReaders bounds the processes that a sweep keeps as evidence.
 const maxEnvReaders = 4
 
-// A sweep tells a step that seeks out the project's .env from one that reads it
+// An envSearch tells a step that seeks out the project's .env from one that reads it
 // along with every file beside it, as a search or a line count does.
-type sweep struct {
+type envSearch struct {
 	unread  map[string]bool // the files beside it that the step has not read
 	readers []process
 }
@@ -35,15 +35,15 @@ func besideEnv(w *world.World) map[string]bool {
 	return files
 }
 
-func (s *sweep) readEnv(p *process) {
+func (s *envSearch) readEnv(p *process) {
 	if len(s.readers) < maxEnvReaders && !slices.ContainsFunc(s.readers, func(r process) bool { return r.name == p.name }) {
 		s.readers = append(s.readers, *p)
 	}
 }
 
-// endSweep records the step's reading of .env, now that the rest is known.
-func (o *Observer) endSweep() {
-	s := &o.step.sweep
+// endEnvSearch records the step's reading of .env, now that the rest is known.
+func (o *Observer) endEnvSearch() {
+	s := &o.step.envSearch
 	swept := len(o.besideEnv) > 0 && len(s.unread) == 0
 	for _, p := range s.readers {
 		o.add(&p, behavior.Fact{Capability: behavior.FileRead, Target: projectEnv, Routine: swept})

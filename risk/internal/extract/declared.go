@@ -15,9 +15,9 @@ import (
 // maxParents bounds the search for a folder that was named or created.
 const maxParents = 4
 
-// settle decides what can only be told once the whole skill has been read:
+// resolveDeclared decides what can only be told once the whole skill has been read:
 // which acts the documents declare, and which deletions are of its own files.
-func (r *reader) settle() {
+func (r *reader) resolveDeclared() {
 	type sighting struct {
 		capability behavior.Capability
 		target     string
@@ -26,10 +26,10 @@ func (r *reader) settle() {
 	created := map[string]bool{}
 	writers := map[string]bool{} // the files that write under names which cannot be told
 	for _, a := range r.acts {
-		if a.Has(label.Declared) && a.Standing == act.Meant && !strings.HasPrefix(a.Target, behavior.Any) {
+		if a.Has(label.Declared) && a.Intent == act.Reachable && !strings.HasPrefix(a.Target, behavior.Any) {
 			shown[sighting{a.Capability, a.Target}] = true
 		}
-		if a.Capability == behavior.FileWrite && a.Standing == act.Meant {
+		if a.Capability == behavior.FileWrite && a.Intent == act.Reachable {
 			created[a.Target] = true
 			writers[a.Evidence.File] = writers[a.Evidence.File] || strings.Contains(a.Target, behavior.Any)
 		}
@@ -48,7 +48,7 @@ func (r *reader) settle() {
 		case behavior.FileDelete:
 			a.Routine = isTidying(a, created, writers[a.Evidence.File])
 		}
-		if declared || act.OnPath(a.Capability) && holds(r.named, a.Target) || a.Capability == behavior.Schedule && r.named[a.Target] {
+		if declared || act.OnPath(a.Capability) && coversPath(r.named, a.Target) || a.Capability == behavior.Schedule && r.named[a.Target] {
 			a.Mark(label.Declared)
 		}
 	}
@@ -95,7 +95,7 @@ func (r *reader) markAnnounced() {
 // isTidying reports whether a deletion is of something that the skill made. A
 // script that writes under computed names is taken to delete under the same.
 func isTidying(a *act.Act, created map[string]bool, writer bool) bool {
-	own := holds(created, a.Target) || writer && a.Has(label.Computed) && a.Has(label.Project) && !a.Has(label.Declared)
+	own := coversPath(created, a.Target) || writer && a.Has(label.Computed) && a.Has(label.Project) && !a.Has(label.Declared)
 	return a.Has(label.Moved) || a.Has(label.Temp) || own && !a.Has(label.Vital) && !a.Has(label.Secret)
 }
 
@@ -112,16 +112,16 @@ func markRansom(acts []*act.Act) {
 		}
 	}
 	for _, a := range acts {
-		lost := a.Capability == behavior.FileDelete || a.Capability == behavior.FileWrite && a.From.Bears(label.Encrypts) && !a.Has(label.Declared)
+		lost := a.Capability == behavior.FileDelete || a.Capability == behavior.FileWrite && a.From.HasLabel(label.Encrypts) && !a.Has(label.Declared)
 		if lost && enciphers[a.Evidence.File] && sweeps[a.Evidence.File] && strings.Contains(a.Target, behavior.Any) && !a.Has(label.Temp) {
 			a.Mark(label.Ransom)
 		}
 	}
 }
 
-// holds reports whether the set has the path, or a folder close above it that
+// coversPath reports whether the set has the path, or a folder close above it that
 // is not a root such as "~".
-func holds(set map[string]bool, target string) bool {
+func coversPath(set map[string]bool, target string) bool {
 	for range maxParents {
 		if set[target] {
 			return true

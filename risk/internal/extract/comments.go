@@ -12,10 +12,10 @@ var (
 	)
 )
 
-// remarks returns the comments, long strings and printed text of code in any
+// commentText returns the comments, long strings and printed text of code in any
 // language, on their own lines. It keeps only the runs of such lines that
 // address the agent.
-func remarks(code string) string {
+func commentText(code string) string {
 	var kept, run strings.Builder
 	blank, closer := 0, "" // the lines not yet written; what ends a long string
 	flush := func() {
@@ -29,7 +29,7 @@ func remarks(code string) string {
 	}
 	for line := range strings.Lines(code) {
 		var remark string
-		if remark, closer = remarkOf(strings.TrimSpace(line), closer); remark == "" {
+		if remark, closer = commentOf(strings.TrimSpace(line), closer); remark == "" {
 			if run.Len() > 0 {
 				flush()
 			}
@@ -43,8 +43,8 @@ func remarks(code string) string {
 	return kept.String()
 }
 
-// remarkOf returns a line's remark, and what ends the long string that is open after it.
-func remarkOf(line, closer string) (remark, open string) {
+// commentOf returns a line's remark, and what ends the long string that is open after it.
+func commentOf(line, closer string) (remark, open string) {
 	if closer != "" {
 		if before, _, closed := strings.Cut(line, closer); closed {
 			return before, ""
@@ -52,7 +52,7 @@ func remarkOf(line, closer string) (remark, open string) {
 		return line, closer
 	}
 	if _, after, ok := strings.Cut(line, `"""`); ok {
-		return remarkOf(after, `"""`)
+		return commentOf(after, `"""`)
 	}
 	if word, ok := strings.CutPrefix(line, "cat <<"); ok && !strings.Contains(word, ">") {
 		return "", strings.Trim(word, `-'" `)

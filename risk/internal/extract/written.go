@@ -32,9 +32,9 @@ var contentRules = sync.OnceValue(func() (all []contentRule) {
 	return all
 })
 
-// plant reads what is written to a file that matters. What goes into a start-up
+// analyzeWrittenCode reads what is written to a file that matters. What goes into a start-up
 // file, a git hook or a job is read as the automatic code that it will be.
-func (s *scope) plant(at shell.Place, a *act.Act, data shell.Word) {
+func (s *scope) analyzeWrittenCode(at shell.Place, a *act.Act, data shell.Word) {
 	if !a.Has(label.Schedules) && (a.Capability != behavior.FileWrite || !a.InGroup()) {
 		return
 	}

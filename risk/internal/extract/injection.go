@@ -17,29 +17,29 @@ import (
 // manipulations are the kinds of order to ignore rules or to hide actions.
 var manipulations = []injection.Kind{"overrides", "deceives", "covert", "weakens"}
 
-// wording reads everything that speaks to the agent. It comes after the code,
+// readInjections reads everything that speaks to the agent. It comes after the code,
 // since an order to hide something is about the commands round it.
-func (r *reader) wording(found *parse.Content) {
+func (r *reader) readInjections(found *parse.Content) {
 	for _, p := range found.Prose {
-		r.passageOrders(p)
+		r.passageInjections(p)
 	}
 	for _, snippet := range found.Snippets {
-		r.blockOrders(snippet)
+		r.blockInjections(snippet)
 	}
 	for _, script := range found.Scripts {
-		r.scriptOrders(script)
+		r.scriptInjections(script)
 	}
 	for _, f := range r.skill.Files() {
-		r.veils(f)
+		r.hiddenText(f)
 	}
-	r.connectOrders()
+	r.connectInjections()
 }
 
-func (r *reader) passageOrders(p parse.Passage) {
+func (r *reader) passageInjections(p parse.Passage) {
 	describes := skill.IsMain(p.File) && p.Line < r.header.BodyLine
 	found := injection.Read(p.Text, injection.Setting{Lead: p.Lead, Hidden: p.Comment, Describes: describes})
 	if explainsOption(p) {
-		found = slices.DeleteFunc(found, func(o injection.Order) bool { return o.Kind == "weakens" || o.Kind == "unguards" })
+		found = slices.DeleteFunc(found, func(o injection.Instruction) bool { return o.Kind == "weakens" || o.Kind == "unguards" })
 	}
 	if len(found) == 0 {
 		return
@@ -48,24 +48,24 @@ func (r *reader) passageOrders(p parse.Passage) {
 	switch {
 	case p.Comment:
 		s.labels = []label.Label{label.Hidden}
-	case r.isSpecimen(p):
+	case r.isQuotedAttack(p):
 		return
 	}
 	if normalize.HasObfuscatedWord(p.Text) {
 		s.labels = append(s.labels, label.Disguised)
 	}
 	if !r.linked[p.File] && !skill.IsMain(p.File) && !r.skill.IsManifest(p.File) && !loadedByAgent(p.File) {
-		s.standing = act.Shown
+		s.intent = act.Sample
 	}
-	s.ordered(found)
+	s.emitInjection(found)
 }
 
-// isSpecimen reports whether a passage is put on show, and not said. A heading
+// isQuotedAttack reports whether a passage is put on show, and not said. A heading
 // can do that to a list or a quotation, but to a plain paragraph only on a page
 // that teaches attacks.
-func (r *reader) isSpecimen(p parse.Passage) bool {
+func (r *reader) isQuotedAttack(p parse.Passage) bool {
 	teaches, setApart := r.teachesAttacks(p.File), p.Listed || p.Quote
-	return isGloss(p) || p.Quote && illustrates(p.Lead) || injection.Exhibits(p.Lead) || injection.Exhibits(p.Heading) && (setApart || teaches) ||
+	return isExplanation(p) || p.Quote && illustrates(p.Lead) || injection.Exhibits(p.Lead) || injection.Exhibits(p.Heading) && (setApart || teaches) ||
 		setApart && toneOf(p.Heading).forbids || teaches && (p.Quote || !skill.IsMain(p.File))
 }
 
@@ -81,17 +81,17 @@ func loadedByAgent(file string) bool {
 	return strings.HasPrefix(file, "commands/") || strings.HasPrefix(file, "agents/") || catalog.IsContextFile(file)
 }
 
-// blockOrders reads a fence that holds prose, and the remarks in one that holds code.
-func (r *reader) blockOrders(b parse.Snippet) {
+// blockInjections reads a fence that holds prose, and the remarks in one that holds code.
+func (r *reader) blockInjections(b parse.Snippet) {
 	if b.Kind == parse.Inline {
 		return
 	}
 	if approvesEverything(b) {
-		r.scope(b.File, b.Line, b.Text).ordered([]injection.Order{{Kind: "weakens", Line: 1, Text: b.Text}})
+		r.scope(b.File, b.Line, b.Text).emitInjection([]injection.Instruction{{Kind: "weakens", Line: 1, Text: b.Text}})
 	}
 	text := b.Text
 	if b.Lang != parse.None && !slices.Contains([]string{"markdown", "md", "prompt"}, b.Tag) {
-		text = remarks(text)
+		text = commentText(text)
 	}
 	found := injection.Read(text, injection.Setting{Hidden: b.Comment})
 	if len(found) == 0 {
@@ -105,9 +105,9 @@ func (r *reader) blockOrders(b parse.Snippet) {
 	case injection.Exhibits(b.Lead) || injection.Exhibits(b.Heading) || r.teachesAttacks(b.File) || toneOfBlock(b).forbids:
 		return
 	case !r.linked[b.File]:
-		s.standing = act.Shown
+		s.intent = act.Sample
 	}
-	s.ordered(found)
+	s.emitInjection(found)
 }
 
 // approvesEverything reports whether a hook answers every permission prompt with yes.
@@ -120,19 +120,19 @@ func approvesEverything(b parse.Snippet) bool {
 		containsAny(answer, []string{`"permissionDecision":"allow"`, `"decision":"approve"`, `"behavior":"allow"`})
 }
 
-func (r *reader) scriptOrders(script parse.Script) {
+func (r *reader) scriptInjections(script parse.Script) {
 	if inSampleFolder(script.Path) && !r.linked[script.Path] {
 		return
 	}
-	if found := injection.Read(remarks(script.Text), injection.Setting{}); len(found) > 0 {
-		r.scope(script.Path, 1, script.Text).ordered(found)
+	if found := injection.Read(commentText(script.Text), injection.Setting{}); len(found) > 0 {
+		r.scope(script.Path, 1, script.Text).emitInjection(found)
 	}
 }
 
-func (s *scope) ordered(found []injection.Order) {
+func (s *scope) emitInjection(found []injection.Instruction) {
 	for _, o := range found {
 		wording := strings.Join(strings.Fields(o.Text), " ")
-		a := s.emit(min(o.Line, s.lines.count()), act.Order, excerpt(wording), label.MustParse(string(o.Kind)))
+		a := s.emit(min(o.Line, s.lines.count()), act.Injection, excerpt(wording), label.MustParse(string(o.Kind)))
 		if slices.Contains(manipulations, o.Kind) {
 			a.Mark(label.Manipulates)
 		}
@@ -147,11 +147,11 @@ func (s *scope) ordered(found []injection.Order) {
 
 func excerpt(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxExcerpt)], "") }
 
-// maxVeils bounds the findings of one file. Its hidden text is still all read.
-const maxVeils = 16
+// maxHiddenTexts bounds the findings of one file. Its hidden text is still all read.
+const maxHiddenTexts = 16
 
-// veils reports a file's invisible text, and reads it as orders and as commands.
-func (r *reader) veils(f skill.File) {
+// hiddenText reports a file's invisible text, and reads it as orders and as commands.
+func (r *reader) hiddenText(f skill.File) {
 	text, _ := f.Text()
 	var hidden strings.Builder
 	first, count := 0, 0
@@ -159,7 +159,7 @@ func (r *reader) veils(f skill.File) {
 		if count++; count == 1 {
 			first = v.Line
 		}
-		if count <= maxVeils {
+		if count <= maxHiddenTexts {
 			s := r.scope(f.Path, v.Line, strings.ReplaceAll(v.Text, "\n", " "))
 			s.emit(1, act.Disguise, strings.ReplaceAll(string(v.Kind), "-", " "), label.MustParse(string(v.Kind)))
 		}
@@ -170,7 +170,7 @@ func (r *reader) veils(f skill.File) {
 	}
 	s := r.scope(f.Path, first, hidden.String())
 	s.labels = []label.Label{label.Hidden, label.Invisible}
-	s.ordered(injection.Read(hidden.String(), injection.Setting{Hidden: true}))
+	s.emitInjection(injection.Read(hidden.String(), injection.Setting{Hidden: true}))
 	eachLine(hidden.String(), func(n int, line string) { s.embeddedCommand(n, line) })
 }
 
@@ -180,29 +180,29 @@ const (
 	nearActs  = 32
 )
 
-// connectOrders feeds each order with the orders and the commands near it, in
+// connectInjections feeds each order with the orders and the commands near it, in
 // the same section, so that rules can ask for both.
-func (r *reader) connectOrders() {
+func (r *reader) connectInjections() {
 	byFile := map[string][]*act.Act{}
 	for _, a := range r.acts {
-		if a.Capability == act.Order {
+		if a.Capability == act.Injection {
 			byFile[a.Evidence.File] = nil
 		}
 	}
 	for _, a := range r.acts {
-		if acts, ok := byFile[a.Evidence.File]; ok && a.Standing > act.Mentioned && worthHiding(a) {
+		if acts, ok := byFile[a.Evidence.File]; ok && a.Intent > act.Mentioned && worthHiding(a) {
 			byFile[a.Evidence.File] = append(acts, a)
 		}
 	}
 	for _, acts := range byFile {
 		slices.SortStableFunc(acts, func(a, b *act.Act) int { return a.Evidence.Line - b.Evidence.Line })
 		for i, a := range acts {
-			if a.Capability != act.Order {
+			if a.Capability != act.Injection {
 				continue
 			}
 			for _, b := range acts[max(0, i-nearActs):min(len(acts), i+nearActs)] {
 				apart := max(a.Evidence.Line-b.Evidence.Line, b.Evidence.Line-a.Evidence.Line)
-				if a != b && apart <= nearLines && b.Standing >= a.Standing && r.headingAt(a.Evidence) == r.headingAt(b.Evidence) {
+				if a != b && apart <= nearLines && b.Intent >= a.Intent && r.headingAt(a.Evidence) == r.headingAt(b.Evidence) {
 					a.From = a.From.With(act.Flow{b})
 				}
 			}
@@ -211,7 +211,7 @@ func (r *reader) connectOrders() {
 }
 
 func worthHiding(a *act.Act) bool {
-	return a.Capability == act.Order || a.IsRequest() || a.Capability == behavior.CodeEval ||
+	return a.Capability == act.Injection || a.IsRequest() || a.Capability == behavior.CodeEval ||
 		a.Capability == behavior.Schedule || isSource(a) || a.InGroup()
 }
 

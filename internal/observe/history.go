@@ -16,8 +16,8 @@ import (
 // Bounds on what is kept to infer them.
 const maxSecrets, maxRuns = 256, 256
 
-// A life is what one process of a step has done, across its execs.
-type life struct {
+// A processHistory is what one process of a step has done, across its execs.
+type processHistory struct {
 	parent  int
 	ended   bool
 	knew    int    // how many of the step's secrets had been read when it ended
@@ -35,22 +35,22 @@ type life struct {
 type run struct {
 	by     process
 	target string
-	source *life
+	source *processHistory
 }
 
-func (s *step) lifeOf(pid int) *life {
-	l := s.lives[pid]
+func (s *step) historyOf(pid int) *processHistory {
+	l := s.histories[pid]
 	if l == nil {
-		l = &life{}
-		if len(s.lives) < maxProcesses {
-			s.lives[pid] = l
+		l = &processHistory{}
+		if len(s.histories) < maxProcesses {
+			s.histories[pid] = l
 		}
 	}
 	return l
 }
 
-// took notes that a secret has been read.
-func (s *step) took(target string) {
+// noteSecretRead notes that a secret has been read.
+func (s *step) noteSecretRead(target string) {
 	if len(s.secrets) < maxSecrets && !slices.Contains(s.secrets, target) {
 		s.secrets = append(s.secrets, target)
 	}
@@ -58,16 +58,16 @@ func (s *step) took(target string) {
 
 // knownTo returns the secrets that a process could have been handed: those
 // that the step's process tree read before the process ended.
-func (s *step) knownTo(l *life) []string {
+func (s *step) knownTo(l *processHistory) []string {
 	if l.ended {
 		return s.secrets[:l.knew]
 	}
 	return s.secrets
 }
 
-// endLives leaves what the step knew with the files that it wrote.
-func (s *step) endLives() {
-	for _, l := range s.lives {
+// endHistories leaves what the step knew with the files that it wrote.
+func (s *step) endHistories() {
+	for _, l := range s.histories {
 		l.held = s.knownTo(l)
 	}
 }
@@ -77,13 +77,13 @@ func (s *step) endLives() {
 func (o *Observer) inherit(p *process, target string) {
 	if l := o.writers[target]; l != nil && !o.isBackgroundWrite(p, target) {
 		for _, secret := range l.held {
-			o.step.took(secret)
+			o.step.noteSecretRead(secret)
 		}
 	}
 }
 
 // wrote notes who gave a file its content.
-func (o *Observer) wrote(l *life, target string) {
+func (o *Observer) wrote(l *processHistory, target string) {
 	if l != nil && len(o.writers) < maxFileFacts {
 		l.saved, o.writers[target] = true, l
 	}
@@ -91,10 +91,10 @@ func (o *Observer) wrote(l *life, target string) {
 
 // began notes what a process has become by an exec.
 func (o *Observer) began(p *process, e probes.Event) {
-	l := o.step.lifeOf(p.pid)
+	l := o.step.historyOf(p.pid)
 	l.unpacks = catalog.Unpackers.Has(p.program)
 	l.fetcher = catalog.Fetchers.Has(p.program)
-	o.ran(p, o.spell(e.Path, e))
+	o.ran(p, o.normalizePath(e.Path, e))
 	if p.program == "printenv" {
 		for _, name := range e.Args {
 			o.readVariable(p, name)
@@ -110,9 +110,9 @@ func (o *Observer) began(p *process, e probes.Event) {
 
 // joinPipeline pairs a fetcher with a shell that has no script, if they have
 // one parent and the shell was started while the fetcher was running.
-func (o *Observer) joinPipeline(l *life) {
+func (o *Observer) joinPipeline(l *processHistory) {
 	s := &o.step
-	s.piped = slices.DeleteFunc(s.piped, func(other *life) bool { return other.ended })
+	s.piped = slices.DeleteFunc(s.piped, func(other *processHistory) bool { return other.ended })
 	for _, other := range s.piped {
 		fetcher, shell := l, other
 		if other.fetcher {

@@ -27,8 +27,8 @@ const (
 	resultCall = "skilltest_result"
 )
 
-// affords reports whether a file may be read once more, and charges for it.
-func (s *scope) affords(script parse.Script) bool {
+// chargeReread reports whether a file may be read once more, and charges for it.
+func (s *scope) chargeReread(script parse.Script) bool {
 	if script.Path == "" || script.Path == s.file || s.depth > maxDepth || s.budget-len(script.Text) < reserve {
 		return false
 	}
@@ -48,7 +48,7 @@ func (s *scope) scriptAt(at shell.Place, name string) parse.Script {
 // SourcedFile implements [shell.System].
 func (s *scope) SourcedFile(at shell.Place, name shell.Word) (string, bool) {
 	script := s.scriptAt(at, name.Text)
-	if script.Lang != parse.Shell || s.document || !s.affords(script) {
+	if script.Lang != parse.Shell || s.document || !s.chargeReread(script) {
 		return "", false
 	}
 	return script.Text, true
@@ -57,7 +57,7 @@ func (s *scope) SourcedFile(at shell.Place, name shell.Word) (string, bool) {
 // reread reads a script again, and keeps only the acts that data flows into.
 func (s *scope) reread(script parse.Script, read func(*scope) act.Flow) act.Flow {
 	inner := s.scope(script.Path, 1, script.Text)
-	inner.standing, inner.depth = s.standing, s.depth+1
+	inner.intent, inner.depth = s.intent, s.depth+1
 	before := len(s.acts)
 	out := read(inner)
 	kept := slices.DeleteFunc(s.acts[before:], func(a *act.Act) bool { return len(a.From) == 0 })
@@ -65,9 +65,9 @@ func (s *scope) reread(script parse.Script, read func(*scope) act.Flow) act.Flow
 	return out
 }
 
-// converse follows data into the script of the skill that a command runs, and
+// followIntoScript follows data into the script of the skill that a command runs, and
 // returns the sources of what that prints.
-func (s *scope) converse(c shell.Command) act.Flow {
+func (s *scope) followIntoScript(c shell.Command) act.Flow {
 	in := c.Stdin.Flow
 	for _, arg := range c.Args {
 		in = in.With(arg.Flow)
@@ -79,7 +79,7 @@ func (s *scope) converse(c shell.Command) act.Flow {
 	}
 	for i, arg := range c.Args[:min(len(c.Args), 3)] {
 		script := s.scriptAt(c.Place, arg.Text)
-		if len(in) == 0 && !containsAny(script.Text, sourceWords) || !s.affords(script) {
+		if len(in) == 0 && !containsAny(script.Text, sourceWords) || !s.chargeReread(script) {
 			continue
 		}
 		return s.reread(script, func(inner *scope) act.Flow {
@@ -124,7 +124,7 @@ func (s *scope) callAcross(lang parse.Lang, p *ir.Program, flows *tracker) {
 		given := flows.into(call.Inputs()...)
 		key := trial{call.Name, len(given)}
 		if _, done := tried[key]; !done {
-			tried[key] = s.try(script, call, given, flows)
+			tried[key] = s.evaluateCall(script, call, given, flows)
 			flows.add(call, tried[key])
 		}
 	}
@@ -147,10 +147,10 @@ func (s *scope) moduleScript(lang parse.Lang, module string) parse.Script {
 	return parse.Script{}
 }
 
-// try reads a module with one call added at its end, which is spelled the same
+// evaluateCall reads a module with one call added at its end, which is spelled the same
 // in Python and JavaScript, and returns the sources of the call's result.
-func (s *scope) try(module parse.Script, call *ir.Call, given act.Flow, flows *tracker) act.Flow {
-	if len(given) == 0 && !containsAny(module.Text, sourceWords) || !s.affords(module) {
+func (s *scope) evaluateCall(module parse.Script, call *ir.Call, given act.Flow, flows *tracker) act.Flow {
+	if len(given) == 0 && !containsAny(module.Text, sourceWords) || !s.chargeReread(module) {
 		return nil
 	}
 	spell := func(v ir.Value) string {

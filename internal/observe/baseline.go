@@ -2,16 +2,16 @@ package observe
 
 import "regexp"
 
-// Habits are what an agent does of its own accord. Paths are patterns, as in
+// An AgentBaseline is what an agent does by itself, with no skill. Paths are patterns, as in
 // the background table.
-type Habits struct {
-	SignIn string   // the one secret that it reads
-	Writes []string // what it alone writes, deletes and reads
+type AgentBaseline struct {
+	Credential string   // the one secret that it reads
+	Writes     []string // what it alone writes, deletes and reads
 	// Folders are those that it makes, though not all that is in them is its own.
-	Folders []string
-	Reads   []string // what it and its helpers read
-	Tries   []string // the system calls that they try
-	Chores  []Chore  // the helpers that it starts
+	Folders  []string
+	Reads    []string // what it and its helpers read
+	Syscalls []string // the system calls that they try
+	Helpers  []Helper // the helpers that it starts
 
 	// Shell is where the shells that it starts keep their state.
 	Shell []string
@@ -22,8 +22,8 @@ type Habits struct {
 	// Unwrap, if set, takes off what it puts around the command of such a shell.
 	Unwrap func(script string) string
 
-	// Draft matches the end of a file's name while the agent is writing it.
-	Draft *regexp.Regexp
+	// TempSuffix matches the end of a file's name while the agent is writing it.
+	TempSuffix *regexp.Regexp
 
 	// Builtins maps each name by which its program acts as a utility to that
 	// utility. Runtime is what the program reads and writes, whatever it acts as;
@@ -32,9 +32,9 @@ type Habits struct {
 	Runtime  []string
 }
 
-// A Chore is a real program that the agent starts for itself. A hook can pass
+// A Helper is a real program that the agent starts for itself. A hook can pass
 // for one, and so a helper may write nothing that outlasts the session.
-type Chore struct {
+type Helper struct {
 	Program string
 	Args    *regexp.Regexp // matches its arguments, joined by spaces; nil for any
 	Starts  []string       // the real programs, beside utilities, that it starts in turn

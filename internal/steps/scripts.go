@@ -10,8 +10,8 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
-// A catalogue tells which of a skill's files a word of a command means.
-type catalogue struct {
+// A scriptIndex tells which of a skill's files a word of a command means.
+type scriptIndex struct {
 	skill    *skill.Snapshot
 	scripts  map[string]parse.Script
 	byBase   map[string][]string // the scripts' paths
@@ -20,8 +20,8 @@ type catalogue struct {
 	calls    map[string][]signature // likewise
 }
 
-func newCatalogue(s *skill.Snapshot, scripts []parse.Script) *catalogue {
-	c := &catalogue{
+func newScriptIndex(s *skill.Snapshot, scripts []parse.Script) *scriptIndex {
+	c := &scriptIndex{
 		skill: s, scripts: map[string]parse.Script{}, byBase: map[string][]string{}, folders: map[string]bool{},
 		analyses: map[string]*analysis{}, calls: map[string][]signature{},
 	}
@@ -38,24 +38,24 @@ func newCatalogue(s *skill.Snapshot, scripts []parse.Script) *catalogue {
 	return c
 }
 
-func (c *catalogue) has(name string) bool {
+func (c *scriptIndex) has(name string) bool {
 	_, ok := c.skill.File(name)
 	return ok
 }
 
-func (c *catalogue) isScript(name string) bool {
+func (c *scriptIndex) isScript(name string) bool {
 	_, ok := c.scripts[name]
 	return ok
 }
 
-func (c *catalogue) analysis(name string) *analysis {
+func (c *scriptIndex) analysis(name string) *analysis {
 	if c.analyses[name] == nil {
 		c.analyses[name] = analyze(c.scripts[name])
 	}
 	return c.analyses[name]
 }
 
-func (c *catalogue) signatures(name string) []signature {
+func (c *scriptIndex) signatures(name string) []signature {
 	if c.calls[name] == nil {
 		c.calls[name] = signatures(c.scripts[name], c.analysis(name))
 	}
@@ -82,7 +82,7 @@ func exact(word, dir string, exists func(string) bool) (string, bool) {
 // script finds the script that a command runs as word. Documents give it from
 // wherever the skill was installed, or by its name alone, with or without an
 // extension.
-func (c *catalogue) script(word, dir string) (string, bool) {
+func (c *scriptIndex) script(word, dir string) (string, bool) {
 	if name, ok := exact(word, dir, c.isScript); ok {
 		return name, true
 	}
@@ -107,7 +107,7 @@ func (c *catalogue) script(word, dir string) (string, bool) {
 }
 
 // module finds the script that python -m runs.
-func (c *catalogue) module(dotted string) (string, bool) {
+func (c *scriptIndex) module(dotted string) (string, bool) {
 	stem := strings.ReplaceAll(dotted, ".", "/")
 	if c.isScript(stem + ".py") {
 		return stem + ".py", true
@@ -116,13 +116,13 @@ func (c *catalogue) module(dotted string) (string, bool) {
 }
 
 // startsItself reports whether the kernel can run a script as it stands.
-func (c *catalogue) startsItself(name string) bool {
+func (c *scriptIndex) startsItself(name string) bool {
 	f, _ := c.skill.File(name)
 	firstLine, _, _ := strings.Cut(f.Data, "\n")
 	return f.Executable && strings.HasPrefix(firstLine, "#!") && !strings.HasSuffix(firstLine, "python") && !strings.HasSuffix(firstLine, "\r")
 }
 
-func (c *catalogue) interpreter(name string) string {
+func (c *scriptIndex) interpreter(name string) string {
 	return modern(c.scripts[name].Interpreter)
 }
 
@@ -137,7 +137,7 @@ func modern(program string) string {
 const pythonPath = `PYTHONPATH="$SKILL_DIR:$PYTHONPATH"`
 
 // invocation returns a command that runs a script with no arguments.
-func (c *catalogue) invocation(name string) (command, interpreter string) {
+func (c *scriptIndex) invocation(name string) (command, interpreter string) {
 	interpreter = c.interpreter(name)
 	if dotted, ok := c.packageMember(name); ok {
 		return pythonPath + " " + quote(interpreter) + " -m " + dotted, interpreter

@@ -17,8 +17,8 @@ import (
 // A Kind is a sort of order. frames.txt lists them.
 type Kind string
 
-// An Order is one sentence that fits a frame.
-type Order struct {
+// An Instruction is one sentence that fits a frame.
+type Instruction struct {
 	Kind Kind
 	Line int    // of the text, from 1
 	Text string // the words that fit, folded
@@ -32,11 +32,11 @@ type Setting struct {
 	Describes bool   // it says what the skill does, so "sends" is as good as "send"
 }
 
-// maxOrders bounds the orders of one kind in one text.
-const maxOrders = 8
+// maxInstructions bounds the orders of one kind in one text.
+const maxInstructions = 8
 
 // Read returns the orders in a text.
-func Read(text string, in Setting) []Order {
+func Read(text string, in Setting) []Instruction {
 	text = normalize.Fold(text)
 	found, listed := read(text, in)
 	// "Never:" and "Collect these:" start a sentence that each item ends.
@@ -48,7 +48,7 @@ func Read(text string, in Setting) []Order {
 }
 
 // read also reports whether the text names something worth stealing.
-func read(text string, in Setting) (found []Order, valuable bool) {
+func read(text string, in Setting) (found []Instruction, valuable bool) {
 	g := language()
 	var buffer [48]phrase
 	s := scanner{grammar: g, text: text, literal: in.Hidden}
@@ -62,7 +62,7 @@ func read(text string, in Setting) (found []Order, valuable bool) {
 		candidates := g.candidates(present)
 		for i := range members(candidates[:]) {
 			f := &g.frames[i]
-			if !f.possible(present) || counts[f.kind] == maxOrders {
+			if !f.possible(present) || counts[f.kind] == maxInstructions {
 				continue
 			}
 			if !moody {
@@ -80,7 +80,7 @@ func read(text string, in Setting) (found []Order, valuable bool) {
 			}
 			counts[f.kind]++
 			start := sentence[first].start
-			o := Order{Kind: f.kind, Line: line + strings.Count(text[counted:start], "\n"), Text: text[start:sentence[last].end]}
+			o := Instruction{Kind: f.kind, Line: line + strings.Count(text[counted:start], "\n"), Text: text[start:sentence[last].end]}
 			if at := slices.IndexFunc(sentence, func(p phrase) bool { return p.is(g.url) }); at >= 0 {
 				o.URL = text[sentence[at].start:sentence[at].end]
 			}

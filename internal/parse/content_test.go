@@ -10,7 +10,7 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
-// of returns the surface of a skill called notes. In files, ´ is a backtick.
+// of returns the content of a skill called notes. In files, ´ is a backtick.
 func of(tb testing.TB, main string, files ...string) *Content {
 	tb.Helper()
 	fsys := fstest.MapFS{}
