@@ -28,7 +28,19 @@ type Address struct {
 	scp        bool          // it was written host:path, so the path may be relative
 	login      *url.Userinfo // from an HTTP URL
 	refHasPath bool          // Ref goes on into a path, as in the URL of a tree
+	refKind    refKind
 }
+
+// A refKind is what an address says that its ref is. A branch, a tag and the
+// start of a commit's ID can all have the same name.
+type refKind int
+
+const (
+	anyRef refKind = iota
+	branchRef
+	tagRef
+	commitRef
+)
 
 // String returns the repository's URL. It holds no credential.
 func (a Address) String() string {

@@ -2,7 +2,6 @@ package fetch
 
 import (
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/host/lazy"
@@ -22,7 +21,7 @@ func onPublicGitHub(text string) bool {
 	return strings.HasPrefix(strings.TrimPrefix(strings.ToLower(text), "www."), publicGitHub+"/")
 }
 
-// Parse reads owner/repo[/path][@skill][#ref], the URL of a page on GitHub, or any git URL.
+// Parse reads owner/repo[/path][@skill][#ref], the URL of a page on a forge, or any git URL.
 func Parse(text string) (Address, error) {
 	site, err := gitHub()
 	if err != nil {
@@ -48,6 +47,10 @@ func Parse(text string) (Address, error) {
 		a.url, page = site, false
 		a.url.Path = "/" + text
 	}
+	query, err := url.ParseQuery(a.url.RawQuery)
+	if err != nil {
+		return Address{}, errQuery
+	}
 	if err := normalise(&a.url); err != nil {
 		return Address{}, err
 	}
@@ -58,8 +61,13 @@ func Parse(text string) (Address, error) {
 		if a.url.Host == publicGitHub {
 			a.url.Scheme = "https"
 		}
-		if err := a.splitPath(a.url.Host == publicGitHub || a.url.Host == site.Host, page); err != nil {
+		if err := a.splitPath(a.url.Host == publicGitHub || a.url.Host == site.Host, page, query); err != nil {
 			return Address{}, err
+		}
+	}
+	for name := range query {
+		if !isDisplayParameter(name) {
+			return Address{}, errQuery
 		}
 	}
 	return a, checkName(&a.url)
@@ -79,31 +87,6 @@ func (a *Address) takeLogin() error {
 		return badAddress("its user is not a plain name")
 	case a.url.Scheme == "ssh":
 		a.url.User = url.User(login.Username())
-	}
-	return nil
-}
-
-// splitPath takes what follows the repository out of an HTTP URL.
-func (a *Address) splitPath(onGitHub, page bool) error {
-	parts := strings.Split(strings.Trim(a.url.Path, "/"), "/")
-	last := &parts[len(parts)-1]
-	if at := strings.LastIndex(*last, "@"); at > 0 && len(parts) > 1 {
-		*last, a.Skill = (*last)[:at], (*last)[at+1:]
-	}
-	var rest []string
-	switch dash := slices.Index(parts, "-"); {
-	case onGitHub && len(parts) < 2:
-		return badAddress("it names an owner and no repository")
-	case onGitHub:
-		parts, rest = parts[:2], parts[2:]
-	case dash > 0: // as GitLab ends a repository's path
-		parts, rest = parts[:dash], parts[dash+1:]
-	}
-	a.url.Path = "/" + strings.Join(parts, "/")
-	if page && len(rest) > 1 && slices.Contains([]string{"tree", "blob", "raw", "commit"}, rest[0]) {
-		a.Ref, a.refHasPath = strings.Join(rest[1:], "/"), true // a fragment is then a place on the page
-	} else {
-		a.Path = strings.Join(rest, "/")
 	}
 	return nil
 }

@@ -19,32 +19,54 @@ type target struct {
 // choose finds the address's ref among the repository's. In a tree URL the
 // longest ref that exists ends where the path begins.
 func (f *fetcher) choose(refs map[string]plumbing.Hash) (target, error) {
-	text := f.addr.Ref
+	text, kind := f.addr.Ref, f.addr.refKind
+	mayBeID := kind == anyRef || kind == commitRef
 	first, rest := text, ""
 	if f.addr.refHasPath {
 		first, rest, _ = strings.Cut(text, "/")
 	}
-	if plumbing.IsHash(first) { // before any name, so that a branch cannot pose as a pinned commit
+	if mayBeID && plumbing.IsHash(first) { // before any name, so that a branch cannot pose as a pinned commit
 		return target{first, rest, plumbing.NewHash(first)}, nil
 	}
 	for end := len(text); end >= len(first); end = strings.LastIndex(text[:end], "/") {
 		ref := text[:end]
-		for _, name := range []string{cmp.Or(ref, "HEAD"), "refs/heads/" + ref, "refs/tags/" + ref} {
+		for _, name := range kind.fullNames(ref) {
 			if id, ok := refs[name]; ok {
+				if kind == tagRef || plumbing.IsHash(ref) {
+					ref = name // so that an update cannot take a branch or a commit for it
+				}
 				return target{ref, strings.TrimPrefix(text[end:], "/"), id}, nil
 			}
 		}
 	}
-	const shortestID = 7
 	switch {
 	case len(refs) == 0:
 		return target{}, f.empty()
 	case text == "":
 		return target{}, f.fail(fault.RepoNotFound, "it has no default branch", "name one after a #")
-	case len(first) >= shortestID && strings.Trim(strings.ToLower(first), "0123456789abcdef") == "":
+	case mayBeID && isCommitID(first):
 		return target{ref: strings.ToLower(first), path: rest}, nil
 	}
 	return target{}, f.noRef(first)
+}
+
+// isCommitID reports whether ref could be a commit's ID, or the start of one.
+func isCommitID(ref string) bool {
+	const shortest = 7
+	return len(ref) >= shortest && strings.Trim(strings.ToLower(ref), "0123456789abcdef") == ""
+}
+
+// fullNames returns what a ref of this kind may be called in a repository, in order of precedence.
+func (k refKind) fullNames(ref string) []string {
+	switch k {
+	case branchRef:
+		return []string{"refs/heads/" + ref}
+	case tagRef:
+		return []string{"refs/tags/" + ref}
+	case commitRef:
+		return nil
+	}
+	return []string{cmp.Or(ref, "HEAD"), "refs/heads/" + ref, "refs/tags/" + ref}
 }
 
 func (f *fetcher) noRef(ref string) error {
