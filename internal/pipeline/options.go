@@ -156,6 +156,7 @@ func NewRunner(ctx context.Context, scanner Scanner, o SandboxOptions, agent Age
 		Probe: o.Probe, Timeout: o.Timeout, StepTimeout: o.StepTimeout, Exec: o.Exec, AllBlocks: o.AllBlocks, Keep: o.Keep,
 	}
 	r.Spec.Limits.Memory = o.Memory
+	r.store.keep = o.Keep
 	if len(o.AllowHosts) > 0 {
 		if r.Allow, err = fakenet.ParseAllowlist(o.AllowHosts); err != nil {
 			return nil, err

@@ -13,6 +13,7 @@ import (
 
 // An runStore opens the store once for all the runs of a Runner.
 type runStore struct {
+	keep  bool // the runs are never pruned
 	once  sync.Once
 	store *store.Store
 }
@@ -37,6 +38,9 @@ func (a *runStore) begin(skill string, user func(text string)) *savedRun {
 		r.log, err = r.run.EventLog()
 	}
 	r.warn("the run will not be saved", err)
+	if r.run != nil && a.keep {
+		r.warn("the run may be pruned later", r.run.Pin())
+	}
 	return r
 }
 

@@ -15,9 +15,19 @@ type Kept struct {
 	root *os.Root
 }
 
+const keptFolder = "kept"
+
+// Pin exempts the run from pruning, as [Run.Keep] does, even if it has no files to keep.
+func (r *Run) Pin() error { return os.MkdirAll(filepath.Join(r.dir, keptFolder), 0o700) }
+
+func isKept(run string) bool {
+	_, err := os.Lstat(filepath.Join(run, keptFolder))
+	return err == nil
+}
+
 // Keep creates the folder for the files of the named sandbox.
 func (r *Run) Keep(sandbox string) (*Kept, error) {
-	dir := filepath.Join(r.dir, "kept", sandbox)
+	dir := filepath.Join(r.dir, keptFolder, sandbox)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}

@@ -20,13 +20,14 @@ var defaultBounds = bounds{runs: 100, bytes: 512 << 20}
 // crashed. Until then it may belong to a skilltest that is still running.
 const abandonedAfter = 24 * time.Hour
 
-// prune removes the oldest of entries past b. What it cannot remove is tried again
-// by the next command, so errors are not reported.
+// prune removes the oldest of entries past b. Runs that the user asked to keep
+// are neither removed nor counted. What it cannot remove is tried again by the
+// next command, so errors are not reported.
 func (s *Store) prune(entries []fs.DirEntry, b bounds) {
 	var used bounds
 	for _, e := range slices.Backward(entries) {
 		dir := filepath.Join(s.dir, e.Name())
-		if !e.IsDir() || mayBeLive(dir) {
+		if !e.IsDir() || mayBeLive(dir) || isKept(dir) {
 			continue
 		}
 		used.runs++

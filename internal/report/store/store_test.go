@@ -120,3 +120,22 @@ func TestKeptFilesAreInert(t *testing.T) {
 		t.Errorf("kept %q, want %q", got, want)
 	}
 }
+
+func TestPruneSparesKeptRuns(t *testing.T) {
+	s := &Store{dir: t.TempDir()}
+	for _, name := range []string{"1-kept", "2", "3", "4-kept"} {
+		r := &Run{dir: filepath.Join(s.dir, name), store: s}
+		must(t, os.Mkdir(r.dir, 0o700), r.SaveReport([]byte("{}")))
+		if len(name) > 1 {
+			kept, err := r.Keep("worktree")
+			must(t, err)
+			must(t, kept.Close())
+		}
+	}
+	entries, err := os.ReadDir(s.dir)
+	must(t, err)
+	s.prune(entries, bounds{runs: 1, bytes: 1000})
+	if left, _ := fs.Glob(os.DirFS(s.dir), "*"); !slices.Equal(left, []string{"1-kept", "3", "4-kept"}) {
+		t.Errorf("left %q", left)
+	}
+}
