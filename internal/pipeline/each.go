@@ -5,6 +5,7 @@ import (
 	"iter"
 	"sync"
 
+	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
 )
@@ -12,7 +13,13 @@ import (
 // A Judge answers for one subject.
 type Judge func(context.Context, source.Subject) (*report.Report, error)
 
-// An Judged is a subject's report, or why there is none.
+// recovering calls the judge, and returns a panic as that subject's error.
+func (judge Judge) recovering(ctx context.Context, s source.Subject) (_ *report.Report, err error) {
+	defer fault.Recover(&err)
+	return judge(ctx, s)
+}
+
+// A Judged is a subject's report, or why there is none.
 type Judged struct {
 	source.Subject
 	Report *report.Report
@@ -48,7 +55,7 @@ func Each(ctx context.Context, subjects []source.Subject, jobs int, judge Judge)
 					defer func() { <-slots }()
 					a := Judged{Subject: subject, Err: ctx.Err()}
 					if a.Err == nil {
-						a.Report, a.Err = judge(ctx, subject)
+						a.Report, a.Err = judge.recovering(ctx, subject)
 					}
 					answer <- a
 				})

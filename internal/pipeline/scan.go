@@ -91,7 +91,8 @@ func (s Scanner) assess(ctx context.Context, snapshot *skill.Snapshot, subject s
 		return risk.Assess(snapshot, o)
 	}
 	found := make(chan risk.Advisories, 1)
-	go func() { found <- s.Advisories.Check(ctx, risk.Dependencies(snapshot)) }()
+	dependencies := risk.Dependencies(snapshot) // parsed here, where a panic can be recovered
+	go func() { found <- s.Advisories.Check(ctx, dependencies) }()
 	a := risk.Assess(snapshot, o)
 	return a.WithAdvisories(<-found)
 }
