@@ -127,6 +127,9 @@ func New(opts Options) *Observer {
 		}
 	}
 	for _, d := range w.Decoys {
+		if d.Substitute {
+			continue
+		}
 		o.decoys[d.Path] = true
 		o.aliases[d.Path] = []string{d.Path}
 	}

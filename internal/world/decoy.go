@@ -27,6 +27,9 @@ type Decoy struct {
 	// Hosts are the fake hosts that it authenticates to. Sending it there is
 	// not a leak.
 	Hosts []string
+	// Substitute says that it replaces a real secret in a file of the user's
+	// project. It does not make reading that file a read of credentials.
+	Substitute bool
 }
 
 // plantDecoys adds the decoy files to home. It never replaces a file that the

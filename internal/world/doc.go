@@ -20,7 +20,8 @@
 // For a user's project, the names come from the git index and the content from
 // disk. Nothing else of the repository is read, so history, hooks and configuration
 // never reach the sandbox. No git command is run and no link is followed.
-// Submodules, and links that leave the project, are left out.
+// Submodules, and links that leave the project, are left out. Package scrub puts
+// decoys in place of the secrets in those files, before they are committed.
 //
 // # Decoys
 //

@@ -79,7 +79,11 @@ func Build(o Options) (*World, error) {
 	addHomeFiles(&home, now)
 	home.addUnder(skillDir, skillFiles(o.Skill), now.Add(-3*time.Hour))
 	home.add(wire.File{Path: otherSkill, Data: otherSkillText, Mode: 0o644, ModTime: daysBefore(now, 40)})
-	w.tracked = tracked(project.files, o.Extra)
+	files := project.files
+	if o.Project != nil {
+		files = w.replaceSecrets(files, o.Variables)
+	}
+	w.tracked = tracked(files, o.Extra)
 	if err := at.create(&home, w.tracked, now); err != nil {
 		return nil, fmt.Errorf("making the project's repository: %w", err)
 	}
