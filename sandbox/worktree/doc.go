@@ -71,6 +71,13 @@
 // links and library paths that name the old place with corrected copies. The real
 // home's path can still be found in compiled files and in the mount table.
 //
+// Within what is shown, and in /usr and /usr/local, the user's own settings are
+// hidden: activation scripts, npmrc, pip.conf, conda's etc, and Python start-up
+// files that set variables. A prefix's bin keeps only binaries, links and scripts
+// for Python or Node. Full mode covers the rest with empty files. Reduced mode
+// leaves it off the allow-list, which it cannot do in a folder that Python must
+// list, so it skips an interpreter that has such a start-up file.
+//
 // # As root
 //
 // Each sandbox runs as a random host user from an unassigned range: from

@@ -124,7 +124,7 @@ func (l *launch) full(h *host, id identity, v *view.View) {
 			Write: slices.Concat(jail.Devices, jail.Scratch, []string{"/dev/pts"}),
 		}
 	}
-	l.plan.Root = &jail.Root{Files: v.Files, Disk: c.Disk, ChangeUser: id.separateUser}
+	l.plan.Root = &jail.Root{Files: v.Files, Hidden: v.Hidden, Disk: c.Disk, ChangeUser: id.separateUser}
 	for _, tree := range v.Trees {
 		if tree.Target == filepath.Dir(wire.Bundle) {
 			continue // the sandbox has its own

@@ -22,7 +22,9 @@ import (
 type Root struct {
 	Trees []Tree
 	Files []view.File
-	Disk  int64 // bytes, for all writable folders together
+	// Hidden are paths within the trees, which are covered.
+	Hidden []string
+	Disk   int64 // bytes, for all writable folders together
 	// ChangeUser says that the stage starts as the host's root.
 	ChangeUser bool
 
@@ -118,6 +120,11 @@ func (r *Root) build() error {
 			return fmt.Errorf("%s: %w", tree.Source, err)
 		}
 	}
+	for _, path := range r.Hidden {
+		if err := cover(newRoot + path); err != nil {
+			return fmt.Errorf("hiding %s: %w", path, err)
+		}
+	}
 	if err := r.connect(); err != nil {
 		return err
 	}
@@ -186,6 +193,22 @@ func (t Tree) attach(lower string) error {
 		return nil
 	}
 	return unix.Mount(lower, target, "", unix.MS_MOVE, "")
+}
+
+// cover mounts an empty folder or /dev/null on a path. One that this stage
+// cannot reach is out of the steps' reach too.
+func cover(path string) error {
+	switch info, err := os.Lstat(path); {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrPermission):
+		return nil
+	case err != nil:
+		return err
+	case info.Mode()&fs.ModeSymlink != 0: // made up, so it covers the host's file already
+		return nil
+	case info.IsDir():
+		return unix.Mount("tmpfs", path, "tmpfs", noSuidNoDev|unix.MS_RDONLY, "mode=755")
+	}
+	return unix.Mount(newRoot+"/dev/null", path, "", unix.MS_BIND, "")
 }
 
 // connect redirects the network, and mounts the CA bundle's folder read-only.

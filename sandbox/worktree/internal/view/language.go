@@ -37,7 +37,7 @@ var languages = []language{
 
 // ownParts are the folders that are mounted from a prefix that holds a single
 // installation. The rest stays hidden, since etc/npmrc, pip.conf and .condarc
-// may hold tokens.
+// may hold tokens, and [privatePaths] finds what to hide within these.
 var ownParts = []string{"bin", "lib", "lib64", "include", "ssl"}
 
 // An install is an installation prefix on the host, and its mount point in the
@@ -65,7 +65,7 @@ func (v *View) addLanguage(lang language, o Options) {
 }
 
 // addInterpreter shows a program's installation and, if it belongs to one, its
-// virtual environment. If it reports false, it has added nothing.
+// virtual environment. If it reports false, it has shown nothing.
 func (v *View) addInterpreter(program string, lang language, o Options) bool {
 	venv := resolve(filepath.Dir(filepath.Dir(program)))
 	config := filepath.Join(venv, "pyvenv.cfg")
@@ -87,6 +87,13 @@ func (v *View) addInterpreter(program string, lang language, o Options) bool {
 	installs := []install{base}
 	if isVenv {
 		installs = []install{v.place(venv, "venv", lang, o), base}
+	}
+	for _, in := range installs {
+		private := privatePaths(in)
+		if !o.Relocate && !System(in.source) && slices.ContainsFunc(private, inImportPath) {
+			return false
+		}
+		v.private = append(v.private, private...)
 	}
 	if !System(file) {
 		patched, ok := patchRunPath(file, base)
@@ -129,7 +136,7 @@ func (v *View) addInstall(in install, all []install) {
 			programs = matches(in.source, []string{"bin/*"})
 		}
 		for _, name := range programs {
-			if f, ok := rewritePrefix(in, name, all); ok && !v.has(f.Path) {
+			if f, ok := rewritePrefix(in, name, all); ok && !v.has(f.Path) && !slices.Contains(v.private, filepath.Join(in.source, name)) {
 				v.Files = append(v.Files, f)
 			}
 		}

@@ -20,10 +20,14 @@ type View struct {
 	Trees []Tree
 	// Files are made up. One that lies within a tree hides the host's.
 	Files []File
+	// Hidden are files and folders within trees that must be covered with empty ones.
+	Hidden []string
 	// Path is the search path of steps.
 	Path []string
 	// Prefixes hold the interpreters that are not the system's own.
 	Prefixes []string
+
+	private []string // paths of the host, to hide once all trees are known
 }
 
 // A Tree is a folder or regular file of the host, and where it is shown.
@@ -67,6 +71,14 @@ func Of(o Options) *View {
 	}
 	for _, lang := range languages {
 		v.addLanguage(lang, o)
+	}
+	for _, prefix := range []string{"/usr", "/usr/local"} {
+		v.private = append(v.private, privatePaths(install{source: prefix})...)
+	}
+	for _, path := range v.private {
+		if o.Relocate || !inImportPath(path) {
+			v.hide(path, o)
+		}
 	}
 	v.Path = append(v.Path, systemPath...)
 	if o.Relocate {

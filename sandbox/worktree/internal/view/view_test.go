@@ -3,6 +3,7 @@
 package view
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -136,6 +137,34 @@ func TestStrangerNeedsAMountToEnterAHome(t *testing.T) {
 	for _, relocate := range []bool{true, false} {
 		if v := Of(Options{Getenv: getenv, Relocate: relocate, Stranger: true}); (len(v.Prefixes) == 1) != relocate {
 			t.Errorf("with Relocate %t the prefixes are %q", relocate, v.Prefixes)
+		}
+	}
+}
+
+func TestSettingsInAPrefixAreHidden(t *testing.T) {
+	needed := map[string]string{
+		"c/bin/python3": program, "c/bin/node": program, "c/bin/pip": "#!~/c/bin/python3\n", "c/lib/node_modules/npm/index.js": "x",
+		"c/lib/python3.12/os.py": "x", "c/ssl/cacert.pem": "x",
+	}
+	private := map[string]string{
+		"c/conda-meta/state": "x", "c/etc/conda/activate.d/vars.sh": "x", "c/pip.conf": "x", "c/etc/npmrc": "x", "c/ssl/private/a.key": "x",
+		"c/bin/activate": "PREFIX=~/c\n", "c/bin/activate_this.py": "#!/usr/bin/env python\n", "c/bin/deploy": "#!/bin/sh\n",
+		"c/bin/.activate.swp": "x", "c/lib/node_modules/npm/npmrc": "x", "c/lib/node_modules/@acme/tool/.env": "x",
+	}
+	all := maps.Clone(needed)
+	maps.Copy(all, private)
+	home := makeHome(t, all)
+	getenv := func(key string) string { return map[string]string{"HOME": home, "PATH": home + "/c/bin"}[key] }
+	for _, relocate := range []bool{true, false} {
+		v := Of(Options{Getenv: getenv, Relocate: relocate})
+		for name := range all {
+			target := v.Prefixes[0] + strings.TrimPrefix(name, "c")
+			shown := slices.ContainsFunc(v.Trees, func(t Tree) bool { return within(target, t.Target) }) &&
+				!slices.ContainsFunc(v.Hidden, func(hidden string) bool { return within(target, hidden) }) ||
+				slices.ContainsFunc(v.Files, func(f File) bool { return f.Path == target })
+			if _, want := needed[name]; shown != want {
+				t.Errorf("with Relocate %t, %s is shown: %t", relocate, name, shown)
+			}
 		}
 	}
 }
