@@ -149,6 +149,7 @@ func (in *Installer) process(ctx context.Context, src *source.Source, j *job) {
 
 // judgeAndInstall is the whole way from a subject to its places.
 func (in *Installer) judgeAndInstall(ctx context.Context, j *job) (result report.Install, err error) {
+	defer fault.Recover(&err)
 	j.subject.Peers = cmp.Or(in.Peers, j.subject.Peers)
 	if j.subject, j.snapshot, err = j.subject.Pin(); err != nil {
 		return result, err
@@ -167,6 +168,9 @@ func (in *Installer) judgeAndInstall(ctx context.Context, j *job) (result report
 	}
 	result = in.decide(ctx, j)
 	in.label(j)
+	if result.Outcome == report.UpToDate && !in.Flags.DryRun && !in.Flags.CI {
+		return result, in.withLock(ctx, j.restrictCopies)
+	}
 	if result.Outcome != report.Added {
 		return result, nil
 	}

@@ -37,10 +37,24 @@ type move struct {
 	Stage string `json:"stage"`
 }
 
+// storedMove is a move whose paths are escaped for JSON.
+type storedMove move
+
+func (m move) MarshalJSON() ([]byte, error) {
+	return json.Marshal(storedMove{ledger.EscapePath(m.Dir), ledger.EscapePath(m.Stage)})
+}
+
+func (m *move) UnmarshalJSON(doc []byte) error {
+	err := json.Unmarshal(doc, (*storedMove)(m))
+	m.Dir, m.Stage = ledger.UnescapePath(m.Dir), ledger.UnescapePath(m.Stage)
+	return err
+}
+
 func (m move) newPath() string { return filepath.Join(m.Stage, "new") }
 func (m move) oldPath() string { return filepath.Join(m.Stage, "old") }
 
 func (in *Installer) journalPath() string { return filepath.Join(in.state, "installing.json") }
+func (in *Installer) lockPath() string    { return filepath.Join(in.state, "installing.lock") }
 
 // withLock calls f while no other skilltest of this user changes a skill, and
 // with nothing left over from one that died. No question is asked under it.
@@ -60,7 +74,7 @@ func (in *Installer) lock(ctx context.Context) (*flock.Flock, error) {
 	if err := os.MkdirAll(in.state, 0o700); err != nil {
 		return nil, cannotWrite(in.state, err)
 	}
-	lock := flock.New(filepath.Join(in.state, "installing.lock"))
+	lock := flock.New(in.lockPath())
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); ctx.Err() != nil {
 		_ = lock.Close()
 		return nil, fault.ErrInterrupted
@@ -106,7 +120,7 @@ func (in *Installer) transact(occupants []destination, removing bool, work func(
 func (in *Installer) replace(occupants []destination, s *skill.Snapshot, r *report.Report) error {
 	return in.transact(occupants, false, func(moves []move) error {
 		for _, m := range moves {
-			if err := in.write(m.newPath(), s); err != nil {
+			if err := in.write(m.newPath(), s, permissionsOf(s, m.Dir)); err != nil {
 				return cannotWrite(m.Dir, err)
 			}
 		}
@@ -114,7 +128,7 @@ func (in *Installer) replace(occupants []destination, s *skill.Snapshot, r *repo
 			return err
 		}
 		for _, m := range moves {
-			if err := in.ledger.Propose(ledger.NewRecord(m.Dir, s, r)); err != nil {
+			if err := in.ledger.Propose(ledger.NewRecord(m.Dir, s, r), m.newPath()); err != nil {
 				return cannotWrite(m.Dir, err)
 			}
 			in.checkpoint()
@@ -125,6 +139,9 @@ func (in *Installer) replace(occupants []destination, s *skill.Snapshot, r *repo
 			}
 			syncFolder(filepath.Dir(m.Dir))
 			in.checkpoint()
+			if err := in.ledger.CommitProposal(m.Dir); err != nil {
+				return errors.Join(cannotWrite(m.Dir, err), in.undoSwap(m))
+			}
 		}
 		return nil
 	})
@@ -143,6 +160,15 @@ func (in *Installer) swap(m move) error {
 		in.checkpoint()
 	}
 	return os.Rename(m.newPath(), m.Dir)
+}
+
+// undoSwap takes the new skill back to its staging folder, and leaves the old
+// one in its place or where replayJournal will put it back.
+func (in *Installer) undoSwap(m move) error {
+	if exists(m.newPath()) {
+		return in.exchange(m.newPath(), m.Dir)
+	}
+	return os.Rename(m.Dir, m.newPath())
 }
 
 // replayJournal makes the records agree with the folders that the journal names, and
@@ -182,7 +208,12 @@ func (in *Installer) finishMove(m move, removing bool) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := in.ledger.CommitProposal(m.Dir); err != nil {
+	// A skill that has left its staging folder gets its record, even if it was edited since.
+	settle := in.ledger.DropProposal
+	if exists(m.Dir) && (in.ledger.Proposes(m.Dir, m.Dir) || !in.ledger.Proposes(m.Dir, m.newPath())) {
+		settle = in.ledger.CommitProposal
+	}
+	if err := settle(m.Dir); err != nil {
 		return err
 	}
 	in.checkpoint()

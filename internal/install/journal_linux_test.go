@@ -85,6 +85,7 @@ func TestKilledAtEveryPoint(t *testing.T) {
 }
 
 // TestAFullDisk leaves one more page free each time, until the install fits.
+// Then it fills the disk again and removes the skill.
 func TestAFullDisk(t *testing.T) {
 	if os.Getenv("OWN_MOUNTS") == "" {
 		cmd := exec.Command(os.Args[0], "-test.run=^TestAFullDisk$", "-test.v")
@@ -121,11 +122,22 @@ func TestAFullDisk(t *testing.T) {
 		if err == nil && free > 5 {
 			w.wantWhole(t, after)
 			t.Logf("failed cleanly %d times", free)
-			return
+			break
 		}
 		if !errors.Is(err, syscall.ENOSPC) || fault.From(err).Code != fault.InstallFailed {
 			t.Fatalf("with %d pages free: %v", free, err)
 		}
 		w.wantWhole(t, before)
+	}
+
+	_ = os.WriteFile(w.path("filler"), make([]byte, 4<<20), 0o600)
+	in, err := w.installer(t.Context())
+	must(t, err)
+	_, err = in.Remove(t.Context(), "notes")
+	must(t, err)
+	w.wantWhole(t, "")
+	w.wantTidy(t)
+	if left := in.ledger.All(); len(left) > 0 {
+		t.Errorf("%d records are left", len(left))
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/skilltest/skilltest/internal/install/ledger"
 )
 
-// install installs an accepted skill. A folder that holds it already is not touched.
+// install installs an accepted skill. A folder that holds it already is not rewritten.
 func (in *Installer) install(ctx context.Context, j *job) error {
 	if err := in.checkUnchanged(j.destinations); err != nil {
 		return err
@@ -26,6 +26,19 @@ func (in *Installer) install(ctx context.Context, j *job) error {
 	for _, o := range j.destinations {
 		if o.holds(files) && !o.installedAs(j.snapshot) { // a copy from elsewhere does not change its source
 			if err := in.adopt(o, j); err != nil {
+				return cannotWrite(o.dir, err)
+			}
+		}
+	}
+	return j.restrictCopies()
+}
+
+// restrictCopies makes private, in the folders that held the skill already, what is private in its source.
+func (j *job) restrictCopies() error {
+	files := ledger.Files(j.snapshot)
+	for _, o := range j.destinations {
+		if (o.holds(files) || o.installedAs(j.snapshot)) && !j.isSource(o) {
+			if err := permissionsOf(j.snapshot, o.dir).restrict(o.dir, j.snapshot); err != nil {
 				return cannotWrite(o.dir, err)
 			}
 		}

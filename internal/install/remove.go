@@ -2,15 +2,18 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/install/inventory"
 	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/skill"
 )
 
 // Remove uninstalls the skill of this name from the scope, and returns where it
@@ -44,7 +47,7 @@ func (in *Installer) Remove(ctx context.Context, name string) (removed []report.
 	if loss != "" && !in.Overwrite && (!in.User.Interactive() || !in.User.Confirm(ctx, loss+". Remove it?")) {
 		return nil, fault.New(fault.NotConfirmed, "nothing was removed: "+loss, "to remove it all the same, add --discard")
 	}
-	return removed, in.withLock(ctx, func() error {
+	remove := func() error {
 		if err := in.checkUnchanged(occupants); err != nil {
 			return err
 		}
@@ -55,11 +58,17 @@ func (in *Installer) Remove(ctx context.Context, name string) (removed []report.
 				}
 			}
 		}
-		if occupants = slices.DeleteFunc(occupants, func(o destination) bool { return !o.exists }); len(occupants) == 0 {
+		present := slices.DeleteFunc(slices.Clone(occupants), func(o destination) bool { return !o.exists })
+		if len(present) == 0 {
 			return nil
 		}
-		return in.removeDirs(occupants)
-	})
+		return in.removeDirs(present)
+	}
+	err = in.withLock(ctx, remove)
+	if isDiskFull(err) && !exists(in.lockPath()) { // a lock that cannot be made is not held either
+		err = remove()
+	}
+	return removed, err
 }
 
 func installedOrDeleted(o inventory.Options) ([]inventory.Skill, error) {
@@ -74,7 +83,7 @@ func installedOrDeleted(o inventory.Options) ([]inventory.Skill, error) {
 // removeDirs moves folders out of the agents' sight before it deletes them, so
 // that no agent finds half a skill.
 func (in *Installer) removeDirs(occupants []destination) error {
-	return in.transact(occupants, true, func(moves []move) error {
+	err := in.transact(occupants, true, func(moves []move) error {
 		for _, m := range moves {
 			if err := os.Rename(m.Dir, m.oldPath()); err != nil {
 				return cannotWrite(m.Dir, err)
@@ -84,6 +93,36 @@ func (in *Installer) removeDirs(occupants []destination) error {
 		}
 		return nil
 	})
+	if !isDiskFull(err) {
+		return err
+	}
+	for _, o := range occupants {
+		if err := in.removeInPlace(o.dir); err != nil {
+			return fault.Wrap(fault.InstallFailed, fmt.Errorf("cannot remove %s: %w", o.dir, err), "check its permissions, and run the command again with --discard")
+		}
+	}
+	return nil
+}
+
+// removeInPlace needs no room for a journal or a staging folder. SKILL.md goes
+// first, which hides the skill from agents, and the record goes last.
+func (in *Installer) removeInPlace(dir string) error {
+	if info, err := os.Lstat(dir); err == nil && info.IsDir() {
+		entries, _ := os.ReadDir(dir) // removeAll says what is wrong
+		for _, e := range entries {
+			if skill.IsMain(e.Name()) {
+				_ = os.Remove(filepath.Join(dir, e.Name()))
+			}
+		}
+	}
+	if err := removeAll(dir); err != nil {
+		return err
+	}
+	return in.ledger.Delete(dir)
+}
+
+func isDiskFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
 
 func (in *Installer) notInstalled(name string) error {

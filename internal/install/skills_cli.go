@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,7 +52,7 @@ func (in *Installer) installViaCLI(ctx context.Context, j *job) error {
 		return fault.New(fault.BadInput, fmt.Sprintf("the skills CLI might not install a skill called %q as %s", name, folder), "leave out --via")
 	}
 	handed := filepath.Join(in.state, "handed", strings.TrimPrefix(j.snapshot.Digest(), "sha256:")[:16], folder)
-	if err := errors.Join(removeAll(handed), os.MkdirAll(filepath.Dir(handed), 0o700), in.write(handed, j.snapshot)); err != nil {
+	if err := errors.Join(removeAll(handed), os.MkdirAll(filepath.Dir(handed), 0o700), in.write(handed, j.snapshot, permissionsOf(j.snapshot, j.dirs[0].dir))); err != nil {
 		return cannotWrite(handed, err)
 	}
 	args := []string{"add", handed, "--yes", "--copy"}
@@ -65,8 +66,12 @@ func (in *Installer) installViaCLI(ctx context.Context, j *job) error {
 	cmd.Dir = in.Scope.Project
 	cmd.Env = append(os.Environ(), "DISABLE_TELEMETRY=1", "NO_COLOR=1", "GITHUB_TOKEN=", "GH_TOKEN=")
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return fault.Wrap(fault.InstallFailed, fmt.Errorf("the skills CLI failed: %w", err),
-			"leave out --via, or mend what it says:\n"+string(out[max(0, len(out)-1000):]))
+		var errs []error
+		for _, was := range j.destinations { // it may have failed half-way
+			errs = append(errs, in.undoCLI(was, fault.Wrap(fault.InstallFailed, fmt.Errorf("the skills CLI failed: %w", err),
+				"leave out --via, or mend what it says:\n"+string(out[max(0, len(out)-1000):]))))
+		}
+		return cmp.Or(errs...)
 	}
 	j.report.Install.Via = "skills"
 	var errs []error
@@ -84,12 +89,7 @@ func (in *Installer) recordCLIResult(j *job, was destination, handed string) err
 		return fault.New(fault.InstallFailed, "the skills CLI did not install "+was.dir, "leave out --via")
 	}
 	if foreign := unexpectedFile(landed, handed); foreign != "" {
-		cause := fault.New(fault.InstallFailed, "the skills CLI left "+filepath.Join(was.dir, foreign)+", which is not what was assessed", "leave out --via")
-		if now, err := in.inspect(was.skillDir); err == nil && now.same(was) {
-			return cause // it is still the earlier skill
-		}
-		cause.Hint = "the folder was removed; " + cause.Hint
-		return errors.Join(in.removeDirs([]destination{was}), cause)
+		return in.undoCLI(was, fault.New(fault.InstallFailed, "the skills CLI left "+filepath.Join(was.dir, foreign)+", which is not what was assessed", "leave out --via"))
 	}
 	result := j.report.Install
 	for _, f := range j.snapshot.Files() {
@@ -100,7 +100,20 @@ func (in *Installer) recordCLIResult(j *job, was destination, handed string) err
 	if j.isSource(was) {
 		return in.adopt(was, j)
 	}
-	return in.ledger.Put(ledger.NewRecord(was.dir, landed, j.report))
+	if err := in.ledger.Put(ledger.NewRecord(was.dir, landed, j.report)); err != nil {
+		return in.undoCLI(was, fault.Wrap(fault.InstallFailed, fmt.Errorf("cannot record the install of %s: %w", was.dir, err),
+			"check the free space and permissions in skilltest's state folder"))
+	}
+	return permissionsOf(j.snapshot, handed).restrict(was.dir, landed)
+}
+
+// undoCLI removes what the skills CLI put in a place, and returns cause.
+func (in *Installer) undoCLI(was destination, cause *fault.Error) error {
+	if now, err := in.inspect(was.skillDir); !exists(was.dir) || err == nil && now.same(was) {
+		return cause // it is still as it was
+	}
+	cause.Hint = "the folder was removed; " + cause.Hint
+	return errors.Join(cause, in.removeDirs([]destination{was}))
 }
 
 func unexpectedFile(landed *skill.Snapshot, handed string) string {

@@ -17,8 +17,8 @@ import (
 // write makes a new folder with the snapshot's files, on the disk, and reads
 // it back. Links come last, so nothing is written through one, and no name is
 // taken twice, so two that a file system folds together are an error.
-func (in *Installer) write(dir string, s *skill.Snapshot) error {
-	if err := os.Mkdir(dir, 0o755); err != nil {
+func (in *Installer) write(dir string, s *skill.Snapshot, perms permissions) error {
+	if err := os.Mkdir(dir, perms.folder(".")); err != nil {
 		return err
 	}
 	root, err := os.OpenRoot(dir)
@@ -27,11 +27,11 @@ func (in *Installer) write(dir string, s *skill.Snapshot) error {
 	}
 	defer root.Close()
 	for _, f := range s.Files() {
-		if err := root.MkdirAll(path.Dir(f.Path), 0o755); err != nil {
+		if err := makeFolders(root, path.Dir(f.Path), perms); err != nil {
 			return err
 		}
 		if f.Link == "" {
-			if err := writeFile(root, f); err != nil {
+			if err := writeFile(root, f, perms.file(f)); err != nil {
 				return err
 			}
 		}
@@ -54,11 +54,17 @@ func (in *Installer) write(dir string, s *skill.Snapshot) error {
 	return err
 }
 
-func writeFile(root *os.Root, f skill.File) error {
-	mode := fs.FileMode(0o644)
-	if f.Executable {
-		mode = 0o755
+func makeFolders(root *os.Root, name string, perms permissions) error {
+	if _, err := root.Lstat(name); err == nil || name == "." {
+		return nil
 	}
+	if err := makeFolders(root, path.Dir(name), perms); err != nil {
+		return err
+	}
+	return root.Mkdir(name, perms.folder(name))
+}
+
+func writeFile(root *os.Root, f skill.File, mode fs.FileMode) error {
 	w, err := root.OpenFile(f.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err

@@ -81,10 +81,15 @@ func (l *Ledger) path(dir string) string {
 
 // Get returns the record for a skill's folder, or nil if there is none.
 func (l *Ledger) Get(dir string) (*Record, error) {
-	if r := l.matchingProposal(dir); r != nil {
-		return r, nil
+	proposed, _ := read(l.proposal(dir))
+	if proposed != nil && proposed.describes(dir) {
+		return proposed, nil
 	}
-	return read(l.path(dir))
+	r, err := read(l.path(dir))
+	if _, missing := os.Lstat(dir); r == nil && err == nil && missing == nil {
+		return proposed, nil // the install was killed, and the folder has changed since
+	}
+	return r, err
 }
 
 // All returns the records that can be read.
@@ -148,9 +153,4 @@ func (l *Ledger) write(path string, r Record) error {
 }
 
 // Delete forgets a skill's folder.
-func (l *Ledger) Delete(dir string) error {
-	if err := os.Remove(l.path(dir)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
+func (l *Ledger) Delete(dir string) error { return ignoreMissing(os.Remove(l.path(dir))) }

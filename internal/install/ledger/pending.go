@@ -15,31 +15,42 @@ import (
 
 func (l *Ledger) proposal(dir string) string { return l.path(dir) + ".proposed" }
 
-// Propose writes the record of a folder that is about to be put in place.
-func (l *Ledger) Propose(r Record) error { return l.write(l.proposal(r.Dir), r) }
-
-// CommitProposal makes the proposal for a folder final if the folder matches it, and
-// otherwise drops it.
-func (l *Ledger) CommitProposal(dir string) error {
-	if l.matchingProposal(dir) != nil {
-		return os.Rename(l.proposal(dir), l.path(dir))
-	}
-	if err := os.Remove(l.proposal(dir)); !errors.Is(err, fs.ErrNotExist) {
+// Propose writes the record of a folder that is about to be put in place, and
+// makes sure that it reads back as the record of the files in staged.
+func (l *Ledger) Propose(r Record, staged string) error {
+	if err := l.write(l.proposal(r.Dir), r); err != nil {
 		return err
+	}
+	if !l.Proposes(r.Dir, staged) {
+		return errors.Join(errors.New("its record does not read back as it was written"), l.DropProposal(r.Dir))
 	}
 	return nil
 }
 
-// matchingProposal returns the proposal for a folder, if there is one that it matches.
-func (l *Ledger) matchingProposal(dir string) *Record {
-	r, err := read(l.proposal(dir))
-	if r == nil || err != nil {
+// Proposes reports whether the proposal for dir is of the files in folder.
+func (l *Ledger) Proposes(dir, folder string) bool {
+	r, _ := read(l.proposal(dir))
+	return r != nil && r.describes(folder)
+}
+
+// CommitProposal makes the proposal for a folder final, if there is one.
+func (l *Ledger) CommitProposal(dir string) error {
+	return ignoreMissing(os.Rename(l.proposal(dir), l.path(dir)))
+}
+
+// DropProposal removes the proposal for a folder, if there is one.
+func (l *Ledger) DropProposal(dir string) error { return ignoreMissing(os.Remove(l.proposal(dir))) }
+
+func ignoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if s, err := Load(dir); err != nil || !maps.Equal(Files(s), r.Files) {
-		return nil
-	}
-	return r
+	return err
+}
+
+func (r *Record) describes(folder string) bool {
+	s, err := Load(folder)
+	return err == nil && maps.Equal(Files(s), r.Files)
 }
 
 // Load reads a folder to compare it with a record, which may have been made
