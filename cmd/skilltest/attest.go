@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/skilltest/skilltest/internal/fault"
-	"github.com/skilltest/skilltest/internal/host/atomicfile"
 	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/internal/policy"
 	"github.com/skilltest/skilltest/internal/report/attest"
@@ -22,8 +20,8 @@ import (
 )
 
 type attestFlags struct {
-	scan                             scanFlags
-	key, report, attestation, output string
+	scan                     scanFlags
+	key, report, attestation string
 }
 
 func (p *program) attestCommand() *cli.Command {
@@ -43,7 +41,7 @@ func (p *program) attestCommand() *cli.Command {
 			Usage:     "bind a report to the skill that it is about",
 			UsageText: "skilltest attest sign <skill> --report FILE --key FILE [--output FILE]",
 			Flags: append(sign.flags("sign with the private key in `FILE`"),
-				text(&sign.output, "", "output", "write the attestation to `FILE`")),
+				text(&sign.scan.output.file, "", "output", "write the attestation to `FILE`")),
 			Before: func(c *cli.Context) error { return sign.check(c, "report", "key") },
 			Action: func(c *cli.Context) error { return p.attestSign(c.Context, &sign, c.Args().First()) },
 		}, {
@@ -76,6 +74,7 @@ func (f *attestFlags) check(c *cli.Context, needed ...string) error {
 			return misuse(c, "--"+name+" is needed")
 		}
 	}
+	f.scan.output.signed = true
 	return f.scan.check(c)
 }
 
@@ -120,43 +119,21 @@ func (p *program) attestSign(ctx context.Context, f *attestFlags, arg string) er
 	if summary := claim.Summary(); summary != "SAFE" {
 		p.term.Warn("the report says " + summary + ", and so does the attestation")
 	}
-	if f.output == "" || f.output == "-" {
+	out := &f.scan.output
+	if !out.toFile() {
 		_, err = os.Stdout.Write(envelope)
 		return err
 	}
-	if err := f.checkOutput(s); err != nil {
-		return err
+	if out.target.stream {
+		return fault.New(fault.Usage, "--output names something other than a file", "leave it out to write to standard output")
 	}
-	if err := atomicfile.Write(f.output, envelope, 0o644); err != nil {
+	if slices.ContainsFunc(ancestors(out.target.path), func(dir string) bool { return isSameFile(dir, s.Dir()) }) {
+		return fault.New(fault.Usage, "an attestation in the skill's folder would change the digest that it signs", "give --output a file outside it")
+	}
+	if err := out.target.replace(envelope); err != nil {
 		return fault.Wrap(fault.BadInput, fmt.Errorf("cannot write the attestation: %w", err), "give --output a file in a folder that you can write")
 	}
 	return nil
-}
-
-// checkOutput refuses a place where an attestation would spoil what it is made from.
-func (f *attestFlags) checkOutput(s *skill.Snapshot) error {
-	if info, err := os.Lstat(f.output); err == nil && info.Mode().Type()&^os.ModeSymlink != 0 {
-		return fault.New(fault.Usage, "--output names something other than a file", "leave it out to write to standard output")
-	}
-	if isSameFile(f.output, f.key) || isSameFile(f.output, f.key+attest.PublicSuffix) || isSameFile(f.output, f.report) {
-		return fault.New(fault.Usage, "--output would replace a key or the report", "name another file")
-	}
-	folder, err := filepath.Abs(filepath.Dir(f.output))
-	if err == nil {
-		folder, err = filepath.EvalSymlinks(folder)
-	}
-	for ; err == nil && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if isSameFile(folder, s.Dir()) {
-			return fault.New(fault.Usage, "an attestation in the skill's folder would change the digest that it signs", "give --output a file outside it")
-		}
-	}
-	return nil
-}
-
-func isSameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 func (p *program) attestVerify(ctx context.Context, f *attestFlags, arg string) error {

@@ -78,9 +78,18 @@ func wantIncomplete(t *testing.T, doc []byte, reason string) {
 }
 
 func TestInterruptedRunIsSavedAsIncomplete(t *testing.T) {
+	t.Run("SIGINT", func(t *testing.T) { interruptRun(t, syscall.SIGINT) })
+	t.Run("SIGHUP from the shell and the kernel", func(t *testing.T) { interruptRun(t, syscall.SIGHUP, syscall.SIGHUP) })
+}
+
+func interruptRun(t *testing.T, signals ...syscall.Signal) {
+	t.Helper()
 	r := startRun(t, "stage waiting 300")
 	r.await(t, "waiting")
-	signalProcess(t, r.Process.Pid, syscall.SIGINT)
+	for _, sig := range signals {
+		signalProcess(t, r.Process.Pid, sig)
+		time.Sleep(2 * time.Millisecond)
+	}
 	if _ = r.Wait(); r.ProcessState.ExitCode() != int(exitError) || !strings.Contains(r.stdout.String(), "INTERRUPTED") {
 		t.Errorf("ended with %v and %s", r.ProcessState, &r.stdout)
 	}

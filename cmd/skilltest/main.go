@@ -3,14 +3,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/skilltest/skilltest"
+	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/policy"
 )
 
@@ -26,29 +26,36 @@ type program struct {
 	outcome policy.Outcome // the worst so far
 	json    bool           // the flags or the configuration ask for it
 
-	output *outputFlags // of a command that reports, once they are checked
+	output *outputFlags // as found in the command line, until the command has checked its own
+	inputs inputs
 }
 
 func execute(args []string) exitCode {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible()
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal does not wait for clean-up
 
 	p := &program{term: newTerminal()}
-	app := p.app()
-	cli.VersionPrinter, cli.HelpPrinter = printVersion, printHelp
-	ordered, err := flagsFirst(app, args)
-	if err == nil {
-		err = p.term.readLogLevel()
-	}
-	if err == nil {
-		err = app.RunContext(context.WithValue(ctx, programKey{}, p), ordered)
-	}
-	if err != nil {
+	if err := p.run(ctx, args); err != nil {
+		p.output.writeFailure(err, p.inputs) // first, as a broken pipe would end the program
 		p.fail(err, wantsJSON(args))
-		p.output.writeFailure(p.term, err)
 	}
 	return exitCodes[p.outcome]
+}
+
+func (p *program) run(ctx context.Context, args []string) (err error) {
+	app := p.app()
+	given, inputs := readOutputArgs(app, args)
+	if p.output, p.inputs = &given, inputs; !given.toFile() {
+		p.output = &outputFlags{} // nothing goes to standard output in a format that was not checked
+	}
+	defer fault.Recover(&err)
+
+	cli.VersionPrinter, cli.HelpPrinter = printVersion, printHelp
+	ordered, err := flagsFirst(app, args)
+	if err = cmp.Or(err, p.term.readLogLevel()); err != nil {
+		return err
+	}
+	return app.RunContext(context.WithValue(ctx, programKey{}, p), ordered)
 }
 
 func (p *program) app() *cli.App {

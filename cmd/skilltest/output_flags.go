@@ -12,9 +12,13 @@ type outputFlags struct {
 	json, verbose bool
 	views         cli.StringSlice
 
-	inputs []string // the command's arguments
-	closed bool     // the report has been written, or could not be
+	signed  bool        // the output is an attestation, so a failure creates no file
+	claimed bool        // the file has been taken or refused
+	target  *outputFile // nil unless it was taken
+	closed  bool        // the report has been written, or could not be
 }
+
+func (f *outputFlags) toFile() bool { return f.file != "" && f.file != "-" }
 
 func (f *outputFlags) flags() []cli.Flag {
 	f.format = "text"
@@ -27,11 +31,18 @@ func (f *outputFlags) flags() []cli.Flag {
 	}
 }
 
-// check settles the format. From then on, an error that ends the command is written in it.
+// check settles the format and takes the file. From then on, an error that ends
+// the command is written there.
 func (f *outputFlags) check(c *cli.Context) error {
-	if p, ok := c.Context.Value(programKey{}).(*program); ok {
-		p.output, f.inputs = f, c.Args().Slice()
+	p, ok := c.Context.Value(programKey{}).(*program)
+	if err := f.checkFormat(c); err != nil || !ok {
+		return err
 	}
+	p.output = f
+	return f.claim(p.inputs)
+}
+
+func (f *outputFlags) checkFormat(c *cli.Context) error {
 	if named := formatOfFile(f.file); named != "" && !c.IsSet("format") && !c.IsSet("json") {
 		f.format, f.json = named, false // the configuration's default gives way
 	}

@@ -23,12 +23,21 @@ func TempFiles(dir string) (paths []string) {
 }
 
 // Write atomically replaces the file at path, by renaming a synced temporary
-// file. A symbolic link at path is replaced, not followed.
+// file. A symbolic link at path is replaced, not followed. A file that
+// exists keeps its owner and permissions, and mode is for a new one.
 func Write(path string, data []byte, mode fs.FileMode) error {
 	temp := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+rand.Text()[:8]+tempSuffix)
+	old, err := os.Lstat(path)
+	replacing := err == nil && old.Mode().IsRegular()
+	if replacing {
+		mode = 0o600
+	}
 	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
+	}
+	if replacing {
+		inherit(f, old)
 	}
 	_, err = f.Write(data)
 	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {

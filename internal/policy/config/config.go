@@ -68,12 +68,31 @@ type Options struct {
 
 const maxFileBytes = 1 << 20
 
+// The names of the files that are looked for, in order of precedence.
+var (
+	userNames    = []string{"config.json", "skilltest.config.json"}
+	projectNames = []string{"skilltest.config.json", "guardskills.config.json"}
+)
+
+// Paths returns the files that [Load] looks for in the user's folder and in dir.
+func Paths(dir string) (paths []string) {
+	for _, name := range projectNames {
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	if own := userDir(); own != "" {
+		for _, name := range userNames {
+			paths = append(paths, filepath.Join(own, name))
+		}
+	}
+	return paths
+}
+
 // Load reads the user's own file, and then the named or the working directory's one.
 func Load(o Options) (Config, error) {
 	c := Config{Policy: Policy{AllowForce: true, AllowUnverifiableOverride: true}, SetBy: map[string]string{}}
 	own := layer{Config: &c, Options: o, trusted: true}
 	if dir := userDir(); dir != "" {
-		if err := own.readFirst(dir, "config.json", "skilltest.config.json"); err != nil {
+		if err := own.readFirst(dir, userNames...); err != nil {
 			return c, err
 		}
 	}
@@ -81,7 +100,7 @@ func Load(o Options) (Config, error) {
 	if o.File != "" {
 		err = own.read(o.File)
 	} else if o.Dir != "" {
-		err = layer{Config: &c, Options: o}.readFirst(o.Dir, "skilltest.config.json", "guardskills.config.json")
+		err = layer{Config: &c, Options: o}.readFirst(o.Dir, projectNames...)
 	}
 	return c, err
 }
