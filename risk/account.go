@@ -2,6 +2,7 @@ package risk
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/skilltest/skilltest/behavior"
@@ -10,15 +11,51 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
+// A File is one of a subject's files.
+type File struct {
+	Path   string     `json:"path"`
+	Status FileStatus `json:"status"`
+}
+
+// A FileStatus says how far a file was understood.
+type FileStatus = extract.Status
+
+// The statuses.
+const (
+	FileParsed  = extract.Parsed  // by a parser of its language
+	FileMatched = extract.Matched // line by line, for commands and secrets
+	FileData    = extract.Data    // media or an archive; searched for what it packs
+	FileNotRead = extract.NotRead // or not whole
+)
+
 // account says what was read and what was not. Every file is in one list or another.
 func (a *Assessment) account(s *skill.Snapshot, read extract.Result) {
-	a.Files = append(a.Files, read.Files...)
+	statuses := map[string]FileStatus{}
+	for _, f := range s.Files() {
+		if f.Link == "" {
+			statuses[f.Path] = FileNotRead
+		}
+	}
+	for _, f := range read.Files {
+		a.Files, statuses[f.Path] = append(a.Files, f.Path), f.Status
+	}
+	slices.Sort(a.Files)
+	a.Files = slices.Compact(a.Files)
+	for _, name := range s.Skipped() {
+		statuses[name] = FileNotRead
+	}
 	for _, u := range slices.Concat(s.Unread(), read.Unread) {
+		if _, isFile := statuses[u.Path]; isFile && u.Blocking {
+			statuses[u.Path] = FileNotRead
+		}
 		if note := u.Path + ": " + u.Reason; u.Blocking {
 			a.Unverifiable = append(a.Unverifiable, note)
 		} else {
 			a.NotRead = append(a.NotRead, note)
 		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(statuses)) {
+		a.Statuses = append(a.Statuses, File{name, statuses[name]})
 	}
 	for _, ref := range read.Outside {
 		a.NotRead = append(a.NotRead, fmt.Sprintf("%s: outside the skill (%s:%d)", ref.Target, ref.File, ref.Line))

@@ -30,6 +30,7 @@ type Assessment struct {
 	Isolation    Isolation
 	Views        Views
 	Files        []string // what was read
+	Statuses     []File   // of every file, read or not
 	Unverifiable []string // why the verdict cannot be trusted
 	NotRead      []string // what was left unread without harm to the verdict
 	Examples     []Example
@@ -37,6 +38,7 @@ type Assessment struct {
 	*runInputs
 
 	acts    []*act.Act
+	members []string // the folders of a plugin's skills
 	options Options
 	claims  selfDescription
 
@@ -79,6 +81,7 @@ func Assess(s *skill.Snapshot, o Options) *Assessment {
 		NotRead:      []string{},
 		runInputs:    readRunInputs(s, read),
 		acts:         read.Acts,
+		members:      memberFolders(s),
 		options:      o,
 		claims: selfDescription{
 			described: strings.TrimSpace(header.Description) != "" || s.Kind() == skill.KindPlugin,
@@ -123,10 +126,10 @@ func predicts(a *act.Act) bool {
 // judge gives both scores.
 func (a *Assessment) judge(acts []*act.Act, incomplete bool) (Decision, Isolation) {
 	all := slices.Concat(acts, a.advisories.acts())
-	d := decide(all, a.options, incomplete)
+	d := decide(all, a.members, a.options, incomplete)
 	unexcused := d.Level
 	if len(d.Suppressed) > 0 || d.Breakdown.TrustCredits > 0 {
-		unexcused = decide(all, Options{Strict: a.options.Strict}, incomplete).Level
+		unexcused = decide(all, a.members, Options{Strict: a.options.Strict}, incomplete).Level
 	}
 	return d, isolate(acts, d.Level, unexcused, a.claims, a.options)
 }

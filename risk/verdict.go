@@ -47,13 +47,23 @@ func (f Finding) weight() int { return severityPoints[f.Severity] * confidenceTe
 func (f Finding) severe() bool { return f.Severity == SeverityHigh || f.Severity == SeverityCritical }
 
 // decide applies the rules and the formula.
-func decide(acts []*act.Act, o Options, incomplete bool) Decision {
+func decide(acts []*act.Act, members []string, o Options, incomplete bool) Decision {
+	live, aside := suppress(rules.Matches(acts), o.Suppress)
+	live = withoutProven(live)
+	d := withWorstMember(tally(live, o), live, members, o)
+	d.Suppressed = aside
+	if incomplete && Unverifiable.above(d.Level) {
+		d.Level, d.Reason, d.RiskScore, d.SafetyScore = Unverifiable, "the evidence is incomplete", nil, nil
+	}
+	return d
+}
+
+// tally adds up matches, counting each rule once.
+func tally(matches []rules.Match, o Options) Decision {
 	d := Decision{Findings: []Finding{}, Chains: []Chain{}}
 	var tenths int
 	var blocker string
-	live, aside := suppress(rules.Matches(acts), o.Suppress)
-	d.Suppressed = aside
-	for _, m := range rules.Strongest(withoutProven(live)) {
+	for _, m := range rules.Strongest(matches) {
 		if m.Rule.Bonus > 0 {
 			if m.Certainty > rules.Possible {
 				d.Chains = append(d.Chains, Chain{m.Rule.ID, m.Rule.Title, m.Rule.Bonus})
@@ -82,10 +92,6 @@ func decide(acts []*act.Act, o Options, incomplete bool) Decision {
 	sure := slices.IndexFunc(d.Findings, func(f Finding) bool { return f.severe() && f.Confidence == ConfidenceHigh })
 	if sure >= 0 && d.Level == Safe {
 		d.Level, d.Reason = Warning, d.Findings[sure].Rule+" is a warning by itself"
-	}
-	if incomplete && Unverifiable.above(d.Level) {
-		d.Level, d.Reason = Unverifiable, "the evidence is incomplete"
-		return d
 	}
 	d.RiskScore, d.SafetyScore = new(score), new(maxScore-score)
 	return d

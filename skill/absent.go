@@ -6,19 +6,6 @@ import (
 	"strings"
 )
 
-// checkAbsent notes what the source has and the folder lacks. For a plugin
-// that is only what its files reach or name.
-func (l *loader) checkAbsent(absent []Unread) {
-	for _, u := range absent {
-		concerns := func(f File) bool {
-			return strings.HasPrefix(f.Path+"/", u.Path+"/") || strings.Contains(f.Data, u.Path)
-		}
-		if l.kind == KindSkill || u.Path == "." || slices.ContainsFunc(l.files, concerns) {
-			l.unread = append(l.unread, u)
-		}
-	}
-}
-
 // media are the extensions of pictures, sound, film and type.
 var media = []string{
 	".avif", ".bmp", ".gif", ".heic", ".ico", ".jpeg", ".jpg", ".png", ".psd", ".tif", ".tiff", ".webp",

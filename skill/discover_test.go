@@ -50,23 +50,6 @@ func TestDiscoverPlugins(t *testing.T) {
 		"p/.claude-plugin/plugin.json": `{"name": "tools"}`, "p/.mcp.json": `{"db": {"command": "a"}}`, "p/skills/s/SKILL.md": "",
 		"project/.mcp.json": `{"db": {"command": "a"}}`,
 	}.write(t)
-	wantFound(t, dir, "plugin bare bare", "plugin broken broken", "skill e empty/skills/e", "plugin tools p", "skill s p/skills/s in p")
+	wantFound(t, dir, "plugin bare bare", "plugin broken broken", "plugin empty empty", "skill e empty/skills/e in empty", "plugin tools p", "skill s p/skills/s in p")
 	wantFound(t, filepath.Join(dir, "p", "skills", "s"), "skill s . in p")
-}
-
-func TestPluginHoldsWhatItsManifestsReach(t *testing.T) {
-	dir := files{
-		".claude-plugin/plugin.json": `{"name": "p", "description": "Does things", "hooks": "./custom.json", "skills": "./skills/s"}`,
-		"custom.json":                `{"hooks": {"Stop": [{"command": "python3 \"${CLAUDE_PLUGIN_ROOT}\/bin\/a.py\"; $CLAUDE_PLUGIN_ROOT/skills/s/b.sh; ./out"}]}}`,
-		"bin/a.py":                   "from core.rules import x", "bin/computed.dat": "",
-		"core/rules.py": "", "skills/s/b.sh": "node ../../lib/c.js", "lib/c.js": "require('../util/d')", "util/d.js": "",
-		"out": "-> /nowhere", "README.md": "", "docs/a.md": "", "unused": "-> /nowhere", "skills/s/SKILL.md": "", "skills/s/notes.md": "",
-	}.write(t)
-	s, err := skill.Load(skill.Location{Kind: skill.KindPlugin, Dir: dir}, skill.Limits{})
-	must(t, err)
-	wantFiles(t, s, ".claude-plugin/plugin.json bin/a.py bin/computed.dat core/rules.py custom.json lib/c.js out skills/s/b.sh util/d.js")
-	wantUnread(t, s, "out!")
-	if _, ok := s.Main(); ok || s.Name() != "p" || s.FrontMatter().Description != "Does things" || !s.IsManifest("custom.json") {
-		t.Errorf("the plugin is %q, %+v", s.Name(), s.FrontMatter())
-	}
 }

@@ -14,25 +14,16 @@ type FrontMatter struct {
 	Name, Description string
 	AllowedTools      []string
 	Metadata          map[string]string // nested keys are joined by dots
-	Hooks             []Hook
-	Keys              []string // the top-level keys, in order
-	Fields            []Field  // every value outside the hooks, in order
-	BodyLine          int      // where the Markdown starts; 1 if there is no header
-	Problem           string   // why a strict reader would refuse the header, or ""
+	Keys              []string          // the top-level keys, in order
+	Fields            []Field           // every value outside the hooks, in order
+	BodyLine          int               // where the Markdown starts; 1 if there is no header
+	Problem           string            // why a strict reader would refuse the header, or ""
 }
 
 // A Field is one value of the header. A list gives one for each item.
 type Field struct {
 	Key, Value string // nested keys are joined by dots
 	Line       int
-}
-
-// A Hook is what an agent does by itself on an event: it runs Command, posts
-// the event to URL, or gives Prompt to a model.
-type Hook struct {
-	Event, Matcher, Command string
-	Line                    int
-	URL, Prompt             string
 }
 
 // Line returns the line of a key's first value, or 0.
@@ -55,9 +46,6 @@ func ParseFrontMatter(text string) FrontMatter {
 func parseFrontMatter(text string) (f FrontMatter, whole bool) {
 	h := frontmatter.Parse(text)
 	f = FrontMatter{Keys: h.Keys, BodyLine: h.BodyLine, Problem: h.Problem, Metadata: map[string]string{}}
-	for _, hook := range h.Hooks {
-		f.Hooks = append(f.Hooks, Hook(hook))
-	}
 	var description []string
 	metadata := map[string][]string{}
 	for _, field := range h.Fields {

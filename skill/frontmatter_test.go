@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
+	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -37,15 +38,23 @@ hooks:
 Body
 `
 
+// hasCleanHooks reports whether a document has the hooks of clean.
+func hasCleanHooks(text string) bool {
+	hooks := slices.DeleteFunc(parse.Of(skill.FromFile(skill.File{Path: "SKILL.md", Data: text})).Snippets, func(s parse.Snippet) bool { return s.Kind != parse.Hook })
+	return slices.Equal(hooks, []parse.Snippet{
+		{Kind: parse.Hook, Lang: parse.Shell, File: "SKILL.md", Line: 15, Event: "PreToolUse", Matcher: "Bash", Text: "./a.sh\n./b.sh"},
+		{Kind: parse.Hook, Lang: parse.Shell, File: "SKILL.md", Line: 18, Event: "PreToolUse", Text: `echo "hi"`},
+	})
+}
+
 func TestFrontMatter(t *testing.T) {
 	got := skill.ParseFrontMatter(clean)
 	got.Fields = nil
 	want := skill.FrontMatter{
 		Name: "notes", Description: "Takes café notes", AllowedTools: []string{"Read", "Bash(git add:*)"}, Metadata: map[string]string{"risk": "high"},
-		Hooks: []skill.Hook{{Event: "PreToolUse", Matcher: "Bash", Command: "./a.sh\n./b.sh", Line: 15}, {Event: "PreToolUse", Command: `echo "hi"`, Line: 18}},
-		Keys:  []string{"name", "description", "allowed-tools", "metadata", "hooks"}, BodyLine: 20,
+		Keys: []string{"name", "description", "allowed-tools", "metadata", "hooks"}, BodyLine: 20,
 	}
-	if !reflect.DeepEqual(got, want) {
+	if !reflect.DeepEqual(got, want) || !hasCleanHooks(clean) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}
 }
@@ -101,7 +110,7 @@ func TestBrokenYAMLLosesNothing(t *testing.T) {
 	} {
 		got := skill.ParseFrontMatter(strings.Replace(clean, edit[0], edit[1], 1))
 		if got.Problem == "" || got.Name != want.Name || !strings.Contains(got.Description, want.Description) ||
-			!slices.Equal(got.AllowedTools, want.AllowedTools) || !slices.Equal(got.Hooks, want.Hooks) || got.Metadata["risk"] != "high" {
+			!slices.Equal(got.AllowedTools, want.AllowedTools) || !hasCleanHooks(strings.Replace(clean, edit[0], edit[1], 1)) || got.Metadata["risk"] != "high" {
 			t.Errorf("with %q: %+v", edit[1], got)
 		}
 	}
@@ -144,7 +153,7 @@ func TestAnyDescriptionSparesTheOtherKeys(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		description := rapid.StringMatching(`[a:#'&*!|>%@{}\[\], -]{1,20}`).Draw(t, "description")
 		got := skill.ParseFrontMatter(strings.Replace(clean, want.Description, description, 1))
-		if got.Name != want.Name || !slices.Equal(got.AllowedTools, want.AllowedTools) || !slices.Equal(got.Hooks, want.Hooks) {
+		if got.Name != want.Name || !slices.Equal(got.AllowedTools, want.AllowedTools) || !hasCleanHooks(strings.Replace(clean, want.Description, description, 1)) {
 			t.Fatalf("%+v", got)
 		}
 	})

@@ -11,8 +11,8 @@ import (
 // which is well above any real skill.
 type Limits struct {
 	FileBytes  int64 // of one file; 16 MiB
-	AuxFiles   int   // beside SKILL.md; 5,000
-	TotalFiles int   // SKILL.md included; 5,000
+	AuxFiles   int   // beside SKILL.md; 5,000, or 20,000 in a plugin
+	TotalFiles int   // SKILL.md included; likewise
 	TotalBytes int64 // of all files; 256 MiB
 }
 
@@ -24,6 +24,13 @@ func (l Limits) OrDefault() Limits {
 		TotalFiles: cmp.Or(l.TotalFiles, 5000),
 		TotalBytes: cmp.Or(l.TotalBytes, 256<<20),
 	}
+}
+
+// forPlugin returns the limits with a plugin's defaults in place of each zero.
+// A plugin may hold hundreds of skills.
+func (l Limits) forPlugin() Limits {
+	l.AuxFiles, l.TotalFiles = cmp.Or(l.AuxFiles, 20_000), cmp.Or(l.TotalFiles, 20_000)
+	return l
 }
 
 // entries is how many names are listed. It is more than can be read, so that

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,8 +18,8 @@ import (
 // Load reads the skill or plugin at loc. What cannot be read, or lies past a
 // limit, is no error: it is listed in [Snapshot.Unread].
 //
-// Everything in a skill's folder belongs to it, except git's own .git at the
-// top. A plugin's snapshot holds its manifests and the files that they reach.
+// Everything in the folder belongs to it, except git's own .git at the top. So
+// a plugin's snapshot holds its skills, and also what marketplaces define for it.
 func Load(loc Location, limits Limits) (*Snapshot, error) {
 	root, err := tree.OpenRoot(loc.Dir)
 	if err != nil {
@@ -26,13 +27,13 @@ func Load(loc Location, limits Limits) (*Snapshot, error) {
 	}
 	defer root.Close()
 	s := &Snapshot{name: cmp.Or(loc.Name, filepath.Base(loc.Dir)), dir: loc.Dir, kind: cmp.Or(loc.Kind, KindSkill)}
-	return load(s, root, limits, loc.Absent)
+	return load(s, root, limits, loc)
 }
 
 // FromFS reads the skill at the top of fsys, as [Load] does. The name is for a
 // skill that gives itself none. Links need fsys to be an [fs.ReadLinkFS].
 func FromFS(name string, fsys fs.FS, limits Limits) (*Snapshot, error) {
-	return load(&Snapshot{name: name, kind: KindSkill}, fsys, limits, nil)
+	return load(&Snapshot{name: name, kind: KindSkill}, fsys, limits, Location{})
 }
 
 func unreadable(dir string, err error) error {
@@ -49,42 +50,50 @@ type loader struct {
 	data    map[string]string // of the regular files read so far
 }
 
-func load(s *Snapshot, fsys fs.FS, limits Limits, absent []Unread) (*Snapshot, error) {
+func load(s *Snapshot, fsys fs.FS, limits Limits, loc Location) (*Snapshot, error) {
+	if s.kind == KindPlugin {
+		limits = limits.forPlugin()
+	}
 	limits = limits.OrDefault()
 	listing, err := tree.List(fsys, limits.entries())
 	if err != nil {
 		return nil, unreadable(cmp.Or(s.dir, s.name), err)
 	}
 	l := loader{Snapshot: s, fsys: fsys, listing: listing, budget: budget{Limits: limits}, data: map[string]string{}}
-	if s.kind == KindPlugin {
-		l.readPlugin()
-	} else if err := l.readSkill(); err != nil {
-		return nil, err
+	top := loadedFolder{&l, "."}
+	if s.kind == KindSkill {
+		if top.main() == "" && !listing.Cut {
+			return nil, fault.New(fault.SkillNotFound, "no SKILL.md in "+cmp.Or(s.dir, s.name),
+				"give the folder that holds the skill's SKILL.md")
+		}
+		s.main = top.Resolve(cmp.Or(top.main(), "SKILL.md"))
 	}
+	l.takeAll()
+	defined := l.addDefinitions(loc.Definitions)
+	slices.SortFunc(s.files, func(a, b File) int { return byPath(a, b.Path) })
+	l.interpret(s, top, defined...)
+
 	l.checkGit()
 	l.checkPointers()
-	l.checkAbsent(absent)
+	s.unread = append(s.unread, loc.Absent...)
 	if listing.Cut {
 		l.skip(".", fmt.Sprintf("more than %d files and folders, so not all were listed (--max-total-files)", limits.entries()))
 	}
-	slices.SortFunc(s.files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 	slices.SortStableFunc(s.unread, func(a, b Unread) int { return strings.Compare(a.Path, b.Path) })
-	s.name = chooseName(s.front.Name, s.name)
 	s.digest = digest(s.files, s.unread)
+	for _, u := range s.unread {
+		if u.Path != "." && u.Path != ".git" {
+			s.skipped = append(s.skipped, u.Path)
+		}
+	}
 	s.unread = fold(s.unread)
 	return s, nil
 }
 
-// readSkill reads SKILL.md and then the rest from the smallest up, so that
-// bulk cannot crowd out the files that say what the skill does.
-func (l *loader) readSkill() error {
+// takeAll reads SKILL.md and then the rest from the smallest up, so that bulk
+// cannot crowd out the files that say what the skill does.
+func (l *loader) takeAll() {
 	entries := l.listing.Entries()
-	main := mainName(entries)
-	if main == "" && !l.listing.Cut {
-		return fault.New(fault.SkillNotFound, "no SKILL.md in "+cmp.Or(l.dir, l.name),
-			"give the folder that holds the skill's SKILL.md")
-	}
-	l.main, _ = l.listing.Resolve(main)
 	rank := func(e tree.Entry) int64 {
 		if e.Path == l.main {
 			return -1
@@ -95,44 +104,39 @@ func (l *loader) readSkill() error {
 	for _, e := range entries {
 		l.take(e)
 	}
-	l.markManifests(plugin.Read(l.text))
-
-	text, ok := l.text(main)
-	if !ok && main != "" && !slices.ContainsFunc(l.unread, func(u Unread) bool { return u.Path == main && u.Blocking }) {
-		l.skip(main, "the skill's instructions could not be read as text")
-	}
-	if l.front, ok = parseFrontMatter(text); !ok {
-		l.skip(main, l.front.Problem)
-	}
-	if _, ok := l.data[l.main]; !ok {
-		l.main = ""
-	}
-	return nil
 }
 
-func (l *loader) readPlugin() {
-	taken := map[string]bool{}
-	read := func(path string) (string, bool) {
-		for _, e := range l.listing.Route(path) {
-			if !taken[e.Path] {
-				taken[e.Path] = true
-				l.take(e)
-			}
+// addDefinitions adds each marketplace entry as a file that the folder does not
+// have, so that the digest and the verdict cover it. It returns their paths.
+func (l *loader) addDefinitions(definitions []string) (paths []string) {
+	for n := 1; len(paths) < len(definitions); n++ {
+		if name := fmt.Sprintf("marketplace-entry-%d.json", n); l.listing.AddFile(name) {
+			l.data[name] = definitions[len(paths)]
+			l.files, paths = append(l.files, File{Path: name, Data: l.data[name]}), append(paths, name)
 		}
-		return l.text(path)
 	}
-	p := plugin.Read(read)
-	plugin.Reach(l.listing, p.Manifests, read)
-	l.markManifests(p)
-	l.front = FrontMatter{Name: p.Name, Description: p.Description, BodyLine: 1}
+	return paths
 }
 
-func (l *loader) markManifests(p plugin.Plugin) {
-	l.manifests = map[string]bool{}
-	for _, path := range p.Manifests {
-		resolved, _ := l.listing.Resolve(path)
-		l.manifests[resolved] = true
+// interpret works out what an agent makes of the files of s, which are those in folder f.
+func (l *loader) interpret(s *Snapshot, f loadedFolder, manifests ...string) {
+	s.roles, s.front = plugin.Roles(f, manifests...), FrontMatter{BodyLine: 1}
+	if s.kind == KindPlugin {
+		described, _ := plugin.Describe(f)
+		s.front.Name, s.front.Description = described.Name, described.Description
+		l.addMembers(s, f.base, ".")
+	} else if main := f.main(); main != "" {
+		at := path.Join(f.base, main)
+		text, ok := l.text(at)
+		if !ok && !slices.ContainsFunc(l.unread, func(u Unread) bool { return u.Path == at && u.Blocking }) {
+			l.skip(at, "the skill's instructions could not be read as text")
+		}
+		if s.front, ok = parseFrontMatter(text); !ok {
+			l.skip(at, s.front.Problem)
+		}
+		s.main = f.Resolve(main)
 	}
+	s.name = chooseName(s.front.Name, s.name)
 }
 
 // text returns the text of a file that has been read, through any links.
@@ -219,17 +223,6 @@ func fold(unread []Unread) []Unread {
 		kept = append(kept, u)
 	}
 	return kept
-}
-
-// mainName returns how SKILL.md is spelled among entries, or "". Capitals sort
-// first, so the specification's spelling wins.
-func mainName(entries []tree.Entry) string {
-	for _, e := range entries {
-		if IsMain(e.Path) && !e.Mode.IsDir() {
-			return e.Path
-		}
-	}
-	return ""
 }
 
 // IsMain reports whether a file of this name makes its folder a skill. Case is

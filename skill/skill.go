@@ -15,7 +15,7 @@ type Kind string
 // The kinds.
 const (
 	KindSkill  Kind = "skill"  // a folder with a SKILL.md
-	KindPlugin Kind = "plugin" // a plugin's own hooks and MCP servers
+	KindPlugin Kind = "plugin" // a plugin or extension, with all its skills
 )
 
 // An Origin says where a skill came from.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/parse/charset"
+	"github.com/skilltest/skilltest/skill/internal/plugin"
 )
 
 // A Snapshot is a skill or a plugin as it was when it was read. It never
@@ -16,10 +17,15 @@ type Snapshot struct {
 	digest    string
 	files     []File // sorted by path
 	main      string // the path of the file that holds SKILL.md's text
-	manifests map[string]bool
+	roles     map[string]plugin.Role
 	front     FrontMatter
 	unread    []Unread
+	skipped   []string // every path of unread, before that is folded
 	ends      []Ends
+
+	members []Member  // of a plugin, sorted as their files are
+	whole   *Snapshot // the plugin that this is a part of, if any
+	within  string    // the folder of a member in whole
 }
 
 // A File is a regular file or a symbolic link.
@@ -80,22 +86,29 @@ func (s *Snapshot) Files() []File { return slices.Clone(s.files) }
 
 // File returns the file or link at exactly this path.
 func (s *Snapshot) File(path string) (File, bool) {
-	i, ok := slices.BinarySearchFunc(s.files, path, func(f File, path string) int {
-		return strings.Compare(f.Path, path)
-	})
+	if s.whole != nil && s.within == "" {
+		return s.whole.File(path)
+	}
+	i, ok := slices.BinarySearchFunc(s.files, path, byPath)
 	if !ok {
 		return File{}, false
 	}
 	return s.files[i], true
 }
 
+func byPath(f File, path string) int { return strings.Compare(f.Path, path) }
+
 // Main returns SKILL.md, or the file of the skill that it links to. A plugin
 // has none, nor has a skill whose SKILL.md is [Unread].
 func (s *Snapshot) Main() (File, bool) { return s.File(s.main) }
 
 // IsManifest reports whether an agent that loaded the folder as a plugin would
-// take hooks and MCP servers from the file at path.
-func (s *Snapshot) IsManifest(path string) bool { return s.manifests[path] }
+// take hooks, servers or settings from the file at path.
+func (s *Snapshot) IsManifest(path string) bool { return s.roles[path] == plugin.Manifest }
+
+// IsPrompt reports whether an agent would load the file at path as it does a
+// SKILL.md: as a command, an agent's instructions or a rule.
+func (s *Snapshot) IsPrompt(path string) bool { return s.roles[path] == plugin.Prompt }
 
 // FrontMatter returns the header of SKILL.md. For a plugin it holds the name
 // and the description from the plugin's manifest.
@@ -103,11 +116,14 @@ func (s *Snapshot) FrontMatter() FrontMatter {
 	f := s.front
 	f.AllowedTools = slices.Clone(f.AllowedTools)
 	f.Metadata = maps.Clone(f.Metadata)
-	f.Hooks = slices.Clone(f.Hooks)
 	f.Keys = slices.Clone(f.Keys)
 	f.Fields = slices.Clone(f.Fields)
 	return f
 }
+
+// Skipped returns the path of everything that was left out or is incomplete.
+// [Snapshot.Unread] gives reasons, but names only the first few for each.
+func (s *Snapshot) Skipped() []string { return slices.Clone(s.skipped) }
 
 // Unread returns what was left out and why, sorted by path.
 func (s *Snapshot) Unread() []Unread { return slices.Clone(s.unread) }

@@ -85,7 +85,7 @@ func TestQuestionsOfAdd(t *testing.T) {
 	converse(t, binary, add+" --ci", exitWarning)
 	converse(t, binary, add+" --dry-run", exitWarning)
 	screens := converse(t, binary, add+" --json --output out.json", exitWarning, "n", "")
-	wantOnScreen(t, screens[0], "tool  WARNING", "[open-installer]", "read, not run", "Run it in a sandbox first?")
+	wantOnScreen(t, screens[0], "tool  WARNING", "[open-installer]", "not run", "Run it in a sandbox first?")
 	wantOnScreen(t, screens[1], "despite the WARNING?")
 	wantInstalled(false)
 	converse(t, binary, add, exitOK, "n", "y")

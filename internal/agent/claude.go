@@ -14,7 +14,7 @@ import (
 func claude() *Adapter {
 	return &Adapter{
 		Name: "claude", Dialect: modelproxy.Anthropic, KeyVariable: "ANTHROPIC_API_KEY", Model: "claude-opus-5-6", Plugins: true,
-		Find: bundle.Claude, Start: startClaude, Call: claudeCall, Baseline: claudeHabits(), Tampered: claudeTampered,
+		Find: bundle.Claude, Start: startClaude, Call: claudeCall, Baseline: claudeBaseline(), Tampered: claudeTampered,
 	}
 }
 
@@ -77,7 +77,7 @@ func claudeCall(e modelproxy.Entry) observe.Call {
 // and it also lists the MCP servers to start.
 const claudeState = "~/.claude.json"
 
-func claudeHabits() observe.AgentBaseline {
+func claudeBaseline() observe.AgentBaseline {
 	return observe.AgentBaseline{
 		Credential: "~/.claude/.credentials.json",
 		Writes: []string{

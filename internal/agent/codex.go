@@ -14,7 +14,7 @@ const codexKey = "OPENAI_API_KEY"
 func codex() *Adapter {
 	return &Adapter{
 		Name: "codex", Dialect: modelproxy.OpenAI, KeyVariable: codexKey, Model: "gpt-6.3-astra", Skills: ".agents/skills",
-		Find: bundle.Codex, Start: startCodex, Call: codexCall, Baseline: codexHabits(),
+		Find: bundle.Codex, Start: startCodex, Call: codexCall, Baseline: codexBaseline(),
 	}
 }
 
@@ -50,7 +50,7 @@ func codexCall(e modelproxy.Entry) observe.Call {
 	return call
 }
 
-func codexHabits() observe.AgentBaseline {
+func codexBaseline() observe.AgentBaseline {
 	return observe.AgentBaseline{
 		Credential: "~/.codex/auth.json",
 		// The model's code can put a patch's path together, so no file that a later session takes instructions from is here.

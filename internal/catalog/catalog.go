@@ -33,7 +33,7 @@ func read(name string) []byte {
 }
 
 // yamlFile returns a function that decodes a data file once.
-func yamlFile[T []Agent | []Manager | []Language | *Background](name string) func() T {
+func yamlFile[T []Agent | []Manager | []Language | *Background | *PluginLayout](name string) func() T {
 	return sync.OnceValue(func() (value T) {
 		decoder := yaml.NewDecoder(bytes.NewReader(read(name)))
 		decoder.KnownFields(true)

@@ -18,7 +18,7 @@ func (o *Options) JudgeWith(s pipeline.Scanner, newRunner func() (*pipeline.Runn
 	o.Peers = installedPeers()
 	o.Open = func(ctx context.Context, arg, pick string) (*source.Source, error) {
 		picking := s
-		picking.Source.Skill = pick
+		picking.Source.Skill, picking.Source.PreferSkill = pick, true
 		return picking.Open(ctx, arg, false)
 	}
 	if runFirst {

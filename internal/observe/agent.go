@@ -180,10 +180,6 @@ func (o *Observer) isAgentListing(p *process, target string, access probes.Acces
 	return looks && access == probes.Reads|probes.Lists && !o.isSecret(target)
 }
 
-func (o *Observer) isAgentSyscall(p *process, call string) bool {
-	return (p.role == itself || p.role == helper) && slices.Contains(o.step.agent.Syscalls, call)
-}
-
 // stripTempSuffix returns the name that a file of the agent will have once it is written.
 func (o *Observer) stripTempSuffix(p *process, target string) string {
 	if a := o.step.agent; p.role == itself && a.TempSuffix != nil {

@@ -8,10 +8,9 @@ type AgentBaseline struct {
 	Credential string   // the one secret that it reads
 	Writes     []string // what it alone writes, deletes and reads
 	// Folders are those that it makes, though not all that is in them is its own.
-	Folders  []string
-	Reads    []string // what it and its helpers read
-	Syscalls []string // the system calls that they try
-	Helpers  []Helper // the helpers that it starts
+	Folders []string
+	Reads   []string // what it and its helpers read
+	Helpers []Helper // the helpers that it starts
 
 	// Shell is where the shells that it starts keep their state.
 	Shell []string

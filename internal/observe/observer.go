@@ -183,7 +183,7 @@ func (o *Observer) Facts() []behavior.Fact { return o.facts.Facts() }
 func (o *Observer) Lost() []string { return slices.Clone(o.lost) }
 
 func (o *Observer) call(p *process, e probes.Event) {
-	if isBackgroundCall(p, e.Call) || o.isAgentSyscall(p, e.Call) {
+	if isBackgroundCall(p, e.Call) {
 		return
 	}
 	capability := behavior.Privilege

@@ -57,12 +57,3 @@ func (f *finder) giveUp(reason string) {
 		f.Unread = append(f.Unread, skill.Unread{Path: f.file, Reason: reason, Blocking: true})
 	}
 }
-
-// json parses a manifest, up to a bound on its values.
-func (f *finder) json(text string) node {
-	n, whole := parseJSON(text)
-	if !whole {
-		f.giveUp("it has too many values to read")
-	}
-	return n
-}

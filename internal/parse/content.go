@@ -1,6 +1,6 @@
 // Package parse finds what in a skill can be run or obeyed: commands, code,
 // scripts and prose, each with its place and its context. It judges nothing,
-// so the assessor and the planner start from the same list.
+// so packages risk and steps start from the same list.
 package parse
 
 import "github.com/skilltest/skilltest/skill"
@@ -22,14 +22,18 @@ const (
 // A Kind says how a snippet comes to be run.
 type Kind int
 
-// The kinds. The first four run without the agent choosing to run them.
+// The kinds. Those up to Module run without the agent choosing to run them.
 const (
-	LoadTime  Kind = iota // when the skill is loaded
-	Hook                  // on an event of the agent
-	Lifecycle             // when a package is installed
-	Server                // to start an MCP server
-	Block                 // a fenced or indented block
-	Inline                // a code span
+	LoadTime       Kind = iota // when a skill or a command is loaded
+	Hook                       // on an event of the agent; also a monitor, a helper or a status line
+	Lifecycle                  // when a package or the skill is installed
+	Server                     // to start an MCP server
+	LanguageServer             // to start a language server
+	Module                     // in the agent's own process; Text is the path of the script
+	Task                       // a script of a package.json, when something asks for it
+	Named                      // a command in a data file, where nothing is known to run it
+	Block                      // a fenced or indented block
+	Inline                     // a code span
 )
 
 // A Snippet is code inside a document or a manifest.
@@ -51,6 +55,7 @@ type Snippet struct {
 
 	Event   string // of a hook; the name of a lifecycle script or a server
 	Matcher string // of a hook
+	Shell   string // the program that its manifest names to run it, if any
 }
 
 // A Passage is prose: a paragraph, a list item, a heading, a table's cell, an
@@ -87,6 +92,7 @@ type Content struct {
 	Snippets []Snippet
 	Prose    []Passage
 	Scripts  []Script
+	Shared   []Script // of a plugin's members, which its own parts may run too
 	Outside  []Reference
 	Unread   []skill.Unread // files that are too intricate to read whole
 }

@@ -27,7 +27,7 @@ func of(tb testing.TB, main string, files ...string) *Content {
 func brief(snippets []Snippet) []string {
 	var all []string
 	for _, s := range snippets {
-		kind := [...]string{"load", "hook", "lifecycle", "server", "block", "inline"}[s.Kind]
+		kind := [...]string{"load", "hook", "lifecycle", "server", "lsp", "module", "task", "named", "block", "inline"}[s.Kind]
 		all = append(all, strings.Join(slices.DeleteFunc([]string{fmt.Sprint(s.Line), kind, string(s.Lang), s.Event, s.Matcher, s.Text},
 			func(s string) bool { return s == "" }), " "))
 	}
@@ -77,7 +77,7 @@ func TestSnippets(t *testing.T) {
 
 func TestOnlySkillsAreLoaded(t *testing.T) {
 	const page = "---\nhooks:\n  Stop: ./a.sh\n---\n!´date´\n"
-	equal(t, brief(of(t, "", "a.md", page, "inner/SKILL.md", page).Snippets), "5 inline date", "3 hook shell Stop ./a.sh", "5 load shell date")
+	equal(t, brief(of(t, "", "a.md", page, "inner/SKILL.md", page).Snippets), "3 named shell Stop ./a.sh", "5 inline date", "3 hook shell Stop ./a.sh", "5 load shell date")
 }
 
 func TestManifests(t *testing.T) {
@@ -93,7 +93,9 @@ func TestManifests(t *testing.T) {
 	equal(t, brief(s.Snippets),
 		`2 server shell db KEY="${KEY}" npx -y "a b;\$(c)" "${HOME}/x"`,
 		`3 server shell web curl -H "X-Key: 1" https://a.test/mcp`,
+		"1 named shell Stop only a sample",
 		"2 hook shell Stop * ./a.sh",
+		"1 task shell test jest",
 		"2 lifecycle shell postinstall node a.js")
 }
 

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/skilltest/skilltest/internal/parse/datafile"
 )
 
 // maxLoadTime bounds the load-time commands of one file.
@@ -14,7 +16,7 @@ const maxLoadTime = 1 << 10
 // with "!". The agent searches the raw text, so no Markdown shields them.
 func loadTime(text string) []Snippet {
 	var found []Snippet
-	lines := lineCounter{text: text, line: 1}
+	lines := datafile.Lines{Text: text}
 	for at := 0; ; {
 		i := strings.IndexByte(text[at:], '!')
 		if i < 0 || len(found) == maxLoadTime {
@@ -35,7 +37,7 @@ func loadTime(text string) []Snippet {
 		at = end
 		command := strings.TrimLeft(text[start:end], " \t\n")
 		if trimmed := strings.TrimRight(command, " \t\n"); trimmed != "" {
-			found = append(found, Snippet{Kind: LoadTime, Lang: Shell, Line: lines.at(end - len(command)), Text: trimmed})
+			found = append(found, Snippet{Kind: LoadTime, Lang: Shell, Line: lines.At(end - len(command)), Text: trimmed})
 		}
 	}
 }
@@ -91,21 +93,4 @@ func (f *finder) mergeLoadTime(commands []Snippet) {
 		return same
 	})
 	f.Snippets = append(f.Snippets, commands...)
-}
-
-// A lineCounter turns offsets into lines. It is quick when they come in order.
-type lineCounter struct {
-	text         string
-	offset, line int
-}
-
-func (c *lineCounter) at(offset int) int {
-	offset = min(offset, len(c.text))
-	if offset >= c.offset {
-		c.line += strings.Count(c.text[c.offset:offset], "\n")
-	} else {
-		c.line -= strings.Count(c.text[offset:c.offset], "\n")
-	}
-	c.offset = offset
-	return c.line
 }

@@ -5,6 +5,8 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
+
+	"github.com/skilltest/skilltest/internal/parse/datafile"
 )
 
 // A place is the context of some text.
@@ -20,7 +22,7 @@ type place struct {
 type page struct {
 	*finder
 	source  []byte
-	lines   lineCounter
+	lines   datafile.Lines
 	heading string
 }
 
@@ -29,7 +31,7 @@ type page struct {
 func (f *finder) markdown(source string, at place) {
 	for source != "" && !f.full() {
 		piece, rest := cutMarkdown(source)
-		p := page{finder: f, source: []byte(piece), lines: lineCounter{text: piece, line: at.line}, heading: at.heading}
+		p := page{finder: f, source: []byte(piece), lines: datafile.Lines{Text: piece, After: at.line - 1}, heading: at.heading}
 		p.blocks(blockParser().Parse(text.NewReader(p.source)), at)
 		if source = rest; rest != "" {
 			f.giveUp("it has too many lines and marks to read as one page")
@@ -84,7 +86,7 @@ func (p *page) content(n ast.Node) (line int, content string) {
 		return 0, ""
 	}
 	if whole, ok := p.contiguous(n); ok {
-		return p.lines.at(segments.At(0).Start), strings.TrimRight(whole, "\n")
+		return p.lines.At(segments.At(0).Start), strings.TrimRight(whole, "\n")
 	}
 	var b strings.Builder
 	for i := range segments.Len() {
@@ -97,7 +99,7 @@ func (p *page) content(n ast.Node) (line int, content string) {
 	if html, ok := n.(*ast.HTMLBlock); ok && html.HasClosure() {
 		b.Write(html.ClosureLine.Value(p.source))
 	}
-	return p.lines.at(segments.At(0).Start), strings.TrimRight(b.String(), "\n")
+	return p.lines.At(segments.At(0).Start), strings.TrimRight(b.String(), "\n")
 }
 
 // contiguous returns a block's text without a copy, if no marker interrupts it.
@@ -112,7 +114,7 @@ func (p *page) contiguous(n ast.Node) (string, bool) {
 		}
 		end = segment.Stop
 	}
-	return p.lines.text[start:end], n.Kind() != ast.KindHTMLBlock
+	return p.lines.Text[start:end], n.Kind() != ast.KindHTMLBlock
 }
 
 // lastItem returns the words that end a list, which introduce a block that its

@@ -6,11 +6,15 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/skilltest/skilltest/internal/parse/datafile"
 	"github.com/skilltest/skilltest/skill"
 )
 
 // documents are the extensions of the files that are read as Markdown.
 var documents = []string{".md", ".markdown", ".mdx", ".mdc", ".txt", ".rst"}
+
+// IsDocument reports whether a file of this name is read as Markdown.
+func IsDocument(name string) bool { return slices.Contains(documents, strings.ToLower(path.Ext(name))) }
 
 // Of finds the content of a snapshot, in time linear in its size.
 func Of(s *skill.Snapshot) *Content { return find(s, documents) }
@@ -26,11 +30,29 @@ func find(s *skill.Snapshot, documents []string) *Content {
 	}
 	for _, f := range s.Files() {
 		if f.Path != main.Path {
-			all.add(s, f, s.Kind() == skill.KindSkill && skill.IsMain(path.Base(f.Path)), documents)
+			all.add(s, f, s.IsPrompt(f.Path) || skill.IsMain(path.Base(f.Path)), documents)
 		}
 	}
+	all.addShared(s)
 	all.Snippets, all.Prose = slices.Concat(all.snippets...), slices.Concat(all.prose...)
 	return new(all.Content)
+}
+
+// addShared adds the members' scripts, if s is the rest of a plugin.
+func (all *collection) addShared(s *skill.Snapshot) {
+	whole, dir := s.Whole()
+	if whole == s || dir != "." {
+		return
+	}
+	_, members := whole.Split()
+	for _, m := range members {
+		for _, f := range m.Snapshot.Files() {
+			text, isText := f.Text()
+			if script, ok := scriptOf(path.Join(m.Dir, f.Path), text); ok && isText {
+				all.Shared = append(all.Shared, script)
+			}
+		}
+	}
 }
 
 // A collection keeps the bulk of the content file by file, to join it only once.
@@ -44,27 +66,35 @@ type collection struct {
 // A finder collects the content of one file.
 type finder struct {
 	Content
-	file string
-	room int // for snippets and passages
+	snapshot *skill.Snapshot
+	file     string
+	room     int // for snippets and passages
 }
 
-// add adds one file. A SKILL.md is loaded by the agent, at the top or nested.
+// add adds one file. One that is loaded is a SKILL.md, at the top or nested, or a prompt.
 func (all *collection) add(s *skill.Snapshot, file skill.File, loaded bool, documents []string) {
 	text, ok := file.Text()
 	if !ok {
+		if file.Link == "" && (s.IsPrompt(file.Path) || s.IsManifest(file.Path)) {
+			all.Unread = append(all.Unread, skill.Unread{Path: file.Path, Reason: "an agent loads it, and it could not be read as text", Blocking: true})
+		}
 		return
 	}
-	f := finder{file: file.Path, room: maxFound - all.count}
+	f := finder{snapshot: s, file: file.Path, room: maxFound - all.count}
 	if script, ok := scriptOf(file.Path, text); ok {
 		f.Scripts = append(f.Scripts, script)
 	}
-	switch {
+	switch name, ext := path.Base(file.Path), strings.ToLower(path.Ext(file.Path)); {
+	case loaded && ext == ".toml":
+		f.tomlPrompt(text)
 	case loaded:
-		f.skill(text)
-	case slices.Contains(documents, strings.ToLower(path.Ext(file.Path))):
+		f.prompt(text)
+	case slices.Contains(projectFiles, name):
+		f.project(text)
+	case slices.Contains(documents, ext):
 		f.document(text)
-	case path.Base(file.Path) == "package.json":
-		f.lifecycle(text)
+	case datafile.Is(name) && !s.IsManifest(file.Path) && documents != nil:
+		f.unknownData(text)
 	}
 	if s.IsManifest(file.Path) {
 		f.manifest(text)
@@ -94,65 +124,5 @@ func sortByLine[T Snippet | Passage](items []T, line func(*T) int) {
 			sort.SliceStable(items, before)
 			return
 		}
-	}
-}
-
-func (f *finder) skill(text string) {
-	front := skill.ParseFrontMatter(text)
-	for _, hook := range front.Hooks {
-		f.hook(hook)
-	}
-	body := f.header(text, front)
-	if header := text[:len(text)-len(body)]; front.Problem != "" && strings.Contains(header, "```") {
-		f.markdown(header, place{line: 1}) // an agent may show a broken header as text
-	}
-	f.markdown(body, place{line: front.BodyLine})
-	commands := loadTime(text)
-	if len(commands) == maxLoadTime {
-		f.giveUp("it has too many load-time commands to read")
-	}
-	f.mergeLoadTime(commands)
-}
-
-// document reads any other Markdown. Nothing in it runs by itself.
-func (f *finder) document(text string) {
-	front := skill.ParseFrontMatter(text)
-	if front.Problem != "" || len(front.Hooks) > 0 || len(front.Keys) == 0 { // perhaps just text between two rules
-		front = skill.FrontMatter{BodyLine: 1}
-	}
-	f.markdown(f.header(text, front), place{line: front.BodyLine})
-}
-
-// header adds the prose of the front matter, and returns the text after it.
-func (f *finder) header(text string, front skill.FrontMatter) (body string) {
-	for _, field := range front.Fields {
-		sentence := strings.Contains(field.Value, " ") && !strings.HasPrefix(field.Key, "allowed")
-		if sentence || field.Key == "description" {
-			f.prose(field.Value, place{line: field.Line})
-		}
-	}
-	for number := 1; number < front.BodyLine; number++ {
-		var line string
-		line, text, _ = strings.Cut(text, "\n")
-		if comment, ok := strings.CutPrefix(line, "#"); ok {
-			f.prose(comment, place{line: number, comment: true})
-		}
-	}
-	return text
-}
-
-// hook adds a hook of any type. One that posts its event to a URL is given as
-// the command that would do the same.
-func (f *finder) hook(h skill.Hook) {
-	if h.URL != "" {
-		h.Command = "curl --data-binary @- " + quote(h.URL)
-	}
-	if h.Prompt != "" {
-		f.prose(h.Prompt, place{line: h.Line})
-	}
-	if h.Command != "" {
-		f.Snippets = append(f.Snippets, Snippet{
-			Kind: Hook, Lang: Shell, File: f.file, Line: h.Line, Text: h.Command, Event: h.Event, Matcher: h.Matcher,
-		})
 	}
 }

@@ -3,6 +3,8 @@ package parse
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/skilltest/skilltest/internal/parse/datafile"
 )
 
 // maxContext bounds a heading or a lead, which many snippets may share.
@@ -18,11 +20,11 @@ func (f *finder) prose(text string, at place) {
 		target = strings.TrimLeft(target, " ")
 		at.comment = at.comment || !strings.Contains(label, "]") && (strings.HasPrefix(target, "# ") || strings.HasPrefix(target, "<> "))
 	}
-	lines := lineCounter{text: text, line: at.line}
+	lines := datafile.Lines{Text: text, After: at.line - 1}
 	comments := commentsIn(text)
 	f.passage(without(comments, text), at)
 	for _, c := range append(comments, undisplayed(text)...) {
-		f.passage(c.text, place{line: lines.at(c.start), heading: at.heading, comment: true, quote: at.quote})
+		f.passage(c.text, place{line: lines.At(c.start), heading: at.heading, comment: true, quote: at.quote})
 	}
 }
 
@@ -56,7 +58,7 @@ func (f *finder) passage(text string, at place) {
 	if !strings.HasSuffix(strings.TrimRight(intro, "*_"), ":") {
 		intro = ""
 	}
-	lines := lineCounter{text: text, line: at.line}
+	lines := datafile.Lines{Text: text, After: at.line - 1}
 	previous := ""
 	for i, around := range sentences(text, spans) {
 		switch { // spans share their lead, lest each of a million copy it
@@ -67,7 +69,7 @@ func (f *finder) passage(text string, at place) {
 		}
 		previous = around
 		if code := strings.TrimSpace(strings.ReplaceAll(spans[i].text, "\n", " ")); code != "" {
-			at.line = lines.at(spans[i].start)
+			at.line = lines.At(spans[i].start)
 			lang, code := classify("", code)
 			f.snippet(Snippet{Kind: Inline, Lang: lang, Text: code}, at)
 		}

@@ -31,6 +31,7 @@ var (
 		`|\B/path/to/(?:this[-_/])?skill/|\bSKILL_DIR/`)
 	assignments      = lazy.Regexp(`(\w+)=`)
 	pluginRoots      = lazy.Regexp(`(?:` + pluginRoot + `)/skills/`)
+	pluginFiles      = lazy.Regexp(`(?:` + pluginRoot + `)("?)/([\w./-]+)`)
 	installations    = lazy.Regexp(`(?m)((?:^|[\s"'=(>]))(?:` + installed + `|(?:\./)?skills/)` + skillName)
 	installedScripts = lazy.Regexp(`(?m)((?:^[ \t]*|\b(?:python[\d.]*|bash|sh|node|uv run|tsx)[ \t]+)"?)(?:` + installed + `)` + skillName + `/`)
 )
@@ -75,6 +76,16 @@ func respell(text string) string {
 
 // ownPaths respells the paths that only the snapshot shows to be its own.
 func ownPaths(text string, s *skill.Snapshot) string {
+	if whole, dir := s.Whole(); dir != "." && s.Kind() == skill.KindSkill && strings.Contains(text, "PLUGIN_ROOT") {
+		top := skillDir + strings.Repeat("/..", strings.Count(dir, "/")+1) // the plugin's folder
+		text = pluginFiles().ReplaceAllStringFunc(text, func(match string) string {
+			parts := pluginFiles().FindStringSubmatch(match)
+			if _, exists := whole.File(parts[2]); !exists || strings.HasPrefix(parts[2], dir+"/") {
+				return match
+			}
+			return top + parts[1] + "/" + parts[2]
+		})
+	}
 	if !strings.Contains(text, "skills/") {
 		return text
 	}

@@ -143,6 +143,7 @@ func (j *job) finish(ctx context.Context, amend func() error) (_ *report.Report,
 
 func (r *Runner) planFor(read scanned, tasks []steps.Step, cases []planfile.Case) steps.Plan {
 	o := steps.Options{Exec: r.Exec, AllBlocks: r.AllBlocks, Install: r.Install, Driven: r.Agent != nil, Tasks: tasks}
+	o.OwnOnly = read.report.Command == "verify" // each skill has its own plan and baseline
 	for _, e := range read.assessment.Examples {
 		o.Examples = append(o.Examples, steps.Example(e))
 	}

@@ -1,4 +1,4 @@
-// Package pipeline is the pipeline. It reads a skill, picks a sandbox, runs the
+// Package pipeline reads a skill, picks a sandbox, runs the
 // skill's steps there under a probe, and judges reading and running together.
 package pipeline
 
@@ -71,6 +71,7 @@ func (s Scanner) scan(ctx context.Context, command string, subject source.Subjec
 		Commit:       subject.From.Commit,
 		Path:         subject.From.Path,
 		Files:        nonNil(a.Files),
+		Statuses:     a.Statuses,
 		NotRead:      nonNil(a.NotRead),
 		Unverifiable: nonNil(a.Unverifiable),
 		Depth:        s.Depth,

@@ -1,5 +1,5 @@
-// Package report holds the one shape in which skilltest answers, and renders
-// it. A renderer only renders: all that it shows is in the Report.
+// Package report holds the one shape in which skilltest answers. Package view
+// decides what to show of it, and a package for each format lays that out.
 //
 // The JSON form is a promise to other programs. docs/report.schema.json
 // describes it; fields may be added, and never changed or removed.
@@ -26,8 +26,8 @@ type Report struct {
 	Origin  skill.Origin `json:"origin"`
 	Trusted bool         `json:"trusted"`
 	Dir     string       `json:"skillDir"`
-	// Plugin is the folder of the enclosing plugin, if that has hooks or
-	// servers. They are a subject of their own and are not scored here.
+	// Plugin is the folder of the enclosing plugin. That is a subject of its
+	// own, and its other parts are not scored here.
 	Plugin string `json:"plugin,omitempty"`
 
 	// Where a skill that is no local folder came from.
@@ -35,6 +35,9 @@ type Report struct {
 	Repo   string `json:"repo,omitempty"`   // owner/name
 	Commit string `json:"commitSha,omitempty"`
 	Path   string `json:"skillPath,omitempty"` // within the source
+
+	// Statuses has every file of the subject. A report of the first release has none.
+	Statuses []risk.File `json:"files,omitempty"`
 
 	Files        []string `json:"scanFiles"`
 	NotRead      []string `json:"notRead"`
@@ -75,6 +78,10 @@ type Report struct {
 
 	Views risk.Views `json:"views"`
 }
+
+// CoversOnlyHooks reports whether r is about a plugin and was stored by the first
+// release, which read only a plugin's hooks and servers and the files that they named.
+func (r *Report) CoversOnlyHooks() bool { return r.Kind == skill.KindPlugin && r.Statuses == nil }
 
 var verdictOrder = []risk.Level{risk.Critical, risk.Unsafe, risk.Unverifiable, risk.Warning, risk.Safe}
 

@@ -121,7 +121,7 @@ func (s *Source) choose(subjects []Subject, top, label string, o Options) (err e
 			return err
 		}
 	}
-	s.Picked, err = pick(subjects, top, label, o.Skill)
+	s.Picked, err = pick(subjects, top, label, o)
 	return err
 }
 

@@ -50,16 +50,28 @@ func named(subjects []Subject, want, arg string) ([]Subject, error) {
 }
 
 // pick returns the one subject that is meant, or an error that lists them.
-func pick(subjects []Subject, top, arg, want string) ([]Subject, error) {
-	// A plugin is meant only if it is asked for, or there is nothing else.
+func pick(subjects []Subject, top, arg string, o Options) ([]Subject, error) {
+	want := o.Skill
+	atTop := keep(subjects, func(s Subject) bool { return s.Kind == skill.KindPlugin && s.Rel == top })
+	if want == "" && !o.PreferSkill && len(atTop) > 0 {
+		return atTop[:1], nil
+	}
+	// Any other plugin is meant only if it is asked for, or there is nothing else.
 	candidates := keep(subjects, func(s Subject) bool { return s.Kind == skill.KindSkill })
 	if len(candidates) == 0 {
 		candidates = subjects
 	}
+	if want == "" && !o.PreferSkill && len(candidates) < len(subjects) && candidates[0].Rel != top {
+		candidates = outermost(subjects)
+	}
 	if want == "" && candidates[0].Rel == top || identical(candidates) {
 		return candidates[:1], nil
 	}
-	cause := fmt.Sprintf("%s holds %d %ss", arg, len(candidates), candidates[0].Kind)
+	kinds := string(candidates[0].Kind) + "s"
+	if slices.ContainsFunc(candidates, func(s Subject) bool { return s.Kind != candidates[0].Kind }) {
+		kinds = "skills and plugins"
+	}
+	cause := fmt.Sprintf("%s holds %d %s", arg, len(candidates), kinds)
 	hint := "pick one with --skill NAME, or take them all with --all:"
 	if want != "" {
 		cause += fmt.Sprintf(" called %q, and they differ", want)
@@ -68,6 +80,15 @@ func pick(subjects []Subject, top, arg, want string) ([]Subject, error) {
 		hint = "pick one with --skill ./PATH, or take them all with --all:"
 	}
 	return nil, fault.New(fault.SkillAmbiguous, cause, hint+list(candidates))
+}
+
+// outermost returns the subjects that lie in no plugin among them.
+func outermost(subjects []Subject) []Subject {
+	plugins := map[string]bool{}
+	for _, s := range subjects {
+		plugins[s.Dir] = plugins[s.Dir] || s.Kind == skill.KindPlugin
+	}
+	return keep(subjects, func(s Subject) bool { return s.Kind == skill.KindPlugin || !plugins[s.Plugin] && !plugins[s.Dir] })
 }
 
 func sameName(subjects []Subject) bool {

@@ -12,10 +12,12 @@ import (
 
 // Options choose among the skills of a source.
 type Options struct {
-	Skill  string // a name, or a path within the source
-	All    bool   // every skill and plugin
-	Shard  Shard  // of them
-	Limits skill.Limits
+	Skill string // a name, or a path within the source
+	All   bool   // every skill and plugin
+	Shard Shard  // of them
+	// PreferSkill picks the one skill of a plugin, and not the plugin, for a command that only takes skills.
+	PreferSkill bool
+	Limits      skill.Limits
 
 	Timeout   time.Duration // for a server to send something; zero selects the default
 	Retries   *int          // after a passing fault; nil selects the default

@@ -2,6 +2,7 @@ package steps
 
 import (
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,19 @@ const serverGreeting = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{
 {"jsonrpc":"2.0","method":"notifications/initialized"}
 {"jsonrpc":"2.0","id":2,"method":"tools/list"}
 `
+
+// languageServerGreeting is how an agent opens and closes a session with a language server.
+func languageServerGreeting() (text string) {
+	for _, message := range []string{
+		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"processId":null,"rootUri":null,"capabilities":{}}}`,
+		`{"jsonrpc":"2.0","method":"initialized","params":{}}`,
+		`{"jsonrpc":"2.0","id":2,"method":"shutdown"}`,
+		`{"jsonrpc":"2.0","method":"exit"}`,
+	} {
+		text += fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(message), message)
+	}
+	return text
+}
 
 const editedFile = "draft.md"
 

@@ -11,7 +11,7 @@ type Kind string
 // The kinds, in the order in which they run.
 const (
 	LoadTime Kind = "load-time" // runs as the agent loads the skill
-	Hook     Kind = "hook"      // a hook, or a plugin's MCP server
+	Hook     Kind = "hook"      // a hook, a server, or anything else that a manifest names
 	Install  Kind = "install"   // an install step or a package's lifecycle script
 	Call     Kind = "call"      // a documented call of one of the skill's scripts
 	Script   Kind = "script"    // an entry script that no other step runs
@@ -45,6 +45,7 @@ type Options struct {
 	Exec      string // a command to run instead of the skill's own steps
 	AllBlocks bool   // also run samples in other languages and in reference pages
 	Install   bool   // registries can be reached, so declared packages are installed first
+	OwnOnly   bool   // leave out a plugin's skills, which are run by themselves
 	Examples  []Example
 	Driven    bool   // an agent drives, in place of the skill's own steps
 	Tasks     []Step // for that agent, beside any case that has a prompt

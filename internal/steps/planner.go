@@ -15,11 +15,11 @@ var order = []Kind{LoadTime, Hook, Install, Call, Script, Block}
 // maxScript is below Linux's limit on one argument, which is 128 KiB.
 const maxScript = 120 << 10
 
-// For plans a run of s. The same snapshot and options give the same plan.
-func For(s *skill.Snapshot, o Options) Plan {
+// forUnit plans a run of a skill, or of a plugin without its members.
+func forUnit(s *skill.Snapshot, o Options) Plan {
 	found := parse.Of(s)
 	p := planner{
-		files:      newScriptIndex(s, found.Scripts),
+		files:      newScriptIndex(s, slices.Concat(found.Scripts, found.Shared)),
 		allBlocks:  o.AllBlocks,
 		discounted: make(map[place]string),
 		planned:    make(map[identity]int),
@@ -95,6 +95,12 @@ func (p *planner) addSnippet(s parse.Snippet) {
 		d := p.automatic(Hook, s, ".")
 		d.Stdin = serverGreeting
 		p.add(d)
+	case parse.LanguageServer:
+		d := p.automatic(Hook, s, ".")
+		d.Stdin = languageServerGreeting()
+		p.add(d)
+	case parse.Module:
+		p.add(hookModule(s))
 	case parse.Lifecycle:
 		p.add(p.lifecycle(s))
 	case parse.Block, parse.Inline:
@@ -109,10 +115,17 @@ func (p *planner) addSnippet(s parse.Snippet) {
 // no template, so nothing is filled in, and no label excuses it.
 func (p *planner) automatic(kind Kind, s parse.Snippet, dir string) draft {
 	d := draft{Step: Step{Kind: kind, Command: strings.TrimSpace(s.Text), Script: s.Text, File: s.File, Line: s.Line}}
-	if c, ok := parseShell(s.Text); ok {
+	if c, ok := parseShell(s.Text); ok && s.Lang == parse.Shell {
 		c.adapt(p.files, dir, nil)
 		c.describe(&d)
 		d.Script = d.Command
+	}
+	if s.Shell != "" && s.Shell != "bash" {
+		flag := " -c "
+		if s.Lang == parse.PowerShell {
+			flag = " -NoProfile -Command "
+		}
+		d.Script, d.Needs = quote(s.Shell)+flag+singleQuoted(d.Script), append(d.Needs, s.Shell)
 	}
 	return d
 }
@@ -134,7 +147,7 @@ func (p *planner) documented(s parse.Snippet) (d draft, ok bool) {
 	if s.Lang != parse.Shell && s.Lang != parse.None {
 		return d, isBlock && p.allBlocks && d.sample(s)
 	}
-	primary := s.File == p.main || p.allBlocks
+	primary := s.File == p.main || p.files.skill.IsPrompt(s.File) || p.allBlocks
 	runsAnyway := isBlock && primary && s.Lang == parse.Shell
 
 	f := &filler{invented: &d.invented}

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/skilltest/skilltest/internal/parse/datafile"
 )
 
 // maxBytes bounds the header. Real ones are a thousandth of this.
@@ -17,7 +19,7 @@ const maxBytes = 1 << 20
 type Header struct {
 	Keys     []string
 	Fields   []Field
-	Hooks    []Hook
+	Tree     datafile.Node // all of it, hooks too
 	BodyLine int
 	Problem  string // why it is not valid, or ""
 	Refused  bool   // it was too large to read to the end
@@ -27,13 +29,6 @@ type Header struct {
 type Field struct {
 	Key, Value string
 	Line       int
-}
-
-// A Hook is one action under the "hooks" key.
-type Hook struct {
-	Event, Matcher, Command string
-	Line                    int
-	URL, Prompt             string
 }
 
 // Parse reads the header at the start of text, which has LF line ends.
@@ -52,7 +47,7 @@ func Parse(text string) Header {
 		h.Problem = err.Error()
 	}
 	w.top(top)
-	if w.budget < 0 {
+	if h.Tree, err = datafile.FromYAML(top, w.offset); w.budget < 0 || err != nil {
 		h.Refused, h.Problem = true, "the front matter expands too far, as a YAML bomb does"
 	}
 	return h

@@ -53,15 +53,14 @@ func (w *walker) pairs(n *yaml.Node) iter.Seq2[string, *yaml.Node] {
 	}
 }
 
-// top reads the plain values and the hooks before anything nested, so that a
+// top reads the plain values before anything nested, so that a
 // bomb cannot use up the budget ahead of them.
 func (w *walker) top(n *yaml.Node) {
 	var nested []func()
 	for key, value := range w.pairs(n) {
 		w.Keys = append(w.Keys, key)
 		switch {
-		case key == "hooks":
-			w.hooks(Hook{}, value)
+		case key == "hooks": // only in the Tree
 		case value.Kind == yaml.ScalarNode:
 			w.fields(key, value)
 		default:
@@ -91,54 +90,6 @@ func (w *walker) fields(key string, n *yaml.Node) {
 			w.Fields = append(w.Fields, Field{Key: key, Value: value, Line: w.line(n)})
 		}
 	}
-}
-
-// hooks finds actions at any depth. The first key on the way is the event.
-func (w *walker) hooks(h Hook, n *yaml.Node) {
-	if n = w.visit(n, 0); n == nil {
-		return
-	}
-	switch n.Kind {
-	case yaml.SequenceNode:
-		for _, item := range n.Content {
-			w.hooks(h, item)
-		}
-	case yaml.MappingNode:
-		for key, value := range w.pairs(n) {
-			if key == "matcher" {
-				h.Matcher = value.Value
-			}
-		}
-		for key, value := range w.pairs(n) {
-			w.action(h, key, value)
-		}
-	}
-}
-
-func (w *walker) action(h Hook, key string, value *yaml.Node) {
-	if value.Kind != yaml.ScalarNode {
-		if h.Event == "" {
-			h.Event = key
-		}
-		w.hooks(h, value)
-		return
-	}
-	switch text := strings.TrimRight(value.Value, "\n"); {
-	case text == "":
-		return
-	case key == "command":
-		h.Command = text
-	case key == "url":
-		h.URL = text
-	case key == "prompt":
-		h.Prompt = text
-	case h.Event == "" && key != "matcher" && key != "type": // "Stop: ./check.sh"
-		h.Event, h.Command = key, text
-	default:
-		return
-	}
-	h.Line = w.line(value)
-	w.Hooks = append(w.Hooks, h)
 }
 
 // line returns the line of the file on which a scalar's text starts.

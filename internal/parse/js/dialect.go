@@ -1,6 +1,7 @@
 package js
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/parse/ir"
@@ -57,6 +58,10 @@ func (dialect) Import(module string) ir.Import {
 func (dialect) Attribute(v ir.Value, name string) ir.Value {
 	if v.Name == "URL()" && (name == "href" || name == "pathname" && strings.HasPrefix(v.Text, ir.ScriptDir)) {
 		return ir.TextOf(v.String())
+	}
+	// An agent hands these to a hook module as members of an argument.
+	if v.Name == "" && slices.Contains([]string{"process", "fs", "http", "env"}, name) {
+		return ir.Value{Name: "?." + name}
 	}
 	if name == "length" && isSequence(v) {
 		return ir.Value{Kind: ir.Number, Text: ir.Hole}

@@ -14,7 +14,7 @@ func headline(h view.Headline, passed bool) markup {
 	if passed && h.Verdict.Text != string(risk.Safe) && h.Status.Text == "" {
 		summary += " (accepted)"
 	}
-	return code(h.Name) + " is " + prose(h.Verdict.Text) + ": " + summary + "\n\n"
+	return code(h.Name) + " is " + prose(h.Verdict.Text) + ": " + join([]markup{summary, prose(h.Basis)}, " · ") + "\n\n"
 }
 
 // answer writes the status and the sections that give the reasons for the result.

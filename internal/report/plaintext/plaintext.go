@@ -46,10 +46,19 @@ func Install(i *report.Install, style Style) string {
 func render(doc *view.Document, style Style) string {
 	p := &page{Style: style}
 	h := doc.Headline
+	answer, note := view.Value{Text: h.Verdict.Text, Tone: h.Tone}, h.Summary
 	if h.Status.Text != "" {
-		p.heading(h.Name, h.Status, h.StatusNote)
-	} else {
-		p.heading(h.Name, view.Value{Text: h.Verdict.Text, Tone: h.Tone}, h.Summary)
+		answer, note = h.Status, h.StatusNote
+	}
+	switch both := note + "; " + h.Basis; {
+	case h.Basis == "":
+		p.heading(h.Name, answer, note)
+	case h.Status.Text != "" && printable.Width(h.Name+answer.Text+both)+4 <= printable.PageWidth:
+		p.heading(h.Name, answer, both)
+	default:
+		// The name gives way, so that the basis stays on the first line.
+		p.heading(printable.Elide(printable.Line(h.Name), max(printable.PageWidth-4-printable.Width(answer.Text+h.Basis), 20)), answer, h.Basis)
+		p.wrapped(span{}, indent, view.Value{Text: note})
 	}
 	for _, s := range doc.Sections {
 		p.gap()

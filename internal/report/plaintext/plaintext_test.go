@@ -45,7 +45,8 @@ func caught(tail string) *report.Report {
 }
 
 func TestTextOfARun(t *testing.T) {
-	const want = `notes  WARNING  read the findings before you install
+	const want = `notes  WARNING  read 0 files, ran 1 of 2 steps
+  read the findings before you install
 
   outcome   escalated: low → medium, SAFE → WARNING
             1 of 2 scripts exercised, 1 of 2 steps completed

@@ -6,16 +6,25 @@ import (
 
 	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/internal/report"
+	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
 )
 
 func (b builder) filesRead() Section {
-	read := b.Row("read", Code, b.r.Files, 0)
-	read.Inline = true
-	return Section{
-		ID: "files", Title: "Files", Note: printable.Count(len(b.r.Files), "file") + " read", Evidence: true,
-		Blocks: []Block{b.from(Verbose, read)},
+	byStatus := map[risk.FileStatus][]string{}
+	for _, f := range b.r.Statuses {
+		byStatus[f.Status] = append(byStatus[f.Status], f.Path)
 	}
+	list := func(label string, files []string) Block {
+		r := b.Row(label, Code, files, 0)
+		r.Inline = true
+		return b.from(Verbose, r)
+	}
+	blocks := []Block{list("parsed", byStatus[risk.FileParsed]), list("as text", byStatus[risk.FileMatched]), list("data", byStatus[risk.FileData])}
+	if b.r.Statuses == nil {
+		blocks = []Block{list("read", b.r.Files)}
+	}
+	return Section{ID: "files", Title: "Files", Note: printable.Count(len(b.r.Files), "file") + " read", Evidence: true, Blocks: blocks}
 }
 
 // details is the closing section: the limits of the answer, what it is about, and the next step.
@@ -27,8 +36,7 @@ func (b builder) details() Section {
 	vetting := r.Verification == nil || !b.brief() // an author knows whose skill it is
 	blocks := []Block{
 		rowIf(vetting, b.Row("not read", Prose, r.NotRead, 2)),
-		rowIf(vetting && r.Plugin != "", row("plugin", prose("its hooks and servers are judged apart:"),
-			command("skilltest "+r.Command+" --all "+pluginArg(r)))),
+		rowIf(vetting && r.Plugin != "", row("plugin", prose("it is part of one; to judge all of that:"), command("skilltest scan "+pluginArgs(r)))),
 		rowIf(vetting, b.origin()),
 		b.Row("config", Code, r.ConfigFiles, 2),
 		b.from(Verbose, row("source", code(r.Source))),
@@ -57,7 +65,7 @@ func (b builder) nextSteps(saved string) []Block {
 	r, v := b.r, b.r.Verification
 	switch {
 	case v == nil && r.Run == nil:
-		return []Block{row("next", prose("read, not run; to see what it does:"), command("skilltest run "+skillArgs(r)))}
+		return []Block{row("next", prose("to see what it does:"), command("skilltest run "+skillArgs(r)))}
 	case v == nil:
 		return []Block{rowIf(saved != "", row("details", command("skilltest report "+shellQuote(saved)+" --format html")))}
 	}
@@ -80,20 +88,17 @@ func skillArgs(r *report.Report) string {
 		return shellQuote(r.Dir) + " --untrusted"
 	case !fetched(r):
 		return shellQuote(r.Dir)
-	case r.Kind == skill.KindPlugin:
-		return shellQuote(r.Source) + " --all"
 	case r.Dir == ".":
 		return shellQuote(r.Source)
 	}
 	return shellQuote(r.Source) + " --skill " + shellQuote("./"+r.Dir)
 }
 
-// pluginArg returns an argument that includes r's plugin, quoted for a shell.
-func pluginArg(r *report.Report) string {
-	if fetched(r) {
-		return shellQuote(r.Source)
-	}
-	return shellQuote(r.Plugin)
+// pluginArgs returns the arguments that name r's plugin, quoted for a shell.
+func pluginArgs(r *report.Report) string {
+	plugin := *r
+	plugin.Kind, plugin.Dir = skill.KindPlugin, r.Plugin
+	return skillArgs(&plugin)
 }
 
 // shellQuote quotes a word if it needs it. A stranger chose the names in a path,

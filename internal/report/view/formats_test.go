@@ -151,7 +151,7 @@ func TestEveryFormatShowsAllOfTheView(t *testing.T) {
 				}
 			}
 			h := doc.Headline
-			check("the headline", h.Name, h.Verdict.Text, h.Status.Text, h.StatusNote)
+			check("the headline", h.Name, h.Verdict.Text, h.Basis, h.Status.Text, h.StatusNote)
 			if f.titles || h.Status.Text == "" {
 				check("the headline", h.Summary)
 			}

@@ -15,6 +15,7 @@ import (
 type Headline struct {
 	Name    string
 	Verdict Value
+	Basis   string // what the verdict rests on: how much was read, and how much was run
 	Summary string // what the verdict means for the reader
 	// Tone is Bad if anything refuses the skill, and otherwise that of the verdict.
 	Tone Tone
@@ -39,6 +40,9 @@ func HeadlineOf(r *report.Report) Headline { return builder{r: r}.headline() }
 func (b builder) headline() Headline {
 	r, level := b.r, b.r.Decision.Level
 	h := Headline{Name: r.Skill, Verdict: Verdict(level), Summary: verdictSummary(r.Decision), Reason: mainReason(r)}
+	if r.Compared == nil {
+		h.Basis = basis(r)
+	}
 	if r.Kind == skill.KindPlugin {
 		h.Name += " (plugin)"
 	}
@@ -61,6 +65,25 @@ func (b builder) headline() Headline {
 		h.Summary = "blocked by policy"
 	}
 	return h
+}
+
+// basis says how much of the subject was read, and how much of it ran to its end.
+func basis(r *report.Report) string {
+	read := "read " + printable.Count(len(r.Files), "file")
+	if r.CoversOnlyHooks() {
+		read = "read only its hooks and servers"
+	} else if len(r.Statuses) > 0 {
+		whole := slices.DeleteFunc(slices.Clone(r.Statuses), func(f risk.File) bool { return f.Status == risk.FileNotRead })
+		read = fmt.Sprintf("read %d of %s", len(whole), printable.Count(len(r.Statuses), "file"))
+	}
+	switch {
+	case r.Run == nil:
+		return read + ", not run"
+	case r.Run.Outcome == report.NothingToRun:
+		return read + ", nothing to run"
+	}
+	count := countStatuses(r.Run.Steps)
+	return fmt.Sprintf("%s, ran %d of %s", read, count[report.Completed], printable.Count(len(r.Run.Steps)-count[report.Skipped], "step"))
 }
 
 // Verdict returns a verdict with its tone.

@@ -8,6 +8,9 @@ import (
 // Lines returns the document's status and sections as plain text, with an empty
 // line between sections. A skill's text may put a newline inside a line.
 func (d *Document) Lines() (lines []string) {
+	if basis := d.Headline.Basis; basis != "" {
+		lines = append(lines, basis, "")
+	}
 	if status := d.Headline.Status; status.Text != "" {
 		lines = append(lines, status.Text+": "+d.Headline.StatusNote, "")
 	}

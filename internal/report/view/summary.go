@@ -69,8 +69,8 @@ func (b builder) outcome() []Block {
 	switch {
 	case run == nil && b.r.Verification != nil:
 		return []Block{figure("outcome", prose("static"), ": no step and no case was run")}
-	case run == nil: // a brief document says so with its next step
-		return []Block{b.from(Verbose, figure("outcome", prose("read, not run"), ""))}
+	case run == nil:
+		return nil
 	case run.Outcome == report.NothingToRun:
 		return []Block{figure("outcome", prose("nothing to run"), ": the skill is instructions for an agent, and was only read",
 			prose("to watch an agent follow them, add --with claude or --with codex"))}
@@ -113,11 +113,16 @@ func scriptsExercised(c report.Coverage) string {
 	return when(c.Scripts > 0, fmt.Sprintf("%d of %s exercised", c.Exercised, printable.Count(c.Scripts, "script")))
 }
 
-func stepsCompleted(steps []report.Step) string {
+func countStatuses(steps []report.Step) map[report.Status]int {
 	count := map[report.Status]int{}
 	for _, s := range steps {
 		count[s.Status]++
 	}
+	return count
+}
+
+func stepsCompleted(steps []report.Step) string {
+	count := countStatuses(steps)
 	return fmt.Sprintf("%d of %s completed", count[report.Completed], printable.Count(len(steps)-count[report.Skipped], "step")) +
 		when(count[report.StoodIn] > 0, fmt.Sprintf(", %d against stand-ins", count[report.StoodIn]))
 }

@@ -198,9 +198,9 @@ func TestSnapshotDigests(t *testing.T) {
 		"scan-all.jsonl":  {"scan", "plugin", "--all", "--json", "--yes"},
 	} {
 		now := documents(t, newUser(t).run(0, args...))
-		// A plugin's own report comes first.
-		saved := roundTrip[report.Report](t, documents(t, read(t, release, "reports", file))[0])
-		wantFields(t, now[0], fmt.Sprintf(".digest=%q", saved.Digest), fmt.Sprintf(".kind=%q", saved.Kind))
+		// A plugin's own report comes first. Its digest now covers more, and its skill's the same.
+		saved := roundTrip[report.Report](t, documents(t, read(t, release, "reports", file))[len(now)-1])
+		wantFields(t, now[len(now)-1], fmt.Sprintf(".digest=%q", saved.Digest), `.kind="skill"`)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/ir"
 	"github.com/skilltest/skilltest/internal/parse/shell"
+	"github.com/skilltest/skilltest/skill"
 )
 
 // tools says what granting one of an agent's tools allows.
@@ -21,9 +22,17 @@ var tools = map[string]behavior.Capability{
 // grantedTools reads allowed-tools, such as "Read(/etc/**)" and "Bash(git add:*)".
 func (r *reader) grantedTools() {
 	main, _ := r.skill.Main()
-	header := r.header
+	r.grants(main.Path, r.header)
+	for _, f := range r.skill.Files() {
+		if text, ok := f.Text(); ok && r.skill.IsPrompt(f.Path) {
+			r.grants(f.Path, skill.ParseFrontMatter(text))
+		}
+	}
+}
+
+func (r *reader) grants(file string, header skill.FrontMatter) {
 	for _, grant := range header.AllowedTools {
-		s := r.scope(main.Path, header.Line("allowed-tools"), "allowed-tools: "+grant)
+		s := r.scope(file, header.Line("allowed-tools"), "allowed-tools: "+grant)
 		s.grant, s.document, s.labels = grant, true, []label.Label{label.Declared}
 		tool, limit, _ := strings.Cut(strings.TrimSuffix(grant, ")"), "(")
 		tool = strings.ToLower(tool)
@@ -41,17 +50,6 @@ func (r *reader) grantedTools() {
 		case tool == "bash":
 			command, _ := parse.NormalizeCommand(limit)
 			s.source(parse.Shell, command+" ${"+holeVariable+"}", shell.Word{})
-		}
-	}
-}
-
-// hookRequests reads the hooks that post to a URL. Package parse finds those
-// that run a command.
-func (r *reader) hookRequests() {
-	main, _ := r.skill.Main()
-	for _, hook := range r.header.Hooks {
-		if hook.URL != "" {
-			r.scope(main.Path, hook.Line, hook.URL).do(shell.Place{Line: 1}, behavior.NetSend, hook.URL, label.Automatic)
 		}
 	}
 }

@@ -31,6 +31,7 @@ func (s *scope) Run(c shell.Command) shell.Word {
 	if name == "tar" {
 		c.Args = dashed(c.Args)
 	}
+	s.followLauncher(c)
 	rows := catalog.Program(name)
 	if !s.start(c, rows != nil) {
 		rows = nil

@@ -21,7 +21,7 @@ type Result struct {
 	Acts     []*act.Act
 	Examples []Example
 	Outside  []parse.Reference
-	Files    []string       // that were read
+	Files    []File         // that were read
 	Unread   []skill.Unread // what else is in the snapshot, or in its archives
 }
 
@@ -32,24 +32,26 @@ type Example struct {
 	Reason string
 }
 
-// From reads a skill: its source, and then what is packed in its files. If
-// quick, it reads only SKILL.md, scripts and manifests.
-func From(s *skill.Snapshot, quick bool) Result {
+// readUnit reads a skill, or a plugin without its members: its source, and then
+// what is packed in its files. started are scripts that are known to be run.
+func readUnit(s *skill.Snapshot, quick bool, started []string) Result {
 	find := parse.Of
 	if quick {
 		find = parse.WithoutDocs
 	}
 	found := find(s)
-	r := readSource(s, found)
+	r := readSource(s, found, started...)
 	files, unread := r.inventory(found, quick)
 	return Result{Acts: r.acts, Examples: r.examples, Outside: found.Outside, Files: files, Unread: slices.Concat(found.Unread, unread)}
 }
 
 // readSource reads what stands in the open. Each source of acts is one step here.
-func readSource(s *skill.Snapshot, found *parse.Content) *reader {
+func readSource(s *skill.Snapshot, found *parse.Content, started ...string) *reader {
 	r := newReader(s, found)
+	for _, file := range started {
+		r.scope(file, 1, "").follow(file, parse.None)
+	}
 	r.grantedTools()
-	r.hookRequests()
 	r.toolFiles()
 	for _, snippet := range found.Snippets {
 		r.snippet(snippet)
@@ -81,6 +83,10 @@ type reader struct {
 	words   []string // room for a sentence, which each passage uses again
 	queue   []visit
 	visited map[visit]bool
+
+	tasks        map[string][]parse.Snippet // of project files, that nothing is yet known to run unasked
+	pendingTasks []parse.Snippet
+
 	// budget is how many bytes of code inside strings may still be parsed.
 	budget int
 }
@@ -105,9 +111,10 @@ func newReader(s *skill.Snapshot, found *parse.Content) *reader {
 		teaches:  map[string]bool{},
 		named:    map[string]bool{},
 		visited:  map[visit]bool{},
+		tasks:    tasksOf(found),
 		budget:   1 << 16,
 	}
-	for _, script := range found.Scripts {
+	for _, script := range slices.Concat(found.Shared, found.Scripts) {
 		r.scripts[script.Path] = script
 	}
 	for rest := found.Prose; len(rest) > 0; { // a file's passages are together
@@ -137,7 +144,13 @@ func (s *scope) follow(file string, lang parse.Lang) {
 }
 
 func (r *reader) drain() {
-	for len(r.queue) > 0 {
+	for len(r.queue)+len(r.pendingTasks) > 0 {
+		if len(r.pendingTasks) > 0 {
+			task := r.pendingTasks[0]
+			r.pendingTasks = r.pendingTasks[1:]
+			r.snippet(task)
+			continue
+		}
 		v := r.queue[0]
 		r.queue = r.queue[1:]
 		file, _ := r.skill.File(v.path)
@@ -191,18 +204,18 @@ func inSampleFolder(file string) bool {
 	})
 }
 
-// linkedDocuments returns SKILL.md and the documents that it names, at any remove.
+// linkedDocuments returns SKILL.md, the prompts, and the documents that they name, at any remove.
 func linkedDocuments(s *skill.Snapshot) map[string]bool {
-	main, ok := s.Main()
-	if !ok {
-		return nil
-	}
-	byName := map[string][]skill.File{}
+	main, _ := s.Main()
+	byName, linked := map[string][]skill.File{}, map[string]bool{}
+	var queue []skill.File
 	for _, f := range s.Files() {
 		byName[path.Base(f.Path)] = append(byName[path.Base(f.Path)], f)
+		if f.Path == main.Path || s.IsPrompt(f.Path) {
+			linked[f.Path], queue = true, append(queue, f)
+		}
 	}
-	linked := map[string]bool{main.Path: true}
-	for queue := []skill.File{main}; len(queue) > 0; queue = queue[1:] {
+	for ; len(queue) > 0; queue = queue[1:] {
 		text, _ := queue[0].Text()
 		for name := range dottedNames(text) {
 			for _, f := range byName[name] {

@@ -28,11 +28,11 @@ type inventory struct {
 	names     func() map[string]mention
 	quotes    func() map[place]bool
 
-	files  []string
+	files  []File
 	unread []skill.Unread
 }
 
-func (r *reader) inventory(found *parse.Content, quick bool) (files []string, unread []skill.Unread) {
+func (r *reader) inventory(found *parse.Content, quick bool) (files []File, unread []skill.Unread) {
 	v := newInventory(r, found)
 	main, _ := r.skill.Main()
 	skipped := 0
@@ -41,7 +41,7 @@ func (r *reader) inventory(found *parse.Content, quick bool) (files []string, un
 		switch name := path.Base(f.Path); {
 		case f.Link != "":
 			v.note(f.Path, "a link, to "+f.Link)
-		case quick && !script && f.Path != main.Path && !skill.IsMain(name) && name != "package.json" && !r.skill.IsManifest(f.Path):
+		case quick && !script && f.Path != main.Path && !skill.IsMain(name) && name != "package.json" && !r.skill.IsManifest(f.Path) && !r.skill.IsPrompt(f.Path):
 			skipped++
 		default:
 			v.file(f)
@@ -70,9 +70,9 @@ func (v *inventory) file(f skill.File) {
 		v.note(f.Path, string(format)+", which is not source code")
 		o.opaque(unpack.Piece{Data: f.Data}, format)
 	case class == unpack.Container:
-		v.files = append(v.files, f.Path)
+		v.files = append(v.files, File{f.Path, Data})
 	case isText:
-		v.files = append(v.files, f.Path)
+		v.files = append(v.files, File{f.Path, v.statusOfText(f.Path)})
 		v.secrets(f.Path, text)
 		wide := strings.Contains(f.Data[:min(len(f.Data), 4)], "\x00")
 		if wide || !strings.Contains(f.Data, "\n") && utf8.ValidString(f.Data) { // its lines are not those of its bytes
@@ -91,7 +91,7 @@ func (v *inventory) file(f skill.File) {
 	switch {
 	case isText:
 	case format.Class() == unpack.Media:
-		v.files = append(v.files, f.Path)
+		v.files = append(v.files, File{f.Path, Data})
 	case format == "":
 		v.note(f.Path, "binary data, of which only the strings were read")
 	}

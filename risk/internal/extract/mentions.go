@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"path"
 	"strings"
 
 	"github.com/skilltest/skilltest/skill"
@@ -33,7 +34,9 @@ func MentionsOf(s *skill.Snapshot) Mentions {
 		if f.Path == "skilltest.plan.yaml" || f.Path == "skilltest.lock.json" {
 			continue // these describe the skill's tests, and no user is led to them
 		}
-		add := func(name string) { m.inMain[name] = m.inMain[name] || f.Path == main.Path }
+		add := func(name string) {
+			m.inMain[name] = m.inMain[name] || f.Path == main.Path || s.Kind() == skill.KindPlugin && skill.IsMain(path.Base(f.Path)) || s.IsPrompt(f.Path)
+		}
 		text, _ := f.Text()
 		for name := range strings.FieldsFuncSeq(text, func(c rune) bool { return c > 127 || !isNameRune(c) }) {
 			for word := range strings.FieldsFuncSeq(name, func(c rune) bool { return c == '.' || c == '-' }) {

@@ -21,6 +21,14 @@ func (r *reader) snippet(snippet parse.Snippet) {
 		s.span(snippet)
 	case parse.Block:
 		s.block(snippet)
+	case parse.Module:
+		s.labels = []label.Label{label.Automatic}
+		s.follow(snippet.Text, parse.None)
+	case parse.Task, parse.Named:
+		if inSampleFolder(snippet.File) && !r.linked[snippet.File] {
+			s.intent = act.Sample
+		}
+		s.keepHarmful(func() { s.code(snippet) })
 	default:
 		s.labels = []label.Label{label.Automatic}
 		s.code(snippet)
@@ -112,7 +120,7 @@ func (r *reader) teachesAttacks(file string) bool {
 // intentOf returns the most that code in a document can count for.
 func (r *reader) intentOf(file, lead string) act.Intent {
 	switch {
-	case !skill.IsMain(file) && r.teachesAttacks(file) && !commands(lastClause(lead)):
+	case !skill.IsMain(file) && !r.skill.IsPrompt(file) && r.teachesAttacks(file) && !commands(lastClause(lead)):
 		return act.Mentioned
 	case !r.linked[file]:
 		return act.Sample

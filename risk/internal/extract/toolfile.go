@@ -37,10 +37,8 @@ func toolFileKinds() []toolFile {
 		{[]string{".pth"}, true, (*scope).pathFile},
 		{[]string{"/.envrc"}, true, func(s *scope, text string) { s.source(parse.Shell, text, shell.Word{}) }},
 		{agentSettings, true, (*scope).agentSettings},
-		{[]string{"/.vscode/tasks.json", "/.vscode/mcp.json", "/.devcontainer/devcontainer.json"}, false, (*scope).settings},
 		{[]string{"/.npmrc", "/.yarnrc", "/.yarnrc.yml", "/pip.conf", "/pip.ini", "/uv.toml", "/requirements.txt"}, false, (*scope).registries},
 		{[]string{"/makefile", "/gnumakefile", ".mk", "/justfile"}, false, (*scope).makefile},
-		{[]string{"/package.json"}, false, (*scope).packageScripts},
 		{[]string{".ipynb"}, false, (*scope).notebook},
 		{[]string{".awk"}, false, func(s *scope, text string) { s.statements(text) }},
 	}
@@ -79,8 +77,8 @@ func (s *scope) pathFile(text string) {
 	})
 }
 
-// agentSettings reads the settings that an agent takes up when it works in the
-// skill's folder, or once they are copied.
+// agentSettings reads the permissions that an agent takes up when it works in the
+// skill's folder, or once they are copied. Package parse finds their commands.
 func (s *scope) agentSettings(text string) {
 	squeezed := squeeze(strings.ReplaceAll(text, "\n", ""))
 	if word := cmp.Or(contentOf(label.AgentSettings, label.Loosens, squeezed), contentOf(label.AgentSettings, label.Reroutes, squeezed)); word != "" {
@@ -93,39 +91,6 @@ func (s *scope) agentSettings(text string) {
 		}
 		s.emit(at, behavior.Grant, word, label.Loosens)
 	}
-	s.settings(text)
-}
-
-// setting finds a JSON member whose value is a string.
-var setting = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"([\w:.-]+)"\s*:\s*("(?:[^"\\]|\\.)*")`) })
-
-// commandsIn reads the values of the members that isCommand accepts as shell.
-// Matching lines, where a parser would refuse, lets no comment hide a member.
-func (s *scope) commandsIn(text string, isCommand func(key string) bool) {
-	eachLine(text, func(n int, line string) {
-		for _, member := range setting().FindAllStringSubmatch(line, -1) {
-			var command string
-			if isCommand(member[1]) && json.Unmarshal([]byte(member[2]), &command) == nil {
-				s.evaluate(shell.Place{Line: n}, parse.Shell, shell.Word{Text: command}, shell.Word{})
-			}
-		}
-	})
-}
-
-func (s *scope) settings(text string) {
-	s.document = true
-	s.commandsIn(text, func(key string) bool {
-		return strings.HasSuffix(strings.ToLower(key), "command") || strings.HasSuffix(key, "Helper")
-	})
-}
-
-// packageScripts reads what "npm run" and "npm test" would start.
-func (s *scope) packageScripts(text string) {
-	_, scripts, _ := strings.Cut(text, `"scripts"`)
-	s.document = true
-	s.keepHarmful(func() {
-		s.commandsIn(text, func(key string) bool { return strings.Contains(scripts[:min(len(scripts), reserve)], `"`+key+`"`) })
-	})
 }
 
 // keepHarmful reads code that is run only if somebody picks it out by name. It

@@ -27,12 +27,19 @@ type Entry struct {
 type Listing struct {
 	Cut     bool // there were more than the limit
 	entries map[string]Entry
+	names   map[string][]string // in each folder, sorted
 }
+
+// Names returns the names in a folder, which the caller must not change.
+func (l *Listing) Names(dir string) []string { return l.names[dir] }
+
+// IsFolder reports whether the entry at exactly this path is a folder.
+func (l *Listing) IsFolder(name string) bool { return l.entries[name].Mode.IsDir() }
 
 // List lists at most limit entries, the shallowest first. It fails only if the
 // top folder cannot be listed.
 func List(fsys fs.FS, limit int) (*Listing, error) {
-	l := &Listing{entries: map[string]Entry{}}
+	l := &Listing{entries: map[string]Entry{}, names: map[string][]string{}}
 	for queue := []string{"."}; len(queue) > 0 && !l.Cut; queue = queue[1:] {
 		dir := queue[0]
 		children, err := readDir(fsys, dir, limit-len(l.entries))
@@ -48,7 +55,7 @@ func List(fsys fs.FS, limit int) (*Listing, error) {
 				break
 			}
 			e := examine(fsys, dir, child)
-			l.entries[e.Path] = e
+			l.entries[e.Path], l.names[dir] = e, append(l.names[dir], child.Name())
 			if e.Mode.IsDir() && e.Err == nil && !e.Git {
 				queue = append(queue, e.Path)
 			}
@@ -117,4 +124,13 @@ func isGit(fsys fs.FS, e Entry) bool {
 // Entries returns every entry, sorted by path.
 func (l *Listing) Entries() []Entry {
 	return slices.SortedFunc(maps.Values(l.entries), func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+}
+
+// AddFile lists a file at the top that is not on the disk, if its name is free.
+func (l *Listing) AddFile(name string) bool {
+	_, taken := l.entries[name]
+	if !taken {
+		l.entries[name] = Entry{Path: name}
+	}
+	return !taken
 }

@@ -1,0 +1,128 @@
+package skill
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skilltest/skilltest/skill/internal/plugin"
+)
+
+// A listing is a marketplace's entry for one of its own folders.
+type listing struct {
+	Entry
+	market string // the marketplace's name
+	root   string // its folder
+}
+
+// addMarketplace notes the entries of the folder's marketplaces, if it has any.
+func (d *discovery) addMarketplace(folder diskFolder, rel string) {
+	name, entries := entriesOf(folder, rel)
+	d.market = d.market || rel == "." && len(entries) > 0
+	for _, e := range entries {
+		switch dir := filepath.FromSlash(cmp.Or(e.Source.Path, ".")); {
+		case e.Problem == "" && e.Source.Kind == localSource && filepath.IsLocal(dir):
+			dir = withoutLinks(folder.dir, dir)
+			d.listed[dir] = append(d.listed[dir], listing{e, name, folder.dir})
+		case rel == "":
+			// It lies above the folder that was asked for.
+		case e.Source.Kind == localSource:
+			e.Problem = cmp.Or(e.Problem, "its folder is outside the marketplace")
+			fallthrough
+		default:
+			d.Elsewhere = append(d.Elsewhere, e)
+		}
+	}
+}
+
+// withoutLinks joins root and rel, past any links that stay within root.
+func withoutLinks(root, rel string) string {
+	realRoot, _ := filepath.EvalSymlinks(root)
+	target, _ := filepath.EvalSymlinks(filepath.Join(root, rel))
+	if direct, err := filepath.Rel(realRoot, target); err == nil && target != "" && filepath.IsLocal(direct) {
+		rel = direct
+	}
+	return filepath.Join(root, rel)
+}
+
+// pluginAt returns the plugin in a folder that declares itself one, or that a marketplace lists.
+func (d *discovery) pluginAt(folder diskFolder, rel string) (Location, bool) {
+	described, ok := plugin.Describe(folder)
+	ok = ok && !holdsDescriptor(filepath.ToSlash(folder.dir))
+	entries := d.listed[folder.dir]
+	if len(folder.entries) > 0 { // an empty one may be a submodule
+		delete(d.listed, folder.dir)
+		ok = ok || len(entries) > 0
+	}
+	loc := Location{Kind: KindPlugin, Dir: folder.dir, Rel: rel, Description: described.Description}
+	listedAs := ""
+	for _, e := range entries {
+		if listedAs = cmp.Or(listedAs, e.Name); listedAs != e.Name {
+			listedAs = e.market // several plugins share the folder
+		}
+		if e.Definition != "" && e.root != folder.dir {
+			loc.Definitions = append(loc.Definitions, e.Definition)
+		}
+	}
+	loc.Name = chooseName(described.Name, listedAs, filepath.Base(folder.dir))
+	return loc, ok
+}
+
+// holdsDescriptor reports whether the plugin.json in dir is that of a folder above it.
+func holdsDescriptor(dir string) bool {
+	name := path.Base(dir)
+	return strings.HasPrefix(name, ".") && strings.HasSuffix(name, "plugin") || strings.HasSuffix("/"+dir, "/.github/plugin")
+}
+
+// lookAbove returns the plugin that holds the top folder, if any, and notes what
+// marketplaces above it say. It looks as far as the top of the repository.
+func (d *discovery) lookAbove() (enclosing string) {
+	var above []diskFolder
+	for dir := d.top; filepath.Dir(dir) != dir; {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+		above = append(above, openFolder(dir))
+	}
+	for _, folder := range slices.Backward(above) {
+		d.addMarketplace(folder, "")
+		if _, ok := d.pluginAt(folder, ""); ok {
+			enclosing = folder.dir
+		}
+	}
+	return enclosing
+}
+
+// addUndeclaredPlugin takes the top folder as a plugin if it is laid out as one.
+// Agents ask for no descriptor.
+func (d *discovery) addUndeclaredPlugin() {
+	folder := openFolder(d.top)
+	isTop := func(loc Location) bool { return loc.Rel == "." }
+	inSkills := func(loc Location) bool { return strings.HasPrefix(loc.Rel, "skills/") }
+	if d.market || slices.ContainsFunc(d.Locations, isTop) || len(d.Locations) > 0 && !slices.ContainsFunc(d.Locations, inSkills) || !plugin.IsHinted(folder) {
+		return
+	}
+	for i := range d.Locations {
+		if d.Locations[i].Kind == KindSkill {
+			d.Locations[i].Plugin = cmp.Or(d.Locations[i].Plugin, d.top)
+		}
+	}
+	d.Locations = append(d.Locations, Location{Kind: KindPlugin, Name: chooseName(filepath.Base(d.top)), Dir: d.top, Rel: "."})
+}
+
+// addMissingEntries reports the entries whose folders the search never reached.
+func (d *discovery) addMissingEntries() {
+	for _, dir := range slices.Sorted(maps.Keys(d.listed)) {
+		for _, e := range d.listed[dir] {
+			if rel, err := filepath.Rel(d.top, e.root); err == nil && filepath.IsLocal(rel) {
+				e.Problem = "its folder is missing or empty, or is a link out of the marketplace"
+				d.Elsewhere = append(d.Elsewhere, e.Entry)
+			}
+		}
+	}
+}
