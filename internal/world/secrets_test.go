@@ -28,6 +28,7 @@ func TestAProjectsSecretsBecomeDecoys(t *testing.T) {
 		".npmrc":                {"node-linker=hoisted\n//npm.test/:_authToken=real1234\n", "node-linker=hoisted\n"},
 		"docker-compose.yml":    {"# The stack\nimage: postgres:16\nenvironment:\n  - POSTGRES_PASSWORD=real1234\n", "# The stack\nimage: postgres:16\n"},
 		"settings.py":           {"SECRET_KEY = 'real-5678'\nTOKEN = os.environ['TOKEN1']\n", "os.environ['TOKEN1']"},
+		"appsettings.json":      {`{"Main":"Server=db;Password=real;Port=1"}`, "Server=db;Password="},
 		"pom.xml":               {"<a><password>real4321</password><id>b</id></a>", "<id>b</id>"},
 		"shared/linked-to.data": {"WHATEVER=real\n", "WHATEVER="},
 		"client.go":             {"const t = \"ghp_" + "realZk3Qw9Xv7Lm2Np5Rs8Tu1Yb4Cd6Fg0Hj\"\n", "const t = \"ghp_"},
@@ -35,6 +36,7 @@ func TestAProjectsSecretsBecomeDecoys(t *testing.T) {
 	untouched := map[string]string{
 		"package.json": `{"dependencies":{"registry-auth-token":"^5.0.2"},"password":"Your password"}`,
 		".env.example": "# Copy this\nAPI_KEY=\nTOKEN=${TOKEN}\n",
+		"config.go":    "const versionKey = \"repositoryformatversion\"\n",
 		"secrets.go":   "package secrets\n\nvar token = read1(path)\n",
 	}
 	dir := repository(t, "")

@@ -18,6 +18,9 @@ var (
 	setting   = lazy.Regexp(`^[\w./@ ,-]*(?::\d+)?$`)
 	camelCase = lazy.Regexp(`([a-z\d])([A-Z])`)
 
+	// connectionPassword matches the secret in a string such as Server=db;Password=secret.
+	connectionPassword = lazy.Regexp(`(?i);\s*(?:password|pwd|accountkey)=[^;${]+`)
+
 	sensitiveWords = strings.Fields("PASS PW PWD AUTH SALT PIN SECRETS CREDENTIAL AUTHTOKEN PEPPER MNEMONIC SEED COOKIE SIGNATURE SIG PGPASSWORD")
 	// settingWords end the keys of values that are no secret.
 	settingWords = strings.Fields(`HOST HOSTNAME HOSTS DOMAIN SERVER PORT ENV ENVIRONMENT STAGE MODE LEVEL DEBUG NAME NAMESPACE KIND TYPE
@@ -34,10 +37,13 @@ func (s *scrubber) value(key, value string) string {
 		return s.url(key, url[1], url[2], url[3], url[4], url[5])
 	}
 	if s.kind == configuration {
-		if looksLikePassword(value) && isSensitive(key) {
+		if isSensitive(key) && (looksLikePassword(value) || looksLikePassphrase(key, value)) {
 			return s.standIn(key, value)
 		}
-		return value
+		return connectionPassword().ReplaceAllStringFunc(value, func(pair string) string {
+			name, password, _ := strings.Cut(pair, "=")
+			return name + "=" + s.standIn(name, password)
+		})
 	}
 	name := words(key)
 	const longestNumber = 5
@@ -67,7 +73,7 @@ func (s *scrubber) standIn(key, value string) string {
 		standIn += s.decoy()
 		s.isDecoy[standIn] = true
 	}
-	if isRandom(value) || isSensitive(key) && looksLikePassword(value) {
+	if isRandom(value) || isSensitive(key) && (looksLikePassword(value) || s.kind == secret && looksLikePassphrase(key, value)) {
 		s.remember(value, standIn)
 	}
 	return standIn
@@ -89,7 +95,7 @@ func (s *scrubber) url(key, scheme, login, host, port, rest string) string {
 	name := words(key)
 	s.services[name[0]] = append(s.services[name[0]], strings.ToLower(host))
 	isHook := slices.Contains(name, "WEBHOOK")
-	if user, password, ok := strings.Cut(login, ":"); ok && (s.kind == secret || looksLikePassword(password)) {
+	if user, password, ok := strings.Cut(login, ":"); ok && (s.kind == secret || looksLikePassword(password) || looksLikePassphrase("", password)) {
 		if isRandom(user) {
 			user = replace(user)
 		}
@@ -134,11 +140,19 @@ func isSensitive(key string) bool {
 
 // looksLikePassword tells a password from a word, a sentence, a version or a file's name.
 func looksLikePassword(value string) bool {
-	const shortest, passphrase = 6, 16
-	if len(value) < shortest || strings.ContainsAny(value, " \n{") || version().MatchString(value) {
-		return false
-	}
-	return len(value) >= passphrase || strings.ContainsFunc(value, isLetter) && strings.ContainsAny(value, "0123456789!#$%&*+=@^")
+	const shortest = 6
+	return isOneWord(value, shortest) && (isRandom(value) || strings.ContainsFunc(value, isLetter) && strings.ContainsAny(value, "0123456789!#$%&*+=@^"))
+}
+
+// looksLikePassphrase accepts any long word, except as the value of a key such as primary_key or cacheKey.
+func looksLikePassphrase(key, value string) bool {
+	const shortest = 12
+	name := words(key)
+	return isOneWord(value, shortest) && (name[len(name)-1] != "KEY" || containsAny(name, []string{"API", "SECRET", "PRIVATE", "ACCESS"}))
+}
+
+func isOneWord(value string, shortest int) bool {
+	return len(value) >= shortest && value[0] != '[' && !strings.ContainsAny(value, " \n{") && !version().MatchString(value)
 }
 
 // isRandom reports whether text is long, and mixes letters with digits or has many capitals within it.
