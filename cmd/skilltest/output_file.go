@@ -82,7 +82,7 @@ func (f *outputFile) replace(data []byte) error {
 // open makes sure that the file can be written. A regular file is replaced on Close.
 func (f *outputFile) open() (io.WriteCloser, error) {
 	if f.stream {
-		file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_TRUNC, 0)
+		file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0) // whoever opened a descriptor chose what to keep
 		if err != nil {
 			return nil, err
 		}

@@ -27,7 +27,7 @@ var (
 	olderReport = lazy.Regexp(`^(?:\{\s*"schema":\s*"skilltest\.(?:report|diff)/|\{\s*"error":\s*\{\s*"code"|skilltest: error: ` +
 		`|(?is:\{.*sarif.*|<\?xml.*|<!doctype html>.*)\bskilltest\b` +
 		`|## (?:skilltest\b|` + "`.*`" + `.*` + verdictWords + `)` +
-		`|(?:.*\n){0,3}(?:.*  )?` + verdictWords + `(?:  |\n| →))`)
+		`|\d+ skills?  |\S.*  ` + verdictWords + `(?:  |\n| →)|` + verdictWords + `  )`)
 	archive = lazy.Regexp(`^(?s:PK\x03\x04|\x1f.\x08)|ustar[\x00 ]`)
 	pemKey  = lazy.Regexp(`^-----BEGIN [A-Z ]*KEY`)
 )
