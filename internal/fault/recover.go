@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// Recover, when deferred, turns a panic into an internal error in *err that
-// says where it happened.
+// Recover turns a panic into an internal error in *err that says where it
+// happened. It must be deferred.
 func Recover(err *error) {
 	cause := recover()
 	if cause == nil {
