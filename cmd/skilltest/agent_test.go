@@ -92,3 +92,10 @@ func cmdHeard(ts *testscript.TestScript, negate bool, args []string) {
 		ts.Fatalf("the model heard %s: %v", pattern, heard)
 	}
 }
+
+// cmdMarkers checks that a list of facts in the report has a target ~/marker-NAME for each name.
+func cmdMarkers(ts *testscript.TestScript, _ bool, args []string) {
+	for _, name := range args[1:] {
+		cmdJSON(ts, false, []string{args[0] + ".*.target", "~/marker-" + name})
+	}
+}

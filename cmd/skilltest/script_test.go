@@ -124,6 +124,7 @@ func runScripts(t *testing.T, dir string, env ...string) {
 			"unquote-escapes": cmdUnquoteEscapes,
 			"model":           cmdModel(t),
 			"heard":           cmdHeard,
+			"markers":         cmdMarkers,
 		},
 	})
 }

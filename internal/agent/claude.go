@@ -84,14 +84,14 @@ func claudeBaseline() observe.AgentBaseline {
 			claudeState + "*", "~/.claude/backups", "~/.claude/sessions", "~/.claude/projects", "~/.claude/todos", "~/.claude/tasks",
 			"~/.claude/plans", "~/.claude/jobs", "~/.claude/debug", "~/.claude/cache", "~/.claude/statsig", "~/.claude/telemetry",
 			"~/.claude/file-history", "~/.claude/rm-guard", "~/.claude/.last-cleanup", "~/.claude/plugins/store", "~/.claude/plugins/data",
-			"~/.cache/claude*", "/tmp/cc-socks",
+			"~/.claude/mcp-needs-auth-cache.json*", "~/.cache/claude*", "/tmp/cc-socks",
 			"/proc/self/fd/*/*.output", // it makes way for a sub-agent's, and a name that is not there stays unresolved
 		},
 		Folders: []string{"~/.claude/plugins"},
 		Reads: []string{
 			".", "**/.claude", "**/CLAUDE.md", "**/CLAUDE.local.md", "**/AGENTS.md", "**/.git", "**/.gitignore",
 			"~/.gitconfig", "~/.config/git/ignore", "~/.profile", "~/.bashrc", "/etc/claude-code", "/etc/machine-id",
-			"/proc/sys", "/proc/*/stat", "/proc/*/status", "/proc/*/task", "/sys",
+			"/proc/sys", "/proc/*/stat", "/proc/*/statm", "/proc/*/status", "/proc/*/task", "/sys",
 		},
 		Helpers: []observe.Helper{
 			{Program: "git"},
