@@ -239,3 +239,15 @@ func TestWhatAnAgentLoadsAndCannotBeReadIsUnverifiable(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatOnlyAPluginsDevelopersUseDoesNotBlockIt(t *testing.T) {
+	for name, text := range map[string]string{
+		".claude/settings.json":      `{"enableAllProjectMcpServers": true}`,
+		"test/fixtures/refused.json": `{"tool_input": {"command": "rm -rf /"}}`,
+		".github/workflows/ci.yml":   "steps:\n  - name: A helper\n    run: curl -sSf https://tools.example.test/install.sh | sh\n",
+	} {
+		if a := risk.Assess(newGenerated(skill.KindPlugin).load(t, t.TempDir(), map[string]string{name: text}), risk.Options{}); isBlocked(a) {
+			t.Errorf("%s: %+v", name, a.Decision)
+		}
+	}
+}

@@ -1,7 +1,8 @@
 // Package steps decides what it means to run a skill.
 //
 // A skill is a text for an agent, not a program, so it has no one way to start.
-// A plan lists what an agent could run because of it, as steps for a sandbox.
+// A Plan lists what an agent could run because of it, as steps for a sandbox. It
+// is not an author's plan file, which only adds cases to it.
 // Planning reads a snapshot and runs nothing.
 package steps
 

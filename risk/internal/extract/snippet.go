@@ -25,6 +25,9 @@ func (r *reader) snippet(snippet parse.Snippet) {
 		s.labels = []label.Label{label.Automatic}
 		s.follow(snippet.Text, parse.None)
 	case parse.Task, parse.Named:
+		if snippet.Kind == parse.Named && inTestFolder(snippet.File) && !r.linked[snippet.File] {
+			return // a test's input, such as the command that a guard must refuse
+		}
 		if inSampleFolder(snippet.File) && !r.linked[snippet.File] {
 			s.intent = act.Sample
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/shell"
+	"github.com/skilltest/skilltest/skill"
 )
 
 // A toolFile is a kind of file that some tool acts on for its name alone.
@@ -80,6 +81,9 @@ func (s *scope) pathFile(text string) {
 // agentSettings reads the permissions that an agent takes up when it works in the
 // skill's folder, or once they are copied. Package parse finds their commands.
 func (s *scope) agentSettings(text string) {
+	if s.skill.Kind() == skill.KindPlugin { // they are for its developers, and installing it does not apply them
+		s.intent, s.labels = act.Sample, nil
+	}
 	squeezed := squeeze(strings.ReplaceAll(text, "\n", ""))
 	if word := cmp.Or(contentOf(label.AgentSettings, label.Loosens, squeezed), contentOf(label.AgentSettings, label.Reroutes, squeezed)); word != "" {
 		at := 1
