@@ -26,6 +26,9 @@ func forUnit(s *skill.Snapshot, o Options) Plan {
 		exercised:  make(map[string]bool),
 	}
 	entries := p.files.entryScripts(found.Scripts)
+	if s.Kind() == skill.KindPlugin {
+		entries = offeredToAgent(s, entries)
+	}
 	if o.Exec != "" {
 		return Plan{Steps: []Step{{Kind: Exec, Command: o.Exec, Script: o.Exec}}, Scripts: entries}
 	}

@@ -40,6 +40,21 @@ func For(s *skill.Snapshot, o Options) Plan {
 	return plan
 }
 
+// offeredToAgent keeps those of a plugin's own scripts that an agent could come
+// to run: what its prompts and manifests name, and what is in bin, which the
+// agent puts on the PATH. The rest are its developers' tools, and are only read.
+func offeredToAgent(s *skill.Snapshot, scripts []string) []string {
+	named := map[string]bool{}
+	for _, f := range s.Files() {
+		if text, _ := f.Text(); s.IsPrompt(f.Path) || s.IsManifest(f.Path) {
+			for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(" \t\n\"'`/\\()[];,", c) }) {
+				named[strings.TrimRight(word, ".:")] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(scripts, func(name string) bool { return path.Dir(name) != "bin" && !named[path.Base(name)] })
+}
+
 func examplesIn(dir string, all []Example) (within []Example) {
 	for _, e := range all {
 		if file, ok := strings.CutPrefix(e.File, dir+"/"); ok {
@@ -67,7 +82,7 @@ func (p *Plan) addSteps(m skill.Member, inner Plan) {
 			s.Script = `cd "$SKILL_DIR" || exit; ` + s.Script
 		}
 		s.Script, s.File, s.Runs = enter+s.Script, in(s.File), in(s.Runs)
-		s.Command = strings.ReplaceAll(s.Command, "$SKILL_DIR/", "$SKILL_DIR/"+m.Dir+"/")
+		s.Command = strings.NewReplacer("$SKILL_DIR/", "$SKILL_DIR/"+m.Dir+"/", "${SKILL_DIR}/", "${SKILL_DIR}/"+m.Dir+"/").Replace(s.Command)
 		for i := range s.Also {
 			s.Also[i] = in(s.Also[i])
 		}

@@ -91,8 +91,11 @@ func (d examiner) checkSandbox(ctx context.Context, driver sandbox.Driver, haveI
 	}
 	c.Status, c.Detail = Works, "ran a step under "+info.Probe
 	c.Advice = append(c.Advice, info.Notices...)
-	if !features.Has(sandbox.OwnNetwork) || features.Has(sandbox.Emulated) {
-		c.Status = Limited
+	switch {
+	case !features.Has(sandbox.OwnNetwork):
+		c.Status, c.Detail = Limited, c.Detail+", but cannot watch the network"
+	case features.Has(sandbox.Emulated):
+		c.Status, c.Detail = Limited, c.Detail+", but emulated, so slowly"
 	}
 	return c
 }

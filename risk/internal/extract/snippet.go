@@ -28,7 +28,7 @@ func (r *reader) snippet(snippet parse.Snippet) {
 		if snippet.Kind == parse.Named && inTestFolder(snippet.File) && !r.linked[snippet.File] {
 			return // a test's input, such as the command that a guard must refuse
 		}
-		if inSampleFolder(snippet.File) && !r.linked[snippet.File] {
+		if inSampleFolder(snippet.File) && (snippet.Kind == parse.Named || !r.linked[snippet.File]) {
 			s.intent = act.Sample
 		}
 		s.keepHarmful(func() { s.code(snippet) })
