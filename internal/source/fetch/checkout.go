@@ -22,8 +22,8 @@ func (f *fetcher) checkout(ctx context.Context, store *filesystem.Storage, want 
 		return f.noRef(want.ref)
 	}
 	if err == nil {
-		f.result.Commit = commit.Hash.String()
-		err = writeTree(ctx, store, commit.TreeHash, "", tree)
+		f.result.Commit, f.result.Gitlinks = commit.Hash.String(), map[string]string{}
+		err = f.writeTree(ctx, store, commit.TreeHash, "", tree)
 	}
 	if err != nil {
 		return f.damaged(err)
@@ -71,26 +71,29 @@ func (f *fetcher) expand(store *filesystem.Storage, prefix string) (id plumbing.
 
 // writeTree ends on a tree that repeats itself without end, since staging
 // bounds the depth and the number of entries.
-func writeTree(ctx context.Context, store *filesystem.Storage, id plumbing.Hash, prefix string, to *staging.Tree) error {
+func (f *fetcher) writeTree(ctx context.Context, store *filesystem.Storage, id plumbing.Hash, prefix string, to *staging.Tree) error {
 	tree, err := object.GetTree(store, id)
 	if err != nil {
 		return fmt.Errorf("folder %q: %w", "./"+prefix, err)
 	}
 	for _, e := range tree.Entries {
-		switch name := prefix + e.Name; {
+		name := prefix + e.Name
+		at := strings.TrimPrefix(f.Folder+"/", "/") + name
+		switch {
 		case ctx.Err() != nil:
 			err = ctx.Err()
 		case e.Name == "." || strings.Contains(e.Name, "/"):
 			err = fault.New(fault.SourceRefused, fmt.Sprintf("the source has an entry %.200q that git itself would refuse", name),
 				"nothing of it was used; ask its author for a sound copy")
 		case e.Mode == filemode.Dir:
-			if err = to.Folder(name); err == nil {
-				err = writeTree(ctx, store, e.Hash, name+"/", to)
+			if err = to.Folder(at); err == nil {
+				err = f.writeTree(ctx, store, e.Hash, name+"/", to)
 			}
 		case e.Mode == filemode.Submodule:
-			err = to.Gap(name, "a git submodule, which is not fetched")
+			f.result.Gitlinks[name] = e.Hash.String()
+			err = to.Gap(at, "a git submodule, which is not fetched")
 		default:
-			err = writeBlob(store, e, name, to)
+			err = writeBlob(store, e, at, to)
 		}
 		if err != nil {
 			return err

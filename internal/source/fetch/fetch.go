@@ -29,6 +29,11 @@ type Options struct {
 	// and again before each redirect is followed. It may be nil.
 	Permit   func(Repo) error
 	Progress func(text string) // may be nil
+
+	// Referrer is the source that gave the address, or nil if the user did.
+	Referrer *Referrer
+	// Folder is where in the tree the files go; "" is its top.
+	Folder string
 }
 
 // A Result says what was fetched.
@@ -37,6 +42,8 @@ type Result struct {
 	Ref    string // as asked for, without the path of a tree URL
 	Path   string // that the address means
 	Commit string
+	// Gitlinks are the commits of its submodules, by path. Each is a gap in the tree.
+	Gitlinks map[string]string
 }
 
 const (

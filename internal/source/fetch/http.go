@@ -97,7 +97,7 @@ func (l *httpLink) send(ctx context.Context, method, path string, body []byte) (
 		req.SetBasicAuth(login.Username(), password)
 		l.secrets = append(l.secrets, base64.StdEncoding.EncodeToString([]byte(login.Username()+":"+password)), cmp.Or(password, login.Username(), "***"))
 	}
-	res, err := http.DefaultTransport.RoundTrip(req) //nolint:bodyclose // the link closes it
+	res, err := l.roundTrip(req) //nolint:bodyclose // the link closes it
 	if err != nil {
 		return response{}, l.unreachable(err)
 	}

@@ -31,7 +31,7 @@ func (l *streamLink) references(ctx context.Context) (io.Reader, error) {
 	if u.Scheme == "ssh" {
 		return l.startSSH(ctx)
 	}
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "9418")))
+	conn, err := l.dialer().DialContext(ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "9418")))
 	if err != nil {
 		return nil, l.unreachable(err)
 	}

@@ -81,6 +81,9 @@ func (f *fetcher) unreachable(err error) error {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
 	}
+	if errors.Is(err, errNotPublic) {
+		return f.fail(fault.SourceRefused, errNotPublic.Error()+", which this source may not name", "if you trust it, give that address yourself")
+	}
 	if dns, ok := errors.AsType[*net.DNSError](err); ok && dns.IsNotFound {
 		return f.fail(fault.RepoNotFound, "there is no host "+dns.Name, "check the address and your network")
 	}
