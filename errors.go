@@ -49,6 +49,7 @@ const (
 	CodeRepoUnknown    = fault.RepoUnknown    // GITHUB_UNKNOWN
 	CodeSourceTooLarge = fault.SourceTooLarge // SOURCE_TOO_LARGE
 	CodeSourceRefused  = fault.SourceRefused  // SOURCE_REFUSED
+	CodeNotFetched     = fault.NotFetched     // NOT_FETCHED: a source lists it, and it is not in a git repository, or Offline is set
 )
 
 // The codes of an agent's model. Those that arise during a run are in the

@@ -22,6 +22,9 @@ type ScanOptions struct {
 	Trust skill.Trust
 	// Advisories looks dependencies up in GitHub's advisory database.
 	Advisories bool
+	// Offline fetches only the source itself. The entries of its marketplaces and
+	// its submodules that lie elsewhere are then not judged. It leaves Advisories alone.
+	Offline bool
 	// Limits bound what is read. A skill that exceeds one is UNVERIFIABLE.
 	Limits skill.Limits
 	// Config holds the settings, policy and suppressions. Nil reads the files that

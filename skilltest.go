@@ -40,7 +40,7 @@ func Run(ctx context.Context, source string, o RunOptions) (*Report, error) {
 //
 //	Path   string  // of the skill within the source
 //	Dir    string  // its folder, as in a Report
-//	Total  int     // how many results there are in all
+//	Total  int     // how many results there are in all; it changes as listed repositories are fetched
 //	Report *Report // nil if Err is set
 //	Err    error   // why this skill could not be judged
 type Result = pipeline.Result
@@ -49,6 +49,9 @@ type Result = pipeline.Result
 // at a time, and yields them sorted by path. A skill that cannot be judged has
 // its Err set and does not stop the rest. An error in the second place is about
 // the options, the source or a cancellation, and ends the sequence.
+//
+// The marketplace entries and submodules that lie elsewhere come last. Each is
+// fetched and gives the results of its skills and plugins, or one with Err set.
 func ScanAll(ctx context.Context, source string, o ScanOptions) iter.Seq2[Result, error] {
 	return func(yield func(Result, error) bool) {
 		s, err := pipeline.NewScanner(pipeline.ScanOptions(o))

@@ -32,6 +32,10 @@ type Found struct {
 	Locations []Location
 	// Elsewhere are the entries of marketplaces whose plugins are not among Locations.
 	Elsewhere []Entry
+	// Held are the entries whose plugins are.
+	Held []Entry
+	// Repositories are the folders that have a .git or a .gitmodules, and so may have submodules.
+	Repositories []string
 }
 
 // Discover finds the skills and the plugins at and below dir, nested and hidden
@@ -57,7 +61,35 @@ func DiscoverWithin(dir string) ([]Location, error) {
 
 // Search is [Discover], or if confined [DiscoverWithin], and also returns what
 // marketplaces list and the folder does not hold.
-func Search(dir string, confined bool) (Found, error) {
+func Search(dir string, confined bool) (Found, error) { return search(dir, confined, nil) }
+
+// SearchWithin is a confined [Search] of the folder rel of dir, with paths given
+// from dir. Any entries are those of another source's marketplaces for that
+// folder: they make it a plugin, and their definitions part of it.
+func SearchWithin(dir, rel string, entries []Entry) (Found, error) {
+	found, err := search(filepath.Join(dir, filepath.FromSlash(rel)), true, entries)
+	rebase := func(paths ...*string) {
+		for _, p := range paths {
+			if *p != "" {
+				*p = path.Join(rel, *p)
+			}
+		}
+	}
+	for i := range found.Locations {
+		rebase(&found.Locations[i].Rel)
+	}
+	for i := range found.Repositories {
+		rebase(&found.Repositories[i])
+	}
+	for _, listed := range [][]Entry{found.Elsewhere, found.Held} {
+		for i := range listed {
+			rebase(&listed[i].Marketplace, &listed[i].Root, &listed[i].Folder)
+		}
+	}
+	return found, err
+}
+
+func search(dir string, confined bool, entries []Entry) (Found, error) {
 	abs, err := filepath.Abs(dir)
 	if err != nil {
 		return Found{}, unreadable(dir, err)
@@ -66,6 +98,10 @@ func Search(dir string, confined bool) (Found, error) {
 		return Found{}, unreadable(dir, err)
 	}
 	d := discovery{top: abs, seen: map[string]bool{}, mains: map[int]string{}, listed: map[string][]listing{}}
+	for _, e := range entries {
+		e.Root = "" // it lies outside the search
+		d.listed[abs] = append(d.listed[abs], listing{Entry: e})
+	}
 	if confined {
 		d.walk(".", "", false)
 	} else {
@@ -108,6 +144,9 @@ func (d *discovery) walk(rel, enclosing string, inSkill bool) {
 	here := d.at(rel, enclosing)
 	folder := openFolder(here.Dir)
 	d.addMarketplace(folder, rel)
+	if slices.ContainsFunc(folder.entries, func(e fs.DirEntry) bool { return e.Name() == ".git" || e.Name() == ".gitmodules" }) {
+		d.Repositories = append(d.Repositories, rel)
+	}
 	isSkill := d.addSkill(here, folder)
 	if p, ok := d.pluginAt(folder, rel); ok {
 		enclosing = here.Dir

@@ -27,6 +27,7 @@ func (d *discovery) addMarketplace(folder diskFolder, rel string) {
 		switch dir := filepath.FromSlash(cmp.Or(e.Source.Path, ".")); {
 		case e.Problem == "" && e.Source.Kind == localSource && filepath.IsLocal(dir):
 			dir = withoutLinks(folder.dir, dir)
+			e.Folder = d.relative(dir)
 			d.listed[dir] = append(d.listed[dir], listing{e, name, folder.dir})
 		case rel == "":
 			// It lies above the folder that was asked for.
@@ -37,6 +38,12 @@ func (d *discovery) addMarketplace(folder diskFolder, rel string) {
 			d.Elsewhere = append(d.Elsewhere, e)
 		}
 	}
+}
+
+// relative returns the path of dir from the top folder, with slashes.
+func (d *discovery) relative(dir string) string {
+	rel, _ := filepath.Rel(d.top, dir) // both are absolute
+	return filepath.ToSlash(rel)
 }
 
 // withoutLinks joins root and rel, past any links that stay within root.
@@ -57,6 +64,11 @@ func (d *discovery) pluginAt(folder diskFolder, rel string) (Location, bool) {
 	if len(folder.entries) > 0 { // an empty one may be a submodule
 		delete(d.listed, folder.dir)
 		ok = ok || len(entries) > 0
+		for _, e := range entries {
+			if e.Root != "" {
+				d.Held = append(d.Held, e.Entry)
+			}
+		}
 	}
 	loc := Location{Kind: KindPlugin, Dir: folder.dir, Rel: rel, Description: described.Description}
 	listedAs := ""
@@ -64,7 +76,7 @@ func (d *discovery) pluginAt(folder diskFolder, rel string) (Location, bool) {
 		if listedAs = cmp.Or(listedAs, e.Name); listedAs != e.Name {
 			listedAs = e.market // several plugins share the folder
 		}
-		if e.Definition != "" && e.root != folder.dir {
+		if e.Definition != "" && e.root != folder.dir && !slices.Contains(loc.Definitions, e.Definition) {
 			loc.Definitions = append(loc.Definitions, e.Definition)
 		}
 	}
@@ -119,7 +131,7 @@ func (d *discovery) addUndeclaredPlugin() {
 func (d *discovery) addMissingEntries() {
 	for _, dir := range slices.Sorted(maps.Keys(d.listed)) {
 		for _, e := range d.listed[dir] {
-			if rel, err := filepath.Rel(d.top, e.root); err == nil && filepath.IsLocal(rel) {
+			if e.Root != "" {
 				e.Problem = "its folder is missing or empty, or is a link out of the marketplace"
 				d.Elsewhere = append(d.Elsewhere, e.Entry)
 			}

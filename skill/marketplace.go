@@ -3,6 +3,7 @@ package skill
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -19,6 +20,8 @@ import (
 type Entry struct {
 	Name        string
 	Marketplace string // the file that lists it, from the folder that was searched
+	Root        string // the folder that the marketplace belongs to, from there too
+	Folder      string // the plugin's, likewise, if the entry is for a folder of the marketplace's own
 	Source      EntrySource
 	// Definition is the entry as JSON, if it does more than describe the plugin.
 	// It can give the plugin hooks and servers that its folder does not show.
@@ -38,26 +41,63 @@ type EntrySource struct {
 
 const localSource = "local"
 
+// IsGit reports whether the source is a git repository.
+func (s EntrySource) IsGit() bool {
+	return slices.Contains([]string{"github", "url", "git", "git-subdir"}, s.Kind)
+}
+
 // entriesOf reads the marketplaces of a folder, and returns their name too.
 func entriesOf(f diskFolder, rel string) (name string, entries []Entry) {
 	for _, file := range plugin.Find(f, catalog.Plugins().Marketplaces...) {
-		var market struct {
-			Name     string
-			Metadata struct{ PluginRoot string }
-			Plugins  []json.RawMessage
-		}
 		listed := path.Join(rel, file)
-		if err := json.Unmarshal(jsonc.ToJSON([]byte(f.Text(file))), &market); err != nil {
-			entries = append(entries, Entry{Name: path.Base(file), Marketplace: listed, Problem: fmt.Sprintf("the marketplace cannot be read: %v", err)})
+		market, err := parseMarketplace(f.Text(file))
+		if err != nil {
+			entries = append(entries, Entry{Name: path.Base(file), Marketplace: listed, Root: rel, Problem: fmt.Sprintf("%s cannot be read: %v", listed, err)})
 		}
-		name = cmp.Or(name, market.Name)
-		for _, raw := range market.Plugins {
-			e := parseEntry(string(raw), market.Metadata.PluginRoot)
-			e.Marketplace = listed
+		name = cmp.Or(name, market.name)
+		for _, raw := range market.plugins {
+			e := parseEntry(string(raw), market.pluginRoot)
+			e.Marketplace, e.Root = listed, rel
 			entries = append(entries, e)
 		}
 	}
 	return name, entries
+}
+
+type marketplace struct {
+	name, pluginRoot string
+	plugins          []json.RawMessage
+}
+
+// parseMarketplace matches keys exactly, as agents do. Decoding into a struct
+// would let a later "PLUGINS" hide the entries.
+func parseMarketplace(text string) (m marketplace, _ error) {
+	var top, metadata map[string]json.RawMessage
+	if err := json.Unmarshal(jsonc.ToJSON([]byte(text)), &top); err != nil {
+		return m, err
+	}
+	// These may be absent.
+	_ = json.Unmarshal(top["name"], &m.name)
+	_ = json.Unmarshal(top["metadata"], &metadata)
+	_ = json.Unmarshal(metadata["pluginRoot"], &m.pluginRoot)
+	if plugins, ok := top["plugins"]; ok && json.Unmarshal(plugins, &m.plugins) != nil {
+		return m, errors.New(`its "plugins" is not a list`)
+	}
+	return m, nil
+}
+
+// parseSource takes only the keys of the source's own kind, so that a key which
+// agents ignore cannot send the search elsewhere.
+func parseSource(n datafile.Node) EntrySource {
+	text := func(key string) string { return n.Get(key).Text }
+	s := EntrySource{Kind: cmp.Or(text("source"), text("type")), Address: text("url"), Path: text("path"), Ref: text("ref"), Commit: text("sha")}
+	switch {
+	case s.Kind == "github":
+		s.Address = cmp.Or(text("repo"), s.Address)
+	case !s.IsGit():
+		s.Address, s.Ref = cmp.Or(text("package"), s.Address), text("version")
+	}
+	return s
 }
 
 func parseEntry(text, pluginRoot string) Entry {
@@ -73,10 +113,7 @@ func parseEntry(text, pluginRoot string) Entry {
 	if slices.ContainsFunc(n.Children, defines) || slices.ContainsFunc(source.Children, func(m datafile.Node) bool { return catalog.IsCommandKey(m.Key) }) {
 		e.Definition = text
 	}
-	e.Source = EntrySource{
-		Kind: source.Get("source", "type").Text, Address: source.Get("repo", "url", "package").Text, Path: source.Get("path").Text,
-		Ref: source.Get("ref", "version").Text, Commit: source.Get("sha").Text,
-	}
+	e.Source = parseSource(source)
 	switch {
 	case strings.Contains(source.Text, "://") || strings.HasPrefix(source.Text, "git@"):
 		e.Source = EntrySource{Kind: "url", Address: source.Text}
@@ -86,6 +123,8 @@ func parseEntry(text, pluginRoot string) Entry {
 		e.Source = EntrySource{Kind: localSource, Path: path.Join(pluginRoot, source.Text)}
 	case e.Source.Kind == "":
 		e.Problem = cmp.Or(e.Problem, "the entry does not say where its plugin is")
+	case e.Source.IsGit() && e.Source.Address == "":
+		e.Problem = cmp.Or(e.Problem, "the entry does not name its repository")
 	}
 	return e
 }

@@ -60,7 +60,7 @@ func (p *program) add(ctx context.Context, f *installFlags, arg string, viaSkill
 	if err != nil {
 		return err
 	}
-	scanner.Source.PreferSkill = true
+	scanner.Source.PreferSkill, scanner.Source.OwnOnly = true, true
 	src, err := scanner.Open(ctx, arg, f.all)
 	if err != nil {
 		return err

@@ -60,7 +60,7 @@ func (u *installPrompter) Done(s source.Subject, r *report.Report, err error) {
 	case err != nil:
 		dir, _ := s.DisplayPaths()
 		u.addError(err)
-		u.out.failure(s.Rel, dir, err)
+		u.out.failure(s.Place(), dir, err)
 	default:
 		u.addOutcome(policy.Install(r))
 		u.write(s, r)
@@ -71,17 +71,17 @@ func (u *installPrompter) write(s source.Subject, r *report.Report) {
 	result := []byte(plaintext.Install(r.Install, u.out.style))
 	switch {
 	case u.out.format != "text":
-		u.out.report(s.Rel, r)
+		u.out.report(s.Place(), r)
 	case u.updating && r.Install.Outcome == report.UpToDate:
 		u.out.write(fmt.Appendf(nil, "%s  %s  up to date\n", printable.Line(r.Skill), r.Decision.Level))
 	case u.out.several:
-		if u.out.report(s.Rel, r); !u.out.verbose && len(u.out.style.Views) == 0 {
+		if u.out.report(s.Place(), r); !u.out.verbose && len(u.out.style.Views) == 0 {
 			u.out.write(append(result[1:], '\n'))
 		}
 	case u.shown == r && u.out.file == "" && term.IsTerminal(int(os.Stdout.Fd())):
 		u.out.write(result)
 	default:
-		u.out.report(s.Rel, r)
+		u.out.report(s.Place(), r)
 	}
 }
 

@@ -66,13 +66,18 @@ func (o *output) report(path string, r *report.Report) {
 // failure reports that one of several skills could not be judged. Its path is
 // that within the source, and dir is its folder.
 func (o *output) failure(path, dir string, err error) {
-	o.summary.AddFailure()
-	cause := fault.From(err)
-	o.term.error(fault.Wrap(cause.Code, fmt.Errorf("%s: %w", path, cause.Cause), cause.Hint))
-	o.record(report.NewFailure(err, dir))
+	f, cause := report.NewFailure(err, dir), fault.From(err)
+	listed := o.several && o.format == "text"
+	if listed {
+		o.write([]byte(o.summary.AddFailure(path, f.ListedAs, cause.Cause.Error(), cause.Hint, o.style)))
+	}
+	if !listed || o.toFile() || f.ListedAs == "" { // a marketplace may have hundreds, and once is enough
+		o.term.error(fault.Wrap(cause.Code, fmt.Errorf("%s: %w", path, cause.Cause), cause.Hint))
+	}
+	o.record(f)
 }
 
-// record adds a failure in every format but text, for which standard error has it.
+// record adds a failure in every format but text.
 func (o *output) record(f *report.Failure) {
 	switch {
 	case o.doc != nil:

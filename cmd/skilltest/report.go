@@ -77,6 +77,8 @@ func (o *output) savedFailure(f *report.Failure) {
 		o.doc.AddFailure(f)
 		return
 	}
-	o.summary.AddFailure()
+	if o.several {
+		o.write([]byte(o.summary.AddFailure(f.Dir, f.ListedAs, f.Error.Message, "", o.style)))
+	}
 	o.term.print("error: "+strings.TrimPrefix(f.Dir+": ", ": ")+f.Error.Message, f.Error.Details)
 }

@@ -43,6 +43,7 @@ func (p *program) scanLocalCommand() *cli.Command {
 			if err := f.check(c); err != nil {
 				return err
 			}
+			f.scan.Offline = true
 			path, ok := pipeline.LocalPath(c.Args().First())
 			if !ok {
 				return fault.New(fault.Usage, "scan-local takes only a path on this machine", "for a URL, use skilltest scan")

@@ -47,7 +47,7 @@ func (f *scanFlags) flags() []cli.Flag {
 			Name: "advisories", Category: aboutJudging, Usage: "look dependencies up in GitHub's advisory database",
 			Destination: &f.advisories, Value: f.advisories, DisableDefaultText: !f.advisories,
 		},
-		toggle(&f.offline, aboutJudging, "offline", "look nothing up, even with --advisories"),
+		toggle(&f.offline, aboutJudging, "offline", "look nothing up, and fetch no marketplace entry or submodule"),
 
 		quantity(&limits.FileBytes, parseSize, aboutLimits, "max-file-bytes", "read no file above `SIZE` (default: 16m)"),
 		quantity(&limits.AuxFiles, parseCount, aboutLimits, "max-aux-files", "read at most `N` files beside SKILL.md (default: 5000)"),
@@ -71,7 +71,7 @@ func (f *scanFlags) check(c *cli.Context) error {
 	case f.untrusted:
 		f.scan.Trust = skill.Untrusted
 	}
-	f.scan.Advisories, f.scan.Shard = f.advisories && !f.offline, f.shard.String()
+	f.scan.Advisories, f.scan.Offline, f.scan.Shard = f.advisories && !f.offline, f.offline, f.shard.String()
 	// The format is settled even if the configuration is broken, so that the error is written in it.
 	return cmp.Or(f.configure(c), oneOf("depth", string(f.scan.Depth), flagChoices("depth")...), f.output.check(c))
 }

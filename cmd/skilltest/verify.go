@@ -52,7 +52,7 @@ func (p *program) verify(ctx context.Context, f *verifyFlags, arg string) error 
 	if err != nil {
 		return err
 	}
-	scanner.Source.PreferSkill = true
+	scanner.Source.PreferSkill, scanner.Source.OwnOnly = true, true
 	v := &f.verifier
 	if v.Static {
 		v.Runner = &pipeline.Runner{Scanner: scanner}

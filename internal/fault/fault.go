@@ -48,6 +48,7 @@ const (
 	RepoUnknown    Code = "GITHUB_UNKNOWN"
 	SourceTooLarge Code = "SOURCE_TOO_LARGE"
 	SourceRefused  Code = "SOURCE_REFUSED"
+	NotFetched     Code = "NOT_FETCHED"
 )
 
 // The codes of a model that cannot be had.

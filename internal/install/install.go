@@ -97,7 +97,9 @@ type job struct {
 // an interruption is an error: the User is told of the rest, skill by skill.
 func (in *Installer) Add(ctx context.Context, src *source.Source) error {
 	for _, s := range src.Picked {
-		if !in.tried[subjectKey(s)] {
+		if s.IsListing() {
+			in.addListed(ctx, s)
+		} else if !in.tried[subjectKey(s)] {
 			in.add(ctx, src, s, s.Name)
 		}
 		if ctx.Err() != nil {
@@ -107,7 +109,19 @@ func (in *Installer) Add(ctx context.Context, src *source.Source) error {
 	return nil
 }
 
-func subjectKey(s source.Subject) string { return string(s.Kind) + " " + s.Dir }
+// addListed fetches a marketplace's entry or a submodule, and adds what it holds.
+func (in *Installer) addListed(ctx context.Context, s source.Subject) {
+	part, err := s.Fetch(ctx)
+	if err == nil {
+		defer part.Close()
+		_ = in.Add(ctx, part) // the caller sees the interruption too
+	} else if ctx.Err() == nil {
+		in.User.Done(s, nil, err)
+	}
+}
+
+// subjectKey has the commit, since one repository after another is staged in the same folder.
+func subjectKey(s source.Subject) string { return string(s.Kind) + " " + s.Dir + " " + s.From.Commit }
 
 func (in *Installer) add(ctx context.Context, src *source.Source, s source.Subject, name string) {
 	folders, err := in.folders()

@@ -24,6 +24,35 @@ type Judged struct {
 	source.Subject
 	Report *report.Report
 	Err    error
+	left   int // how many subjects follow the one that it answers
+}
+
+// answers judges a subject, or if it is a listing all that it stands for. What
+// is fetched for that is removed before it returns.
+func (judge Judge) answers(ctx context.Context, s source.Subject) []Judged {
+	a := Judged{Subject: s, Err: ctx.Err()}
+	if a.Err == nil && !s.IsListing() {
+		a.Report, a.Err = judge.recovering(ctx, s)
+	} else if a.Err == nil {
+		var all []Judged
+		if all, a.Err = judge.listed(ctx, s); a.Err == nil {
+			return all
+		}
+	}
+	return []Judged{a}
+}
+
+func (judge Judge) listed(ctx context.Context, s source.Subject) (all []Judged, err error) {
+	defer fault.Recover(&err)
+	part, err := s.Fetch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer part.Close()
+	for _, inner := range part.Picked {
+		all = append(all, judge.answers(ctx, inner)...)
+	}
+	return all, nil
 }
 
 // readAhead is how many answers each job may get ahead of a slow subject. It keeps
@@ -39,12 +68,12 @@ func Each(ctx context.Context, subjects []source.Subject, jobs int, judge Judge)
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
 
-		pending := make(chan chan Judged, readAhead*jobs)
+		pending := make(chan chan []Judged, readAhead*jobs)
 		working.Go(func() {
 			defer close(pending)
 			slots := make(chan struct{}, jobs)
 			for _, subject := range subjects {
-				answer := make(chan Judged, 1)
+				answer := make(chan []Judged, 1)
 				select {
 				case pending <- answer:
 				case <-ctx.Done():
@@ -53,17 +82,17 @@ func Each(ctx context.Context, subjects []source.Subject, jobs int, judge Judge)
 				slots <- struct{}{}
 				working.Go(func() {
 					defer func() { <-slots }()
-					a := Judged{Subject: subject, Err: ctx.Err()}
-					if a.Err == nil {
-						a.Report, a.Err = judge.recovering(ctx, subject)
-					}
-					answer <- a
+					answer <- judge.answers(ctx, subject)
 				})
 			}
 		})
+		left := len(subjects)
 		for answer := range pending {
-			if !yield(<-answer) {
-				return
+			left--
+			for _, a := range <-answer {
+				if a.left = left; !yield(a) {
+					return
+				}
 			}
 		}
 	}

@@ -32,6 +32,7 @@ type ScanOptions struct {
 	Depth          report.Depth
 	Trust          skill.Trust
 	Advisories     bool
+	Offline        bool
 	Limits         skill.Limits
 	Config         *config.Config
 	FetchTimeout   time.Duration
@@ -94,6 +95,7 @@ func NewScanner(o ScanOptions) (s Scanner, err error) {
 	configured := s.Config.Resolver
 	s.Source = source.Options{
 		Skill: o.Skill, Limits: s.applyLimits(o.Limits), Permit: s.Config.Policy.Permit, Progress: s.Progress,
+		Trust: o.Trust, Offline: o.Offline, Warn: s.Warn,
 		Timeout:   cmp.Or(o.FetchTimeout, configured.Timeout),
 		Retries:   cmp.Or(o.FetchRetries, configured.Retries),
 		RetryBase: cmp.Or(o.FetchRetryBase, configured.RetryBase),

@@ -18,14 +18,17 @@ import (
 type Result struct {
 	Path   string // of the skill within its source
 	Dir    string // its folder, as a report would give it
-	Total  int    // how many results there are in all
+	Total  int    // how many results there are in all, as far as is known
 	Report *report.Report
 	Err    error
 }
 
 func (a Judged) result(total int) Result {
 	dir, _ := a.DisplayPaths()
-	return Result{Path: a.Rel, Dir: dir, Total: total, Report: a.Report, Err: a.Err}
+	if a.Err != nil && a.Place() != a.Rel {
+		dir = a.Place() // no report says which repository it is in
+	}
+	return Result{Path: a.Place(), Dir: dir, Total: total, Report: a.Report, Err: a.Err}
 }
 
 // Open fetches or unpacks the source that arg names, if policy permits it, and
@@ -72,17 +75,21 @@ func (s Scanner) All(ctx context.Context, arg string, keep func(source.Subject) 
 				subjects = append(subjects, subject)
 			}
 		}
+		done := 0
 		for a := range Each(ctx, subjects, s.jobs, judge) {
+			done++
 			if err := interruption(ctx, a.Err); err != nil {
 				yield(Result{}, err)
 				return
 			}
-			if !yield(a.result(len(subjects)), nil) {
+			if !yield(a.result(done+a.left), nil) {
 				return
 			}
 		}
 		if err := interruption(ctx, nil); err != nil {
 			yield(Result{}, err)
+		} else if done == 0 && len(subjects) > 0 && s.shard == (source.Shard{}) {
+			yield(Result{}, fault.New(fault.SkillNotFound, "no SKILL.md in the source or in its submodules", "give the folder that holds a skill's SKILL.md, or one above it"))
 		}
 	}
 }
@@ -131,5 +138,5 @@ func ChangedSince(ctx context.Context, path, ref string) (func(source.Subject) b
 	if err != nil {
 		return nil, err
 	}
-	return func(s source.Subject) bool { return s.From.Source != "" || changes.Affects(s.Dir) }, nil
+	return func(s source.Subject) bool { return s.From.Source != "" || s.IsListing() || changes.Affects(s.Dir) }, nil
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/fault"
@@ -17,11 +18,16 @@ type Failure struct {
 		Details []string   `json:"details,omitempty"` // the lines that the next step lists
 	} `json:"error"`
 	Dir string `json:"skillDir,omitempty"` // which of several skills it concerns
+	// ListedAs is set if that is a marketplace's entry or a submodule, which the source does not hold.
+	ListedAs fault.Listing `json:"listedAs,omitempty"`
 }
 
 // NewFailure describes err, which concerns the skill in dir if that is set.
 func NewFailure(err error, dir string) *Failure {
 	f := &Failure{Dir: dir}
+	if u, ok := errors.AsType[*fault.Unjudged](err); ok {
+		f.ListedAs = u.As
+	}
 	message, listed, _ := strings.Cut(err.Error(), ":\n")
 	f.Error.Code, f.Error.Message = fault.From(err).Code, flatten(message)
 	for line := range strings.Lines(listed) {

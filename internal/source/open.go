@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,15 +18,30 @@ import (
 )
 
 // Open fetches or unpacks what arg names, and picks the one subject that arg and
-// o mean, or with o.All every subject, sorted by path.
+// o mean, or with o.All every subject, sorted by path, and then the listings.
 func Open(ctx context.Context, arg string, o Options) (*Source, error) {
-	s := &Source{}
-	if err := s.open(ctx, arg, o); err != nil {
+	s := &Source{remotes: newRemotes(o)}
+	s.release = func() {
+		s.remotes.close()
+		s.staged.remove()
+	}
+	err := s.open(ctx, arg, o)
+	if err == nil && !o.All {
+		err = s.follow(ctx, o)
+	}
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		s.Close()
 		if ctx.Err() != nil {
 			return nil, fault.New(fault.Interrupted, "interrupted", "")
 		}
 		return nil, err
+	}
+	if o.All {
+		for _, subject := range s.Picked {
+			s.remotes.isNew(subject) // another shard's listings are not this one's, wherever they turn up again
+		}
+		s.Picked = o.Shard.of(s.Picked)
+		s.remotes.reserve(s.Picked)
 	}
 	return s, nil
 }
@@ -58,17 +74,47 @@ func (s *Source) open(ctx context.Context, arg string, o Options) error {
 }
 
 func (s *Source) openFolder(dir, arg string, o Options) error {
-	found, err := skill.Discover(dir)
+	found, err := skill.Search(dir, false)
 	if err != nil {
 		return err
 	}
-	peers := peersOf(found)
-	for _, loc := range found {
-		s.All = append(s.All, Subject{Location: loc, Origin: skill.Local, Peers: peers, limits: o.Limits})
+	var referrer fetch.Referrer
+	trusted := skill.Local.Trusted(o.Trust)
+	if trusted {
+		referrer = fetch.OwnFolder()
 	}
-	return s.choose(keep(s.All, func(s Subject) bool {
+	top, err := filepath.Abs(dir)
+	if err == nil {
+		top, err = filepath.EvalSymlinks(top)
+	}
+	if err != nil {
+		return err
+	}
+	modules := uninitialised(top, append(enclosingRepository(top), found.Repositories...), referrer)
+	for i, loc := range found.Locations {
+		found.Locations[i].Absent = absentFrom(loc.Rel, modules)
+	}
+	s.All = s.remotes.subjectsOf(found, modules, referrer, Subject{Origin: skill.Local})
+	subjects := keep(s.All, func(s Subject) bool {
 		return dir == arg || s.Rel == "." && s.Kind == skill.KindSkill // a SKILL.md names one skill
-	}), ".", arg, o)
+	})
+	if o.OwnOnly && trusted && o.Skill == "" {
+		subjects = withoutOthers(subjects, o.Warn)
+	}
+	return s.choose(subjects, ".", arg, o)
+}
+
+// withoutOthers leaves out the listings of an author's folder. A broken entry of
+// its own marketplace stays, since that is the author's to mend.
+func withoutOthers(subjects []Subject, warn func(string)) []Subject {
+	return keep(subjects, func(s Subject) bool {
+		l := s.listing
+		if l == nil || l.broken && l.root == "." {
+			return true
+		}
+		warn(fmt.Sprintf("%s %s is left out: this folder does not hold it", l.as, printable(s.Rel)))
+		return false
+	})
 }
 
 // openName opens what is no path: an installed skill, or a repository.
@@ -114,14 +160,14 @@ func (s *Source) choose(subjects []Subject, top, label string, o Options) (err e
 		return fault.New(fault.SkillNotFound, fmt.Sprintf("no SKILL.md in %s or below it", label),
 			"give the folder that holds a skill's SKILL.md, or one above it")
 	case o.All:
-		s.Picked = o.Shard.of(subjects)
+		s.Picked = subjects
 		return nil
 	case o.Skill != "":
 		if subjects, err = named(subjects, o.Skill, label); err != nil {
 			return err
 		}
 	}
-	s.Picked, err = pick(subjects, top, label, o)
+	s.Picked, err = pickAmongListed(subjects, top, label, o)
 	return err
 }
 

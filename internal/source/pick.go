@@ -24,7 +24,7 @@ func named(subjects []Subject, want, arg string) ([]Subject, error) {
 	}
 	abs, _ := filepath.Abs(dir)
 	for _, matches := range []func(Subject) bool{
-		func(s Subject) bool { return s.Name == want || s.Rel == filepath.ToSlash(dir) },
+		func(s Subject) bool { return s.Name == want || s.listedAs(want) || s.Rel == filepath.ToSlash(dir) },
 		func(s Subject) bool { return s.Dir == abs },
 		func(s Subject) bool {
 			return strings.EqualFold(s.Name, want) || strings.EqualFold(path.Base(s.Rel), want)
@@ -47,6 +47,60 @@ func named(subjects []Subject, want, arg string) ([]Subject, error) {
 		hint = didYouMean(near)
 	}
 	return nil, fault.New(fault.SkillNotFound, fmt.Sprintf("no skill %q in %s", want, arg), hint)
+}
+
+// listedAs reports whether a marketplace of the source has this name for the subject's folder.
+func (s Subject) listedAs(name string) bool {
+	return slices.ContainsFunc(s.entries, func(e skill.Entry) bool { return e.Name == name })
+}
+
+// pickAmongListed is [pick] for a source that may have marketplaces and
+// submodules. One subject never stands for the others that these list.
+func pickAmongListed(subjects []Subject, top, arg string, o Options) ([]Subject, error) {
+	held := keep(subjects, func(s Subject) bool { return !s.IsListing() })
+	if len(subjects) == 1 {
+		return subjects, nil
+	}
+	if len(held) > 0 {
+		picked, err := pick(held, top, arg, o)
+		if err != nil && len(held) == len(subjects) || err == nil && covers(picked[0], subjects, top, o) {
+			return picked, err
+		}
+	}
+	if o.Skill == "" && !o.PreferSkill {
+		held = outermost(held)
+	}
+	choices := append(held, keep(subjects, Subject.IsListing)...)
+	if o.Skill != "" {
+		return nil, fault.New(fault.SkillAmbiguous, fmt.Sprintf("%s holds or lists %d called %q", arg, len(choices), o.Skill),
+			"pick one with --skill ./PATH, or take them all with --all:"+list(choices))
+	}
+	return nil, fault.New(fault.SkillAmbiguous, fmt.Sprintf("%s holds or lists %d skills, plugins or submodules", arg, len(choices)),
+		"pick one with --skill NAME, or take them all with --all:"+list(choices))
+}
+
+// covers reports whether judging one subject leaves nothing out that the source
+// lists. A marketplace further down in that subject is only one of its files.
+func covers(picked Subject, subjects []Subject, top string, o Options) bool {
+	if o.Skill != "" { // a skill must not stand in for the entry of its name, unless it is part of it
+		entries := keep(subjects, func(s Subject) bool { return s.listedAs(o.Skill) })
+		return !slices.ContainsFunc(subjects, Subject.IsListing) &&
+			(len(entries) == 0 || o.PreferSkill || slices.ContainsFunc(entries, func(s Subject) bool { return within(picked.Rel, s.Rel) }))
+	}
+	counts := func(root string) bool { return root == "" || root == picked.Rel || !within(root, picked.Rel) }
+	names, beside := map[string]bool{}, false
+	for _, s := range subjects {
+		if s.IsListing() && counts(s.listing.root) {
+			return false
+		}
+		for _, e := range s.entries {
+			if counts(e.Root) && within(e.Root, top) {
+				names[e.Name], beside = true, beside || !within(picked.Rel, s.Rel)
+			}
+		}
+	}
+	// Repositories keep a copy of their one plugin for each agent, and pick has compared those.
+	return !beside || len(names) == 1 && (o.PreferSkill || picked.Rel != top)
 }
 
 // pick returns the one subject that is meant, or an error that lists them.

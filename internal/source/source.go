@@ -2,10 +2,11 @@
 package source
 
 import (
+	"cmp"
 	"time"
 
+	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/source/fetch"
-	"github.com/skilltest/skilltest/internal/source/staging"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -19,6 +20,12 @@ type Options struct {
 	PreferSkill bool
 	Limits      skill.Limits
 
+	Trust   skill.Trust // of a local folder, which decides what hosts it may name
+	Offline bool        // fetch nothing but what the argument names
+	// OwnOnly leaves out what a trusted folder lists and keeps elsewhere, with a
+	// warning for each. It is for a command that acts on an author's own skills.
+	OwnOnly bool
+
 	Timeout   time.Duration // for a server to send something; zero selects the default
 	Retries   *int          // after a passing fault; nil selects the default
 	RetryBase time.Duration // the first pause; zero selects the default
@@ -28,6 +35,7 @@ type Options struct {
 	// Installed finds the installed skills of a name, for an argument that is no path.
 	Installed func(name string) ([]Subject, error)
 	Progress  func(text string)
+	Warn      func(text string) // needed for OwnOnly
 }
 
 // A Repo is a git repository. Owner is the path up to its last element.
@@ -45,17 +53,23 @@ type Provenance struct {
 type Source struct {
 	Picked []Subject // by the options
 	All    []Subject // in the source, for a skill that needs its sibling
-	area   *staging.Area
+
+	top     string    // the folder that a fetched listing means
+	staged  *checkout // nil for a folder
+	remotes *remotes
+	release func()
 }
 
 // Close removes what was fetched or unpacked.
 func (s *Source) Close() {
-	if s != nil && s.area != nil {
-		s.area.Remove()
+	if s != nil && s.release != nil {
+		s.release()
+		s.release = nil
 	}
 }
 
-// A Subject is a skill or a plugin that has been found, but not yet read.
+// A Subject is a skill or a plugin that has been found, but not yet read. Among
+// those picked with [Options.All] it may also be a listing: see [Subject.IsListing].
 type Subject struct {
 	skill.Location
 	Origin skill.Origin
@@ -64,7 +78,15 @@ type Subject struct {
 	limits skill.Limits
 	held   *skill.Snapshot
 	staged string // the folder that its source was fetched or unpacked into, or ""
+
+	entries []skill.Entry // of its source's marketplaces, for its folder
+	listing *listing
+	place   string // see Place; "" for Rel
 }
+
+// Place returns the subject's path in the source that the user named. What was
+// fetched for a listing lies below the entry's name or the submodule's folder.
+func (s Subject) Place() string { return cmp.Or(s.place, s.Rel) }
 
 // At returns the subject at a location that the caller has found.
 func At(loc skill.Location, origin skill.Origin, limits skill.Limits) Subject {
@@ -73,6 +95,9 @@ func At(loc skill.Location, origin skill.Origin, limits skill.Limits) Subject {
 
 // Load reads the subject afresh, unless it is held. Keep the snapshot: a second one may differ.
 func (s Subject) Load() (*skill.Snapshot, error) {
+	if s.listing != nil {
+		return nil, s.listing.fail(fault.New(fault.NotFetched, "it has not been fetched", ""))
+	}
 	if s.held != nil {
 		return s.held, nil
 	}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/source/fetch"
-	"github.com/skilltest/skilltest/internal/source/staging"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -27,28 +26,19 @@ func archiveName(file string) (name string, ok bool) {
 	return "", false
 }
 
-// stage returns a tree that lasts until the source is closed.
-func (s *Source) stage(name string) (_ *staging.Tree, err error) {
-	if s.area, err = staging.New(); err != nil {
-		return nil, err
-	}
-	return s.area.Tree(name)
-}
-
 func (s *Source) openArchive(ctx context.Context, file, name string, o Options) error {
 	abs, err := filepath.Abs(file)
 	if err != nil {
 		return err
 	}
-	tree, err := s.stage(name)
-	if err != nil {
+	if s.staged, err = s.remotes.newCheckout(name, skill.Archive); err != nil {
 		return err
 	}
-	defer tree.Close()
-	if err := tree.Unpack(ctx, file); err != nil {
+	s.staged.from = Provenance{Source: abs}
+	if err := s.staged.tree.Unpack(ctx, file); err != nil {
 		return err
 	}
-	if err := s.discover(tree, skill.Archive, Provenance{Source: abs}, o); err != nil {
+	if s.All, err = s.staged.subjects(".", nil); err != nil {
 		return err
 	}
 	return s.choose(s.All, ".", file, o)
@@ -63,68 +53,47 @@ func (s *Source) openRepo(ctx context.Context, arg string, o Options) error {
 		return fault.New(fault.Usage, "the source names a skill after an @, which excludes --skill and --all", "give one of them")
 	}
 	o.Skill = cmp.Or(o.Skill, addr.Skill)
-	tree, err := s.stage(addr.Repo().Name)
-	if err != nil {
+	var name string
+	if s.staged, name, err = s.remotes.checkOut(ctx, addr, nil); err != nil {
 		return err
 	}
-	defer tree.Close()
-	got, err := fetch.Into(ctx, tree, s.area.Dir, addr, fetch.Options{
-		Timeout: o.Timeout, Retries: o.Retries, RetryBase: o.RetryBase, Permit: o.Permit, Progress: o.Progress,
-	})
-	if err != nil {
-		return err
+	s.staged.fill(ctx, func(module string) bool { return within(name, module) })
+	err = s.chooseAt(name, o)
+	// Submodules complete the subjects that hold them, and may have the skill that was not found.
+	holders := s.Picked
+	if o.Skill != "" && err != nil && fault.From(err).Code == fault.SkillNotFound {
+		holders = s.All
 	}
-	from := Provenance{Source: addr.String(), Repo: got.Repo, Commit: got.Commit}
-	if got.Ref != "" {
-		from.Source += "#" + got.Ref
-	}
-	if err := s.discover(tree, skill.Remote, from, o); err != nil {
-		return err
-	}
-	if got.Path == "" {
-		return s.choose(s.All, ".", from.Source, o)
-	}
-	top, below := s.at(tree.Dir, got.Path)
-	if len(below) == 0 && len(s.All) > 0 {
-		return s.nothingAt(got.Path, from.Source)
-	}
-	return s.choose(below, top, got.Path+" of "+from.Source, o)
-}
-
-func (s *Source) discover(tree *staging.Tree, origin skill.Origin, from Provenance, o Options) error {
-	found, err := skill.DiscoverWithin(tree.Dir)
-	peers := peersOf(found)
-	for _, loc := range found {
-		loc.Absent, from.Path = tree.Gaps(loc.Rel), loc.Rel
-		s.All = append(s.All, Subject{Location: loc, Origin: origin, Peers: peers, From: from, limits: o.Limits, staged: tree.Dir})
+	if s.staged.fillWithin(ctx, holders) {
+		return s.chooseAt(name, o)
 	}
 	return err
 }
 
-// at returns the subjects that a path in a staged tree means: those at and
-// below a folder, or the skill that a file belongs to. Links within the tree
-// are followed, since repositories link each agent's folder to one copy.
-func (s *Source) at(dir, name string) (top string, subjects []Subject) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
+// chooseAt searches the fetched repository, and picks among what a path in it means.
+func (s *Source) chooseAt(name string, o Options) (err error) {
+	if s.All, err = s.staged.subjects(".", nil); err != nil {
+		return err
+	}
+	source := s.staged.from.Source
+	if name == "" {
+		return s.choose(s.All, ".", source, o)
+	}
+	top, below := s.at(name)
+	if len(below) == 0 && len(s.All) > 0 {
+		return s.nothingAt(name, source)
+	}
+	return s.choose(below, top, name+" of "+source, o)
+}
+
+// at returns the subjects that a path in the staged tree means: those at and
+// below a folder, or the skill that a file belongs to.
+func (s *Source) at(name string) (top string, subjects []Subject) {
+	top, isDir := resolve(s.staged.tree.Dir, name)
+	switch {
+	case top == "":
 		return "", nil
-	}
-	defer root.Close()
-	info, err := root.Stat(name)
-	if err != nil {
-		return "", nil
-	}
-	if !info.IsDir() {
-		name = path.Dir(name)
-	}
-	realDir, errDir := filepath.EvalSymlinks(dir)
-	realTop, errTop := filepath.EvalSymlinks(filepath.Join(dir, filepath.FromSlash(name)))
-	top, err = filepath.Rel(realDir, realTop)
-	if cmp.Or(errDir, errTop, err) != nil {
-		return "", nil
-	}
-	top = filepath.ToSlash(top)
-	if info.IsDir() {
+	case isDir:
 		return top, keep(s.All, func(s Subject) bool { return within(s.Rel, top) })
 	}
 	for _, subject := range slices.Backward(s.All) { // the innermost comes last
@@ -133,6 +102,31 @@ func (s *Source) at(dir, name string) (top string, subjects []Subject) {
 		}
 	}
 	return "", nil
+}
+
+// resolve returns the folder that a path in a staged tree is, or that holds it
+// if it is a file, or "" if there is none. Links within the tree are followed,
+// since repositories link each agent's folder to one copy.
+func resolve(dir, name string) (folder string, isDir bool) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return "", false
+	}
+	defer root.Close()
+	info, err := root.Stat(name)
+	if err != nil {
+		return "", false
+	}
+	if !info.IsDir() {
+		name = path.Dir(name)
+	}
+	realDir, errDir := filepath.EvalSymlinks(dir)
+	realTop, errTop := filepath.EvalSymlinks(filepath.Join(dir, filepath.FromSlash(name)))
+	folder, err = filepath.Rel(realDir, realTop)
+	if cmp.Or(errDir, errTop, err) != nil {
+		return "", false
+	}
+	return filepath.ToSlash(folder), info.IsDir()
 }
 
 func within(name, folder string) bool {
@@ -154,6 +148,9 @@ func (s *Source) nothingAt(name, source string) error {
 // DisplayPaths returns the subject's folder and its plugin's as a report names them.
 // For what was fetched or unpacked they are paths within the source.
 func (s Subject) DisplayPaths() (dir, plugin string) {
+	if s.IsListing() {
+		return s.Place(), ""
+	}
 	if s.staged == "" {
 		return s.Dir, s.Plugin
 	}

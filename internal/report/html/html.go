@@ -44,7 +44,7 @@ func (d *Document) Add(r *report.Report, _ bool) {
 // AddFailure implements [report.Document].
 func (d *Document) AddFailure(f *report.Failure) {
 	d.failures = append(d.failures, f)
-	d.tally.AddFailure()
+	d.tally.AddFailure(f.ListedAs)
 }
 
 // A page is the data of the top template.

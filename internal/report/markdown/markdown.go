@@ -73,7 +73,7 @@ func folder(dir string) string {
 
 // AddFailure implements [report.Document].
 func (d *Document) AddFailure(f *report.Failure) {
-	d.tally.AddFailure()
+	d.tally.AddFailure(f.ListedAs)
 	d.failures = append(d.failures, join([]markup{code(folder(f.Dir)), code(string(f.Error.Code)), prose(f.Line())}, ": "))
 }
 

@@ -104,7 +104,7 @@ func (v Inventory) counts(p *page) {
 		places += len(r.Installed.Paths)
 	}
 	for range v.Failed {
-		tally.AddFailure()
+		tally.AddFailure("")
 	}
 	title := tally.Subjects()
 	if places > len(v.Reports) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/report/view"
@@ -24,6 +25,8 @@ type Summary struct {
 	sandboxes map[string]int
 	rules     map[string]*ruleMatches
 	config    []string
+	commit    string // of the last report
+	hints     []string
 }
 
 // ruleMatches are one rule's findings over all skills.
@@ -59,7 +62,7 @@ func (s *Summary) Add(dir string, r *report.Report, style Style) string {
 	if r.Run != nil {
 		status = cell(view.Faint, string(r.Run.Outcome), len(report.NothingToRun)+2)
 	}
-	note := ""
+	note := s.origin(dir, r)
 	if n := len(r.Decision.Suppressed); n > 0 {
 		note += fmt.Sprintf(" (%d suppressed)", n)
 	}
@@ -95,8 +98,30 @@ func (s *Summary) count(dir string, r *report.Report) {
 	}
 }
 
-// AddFailure counts a skill that could not be judged.
-func (s *Summary) AddFailure() { s.tally.AddFailure() }
+// AddFailure counts what could not be judged at dir, and returns its entry in
+// the list. The hints for what a source only lists are gathered below the counts.
+func (s *Summary) AddFailure(dir string, as fault.Listing, cause, hint string, style Style) string {
+	const mostHints = 5
+	s.tally.AddFailure(as)
+	if as != "" && hint != "" && len(s.hints) < mostHints && !slices.Contains(s.hints, hint) {
+		s.hints = append(s.hints, hint)
+	}
+	p := &page{Style: style}
+	p.line(cell(view.Bad, "not judged", verdictWidth), cell(view.Faint, cmp.Or(string(as), "error"), len(fault.Submodule)+1),
+		span{view.Strong, dir}, span{view.Faint, "  " + cause})
+	return p.b.String()
+}
+
+// origin says which commit a report is on, where the list comes to one that was
+// fetched for a marketplace's entry or a submodule.
+func (s *Summary) origin(dir string, r *report.Report) string {
+	last := s.commit
+	if s.commit = r.Commit; r.Commit == "" || r.Commit == last || r.Installed != nil || last == "" && dir == r.Dir {
+		return ""
+	}
+	source, _, _ := strings.Cut(r.Source, "#")
+	return fmt.Sprintf("  from %s at %.12s", source, r.Commit)
+}
 
 // Text renders the counts, and then the findings by rule, the worst first.
 func (s *Summary) Text(style Style) string {
@@ -104,9 +129,11 @@ func (s *Summary) Text(style Style) string {
 	p.gap()
 	if t.Passed+t.Failed > 0 {
 		p.counts(t.Subjects(), t.Verifications())
+		p.hints(s.hints)
 		return p.b.String()
 	}
-	if p.counts(t.Subjects(), t.Verdicts()); t.Total == t.NotJudged {
+	p.counts(t.Subjects(), t.Verdicts())
+	if p.hints(s.hints); t.Total == t.NotJudged {
 		return p.b.String()
 	}
 	var sandboxes []string
@@ -141,6 +168,15 @@ func (p *page) counts(subjects, counts string) {
 	}
 	p.line(span{view.Strong, subjects})
 	p.wrapped(span{}, indent, view.Value{Text: counts})
+}
+
+// hints writes what can be done about what was not judged.
+func (p *page) hints(hints []string) {
+	label := "to judge"
+	for _, hint := range hints {
+		p.labelled(label, hint)
+		label = ""
+	}
 }
 
 func worseRule(a, b *ruleMatches) int {

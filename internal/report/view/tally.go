@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/skilltest/skilltest/internal/fault"
 	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/risk"
@@ -20,8 +21,8 @@ type Tally struct {
 	// Passed and Failed count verifications.
 	Passed, Failed int
 
-	plugins int
-	levels  map[risk.Level]int
+	plugins, entries, submodules int
+	levels                       map[risk.Level]int
 }
 
 // Add counts a report.
@@ -41,15 +42,29 @@ func (t *Tally) Add(r *report.Report) {
 	}
 }
 
-// AddFailure counts a skill that could not be judged.
-func (t *Tally) AddFailure() {
+// AddFailure counts what could not be judged: a skill, unless it is listed as something else.
+func (t *Tally) AddFailure(as fault.Listing) {
 	t.Total++
 	t.NotJudged++
+	switch as {
+	case fault.Entry:
+		t.entries++
+	case fault.Submodule:
+		t.submodules++
+	}
 }
 
 // Subjects says what was counted, such as "3 skills and 1 plugin".
 func (t *Tally) Subjects() string {
-	return printable.Count(t.Total-t.plugins, "skill") + when(t.plugins > 0, " and "+printable.Count(t.plugins, "plugin"))
+	skills := t.Total - t.plugins - t.entries - t.submodules
+	counts := nonBlank(
+		when(skills > 0 || t.entries+t.submodules == 0, printable.Count(skills, "skill")),
+		when(t.plugins > 0, printable.Count(t.plugins, "plugin")),
+		when(t.entries == 1, "1 marketplace entry"), when(t.entries > 1, fmt.Sprintf("%d marketplace entries", t.entries)),
+		when(t.submodules > 0, printable.Count(t.submodules, "submodule")),
+	)
+	last := len(counts) - 1
+	return strings.Join(nonBlank(strings.Join(counts[:last], ", "), counts[last]), " and ")
 }
 
 // Verdicts counts by verdict, the worst first, such as "1 WARNING, 2 SAFE".

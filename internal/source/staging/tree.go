@@ -33,11 +33,12 @@ const (
 type Tree struct {
 	Dir string
 
-	root    *os.Root
-	names   map[string]node // by canonical path
-	gaps    map[string]skill.Unread
-	entries int
-	bytes   int64
+	root     *os.Root
+	names    map[string]node // by canonical path
+	gaps     map[string]skill.Unread
+	fillable map[string]bool // the gaps that an empty file stands for
+	entries  int
+	bytes    int64
 }
 
 type node struct {
@@ -58,7 +59,7 @@ func (a *Area) Tree(name string) (*Tree, error) {
 	if err != nil {
 		return nil, cannotWrite(err)
 	}
-	return &Tree{Dir: dir, root: root, names: map[string]node{}, gaps: map[string]skill.Unread{}}, nil
+	return &Tree{Dir: dir, root: root, names: map[string]node{}, gaps: map[string]skill.Unread{}, fillable: map[string]bool{}}, nil
 }
 
 // Close ends the writing.
@@ -130,7 +131,34 @@ func (t *Tree) Gap(name, reason string) error {
 	if err := t.root.WriteFile(at, nil, 0o644); err != nil {
 		return cannotWrite(err)
 	}
+	t.fillable[at] = true
 	return nil
+}
+
+// Fill makes a folder of a [Tree.Gap], and calls write to add the entries in it.
+// If that fails the gap stays, with the error as its reason. So does one whose
+// name another entry has claimed too.
+func (t *Tree) Fill(name string, write func() error) {
+	if !t.fillable[name] {
+		return
+	}
+	key := ""
+	for part := range strings.SplitSeq(name, "/") {
+		key += "/" + canonical(part)
+	}
+	delete(t.fillable, name)
+	delete(t.gaps, name)
+	delete(t.names, key)
+	err := t.root.Remove(name)
+	if err == nil {
+		err = t.Folder(name)
+	}
+	if err == nil {
+		err = write()
+	}
+	if err != nil {
+		t.gaps[name] = skill.Unread{Path: name, Reason: err.Error(), Blocking: true}
+	}
 }
 
 // claim makes the folders above an entry and returns its clean path, or "" if
@@ -195,6 +223,7 @@ func (t *Tree) lose(name, at, reason string) error {
 		return refuse(name, fmt.Sprintf("cannot be unpacked: %q is %s", at, reason))
 	}
 	t.gaps[at] = skill.Unread{Path: at, Reason: reason, Blocking: true}
+	delete(t.fillable, at)
 	return nil
 }
 

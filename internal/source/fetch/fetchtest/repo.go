@@ -1,6 +1,7 @@
 package fetchtest
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -24,6 +25,9 @@ type Files map[string]string
 // Submodule is the content that stands for one in [Files].
 const Submodule = "<submodule>"
 
+// SubmoduleAt is [Submodule] for one that is pinned to a commit.
+func SubmoduleAt(commit string) string { return Submodule + commit }
+
 // Commit adds a commit of exactly these files to main, and returns its ID.
 func (r *Repo) Commit(files Files) string {
 	r.tb.Helper()
@@ -41,8 +45,8 @@ func (r *Repo) CommitOn(branch string, files Files) string {
 	for path, content := range files {
 		mode := "100644"
 		switch {
-		case content == Submodule:
-			fmt.Fprintf(&b, "M 160000 %s %s\n", strings.Repeat("1", 40), path)
+		case strings.HasPrefix(content, Submodule):
+			fmt.Fprintf(&b, "M 160000 %s %s\n", cmp.Or(content[len(Submodule):], strings.Repeat("1", 40)), path)
 			continue
 		case strings.HasPrefix(content, "-> "):
 			mode, content = "120000", content[len("-> "):]
