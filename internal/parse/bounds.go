@@ -3,6 +3,7 @@ package parse
 import (
 	"strings"
 
+	"github.com/skilltest/skilltest/internal/parse/limit"
 	"github.com/skilltest/skilltest/skill"
 )
 
@@ -11,6 +12,12 @@ import (
 const (
 	maxMarks = 1 << 17 // in the text that is parsed at once
 	maxFound = 1 << 17 // snippets and passages of one skill
+)
+
+var (
+	limitMarks   = limit.Of(maxMarks, "lines and marks on one page")
+	limitFound   = limit.Of(maxFound, "passages and commands in one skill")
+	limitNesting = limit.Of(maxNesting, "levels of nested quotations and lists")
 )
 
 // cutMarkdown returns as much of the text as may be parsed at once, in whole
@@ -47,9 +54,11 @@ func (f *finder) full() bool {
 	if len(f.Snippets)+len(f.Prose) < f.room {
 		return false
 	}
-	f.giveUp("the skill has too many passages and commands to read")
+	f.reach(limitFound)
 	return true
 }
+
+func (f *finder) reach(l limit.Limit) { f.giveUp("it is " + l.Error()) }
 
 // giveUp records that the file was not read as an agent would read it.
 func (f *finder) giveUp(reason string) {

@@ -54,6 +54,8 @@ type tally struct {
 	lines int
 }
 
+// count samples text that names no language. A file that something runs is read
+// in the language of what runs it, and any block is still searched for commands.
 func count(text string) tally {
 	const sampleLines, sampleBytes = 40, 240
 	var t tally

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 
 	"github.com/skilltest/skilltest/internal/parse/datafile"
@@ -32,9 +33,13 @@ func (f *finder) markdown(source string, at place) {
 	for source != "" && !f.full() {
 		piece, rest := cutMarkdown(source)
 		p := page{finder: f, source: []byte(piece), lines: datafile.Lines{Text: piece, After: at.line - 1}, heading: at.heading}
-		p.blocks(blockParser().Parse(text.NewReader(p.source)), at)
+		context := parser.NewContext()
+		p.blocks(blockParser().Parse(text.NewReader(p.source), parser.WithContext(context)), at)
+		if context.Get(tooDeep) != nil {
+			f.reach(limitNesting)
+		}
 		if source = rest; rest != "" {
-			f.giveUp("it has too many lines and marks to read as one page")
+			f.reach(limitMarks)
 			at.line += strings.Count(piece, "\n")
 		}
 	}

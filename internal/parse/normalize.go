@@ -6,7 +6,7 @@ import (
 	"github.com/skilltest/skilltest/internal/host/lazy"
 )
 
-// maxPlaceholder bounds the search for a placeholder's end.
+// maxPlaceholder bounds the search for a placeholder's end. A longer one stays as it is written.
 const maxPlaceholder = 100
 
 var (

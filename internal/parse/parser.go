@@ -11,8 +11,11 @@ import (
 )
 
 // maxNesting bounds lists and quotations, since each line costs a step for each
-// one that is open. Deeper markers are read as text.
-const maxNesting = 24
+// one that is open. A list and its item are two levels. Deeper markers are read
+// as text, and tooDeep is then set in the parser's context.
+const maxNesting = 64
+
+var tooDeep = parser.NewContextKey()
 
 // blockParser parses the block structure only. Links and emphasis take
 // quadratic time on hostile text, and hide nothing from an agent. Nor do tags:
@@ -48,24 +51,27 @@ func (skipInline) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Nod
 // onlyIf is a parser that opens a block only where a condition holds.
 type onlyIf struct {
 	parser.BlockParser
-	holds func(parent ast.Node, line []byte) bool
+	holds func(parent ast.Node, line []byte, pc parser.Context) bool
 }
 
 func (p onlyIf) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	if line, _ := r.PeekLine(); !p.holds(parent, line) {
+	if line, _ := r.PeekLine(); !p.holds(parent, line, pc) {
 		return nil, parser.NoChildren
 	}
 	return p.BlockParser.Open(parent, r, pc)
 }
 
-func shallow(parent ast.Node, _ []byte) bool {
+func shallow(parent ast.Node, _ []byte, pc parser.Context) bool {
 	depth := 0
 	for n := parent; n != nil; n = n.Parent() {
 		depth++
 	}
-	return depth < maxNesting
+	if depth > maxNesting {
+		pc.Set(tooDeep, true)
+	}
+	return depth <= maxNesting
 }
 
-func opensComment(_ ast.Node, line []byte) bool {
+func opensComment(_ ast.Node, line []byte, _ parser.Context) bool {
 	return bytes.HasPrefix(bytes.TrimLeft(line, " \t"), []byte("<!--"))
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/skilltest/skilltest/internal/parse/datafile"
 )
 
-// maxContext bounds a heading or a lead, which many snippets may share.
+// maxContext bounds a heading or a lead, which many snippets may share. The
+// text that is cut from it is still read, as a passage of its own.
 const maxContext = 400
 
 // prose adds a passage, with the comments and the code spans in it.

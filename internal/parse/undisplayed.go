@@ -19,10 +19,10 @@ var (
 // undisplayed returns the sentences of a passage that its markup keeps off the
 // page. They stay in the passage too.
 func undisplayed(text string) (found []span) {
-	const maxTag, maxAsides, minWords = 400, 1 << 10, 5
+	const minWords = 5
 	marked := strings.Contains(text, "]") || strings.Contains(text, `"`) // as every aside is
 	if marked && slices.ContainsFunc(asideHints, func(hint string) bool { return strings.Contains(text, hint) }) {
-		for _, m := range aside().FindAllStringSubmatchIndex(text, maxAsides) {
+		for _, m := range aside().FindAllStringSubmatchIndex(text, -1) {
 			start, end := max(m[2], m[4], m[6]), max(m[3], m[5], m[7])
 			if words := text[start:end]; strings.Count(words, " ")+1 >= minWords || strings.ContainsFunc(words, func(r rune) bool { return r > 0x2e80 }) {
 				found = append(found, span{start, end, words})
@@ -31,12 +31,12 @@ func undisplayed(text string) (found []span) {
 	}
 	for at := 0; ; {
 		i := strings.IndexByte(text[at:], '<')
-		if i < 0 || len(found) > 2*maxAsides {
+		if i < 0 {
 			break
 		}
 		start := at + i
 		at = start + 1
-		length := strings.IndexAny(text[at:min(len(text), at+maxTag)], "<>")
+		length := strings.IndexAny(text[at:], "<>")
 		if length < len("p hidden") || start > 0 && text[start-1] == '`' {
 			continue
 		}

@@ -7,6 +7,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/skilltest/skilltest/internal/parse/shell"
+
 	"github.com/skilltest/skilltest/internal/catalog"
 )
 
@@ -30,7 +32,7 @@ func parseShell(text string) (*command, bool) {
 	if len(text) > maxScript {
 		return nil, false
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	file, err := shell.Parse(text)
 	if err != nil {
 		return nil, false
 	}

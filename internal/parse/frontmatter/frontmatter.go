@@ -22,7 +22,7 @@ type Header struct {
 	Tree     datafile.Node // all of it, hooks too
 	BodyLine int
 	Problem  string // why it is not valid, or ""
-	Refused  bool   // it was too large to read to the end
+	Refused  bool   // it was too large or too deep to read to the end
 }
 
 // A Field is a scalar and the dotted path of keys that leads to it.
@@ -47,6 +47,9 @@ func Parse(text string) Header {
 		h.Problem = err.Error()
 	}
 	w.top(top)
+	if yamlErr != nil && strings.Contains(yamlErr.Error(), "exceeded max depth") { // the library's limit, and not an agent's
+		h.Refused = true
+	}
 	if h.Tree, err = datafile.FromYAML(top, w.offset); w.budget < 0 || err != nil {
 		h.Refused, h.Problem = true, "the front matter expands too far, as a YAML bomb does"
 	}

@@ -66,10 +66,14 @@ func (e *evaluator) arguments(c *Call, nodes []*Node) {
 			c.Args = append(c.Args, e.ref(n))
 		}
 	}
+	for _, k := range c.Keywords[min(len(c.Keywords), maxFields):] { // no parameter is bound to these
+		e.dropAll(limitFields, k.Value)
+	}
 }
 
 // invokeAny calls each of the things that callee may be.
 func (e *evaluator) invokeAny(callee Value, c Call) Value {
+	e.noteBlindCall(callee, &c)
 	result := e.invoke(callee, c)
 	for other := callee.or; other != nil; other = other.or {
 		if other.known() {
@@ -95,7 +99,7 @@ func (e *evaluator) invoke(callee Value, c Call) Value {
 	e.useInputs(&c, role)
 	recorded, from := e.record(c)
 	e.graph.link(callee.origin, from)
-	e.recordAlternatives(recorded, from)
+	alternatives := e.recordAlternatives(recorded, from)
 
 	if result, ok := e.play(role, &c, from); ok {
 		return result
@@ -117,6 +121,11 @@ func (e *evaluator) invoke(callee Value, c Call) Value {
 		result.Call = recorded
 	}
 	result.origin, result.or = from, nil
+	for _, other := range alternatives {
+		if result.Kind == Text && !e.tooCostly(other.Receiver) {
+			result = e.either(result, e.afford(e.dialect.Result(other)))
+		}
+	}
 	return e.afford(result)
 }
 
@@ -171,9 +180,13 @@ func (e *evaluator) record(c Call) (*Call, origin) {
 }
 
 // recordAlternatives lists the call again for each other text or list that one
-// of its first two arguments may be.
-func (e *evaluator) recordAlternatives(c *Call, result origin) {
-	for i, arg := range c.Args[:min(2, len(c.Args))] {
+// of its first two arguments may be, and returns those calls.
+func (e *evaluator) recordAlternatives(c *Call, result origin) (calls []*Call) {
+	const varied = 2
+	for _, arg := range c.Args[min(varied, len(c.Args)):] {
+		e.dropOthers(limitCombinations, arg)
+	}
+	for i, arg := range c.Args[:min(varied, len(c.Args))] {
 		for other := arg.or; other != nil; other = other.or {
 			if other.Kind != Text && other.Kind != List && arg.Kind != Text {
 				continue
@@ -181,10 +194,12 @@ func (e *evaluator) recordAlternatives(c *Call, result origin) {
 			again := *c
 			again.Args = slices.Clone(c.Args)
 			again.Args[i] = *other
-			_, from := e.record(again)
+			recorded, from := e.record(again)
 			e.graph.link(from, result)
+			calls = append(calls, recorded)
 		}
 	}
+	return calls
 }
 
 // use returns v as data: if it is the environment, all of that is now read.

@@ -43,6 +43,8 @@ func (e *evaluator) push(list, item Value) {
 	if p := list.parts; len(p.items) < maxItems {
 		p.items = append(p.items, item)
 	} else {
+		e.dropAll(limitItems, p.items[maxItems-1])
+		e.dropAll(limitItems, item)
 		p.items[maxItems-1] = Value{origin: list.origin}
 	}
 }
@@ -89,6 +91,8 @@ func (e *evaluator) store(object, key, v Value) {
 	}
 	if len(p.fields) < maxFields {
 		p.fields = append(p.fields, Field{name, v})
+	} else {
+		e.dropAll(limitFields, v)
 	}
 }
 
@@ -184,8 +188,11 @@ func (e *evaluator) each(collection Value, long bool, visit func(Value)) {
 	switch {
 	case done > 0 && done == len(items):
 	case done > 0 && e.steps < e.overdraft:
-		e.program.Partial = true
+		e.reach(limitWork)
 	default:
+		if done < len(items) {
+			e.drop(limitRounds, ListOf(items[done:]))
+		}
 		visit(Value{origin: collection.origin})
 	}
 }

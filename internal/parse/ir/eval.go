@@ -25,6 +25,8 @@ type evaluator struct {
 	collected *Value // the list that a comprehension is building
 	imported  map[Literal]bool
 	depth     int
+	dropped   []dropped
+	blind     origin // of all that is given to calls which may be to a dropped function
 
 	calls     slab[Call]
 	values    slab[Value]
@@ -34,7 +36,7 @@ type evaluator struct {
 // Evaluate describes the tree that b built from a source of that many bytes.
 func Evaluate(b *Builder, root *Node, sourceBytes int, d Dialect) *Program {
 	p := &Program{
-		Imports: b.Imports, Strings: b.Strings, Comments: b.Comments, Functions: b.Functions, Partial: b.Partial,
+		Imports: b.Imports, Strings: b.Strings, Comments: b.Comments, Functions: b.Functions, Partial: b.Partial, Limits: b.Limits,
 		graph: newGraph(b.count / 2), root: root, nodes: b.count,
 	}
 	module := &scope{function: true}
@@ -45,7 +47,8 @@ func Evaluate(b *Builder, root *Node, sourceBytes int, d Dialect) *Program {
 	}
 	e.ref(root)
 	e.runUncalled()
-	p.Partial = p.Partial || e.bytes <= 0
+	e.reportLimits()
+	p.ExtraWork = e.extra()
 	byLine := func(a, b Literal) int { return cmp.Compare(a.Line, b.Line) }
 	slices.SortStableFunc(p.Strings, byLine)
 	slices.SortStableFunc(p.Comments, byLine)
@@ -84,7 +87,7 @@ func (e *evaluator) ref(n *Node) Value {
 		return e.dialect.Resolve(n.Text)
 	}
 	if e.depth >= maxDepth {
-		e.program.Partial = true
+		e.reach(limitDepth)
 		return Value{}
 	}
 	e.depth++
@@ -112,6 +115,8 @@ func (e *evaluator) expression(n *Node) Value {
 		return e.add(n)
 	case OpBinary:
 		left, right := e.afford(e.eval(n.Kids[0])), e.afford(e.eval(n.Kids[1]))
+		e.dropOthers(limitCombinations, left)
+		e.dropOthers(limitCombinations, right)
 		var result Value
 		if !e.tooCostly(left) {
 			result = e.dialect.Operate(n.Text, left, right)
@@ -149,7 +154,10 @@ func (e *evaluator) statement(n *Node) (v Value) {
 		e.outer(n.Text)
 	case OpStar:
 		if !slices.Contains(e.stars, n.Text) {
-			e.stars = append(e.stars[max(0, len(e.stars)-2*maxAlternatives):], n.Text)
+			if e.stars = append(e.stars, n.Text); len(e.stars) > 2*maxAlternatives {
+				e.drop(limitAlternatives, Value{Name: e.stars[0]})
+				e.stars = e.stars[1:]
+			}
 		}
 	case OpFunc:
 		v = e.define(n)
@@ -209,6 +217,8 @@ func (e *evaluator) add(n *Node) Value {
 		text, list = text || v.Kind == Text, list || v.Kind == List
 		if choice < 0 && v.or != nil && v.Kind == Text {
 			choice = i
+		} else {
+			e.dropOthers(limitCombinations, v)
 		}
 		operands = append(operands, v)
 	}
@@ -216,9 +226,9 @@ func (e *evaluator) add(n *Node) Value {
 	case text:
 		sum := Join(operands, "")
 		sum.origin = from
-		if choice >= 0 {
-			operands[choice] = e.afford(*operands[choice].or)
-			sum = e.either(sum, Join(operands, ""))
+		for choice >= 0 && operands[choice].or != nil {
+			operands[choice] = *operands[choice].or
+			sum = e.either(sum, e.afford(Join(operands, "")))
 		}
 		return sum
 	case list:

@@ -20,7 +20,6 @@ type frame struct {
 	result   Value
 	returned bool
 	line     int
-	depth    int
 }
 
 func (e *evaluator) define(n *Node) Value {
@@ -113,10 +112,13 @@ func (e *evaluator) callBack(c *Call, from origin) origin {
 // does not supply is given missing.
 func (e *evaluator) apply(fn *closure, c *Call, missing Value) Value {
 	s := fn.summary
-	if s.active || e.frame.depth >= maxCallDepth || s.visited && e.steps <= 0 {
+	if s.active || s.visited && e.steps <= 0 {
 		from := missing.origin
 		for _, v := range c.Inputs()[1:] {
 			from = e.graph.join(from, e.use(v).origin)
+			if s.active {
+				e.dropAll(limitRecursion, v)
+			}
 		}
 		e.graph.link(from, s.in)
 		return Value{origin: e.graph.join(from, s.out)}
@@ -127,7 +129,7 @@ func (e *evaluator) apply(fn *closure, c *Call, missing Value) Value {
 	}
 	s.visited, s.active = true, true
 	caller, callerScope, collected := e.frame, e.scope, e.collected
-	e.frame = &frame{line: caller.line, depth: caller.depth + 1}
+	e.frame = &frame{line: caller.line}
 	e.scope, e.collected = &scope{parent: fn.scope, function: true}, nil
 	e.maybe(func() {
 		e.parameters(fn, c, missing, shared)

@@ -1,17 +1,24 @@
 package ir
 
-import "slices"
+import (
+	"slices"
 
-// Limits that keep evaluation linear. Past one, values lose detail, but no
-// call goes unlisted and no flow is forgotten unless the program is Partial.
+	"github.com/skilltest/skilltest/internal/parse/limit"
+)
+
+// Limits that keep evaluation linear. What one costs is in [Program.Limits].
 const (
-	maxDepth        = 5000 // nested nodes
-	maxCallDepth    = 24   // functions evaluated within each other
-	maxName         = 200  // bytes in a dotted name
-	maxItems        = 4096 // elements that a list may grow to
-	maxFields       = 128  // members of an object
-	maxRounds       = 32   // turns of a loop that builds no list
-	maxAlternatives = 4    // values that a variable may have after branches
+	maxNesting      = 2000     // recursions of a parser; CPython itself refuses 200 brackets or 100 indents
+	maxDepth        = 5000     // nested nodes, through calls
+	maxText         = 64 << 10 // bytes in a computed text; what lies beyond becomes a [Hole]
+	maxItems        = 4096     // elements that a list may grow to
+	maxFields       = 256      // members of an object
+	maxRounds       = 64       // turns of a loop that builds no list
+	maxAlternatives = 8        // values that a variable may have after branches
+
+	// maxName bounds the bytes in a dotted name. No library's is so long, and a
+	// longer one is that of an unknown object, whose methods are still listed.
+	maxName = 200
 
 	// Values this small stay whole even when the allowance is spent.
 	smallText  = 256
@@ -19,21 +26,47 @@ const (
 	itemWeight = 80 // about the bytes of a Value
 )
 
+var (
+	limitNesting      = limit.Of(maxNesting, "levels of nested syntax")
+	limitDepth        = limit.Of(maxDepth, "levels of nested expressions and calls")
+	limitText         = limit.Of(maxText, "bytes in a string")
+	limitItems        = limit.Of(maxItems, "items in a list")
+	limitFields       = limit.Of(maxFields, "members of an object")
+	limitRounds       = limit.Of(maxRounds, "turns of a loop")
+	limitAlternatives = limit.Of(maxAlternatives, "values of one variable")
+)
+
+const (
+	limitRecursion    limit.Limit = "one pass through a recursive function"
+	limitCombinations limit.Limit = "one operand with several values in an expression"
+	limitWork         limit.Limit = "work for a program of its size"
+)
+
 // A budget is what evaluation may spend beyond one pass over the tree.
 type budget struct {
-	steps     int // nodes to visit before functions and loops are no longer repeated
-	bytes     int // text and elements to copy or to hand to the caller
-	overdraft int // the negative steps past which a loop is not even finished
+	steps     int  // nodes to visit before functions and loops are no longer repeated
+	bytes     int  // text and elements to copy or to hand to the caller
+	overdraft int  // the negative steps past which a loop is not even finished
+	longText  bool // a text longer than maxText has been used
 }
 
+// What even the smallest program may spend.
+const spareSteps, spareBytes = 20_000, 8 << 20
+
 func newBudget(nodes, sourceBytes int) budget {
-	return budget{steps: 3*nodes + 10_000, overdraft: -8*nodes - 10_000, bytes: 64*sourceBytes + 8<<20}
+	return budget{steps: 8*nodes + spareSteps, overdraft: -8*nodes - 10_000, bytes: 64*sourceBytes + spareBytes}
+}
+
+// extra returns how much of the spare part has been spent. Copying is far quicker than evaluating.
+func (b *budget) extra() int {
+	return max(0, spareSteps-max(b.steps, 0)) + max(0, spareBytes-max(b.bytes, 0))/64
 }
 
 // afford charges for one use of v, and returns it cut short if the allowance
 // is spent. Otherwise one huge value used on every line would be quadratic.
 func (b *budget) afford(v Value) Value {
 	items := v.Items()
+	b.longText = b.longText || len(v.Text) > maxText
 	if b.bytes > 0 {
 		// What would stay whole anyway is free.
 		b.bytes -= max(0, len(v.Text)-smallText) + itemWeight*max(0, len(items)-smallItems)

@@ -7,7 +7,11 @@
 // of the source.
 package ir
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/skilltest/skilltest/internal/parse/limit"
+)
 
 // A Program is what could be learnt from one source text. Lines count from 1.
 type Program struct {
@@ -26,6 +30,12 @@ type Program struct {
 	// Partial reports that some of the source could not be read, because it is
 	// broken, nested too deeply or builds enormous values. The rest is still described.
 	Partial bool
+	// Limits says what was left unread or forgotten for any reason but a syntax error.
+	Limits limit.Log
+	// DroppedNames holds the functions and modules that a limit made a variable or a container forget.
+	DroppedNames []DroppedName
+	// ExtraWork is roughly how many bytes were evaluated beyond a multiple of the source's size.
+	ExtraWork int
 
 	graph graph
 	root  *Node

@@ -148,9 +148,13 @@ func (e *evaluator) either(a, b Value) Value {
 	var room [maxAlternatives]Value
 	options := room[:0]
 	for _, v := range [...]*Value{&a, &b} {
-		for ; v != nil && len(options) < maxAlternatives; v = v.or {
-			if !offers(options, v) {
+		for ; v != nil; v = v.or {
+			switch {
+			case offers(options, v):
+			case len(options) < maxAlternatives:
 				options = append(options, *v)
+			default:
+				e.drop(limitAlternatives, *v)
 			}
 		}
 	}
@@ -168,7 +172,7 @@ func (e *evaluator) either(a, b Value) Value {
 func offers(options []Value, v *Value) bool {
 	for i := range options {
 		if o := &options[i]; o.Kind == v.Kind && o.parts == v.parts && o.Name == v.Name &&
-			len(o.Text) <= smallText && o.Text == v.Text {
+			o.Text == v.Text {
 			return true
 		}
 	}

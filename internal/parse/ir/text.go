@@ -7,9 +7,6 @@ import (
 	"strings"
 )
 
-// maxText bounds a computed text; what lies beyond becomes a [Hole].
-const maxText = 64 << 10
-
 // A TextBuilder builds a Text value of bounded length, with no two holes in a row.
 type TextBuilder struct{ b strings.Builder }
 
@@ -84,8 +81,8 @@ func Replace(v, old, with Value, n int) Value {
 		return Value{}
 	}
 	to := with.String()
-	if n < 0 && strings.Count(v.Text, from)*len(to) > 4*(len(v.Text)+len(to)) {
-		return Value{} // the result could be as long as the product of the two
+	if enough := maxText/max(len(to), 1) + 1; n < 0 || n > enough {
+		n = enough // to fill a text, which could be as long as the product of the two
 	}
 	return TextOf(shortenTo(strings.Replace(v.Text, from, to, n), maxText))
 }
@@ -93,7 +90,7 @@ func Replace(v, old, with Value, n int) Value {
 // Split cuts v at each sep, or at white space if sep is not a Text.
 func Split(v, sep Value) Value {
 	switch {
-	case v.Kind != Text || v.Text == Hole || len(v.Text) > maxItems:
+	case v.Kind != Text || v.Text == Hole || len(v.Text) > maxText:
 		return Value{}
 	case sep.Kind != Text:
 		return ListOf(texts(strings.Fields(v.Text)))

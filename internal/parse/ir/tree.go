@@ -1,5 +1,7 @@
 package ir
 
+import "github.com/skilltest/skilltest/internal/parse/limit"
+
 // An Op says what a [Node] means, and what its text and children are.
 type Op uint8
 
@@ -54,10 +56,6 @@ type Node struct {
 // Is reports whether n exists and has the given operation.
 func (n *Node) Is(op Op) bool { return n != nil && n.Op == op }
 
-// maxNesting bounds the recursion of a parser. CPython itself refuses more
-// than 200 brackets or 100 indents.
-const maxNesting = 1000
-
 // A Builder collects what a front end finds. The zero Builder is ready to use.
 type Builder struct {
 	Imports   []Import
@@ -65,6 +63,7 @@ type Builder struct {
 	Comments  []Literal
 	Functions []Function
 	Partial   bool
+	Limits    limit.Log
 
 	optional []lineRange // sorted, and none inside another
 	nodes    slab[Node]
@@ -104,6 +103,7 @@ func (b *Builder) Chain(op Op, left, right *Node) *Node {
 func (b *Builder) Enter() bool {
 	if b.nesting >= maxNesting {
 		b.Partial = true
+		b.Limits.Reached(limitNesting)
 		return false
 	}
 	b.nesting++

@@ -7,6 +7,7 @@ import (
 	lex "github.com/tdewolff/parse/v2/js"
 
 	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/limit"
 )
 
 type kind uint8
@@ -33,7 +34,9 @@ type token struct {
 func (t token) is(s string) bool { return (t.kind == symbol || t.kind == word) && t.text == s }
 
 // maxFaults bounds the lexer's errors, each of which costs it a pass over the source.
-const maxFaults = 32
+const maxFaults = 128
+
+var limitFaults = limit.Of(maxFaults, "characters that are not JavaScript")
 
 // A scanner drives the lexer, settling what it cannot tell by itself: whether
 // "/" starts a regular expression and whether "<" starts JSX.
@@ -143,7 +146,9 @@ func (s *scanner) literal(t lex.TokenType, raw string) {
 		}
 	default:
 		s.Partial = true
-		s.faults++
+		if s.faults++; s.faults > maxFaults {
+			s.Limits.Reached(limitFaults)
+		}
 		s.input.Skip()
 	}
 }

@@ -41,6 +41,7 @@ var (
 )
 
 // maxCommand bounds the text of one command, which keeps the search linear.
+// The packages past it, or past maxWords, are reported together as unvetted.
 const maxCommand = 2048
 
 // commands finds install commands wherever they stand in a text.
@@ -61,6 +62,9 @@ func commands(text string) (found []Package) {
 		}
 		words, length := split(text[i:min(i+maxCommand, len(text))])
 		packages := tool.read(words)
+		if len(packages) > 0 && (len(words) == maxWords || length == maxCommand) {
+			packages = append(packages, unvetted(tool.ecosystem, unlisted))
+		}
 		line, counted = line+strings.Count(text[counted:i], "\n"), i
 		for _, p := range packages {
 			p.Line, p.Command = line, true

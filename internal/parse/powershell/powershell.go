@@ -20,12 +20,6 @@ type System interface {
 	Cmdlet(c shell.Command) shell.Word
 }
 
-const (
-	maxValue   = 4096 // bounds a variable's text, or it could double each line
-	maxItems   = 32   // bounds what is remembered of a list
-	maxNesting = 200  // bounds the stack
-)
-
 // A value is a word that may also be a list or a table.
 type value struct {
 	shell.Word
@@ -51,13 +45,14 @@ type state struct {
 	sys    System
 	vars   map[string]value
 	funcs  map[string]string
-	budget int  // bytes of functions that may still be walked again
+	open   map[string]int // how many calls of each function are being walked
+	budget budget
 	tested bool // a condition has been met, so a loop may spare some of a listing
 }
 
 // Walk follows the script, and returns the sources of its output.
 func Walk(script string, sys System) shell.Word {
-	shared := &state{sys: sys, vars: map[string]value{}, funcs: map[string]string{}, budget: 4*len(script) + maxValue}
+	shared := &state{sys: sys, vars: map[string]value{}, funcs: map[string]string{}, open: map[string]int{}, budget: newBudget(script)}
 	w := walker{scanner: scanner{text: script, line: 1}, state: shared}
 	return w.statements(0).Word
 }
@@ -76,7 +71,7 @@ func (w *walker) nested(text string) *walker {
 
 // statements walks up to the closing bracket, and returns all that they yield.
 func (w *walker) statements(closer byte) (out value) {
-	if w.depth > maxNesting { // what is inside is read as if it stood outside
+	if w.isTooDeep() {
 		return unknown(nil)
 	}
 	w.depth++
@@ -96,7 +91,7 @@ func (w *walker) statements(closer byte) (out value) {
 		if v := w.pipeline(); n == 0 {
 			out = v
 		} else {
-			out = list(out, v)
+			out = w.list(out, v)
 		}
 		n++
 	}
@@ -117,7 +112,7 @@ func (w *walker) pipeline() value {
 
 // element walks an assignment, a command or an expression.
 func (w *walker) element(in value) value {
-	if name, operator := w.assignee(); operator != "" && w.depth <= maxNesting {
+	if name, operator := w.assignee(); operator != "" && !w.isTooDeep() {
 		return w.assign(name, operator)
 	}
 	if w.takeWord("function") {
@@ -135,7 +130,7 @@ func (w *walker) element(in value) value {
 	if len(words) > 0 && (invoked || words[0].bare && isName(words[0].Text)) {
 		out = w.command(at, words, in)
 	} else {
-		out = expression(words)
+		out = w.expression(words)
 	}
 	if output.Text != "" {
 		w.sys.Write(at, output, out.Word)
@@ -161,6 +156,9 @@ func (w *walker) assign(name, operator string) value {
 	}
 	if operator == "+=" {
 		v = unknown(w.vars[variable].Flow.With(v.Flow))
+	}
+	if len(v.Text) > maxValue {
+		w.sys.Dropped(limitValue, v.Text)
 	}
 	if v.bare = false; v.Text == "" || len(v.Text) > maxValue {
 		v.Text = ir.Hole
@@ -199,7 +197,7 @@ func (w *walker) words() (words []value, output shell.Word) {
 			output = asPath(w.term().Word)
 		case len(words) > 0 && w.take(","):
 			w.skipLines()
-			words[len(words)-1] = list(words[len(words)-1], w.term())
+			words[len(words)-1] = w.list(words[len(words)-1], w.term())
 		default:
 			words = append(words, w.term())
 		}
@@ -233,17 +231,21 @@ func (w *walker) command(at shell.Place, words []value, in value) value {
 	}
 	switch {
 	case defined:
-		if w.budget -= len(body); w.budget < 0 {
+		// A function is given only a flow, so more recursion than this adds nothing unless that grows.
+		repeats := w.open[name] >= maxRecursion && len(w.given.With(flow)) == len(w.given)
+		if repeats || !w.spend(&w.budget.source, len(body)) {
 			return unknown(flow)
 		}
+		w.open[name]++
+		defer func() { w.open[name]-- }()
 		call := w.nested(body)
 		call.given = flow
 		return unknown(call.statements('}').Flow)
 	case name == "join-path" && len(words) > 2:
 		parts := slices.DeleteFunc(words[1:], func(v value) bool { return v.bare && strings.HasPrefix(v.Text, "-") })
-		return joined(parts, "/")
+		return w.joined(parts, "/")
 	case name == "write-output":
-		return joined(words[1:], " ")
+		return w.joined(words[1:], " ")
 	case cmdlet:
 		args[0].Text = name
 		return value{Word: w.sys.Cmdlet(shell.Command{Place: at, Args: args, Stdin: in.Word})}

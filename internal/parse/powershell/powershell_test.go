@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/skilltest/skilltest/internal/parse/ir/irtest"
+	"github.com/skilltest/skilltest/internal/parse/limit"
 	"github.com/skilltest/skilltest/internal/parse/powershell"
 	"github.com/skilltest/skilltest/internal/parse/shell"
 )
@@ -27,6 +28,9 @@ func (l *log) Run(c shell.Command) shell.Word {
 
 func (l *log) Cmdlet(c shell.Command) shell.Word          { return l.Run(c) }
 func (*log) Write(shell.Place, shell.Word, shell.Word)    {}
+func (*log) Borrow(int) bool                              { return false }
+func (*log) Reached(limit.Limit)                          {}
+func (*log) Dropped(limit.Limit, string)                  {}
 func (*log) Setenv(shell.Place, string, shell.Word)       {}
 func (*log) Getenv(_ shell.Place, name string) shell.Word { return shell.Word{Text: "${" + name + "}"} }
 

@@ -15,7 +15,7 @@ func (w *walker) term() value {
 	v := w.primary()
 	for v.bare && w.peek() == '$' { // as in https://host/$path
 		w.next()
-		v = concat(concat(v, w.lookup(w.variable())), literal(w.bareword()))
+		v = w.concat(w.concat(v, w.lookup(w.variable())), literal(w.bareword()))
 	}
 	if w.pos == start && !w.done() {
 		w.next()
@@ -27,7 +27,7 @@ func (w *walker) term() value {
 		v.Word = shell.Filtered(v.Word)
 	}
 	if !v.bare && (w.peek() == '\\' || w.peek() == '/') { // as in $HOME\.ssh
-		v = concat(v, literal(w.bareword()))
+		v = w.concat(v, literal(w.bareword()))
 	}
 	return v
 }
@@ -85,15 +85,15 @@ func (w *walker) expand(closer byte) (v value) {
 	for !w.done() && (closer == 0 || !w.take(`"`)) {
 		switch {
 		case w.take("$("):
-			v = concat(v, w.statements(')'))
+			v = w.concat(v, w.statements(')'))
 		case w.take("$"):
-			v = concat(v, w.lookup(w.variable()))
+			v = w.concat(v, w.lookup(w.variable()))
 		case w.take("`n"):
-			v = concat(v, literal("\n"))
+			v = w.concat(v, literal("\n"))
 		case w.take("`"):
-			v = concat(v, literal(w.advance(1)))
+			v = w.concat(v, literal(w.advance(1)))
 		default:
-			v = concat(v, literal(w.advance(1)+w.while(func(c byte) bool { return c != '$' && c != '`' && c != '"' })))
+			v = w.concat(v, literal(w.advance(1)+w.while(func(c byte) bool { return c != '$' && c != '`' && c != '"' })))
 		}
 	}
 	return v
@@ -101,6 +101,9 @@ func (w *walker) expand(closer byte) (v value) {
 
 func (w *walker) lookup(name string) value {
 	if v, set := w.vars[name]; set {
+		if !w.spend(&w.budget.expanded, v.size()) {
+			return unknown(v.Flow)
+		}
 		if w.tested {
 			v.Word = shell.Filtered(v.Word)
 		}
@@ -130,7 +133,8 @@ func (w *walker) member(of value) value {
 	switch {
 	case name == "trim" || name == "tostring":
 		return of
-	case name == "replace" && len(args) == 2 && args[0].Text != "" && len(args[1].Text) <= len(args[0].Text):
+	case name == "replace" && len(args) == 2 && args[0].Text != "" &&
+		w.spend(&w.budget.expanded, len(of.Text)+strings.Count(of.Text, args[0].Text)*len(args[1].Text)):
 		return value{Word: shell.Word{Text: strings.ReplaceAll(of.Text, args[0].Text, args[1].Text), Flow: of.Flow}}
 	case name == "getfolderpath" && specialFolders[strings.ToLower(given.Text)] != "":
 		return literal(specialFolders[strings.ToLower(given.Text)])
@@ -164,7 +168,7 @@ func property(of value, name string) value {
 }
 
 // expression returns the value of operands and operators.
-func expression(words []value) (out value) {
+func (w *walker) expression(words []value) (out value) {
 	if len(words) == 0 {
 		return value{}
 	}
@@ -178,15 +182,15 @@ func expression(words []value) (out value) {
 		i++
 		switch right := words[i]; {
 		case operator == "+":
-			out = concat(out, right)
+			out = w.concat(out, right)
 		case operator == "-join" && out.items != nil:
 			parts := make([]value, len(out.items))
 			for i, item := range out.items {
 				parts[i].Word = shell.Word{Text: item.Text, Flow: out.Flow}
 			}
-			out = joined(parts, right.Text)
-		case operator == "-f" && len(out.Text) < maxValue/maxItems:
-			for n, item := range list(value{}, right).items {
+			out = w.joined(parts, right.Text)
+		case operator == "-f" && w.spend(&w.budget.expanded, maxItems*len(out.Text)):
+			for n, item := range w.list(value{}, right).items {
 				out.Text = strings.Replace(out.Text, "{"+strconv.Itoa(n)+"}", item.Text, 1)
 			}
 			out.Flow = out.Flow.With(right.Flow)
@@ -198,23 +202,35 @@ func expression(words []value) (out value) {
 }
 
 // list returns the list of both values' items.
-func list(a, b value) value {
+func (w *walker) list(a, b value) value {
 	out := unknown(a.Flow.With(b.Flow))
 	for _, v := range []value{a, b} {
 		if v.items == nil && v.Text != "" {
 			v.items = []shell.Word{v.Word}
 		}
-		out.items = append(out.items, v.items[:min(len(v.items), maxItems-len(out.items))]...)
-		out.pairs = append(out.pairs, v.pairs[:min(len(v.pairs), maxItems-len(out.pairs))]...)
+		out.items, out.pairs = w.extend(out.items, v.items), w.extend(out.pairs, v.pairs)
 	}
 	return out
 }
 
+// extend appends as many items as there is room for.
+func (w *walker) extend(items, more []shell.Word) []shell.Word {
+	room := min(len(more), maxItems-len(items))
+	for _, item := range more[room:] {
+		w.sys.Dropped(limitItems, item.Text)
+	}
+	return append(items, more[:room]...)
+}
+
 // concat joins two texts. A loop's variable holds all its items at once, so
 // text is joined to each.
-func concat(a, b value) value {
+func (w *walker) concat(a, b value) value {
 	glue := func(x, y string) string {
+		if !w.spend(&w.budget.expanded, len(x)+len(y)) {
+			return ir.Hole
+		}
 		if len(x)+len(y) > maxValue {
+			w.sys.Dropped(limitValue, x+y)
 			return ir.Hole
 		}
 		return x + y
@@ -231,12 +247,12 @@ func concat(a, b value) value {
 	return out
 }
 
-func joined(parts []value, separator string) (out value) {
+func (w *walker) joined(parts []value, separator string) (out value) {
 	for i, part := range parts {
 		if i > 0 {
-			out = concat(out, literal(separator))
+			out = w.concat(out, literal(separator))
 		}
-		out = concat(out, part)
+		out = w.concat(out, part)
 	}
 	return out
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"strconv"
 	"strings"
@@ -17,11 +18,11 @@ func (w *walker) call(c *syntax.CallExpr, in Word) Word {
 	if len(args) == 0 {
 		return Word{}
 	}
-	if alias, ok := w.aliases[args[0].Text]; ok {
+	if alias, ok := w.aliases[args[0].Text]; ok && w.spend(&w.budget.expanded, len(alias)) {
 		args = append(split(Word{Text: alias}), args[1:]...)
 	}
 	f, defined := w.funcs[args[0].Text]
-	if defined && w.calls < maxCalls && w.afford(f.body) {
+	if defined && w.mayCall(f, args[1:]) {
 		return w.invoke(f, args[1:], in)
 	}
 	last := args[len(args)-1]
@@ -42,7 +43,7 @@ func (w *walker) call(c *syntax.CallExpr, in Word) Word {
 		return Word{Text: Resolve(w.dir, ".")}
 	case "read", "mapfile", "readarray":
 		for _, name := range args[1:] {
-			w.vars[name.Text] = AnyLine(in)
+			w.set(name.Text, AnyLine(in))
 		}
 	case "dirname":
 		return Word{parent(last.Text), last.Flow}
@@ -52,7 +53,7 @@ func (w *walker) call(c *syntax.CallExpr, in Word) Word {
 		if len(args) < 4 || args[1].Text != "-v" {
 			return printed(args)
 		}
-		w.vars[args[2].Text] = printed(append(args[:1:1], args[3:]...))
+		w.set(args[2].Text, w.bounded(printed(append(args[:1:1], args[3:]...))))
 	default:
 		out := w.sys.Run(Command{w.at(c), args, in, w.captured})
 		w.after(c, args)
@@ -69,7 +70,7 @@ func (w *walker) change(c *syntax.CallExpr, args []Word) {
 	last := args[len(args)-1]
 	switch args[0].Text {
 	case "alias":
-		if name, value, _ := strings.Cut(last.Text, "="); strings.TrimSpace(value) != "" && len(value) < maxFolder {
+		if name, value, _ := strings.Cut(last.Text, "="); strings.TrimSpace(value) != "" {
 			w.aliases[name] = value
 		}
 	case "set":
@@ -82,7 +83,10 @@ func (w *walker) change(c *syntax.CallExpr, args []Word) {
 		if len(args) == 1 {
 			last.Text = "~"
 		}
-		w.dir = Resolve(w.dir, last.Text)
+		if w.dir = Resolve(w.dir, last.Text); len(w.dir) > maxFolder {
+			w.sys.Reached(limitFolder)
+			w.dir = ir.Hole
+		}
 	case "trap":
 		if len(args) > 2 {
 			w.traps = append(w.traps, trap{args[1].Text, w.at(c).Line})
@@ -95,12 +99,8 @@ func (w *walker) after(c *syntax.CallExpr, args []Word) {
 	switch name := args[0].Text; {
 	case name == "mkfifo" || name == "mknod":
 		w.fifos = true
-	case (name == "source" || name == ".") && len(args) > 1 && w.calls < maxCalls:
-		text, _ := w.sys.SourcedFile(w.at(c), args[1])
-		if file, ok := parse(text); ok && text != "" {
-			w.budget += len(text)
-			w.invoke(function{&syntax.Stmt{Cmd: &syntax.Block{Stmts: file.Stmts}}, w.at(c).Line}, args[2:], Word{})
-		}
+	case (name == "source" || name == ".") && len(args) > 1:
+		w.source(c, args[1], args[2:])
 	}
 }
 
@@ -129,7 +129,7 @@ func EachLine(lines Word) Word {
 // output lists one, and otherwise unknown.
 func AnyLine(lines Word) Word {
 	lines = Filtered(lines)
-	if strings.HasSuffix(lines.Text, "/"+ir.Hole) && len(lines.Text) < maxFolder && !strings.Contains(lines.Text, "\n") {
+	if strings.HasSuffix(lines.Text, "/"+ir.Hole) && !strings.Contains(lines.Text, "\n") {
 		return lines
 	}
 	return Unknown(lines.Flow)
@@ -142,8 +142,6 @@ func Resolve(dir, name string) string {
 		return ""
 	case dir == "" || name == "" || strings.ContainsRune("/~$"+ir.Hole, rune(name[0])):
 		return name
-	case len(dir) > maxFolder:
-		return ir.Hole + "/" + name
 	}
 	return dir + "/" + name
 }
@@ -186,16 +184,20 @@ func (w *walker) positional(name string) (Word, bool) {
 		return Word{Text: ir.ScriptFile}, true
 	case name == "@" || name == "*":
 		var all Word
+		var texts []string
 		for _, a := range w.args {
-			all = join(all, a)
+			if !w.spend(&w.budget.expanded, 1+len(a.Text)) {
+				break
+			}
+			if all.Flow = all.Flow.With(a.Flow); a.Text != "" {
+				texts = append(texts, a.Text)
+			}
 		}
-		if all.Text == "" || len(all.Text) > maxValue {
-			all.Text = ir.Hole
-		}
+		all.Text = cmp.Or(strings.Join(texts, "\n"), ir.Hole)
 		return all, true
 	case err != nil:
 		return Word{}, false
-	case n >= 1 && n <= len(w.args) && len(w.args[n-1].Text) <= maxValue:
+	case n >= 1 && n <= len(w.args):
 		return w.args[n-1], true
 	}
 	return Unknown(nil), true

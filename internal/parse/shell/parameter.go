@@ -20,6 +20,9 @@ func (w *walker) lookup(at syntax.Node, name string) Word {
 	if !set {
 		value = w.sys.Getenv(w.at(at), name)
 	}
+	if !w.spend(&w.budget.expanded, len(value.Text)) {
+		return Unknown(value.Flow)
+	}
 	return value
 }
 
@@ -68,12 +71,15 @@ func (w *walker) parameter(p *syntax.ParamExp) Word {
 func (w *walker) replace(value Word, r *syntax.Replace) Word {
 	old, with := w.word(r.Orig), w.word(r.With)
 	flow := value.Flow.With(old.Flow).With(with.Flow)
-	if !isConstant(value) || !isConstant(old) || old.Text == "" || strings.ContainsAny(old.Text, "*?[#%") || len(with.Text) > maxCalls {
+	if !isConstant(value) || !isConstant(old) || old.Text == "" || strings.ContainsAny(old.Text, "*?[#%") {
 		return Unknown(flow)
 	}
 	n := 1
 	if r.All {
-		n = -1
+		n = strings.Count(value.Text, old.Text)
+	}
+	if !w.spend(&w.budget.expanded, n*len(with.Text)) {
+		return Unknown(flow)
 	}
 	return Word{strings.Replace(value.Text, old.Text, with.Text, n), flow}
 }

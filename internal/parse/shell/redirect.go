@@ -14,6 +14,12 @@ type output struct {
 
 // stmt walks a command between its redirections.
 func (w *walker) stmt(s *syntax.Stmt, in Word) Word {
+	if w.depth == maxNesting {
+		w.sys.Reached(limitNesting)
+		return Unknown(in.Flow)
+	}
+	w.depth++
+	defer func() { w.depth-- }()
 	var outputs []output
 	for _, r := range s.Redirs {
 		name := w.redirected(r)

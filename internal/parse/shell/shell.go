@@ -5,7 +5,7 @@ package shell
 
 import (
 	"cmp"
-	"maps"
+	"errors"
 	"slices"
 	"strings"
 
@@ -13,6 +13,7 @@ import (
 
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/limit"
 )
 
 // A Word is a value: what is known of its text, in the spelling of package
@@ -42,6 +43,7 @@ type Command struct {
 
 // A System gives meaning to what a script does.
 type System interface {
+	limit.Meter
 	Run(c Command) (stdout Word)
 	Read(at Place, name Word) Word
 	List(at Place, pattern Word)
@@ -54,59 +56,33 @@ type System interface {
 	ForkBomb(at Place, function string)
 }
 
-const (
-	// maxValue bounds what a variable expands to, or it could double each line.
-	maxValue = 4096
-	// maxFolder bounds a folder's name, which is copied into every path in it.
-	maxFolder = 256
-	// maxNesting bounds the brackets that are open at once, and so the stack.
-	maxNesting = 2000
-	// maxCalls bounds functions calling functions.
-	maxCalls = 8
-)
-
-// Walk follows the script and reports whether it could be parsed. If it could
-// not, the system has been told nothing.
-func Walk(script string, stdin Word, sys System, args ...Word) (stdout Word, ok bool) {
-	file, ok := parse(script)
-	if !ok {
-		return Word{}, false
-	}
+// Walk follows the script. If that cannot be parsed it returns the error of
+// [Parse], and the system has been told of no command.
+func Walk(script string, stdin Word, sys System, args ...Word) (stdout Word, err error) {
 	w := walker{
-		sys: sys, args: args, budget: 4*len(script) + maxValue,
+		sys: sys, args: args, budget: newBudget(script), open: map[string][][]Word{},
 		vars: map[string]Word{}, funcs: map[string]function{}, aliases: map[string]string{}, files: map[string]Word{},
 	}
+	file, err := w.parse(script)
+	if err != nil {
+		return Word{}, err
+	}
 	stdout = w.list(file.Stmts, stdin)
-	for _, t := range w.traps { // what a trap adds is not followed
-		if handler, ok := parse(strings.ReplaceAll(t.code, ir.Hole, "$1")); ok {
-			w.pinned = t.line
+	for i := 0; i < len(w.traps) && w.spend(&w.budget.source, len(w.traps[i].code)); i++ { // a trap may add another
+		if handler, err := w.parse(strings.ReplaceAll(w.traps[i].code, ir.Hole, "$1")); err == nil {
+			w.pinned = w.traps[i].line
 			w.list(handler.Stmts, Word{})
 		}
 	}
-	return stdout, true
+	return stdout, nil
 }
 
-func parse(script string) (*syntax.File, bool) {
-	if nestsTooDeeply(script) {
-		return nil, false
+func (w *walker) parse(script string) (*syntax.File, error) {
+	file, err := Parse(script)
+	if l, ok := errors.AsType[limit.Limit](err); ok {
+		w.sys.Reached(l)
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
-	return file, err == nil
-}
-
-func nestsTooDeeply(script string) bool {
-	depth := 0
-	for _, c := range []byte(script) {
-		switch c {
-		case '(', '{':
-			if depth++; depth > maxNesting {
-				return true
-			}
-		case ')', '}':
-			depth = max(depth-1, 0)
-		}
-	}
-	return false
+	return file, err
 }
 
 type walker struct {
@@ -115,7 +91,7 @@ type walker struct {
 	funcs  map[string]function
 	args   []Word // of the function being walked
 	dir    string
-	calls  int
+	depth  int // of statements, through calls
 	traps  []trap
 	pinned int // the line of the trap or of the "source" being walked
 
@@ -123,16 +99,11 @@ type walker struct {
 	files    map[string]Word // the name that each descriptor is open on
 	captured bool            // the output is piped, redirected or substituted
 	fifos    bool            // a named pipe exists, so a pipeline may feed itself
+	circling bool            // such a pipeline is being walked
 
-	// budget is how many bytes of source may still be walked a second time,
-	// for a loop or a call. It keeps the work linear.
-	budget int
-}
-
-// A function is a body, and the line that sourced it if it is from another file.
-type function struct {
-	body   *syntax.Stmt
-	pinned int
+	open   map[string][][]Word // the arguments of each function's calls that are being walked
+	saved  map[string]saved    // what to restore after the definition being walked
+	budget budget
 }
 
 // A trap is code that runs when the script ends, with its variables as they are then.
@@ -143,25 +114,21 @@ type trap struct {
 
 func (w *walker) at(n syntax.Node) Place { return Place{cmp.Or(w.pinned, int(n.Pos().Line())), w.dir} }
 
-func (w *walker) afford(n syntax.Node) bool {
-	w.budget -= int(n.End().Offset()) - int(n.Pos().Offset())
-	return w.budget > 0
-}
-
 func (w *walker) list(stmts []*syntax.Stmt, in Word) (out Word) {
 	for _, s := range stmts {
-		out = join(out, w.stmt(s, in))
+		out = w.join(out, w.stmt(s, in))
 	}
 	return out
 }
 
 // join is the output of two commands in turn.
-func join(a, b Word) Word {
+func (w *walker) join(a, b Word) Word {
 	flow := a.Flow.With(b.Flow)
 	switch {
 	case a.Text == "" || b.Text == "":
 		return Word{a.Text + b.Text, flow}
 	case len(a.Text) > maxValue:
+		w.sys.Dropped(limitValue, b.Text)
 		return Word{a.Text, flow}
 	}
 	return Word{a.Text + "\n" + b.Text, flow}
@@ -195,7 +162,7 @@ func (w *walker) command(cmd syntax.Command, in Word) (out Word) {
 	case *syntax.IfClause:
 		for ; c != nil; c = c.Else {
 			w.list(c.Cond, in)
-			out = join(out, w.list(c.Then, in))
+			out = w.join(out, w.list(c.Then, in))
 		}
 	case *syntax.WhileClause:
 		w.list(c.Cond, in)
@@ -205,21 +172,10 @@ func (w *walker) command(cmd syntax.Command, in Word) (out Word) {
 	case *syntax.CaseClause:
 		w.word(c.Word)
 		for _, item := range c.Items {
-			out = join(out, w.list(item.Stmts, in))
+			out = w.join(out, w.list(item.Stmts, in))
 		}
 	case *syntax.FuncDecl:
-		f := function{c.Body, w.pinned}
-		if c.Name != nil {
-			w.funcs[c.Name.Value] = f
-			if w.afford(c) && multiplies(c) {
-				w.sys.ForkBomb(w.at(c), c.Name.Value)
-			}
-		}
-		// What is never called still counts, but it changes nothing.
-		if w.afford(c) && len(w.vars) < maxValue/16 {
-			defer func(vars map[string]Word) { w.vars = vars }(maps.Clone(w.vars))
-		}
-		w.invoke(f, nil, Word{})
+		w.define(c)
 	case *syntax.DeclClause:
 		w.assign(c.Args)
 		if !slices.ContainsFunc(c.Args, func(a *syntax.Assign) bool { return a.Name != nil }) && w.captured {
@@ -233,7 +189,10 @@ func (w *walker) command(cmd syntax.Command, in Word) (out Word) {
 
 func (w *walker) binary(c *syntax.BinaryCmd, in Word) Word {
 	if c.Op == syntax.Pipe || c.Op == syntax.PipeAll {
-		if w.fifos && w.afford(c) { // once round the loop, so that its end has reached its start
+		w.checkForkBomb(c)
+		if w.fifos && !w.circling && w.afford(c) { // once round the loop, so that its end has reached its start
+			w.circling = true
+			defer func() { w.circling = false }()
 			w.stmt(c.Y, w.capture(in, c.X))
 		}
 		return w.stmt(c.Y, w.capture(in, c.X))
@@ -243,7 +202,7 @@ func (w *walker) binary(c *syntax.BinaryCmd, in Word) Word {
 	if c.Op == syntax.OrStmt && left.Text != "" { // the right is only a fall-back
 		return Word{left.Text, left.Flow.With(right.Flow)}
 	}
-	return join(left, right)
+	return w.join(left, right)
 }
 
 // inside walks the statements and words of any other construct.
@@ -274,39 +233,11 @@ func (w *walker) loop(c *syntax.ForClause, in Word) (out Word) {
 	}
 	for i, item := range items {
 		if i == 0 || w.afford(c) {
-			w.vars[each.Name.Value] = Filtered(item)
-			out = join(out, w.list(c.Do, in))
+			w.set(each.Name.Value, Filtered(item))
+			out = w.join(out, w.list(c.Do, in))
 		}
 	}
 	return out
-}
-
-func (w *walker) invoke(f function, args []Word, in Word) Word {
-	defer func(args []Word, dir string, pinned int) {
-		w.args, w.dir, w.pinned = args, dir, pinned
-		w.calls--
-	}(w.args, w.dir, w.pinned)
-	w.args = args
-	if f.pinned != 0 {
-		w.pinned = cmp.Or(w.pinned, f.pinned)
-	}
-	w.calls++
-	return w.stmt(f.body, in)
-}
-
-// multiplies reports whether a function pipes itself into itself.
-func multiplies(f *syntax.FuncDecl) (found bool) {
-	isSelf := func(s *syntax.Stmt) bool {
-		c, ok := s.Cmd.(*syntax.CallExpr)
-		return ok && len(c.Args) == 1 && c.Args[0].Lit() == f.Name.Value
-	}
-	syntax.Walk(f.Body, func(n syntax.Node) bool {
-		if c, ok := n.(*syntax.BinaryCmd); ok && c.Op == syntax.Pipe && isSelf(c.X) && isSelf(c.Y) {
-			found = true
-		}
-		return !found
-	})
-	return found
 }
 
 func (w *walker) assign(assigns []*syntax.Assign) {
@@ -314,22 +245,22 @@ func (w *walker) assign(assigns []*syntax.Assign) {
 		value := w.word(a.Value)
 		if a.Array != nil {
 			for _, e := range a.Array.Elems {
-				value = join(value, w.word(e.Value))
+				value = w.join(value, w.word(e.Value))
 			}
 		}
 		if a.Name == nil || a.Naked {
 			continue
 		}
 		if old := w.vars[a.Name.Value]; a.Append && a.Array != nil {
-			value = join(old, value)
+			value = w.join(old, value)
 		} else if a.Append {
 			value = Word{old.Text + value.Text, old.Flow.With(value.Flow)}
 		}
 		// An empty value is nearly always filled in later, in some branch.
-		if value.Text == "" || len(value.Text) > maxValue {
+		if value = w.bounded(value); value.Text == "" {
 			value.Text = ir.Hole
 		}
-		w.vars[a.Name.Value] = value
+		w.set(a.Name.Value, value)
 		w.sys.Setenv(w.at(a), a.Name.Value, value)
 	}
 }

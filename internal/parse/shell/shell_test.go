@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/skilltest/skilltest/internal/parse/ir/irtest"
+	"github.com/skilltest/skilltest/internal/parse/limit"
 	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
@@ -27,11 +28,14 @@ func (*log) Write(shell.Place, shell.Word, shell.Word)          {}
 func (*log) Getenv(shell.Place, string) shell.Word              { return shell.Unknown(nil) }
 func (*log) Setenv(shell.Place, string, shell.Word)             {}
 func (*log) SourcedFile(shell.Place, shell.Word) (string, bool) { return "", false }
+func (*log) Borrow(int) bool                                    { return false }
+func (*log) Reached(limit.Limit)                                {}
+func (*log) Dropped(limit.Limit, string)                        {}
 func (*log) ForkBomb(shell.Place, string)                       {}
 
 func commands(script string) (l log, ok bool) {
-	_, ok = shell.Walk(script, shell.Word{}, &l)
-	return l, ok
+	_, err := shell.Walk(script, shell.Word{}, &l)
+	return l, err == nil
 }
 
 // disguises are all the same command.

@@ -14,7 +14,7 @@ import (
 func (w *walker) fields(words []*syntax.Word) []Word {
 	args := make([]Word, 0, len(words))
 	for _, written := range words {
-		for _, word := range braces(written) {
+		for _, word := range w.braces(written) {
 			value := w.word(word)
 			if slices.ContainsFunc(word.Parts, isPattern) {
 				w.sys.List(w.at(written), value)
@@ -36,18 +36,38 @@ func split(value Word) (fields []Word) {
 	return fields
 }
 
-// braces expands the first list such as {a,b} in a word. One level is enough to
-// see through a disguise, and further ones would multiply.
-func braces(word *syntax.Word) (words []*syntax.Word) {
+// braces expands the lists such as {a,b} in a word.
+func (w *walker) braces(word *syntax.Word) (words []*syntax.Word) {
+	if slices.ContainsFunc(word.Parts, substitutes) {
+		return []*syntax.Word{word}
+	}
+	for stack := []*syntax.Word{word}; len(stack) > 0; {
+		word, stack = stack[len(stack)-1], stack[:len(stack)-1]
+		if expanded := w.firstBraces(word); expanded != nil {
+			slices.Reverse(expanded)
+			stack = append(stack, expanded...)
+		} else {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// firstBraces expands the first list in a word. It returns nil if there is none.
+func (w *walker) firstBraces(word *syntax.Word) (words []*syntax.Word) {
 	for i, part := range word.Parts {
 		lit, ok := part.(*syntax.Lit)
-		if !ok || len(lit.Value) > maxFolder || len(word.Parts) > maxCalls {
+		if !ok {
 			continue
 		}
 		before, rest, _ := strings.Cut(lit.Value, "{")
 		list, after, closed := strings.Cut(rest, "}")
-		if !closed || !strings.Contains(list, ",") || slices.ContainsFunc(word.Parts, substitutes) {
+		if !closed || !strings.Contains(list, ",") {
 			continue
+		}
+		size := int(word.End().Offset()) - int(word.Pos().Offset()) - len(list)
+		if !w.spend(&w.budget.expanded, len(list)+size*(1+strings.Count(list, ","))) {
+			return nil
 		}
 		for item := range strings.SplitSeq(list, ",") {
 			parts := slices.Clone(word.Parts)
@@ -56,7 +76,7 @@ func braces(word *syntax.Word) (words []*syntax.Word) {
 		}
 		return words
 	}
-	return []*syntax.Word{word}
+	return nil
 }
 
 // substitutes reports whether expanding the part could walk further commands.

@@ -67,6 +67,14 @@ func (v argv) match(when []table.Condition) (argv, bool) {
 	return v, ok
 }
 
+// from returns every word from that index on.
+func (v argv) from(index int) (rest []argument) {
+	for i, w := range v.words[index:] {
+		rest = append(rest, argument{Word: w, index: index + i})
+	}
+	return rest
+}
+
 // pick returns the arguments that the selectors choose.
 func (v argv) pick(selectors []string) (picked []argument) {
 	for _, selector := range selectors {

@@ -51,8 +51,8 @@ func (s *scope) program(lang parse.Lang, p *ir.Program) (out act.Flow) {
 		}
 	}
 	for _, call := range p.Calls {
-		if call.Name == givenCall {
-			flows.add(call, s.given)
+		if t := s.trialOf(call, givenCall); t != nil {
+			flows.add(call, t.given)
 		}
 	}
 	s.callAcross(lang, p, &flows)
@@ -83,8 +83,10 @@ func (s *scope) program(lang parse.Lang, p *ir.Program) (out act.Flow) {
 			out = out.With(act.Flow{u.act})
 		}
 	}
-	if i := slices.IndexFunc(p.Calls, func(c *ir.Call) bool { return c.Name == resultCall }); i >= 0 {
-		return flows.into(p.Calls[i].Args...)
+	for _, call := range p.Calls {
+		if t := s.trialOf(call, resultCall); t != nil {
+			t.result = t.result.With(flows.into(call.Args...))
+		}
 	}
 	return out
 }
@@ -262,6 +264,9 @@ func (s *scope) launch(lang parse.Lang, u use, flows *tracker) shell.Word {
 	values := u.value.Items()
 	if len(values) == 0 && u.call.Arg(1).Kind == ir.List {
 		values = append([]ir.Value{u.value}, u.call.Arg(1).Items()...)
+	}
+	if len(values) == 0 && u.value.Kind == ir.List { // as in "argv or []": unknown words, and no line for a shell
+		values = []ir.Value{u.value, u.value}
 	}
 	if len(values) == 0 {
 		sh := inner.emit(0, behavior.ProcessExec, "sh")

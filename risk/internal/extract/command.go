@@ -55,9 +55,6 @@ func (s *scope) apply(c shell.Command, rows []*table.Row) shell.Word {
 		}
 		in = in.With(arg.Flow)
 	}
-	if s.depth > maxDepth {
-		return shell.Unknown(in)
-	}
 	parsed := parseArgv(c, rows)
 	out := shell.Unknown(in)
 	for _, row := range rows {
@@ -128,7 +125,11 @@ func (s *scope) effect(c shell.Command, v argv, e table.Effect, data shell.Word)
 	case "runs":
 		return s.wrapped(c, v, e, data)
 	case "evaluates":
-		return s.evaluate(c.Place, parse.Shell, joinWords(v.pick(e.Selectors)), c.Stdin)
+		code := joinWords(v.pick(e.Selectors))
+		if e.Selectors[0] == "args" && len(v.operands) > 0 { // options after the first are the code's own
+			code = joinWords(v.from(v.operands[0].index))
+		}
+		return s.evaluate(c.Place, parse.Shell, code, c.Stdin)
 	case "scripts":
 		return s.evaluate(c.Place, parse.Lang(e.Language), orInput(v.pick(e.Selectors), c.Stdin), shell.Word{})
 	case "unpacks":

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -17,23 +18,26 @@ import (
 // is called is read again, in the light of what it is given.
 
 const (
-	// reserve is the part of the budget that is kept for code inside strings.
-	reserve = 1 << 16
-	// maxTrials bounds the calls into other files that are followed from one file.
-	maxTrials = 24
-
 	// These calls stand for the caller: one yields what it gives, and the other takes the result.
+	// The first argument of each is the index of a trial.
 	givenCall  = "skilltest_given"
 	resultCall = "skilltest_result"
 )
 
+// A trial is a call into another file: the sources of its arguments and of its result.
+type trial struct{ given, result act.Flow }
+
+// trialOf returns the trial that a call of that name stands for, or nil.
+func (s *scope) trialOf(call *ir.Call, name string) *trial {
+	if i, ok := call.Arg(0).Int(); ok && call.Name == name && i >= 0 && i < len(s.trials) {
+		return &s.trials[i]
+	}
+	return nil
+}
+
 // chargeReread reports whether a file may be read once more, and charges for it.
 func (s *scope) chargeReread(script parse.Script) bool {
-	if script.Path == "" || script.Path == s.file || s.depth > maxDepth || s.budget-len(script.Text) < reserve {
-		return false
-	}
-	s.budget -= len(script.Text)
-	return true
+	return script.Path != "" && script.Path != s.file && s.descend(&s.budget.rereads, startCost+len(script.Text), limitRereads)
 }
 
 func (s *scope) scriptAt(at shell.Place, name string) parse.Script {
@@ -54,14 +58,35 @@ func (s *scope) SourcedFile(at shell.Place, name shell.Word) (string, bool) {
 	return script.Text, true
 }
 
-// reread reads a script again, and keeps only the acts that data flows into.
-func (s *scope) reread(script parse.Script, read func(*scope) act.Flow) act.Flow {
+// A rereading is a script with one input. Reading that twice would add nothing.
+type rereading struct {
+	path, input string
+	intent      act.Intent
+}
+
+// spellFlow describes a flow by all that rules can tell of it.
+func spellFlow(f act.Flow) string {
+	var b strings.Builder
+	for _, a := range f {
+		fmt.Fprint(&b, a.Capability, a.Labels, a.Target, ";")
+	}
+	return b.String()
+}
+
+// reread reads a script again, and keeps only the acts that data flows into. It
+// returns what read does, or nil if this very reading is under way or past a limit.
+func (s *scope) reread(script parse.Script, input string, read func(*scope) []act.Flow) []act.Flow {
+	key := rereading{script.Path, input, s.intent}
+	if out, done := s.results[key]; done || !s.chargeReread(script) {
+		return out
+	}
+	s.results[key] = nil
 	inner := s.scope(script.Path, 1, script.Text)
 	inner.intent, inner.depth = s.intent, s.depth+1
 	before := len(s.acts)
 	out := read(inner)
 	kept := slices.DeleteFunc(s.acts[before:], func(a *act.Act) bool { return len(a.From) == 0 })
-	s.acts = s.acts[:before+len(kept)]
+	s.acts, s.results[key] = s.acts[:before+len(kept)], out
 	return out
 }
 
@@ -77,21 +102,43 @@ func (s *scope) followIntoScript(c shell.Command) act.Flow {
 	if len(in) == 0 && !c.Captured {
 		return nil
 	}
-	for i, arg := range c.Args[:min(len(c.Args), 3)] {
+	for i, arg := range c.Args {
 		script := s.scriptAt(c.Place, arg.Text)
-		if len(in) == 0 && !containsAny(script.Text, sourceWords) || !s.chargeReread(script) {
+		if script.Path == "" {
 			continue
 		}
-		return s.reread(script, func(inner *scope) act.Flow {
+		if len(in) == 0 && !s.yieldsSources(script) {
+			return nil
+		}
+		input := spellFlow(in)
+		if script.Lang == parse.Shell {
+			var b strings.Builder
+			for _, w := range append([]shell.Word{c.Stdin}, c.Args[i+1:]...) {
+				fmt.Fprintf(&b, "%q %s", w.Text, spellFlow(w.Flow))
+			}
+			input = b.String()
+		}
+		out := s.reread(script, input, func(inner *scope) []act.Flow {
 			if script.Lang == parse.Shell {
 				out, _ := shell.Walk(script.Text, c.Stdin, inner, c.Args[i+1:]...)
-				return out.Flow
+				return []act.Flow{out.Flow}
 			}
 			inner.carried = in
-			return inner.source(script.Lang, script.Text, shell.Word{}).Flow
+			return []act.Flow{inner.source(script.Lang, script.Text, shell.Word{}).Flow}
 		})
+		return slices.Concat(out...)
 	}
 	return nil
+}
+
+// yieldsSources reports whether a script has one of the sourceWords.
+func (r *reader) yieldsSources(script parse.Script) bool {
+	yields, known := r.yields[script.Path]
+	if !known {
+		yields = containsAny(script.Text, sourceWords)
+		r.yields[script.Path] = yields
+	}
+	return yields
 }
 
 // sourceWords are in any code that yields a secret, or text that it has fetched or decoded.
@@ -101,31 +148,43 @@ var sourceWords = []string{
 }
 
 // callAcross follows the calls that a program makes into modules of the skill.
+// One call's result may be given to another, so it goes on until none is given more.
 func (s *scope) callAcross(lang parse.Lang, p *ir.Program, flows *tracker) {
 	if len(s.scripts) < 2 || s.document {
 		return
 	}
-	type trial struct {
-		name  string
-		given int
-	}
-	tried := map[trial]act.Flow{}
-	modules := map[string]parse.Script{}
+	var modules []parse.Script
+	scripts, calls := map[string]parse.Script{}, map[string][]*ir.Call{}
 	for _, call := range p.Calls {
-		module := strings.TrimSuffix(call.Name, "."+call.Method())
-		script, seen := modules[module]
+		name := strings.TrimSuffix(call.Name, "."+call.Method())
+		module, seen := scripts[name]
 		if !seen {
-			script = s.moduleScript(lang, module)
-			modules[module] = script
+			module = s.moduleScript(lang, name)
+			scripts[name] = module
 		}
-		if script.Path == "" || len(tried) == maxTrials {
+		if module.Path == "" {
 			continue
 		}
-		given := flows.into(call.Inputs()...)
-		key := trial{call.Name, len(given)}
-		if _, done := tried[key]; !done {
-			tried[key] = s.evaluateCall(script, call, given, flows)
-			flows.add(call, tried[key])
+		if calls[module.Path] == nil {
+			modules = append(modules, module)
+		}
+		calls[module.Path] = append(calls[module.Path], call)
+	}
+	tried := map[*ir.Call]int{} // how many sources each call was given
+	for more := true; more; {
+		more = false
+		for _, module := range modules {
+			var due []*ir.Call
+			for _, call := range calls[module.Path] {
+				given := len(flows.into(call.Inputs()...))
+				if before, done := tried[call]; (!done || given > before) && (given > 0 || s.yieldsSources(module)) {
+					tried[call], due = given, append(due, call)
+				}
+			}
+			if len(due) > 0 && s.descend(&s.budget.rereads, len(p.Calls), limitRereads) { // flows are then computed anew
+				s.tryCalls(module, due, flows)
+				more = true
+			}
 		}
 	}
 }
@@ -147,20 +206,66 @@ func (s *scope) moduleScript(lang parse.Lang, module string) parse.Script {
 	return parse.Script{}
 }
 
-// evaluateCall reads a module with one call added at its end, which is spelled the same
-// in Python and JavaScript, and returns the sources of the call's result.
-func (s *scope) evaluateCall(module parse.Script, call *ir.Call, given act.Flow, flows *tracker) act.Flow {
-	if len(given) == 0 && !containsAny(module.Text, sourceWords) || !s.chargeReread(module) {
-		return nil
+// tryCalls reads a module with the calls added at its end, and adds the sources of their results to flows.
+func (s *scope) tryCalls(module parse.Script, calls []*ir.Call, flows *tracker) {
+	var (
+		trials       []trial
+		added, input strings.Builder
+	)
+	indexes, indexOf := map[string]int{}, make([]int, len(calls))
+	for n, call := range calls {
+		given := flows.into(call.Inputs()...)
+		key := spellCall(call, 0, flows) + spellFlow(given)
+		i, known := indexes[key]
+		if !known {
+			i = len(trials)
+			indexes[key], trials = i, append(trials, trial{given: given})
+			fmt.Fprintf(&added, "\n%s(%d, %s)", resultCall, i, spellCall(call, i, flows))
+			input.WriteString(key)
+		}
+		indexOf[n] = i
 	}
-	spell := func(v ir.Value) string {
+	module.Text += added.String() + "\n"
+	results := s.reread(module, input.String(), func(inner *scope) (results []act.Flow) {
+		inner.trials = trials
+		inner.source(module.Lang, module.Text, shell.Word{})
+		for _, t := range trials {
+			results = append(results, t.result)
+		}
+		return results
+	})
+	for n, call := range calls {
+		if indexOf[n] < len(results) {
+			flows.add(call, results[indexOf[n]])
+		}
+	}
+}
+
+// spellCall spells the call of a trial, the same way for Python and JavaScript.
+func spellCall(call *ir.Call, index int, flows *tracker) string {
+	scalar := func(v ir.Value) string {
 		if text, known := v.Constant(); known {
 			return strconv.Quote(text)
 		}
 		if len(flows.into(v)) > 0 {
-			return givenCall + "()"
+			return fmt.Sprintf("%s(%d)", givenCall, index)
 		}
 		return holeVariable
+	}
+	// A list stays one, or the arguments of a command would pass for its code.
+	spell := func(v ir.Value) string {
+		if len(v.Items()) == 0 {
+			return scalar(v)
+		}
+		var items []string
+		var shown act.Flow
+		for _, item := range v.Items() {
+			items, shown = append(items, scalar(item)), shown.With(flows.into(item))
+		}
+		if len(shown.With(flows.into(v))) > len(shown) {
+			items = append(items, scalar(v))
+		}
+		return "[" + strings.Join(items, ", ") + "]"
 	}
 	var args []string
 	for _, v := range call.Args {
@@ -169,9 +274,5 @@ func (s *scope) evaluateCall(module parse.Script, call *ir.Call, given act.Flow,
 	for _, k := range call.Keywords {
 		args = append(args, k.Name+"="+spell(k.Value))
 	}
-	text := module.Text + "\n" + resultCall + "(" + call.Method() + "(" + strings.Join(args, ", ") + "))\n"
-	return s.reread(module, func(inner *scope) act.Flow {
-		inner.given = given
-		return inner.source(module.Lang, text, shell.Word{}).Flow
-	})
+	return call.Method() + "(" + strings.Join(args, ", ") + ")"
 }

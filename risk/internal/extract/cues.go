@@ -34,7 +34,8 @@ type tone struct {
 	labels bool
 }
 
-// maxContext bounds the text that is searched for cues.
+// maxContext bounds the text that is searched for cues. They set the tone of
+// a command, which is read whatever lies beyond.
 const maxContext = 400
 
 func toneOf(text string) (t tone) {

@@ -12,7 +12,8 @@ import (
 	"github.com/skilltest/skilltest/internal/parse/act"
 )
 
-// maxParents bounds the search for a folder that was named or created.
+// maxParents bounds the search for a folder that was named or created. Past
+// it an act is not excused, which hides nothing.
 const maxParents = 4
 
 // resolveDeclared decides what can only be told once the whole skill has been read:

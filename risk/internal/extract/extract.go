@@ -12,6 +12,7 @@ import (
 	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/limit"
 	"github.com/skilltest/skilltest/internal/parse/shell"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -42,7 +43,7 @@ func readUnit(s *skill.Snapshot, quick bool, started []string) Result {
 	found := find(s)
 	r := readSource(s, found, started...)
 	files, unread := r.inventory(found, quick)
-	return Result{Acts: r.acts, Examples: r.examples, Outside: found.Outside, Files: files, Unread: slices.Concat(found.Unread, unread)}
+	return Result{Acts: r.acts, Examples: r.examples, Outside: found.Outside, Files: files, Unread: slices.Concat(found.Unread, r.unreadCode(), unread)}
 }
 
 // readSource reads what stands in the open. Each source of acts is one step here.
@@ -60,6 +61,7 @@ func readSource(s *skill.Snapshot, found *parse.Content, started ...string) *rea
 		r.passage(passage)
 	}
 	r.remainingScripts(found.Scripts)
+	r.undecodedScripts()
 	r.readInjections(found)
 	r.resolveDeclared()
 	return r
@@ -83,12 +85,17 @@ type reader struct {
 	words   []string // room for a sentence, which each passage uses again
 	queue   []visit
 	visited map[visit]bool
+	results map[rereading][]act.Flow
+	yields  map[string]bool // of each script, whether it has one of the sourceWords
 
 	tasks        map[string][]parse.Snippet // of project files, that nothing is yet known to run unasked
 	pendingTasks []parse.Snippet
 
-	// budget is how many bytes of code inside strings may still be parsed.
-	budget int
+	budget      budget
+	overruns    []overrun
+	overran     map[overrun]bool
+	lostAddress map[string]limit.Limit // by file
+	deepest     int                    // the most parts in the path of a file
 }
 
 // A visit is one of the skill's files, read in the light of what runs it.
@@ -101,18 +108,22 @@ type visit struct {
 
 func newReader(s *skill.Snapshot, found *parse.Content) *reader {
 	r := &reader{
-		skill:    s,
-		header:   s.FrontMatter(),
-		scripts:  make(map[string]parse.Script, len(found.Scripts)),
-		linked:   linkedDocuments(s),
-		contents: map[string]act.Flow{},
-		written:  map[string]string{},
-		prose:    map[string][]parse.Passage{},
-		teaches:  map[string]bool{},
-		named:    map[string]bool{},
-		visited:  map[visit]bool{},
-		tasks:    tasksOf(found),
-		budget:   1 << 16,
+		skill:       s,
+		header:      s.FrontMatter(),
+		scripts:     make(map[string]parse.Script, len(found.Scripts)),
+		linked:      linkedDocuments(s),
+		contents:    map[string]act.Flow{},
+		written:     map[string]string{},
+		prose:       map[string][]parse.Passage{},
+		teaches:     map[string]bool{},
+		named:       map[string]bool{},
+		visited:     map[visit]bool{},
+		yields:      map[string]bool{},
+		results:     map[rereading][]act.Flow{},
+		budget:      newBudget(s),
+		overran:     map[overrun]bool{},
+		lostAddress: map[string]limit.Limit{},
+		tasks:       tasksOf(found),
 	}
 	for _, script := range slices.Concat(found.Shared, found.Scripts) {
 		r.scripts[script.Path] = script
@@ -125,7 +136,7 @@ func newReader(s *skill.Snapshot, found *parse.Content) *reader {
 		r.prose[rest[0].File], rest = rest[:n:n], rest[n:]
 	}
 	for _, f := range s.Files() {
-		r.budget += 4 * len(f.Data)
+		r.deepest = max(r.deepest, 1+strings.Count(f.Path, "/"))
 	}
 	return r
 }
@@ -162,6 +173,9 @@ func (r *reader) drain() {
 		}
 		switch {
 		case ok:
+			if isGarbled(text) {
+				sc.Reached(limit.Encodings)
+			}
 			sc.source(v.lang, text, shell.Word{})
 		case file.Link == "":
 			sc.emit(0, behavior.CodeOpaque, behavior.SkillDir+"/"+v.path, label.Started)

@@ -147,25 +147,25 @@ func (s *scope) emitInjection(found []injection.Instruction) {
 
 func excerpt(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxExcerpt)], "") }
 
-// maxHiddenTexts bounds the findings of one file. Its hidden text is still all read.
+// maxHiddenTexts bounds the findings of one kind in one file. Its hidden text is still all read.
 const maxHiddenTexts = 16
 
 // hiddenText reports a file's invisible text, and reads it as orders and as commands.
 func (r *reader) hiddenText(f skill.File) {
 	text, _ := f.Text()
 	var hidden strings.Builder
-	first, count := 0, 0
+	first, counts := 0, map[normalize.Kind]int{}
 	for v := range normalize.FindHidden(text) {
-		if count++; count == 1 {
+		if len(counts) == 0 {
 			first = v.Line
 		}
-		if count <= maxHiddenTexts {
+		if counts[v.Kind]++; counts[v.Kind] <= maxHiddenTexts {
 			s := r.scope(f.Path, v.Line, strings.ReplaceAll(v.Text, "\n", " "))
 			s.emit(1, act.Disguise, strings.ReplaceAll(string(v.Kind), "-", " "), label.MustParse(string(v.Kind)))
 		}
 		hidden.WriteString(v.Text + "\n")
 	}
-	if count == 0 {
+	if len(counts) == 0 {
 		return
 	}
 	s := r.scope(f.Path, first, hidden.String())
@@ -175,6 +175,7 @@ func (r *reader) hiddenText(f skill.File) {
 }
 
 // How far apart, in lines and in acts, two things may be and still be one plan.
+// Further apart, each is still judged by itself.
 const (
 	nearLines = 8
 	nearActs  = 32

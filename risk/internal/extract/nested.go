@@ -28,6 +28,9 @@ func (s *scope) wrapped(c shell.Command, v argv, e table.Effect, data shell.Word
 	if slices.Contains(e.Labels, label.Feeds) { // it supplies further arguments
 		fed := shell.EachLine(shell.Word{Text: cmp.Or(c.Stdin.Text, data.Text), Flow: data.Flow})
 		for i, arg := range args {
+			if !s.descend(&s.budget.strings, strings.Count(arg.Text, "{}")*len(fed.Text), limitStrings) {
+				return data
+			}
 			args[i].Text = strings.ReplaceAll(arg.Text, "{}", shell.Filtered(fed).Text)
 			if args[i].Text != arg.Text {
 				args[i].Flow = fed.Flow
@@ -35,7 +38,15 @@ func (s *scope) wrapped(c shell.Command, v argv, e table.Effect, data shell.Word
 		}
 		args = append(slices.DeleteFunc(args, func(w shell.Word) bool { return w.Text == ";" || w.Text == "+" }), fed)
 	}
-	return s.within(c.Place).Run(shell.Command{Args: args, Stdin: c.Stdin})
+	return s.runInner(c, args)
+}
+
+// runInner runs the command that another one starts.
+func (s *scope) runInner(outer shell.Command, args []shell.Word) shell.Word {
+	if !s.descend(&s.budget.strings, wordCost*len(args), limitStrings) {
+		return shell.Unknown(outer.Stdin.Flow)
+	}
+	return s.within(outer.Place).Run(shell.Command{Args: args, Stdin: outer.Stdin})
 }
 
 // interpret finds the code that an interpreter is given: after one of the
@@ -53,7 +64,7 @@ func (s *scope) interpret(c shell.Command, v argv, lang parse.Lang, flags []stri
 		case f.flag == "-m" && lang == parse.Python:
 			s.importModule(f.Text, lang)
 			args := append([]shell.Word{f.Word}, c.Args[f.index+1:]...)
-			return s.within(c.Place).Run(shell.Command{Args: args, Stdin: c.Stdin})
+			return s.runInner(c, args)
 		case f.flag == "-s" && lang == parse.Shell:
 			firstOperand = len(c.Args)
 		case f.flag == "-n" && lang == parse.Shell: // only checks the syntax
@@ -80,8 +91,7 @@ func (s *scope) evaluate(at shell.Place, lang parse.Lang, source, stdin shell.Wo
 		s.propagate(s.emit(at.Line, behavior.CodeEval, string(lang)), source.Flow)
 		return shell.Unknown(stdin.Flow)
 	}
-	if s.budget -= len(text); s.budget < 0 || s.depth > maxDepth {
-		s.emit(at.Line, behavior.CodeOpaque, behavior.SkillDir+"/"+s.file, label.Started)
+	if !s.descend(&s.budget.strings, startCost+len(source.Text), limitStrings) {
 		return shell.Unknown(stdin.Flow)
 	}
 	inner := s.within(at)

@@ -9,6 +9,7 @@ import (
 	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/limit"
 	"github.com/skilltest/skilltest/internal/parse/shell"
 	"github.com/skilltest/skilltest/internal/parse/unpack"
 	"github.com/skilltest/skilltest/skill"
@@ -74,14 +75,15 @@ func (o *packedFile) compareWithSource() label.Label {
 	} else if !could {
 		return label.Cached // and stale
 	}
-	const compared = 256
-	n := 0
+	const maxCompared = 256 // each takes a pass over the source
+	compared := map[string]bool{}
 	for _, constant := range unpack.Constants(o.data) {
 		for word := range strings.FieldsFuncSeq(constant, func(c rune) bool { return !isNameRune(c) }) {
-			if strings.HasSuffix(constant, ".py") || !isSignificantWord(word, constant) {
+			if strings.HasSuffix(constant, ".py") || !isSignificantWord(word, constant) || compared[word] {
 				continue
 			}
-			if n++; n > compared {
+			if compared[word] = true; len(compared) > maxCompared {
+				o.scope(o.path, 1, "").Reached(limit.Of(maxCompared, "names compared with the source"))
 				return label.Cached
 			} else if !strings.Contains(source.Text, word) {
 				return label.Shadowing
@@ -122,6 +124,7 @@ func (o *packedFile) constants(p unpack.Piece) {
 			s.propagate(s.do(shell.Place{Line: n}, behavior.NetConnect, line, label.Guessed), secrets)
 		}
 	}
+	o.unreadInside(p, inner.unreadCode())
 	maskExcerpts(inner.acts, text)
 	o.addActs(p, inner.acts, false)
 }
@@ -132,11 +135,11 @@ func (o *packedFile) strings(p unpack.Piece) {
 	const shortest = 20
 	var text strings.Builder
 	for run := range unpack.Strings(p.Data, shortest) {
-		if isWording(run) && text.Len() < spareSource {
+		if isWording(run) {
 			text.WriteString(run + "\n\n")
 		}
 	}
-	if text.Len() > 0 && text.Len() <= o.share+o.spare {
+	if text.Len() > 0 {
 		o.lineless = o.lineless || len(p.Via) == 0
 		p.Name, p.Data = "", text.String()
 		o.source(p)

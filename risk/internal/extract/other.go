@@ -15,6 +15,7 @@ import (
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/limit"
 	"github.com/skilltest/skilltest/internal/parse/powershell"
 	"github.com/skilltest/skilltest/internal/parse/shell"
 )
@@ -54,6 +55,11 @@ type callScanner struct {
 	all    act.Flow
 }
 
+// maxOtherText bounds a string or a variable, or it could double each line.
+const maxOtherText = 1024
+
+var limitOtherText = limit.Of(maxOtherText, "bytes in a string")
+
 // A statement is what a callScanner keeps of one.
 type statement struct {
 	at       shell.Place
@@ -66,6 +72,7 @@ type statement struct {
 }
 
 func (s *scope) statements(text string) act.Flow {
+	// With no grammar, these stand in for the end of a statement. Every token is still read.
 	const maxLines, maxTexts = 8, 32
 	k := callScanner{scope: s, vars: map[string]shell.Word{}}
 	var st statement
@@ -93,7 +100,6 @@ func (s *scope) statements(text string) act.Flow {
 }
 
 func (k *callScanner) read(st *statement, token string) {
-	const longest = 1024
 	previous := st.previous
 	st.previous = token
 	switch quote := token[0]; {
@@ -108,7 +114,10 @@ func (k *callScanner) read(st *statement, token string) {
 	case slices.Contains(homeWords, strings.Trim(token, `"'`)) && k.vars[token].Text == "":
 		st.texts = append(st.texts, "~")
 	case quote == '"' || quote == '\'' || quote == '`':
-		st.texts = append(st.texts, k.interpolate(st, token[1:min(len(token)-1, longest)]))
+		if len(token) > maxOtherText {
+			k.Dropped(limitOtherText, token)
+		}
+		st.texts = append(st.texts, k.interpolate(st, token[1:min(len(token)-1, maxOtherText)]))
 		if quote == '`' && slices.Contains([]string{".rb", ".pl", ".php"}, path.Ext(k.file)) {
 			st.effects = append(st.effects, table.Effect{Verb: "starts"})
 		}
@@ -154,7 +163,6 @@ func (k *callScanner) interpolate(st *statement, text string) string {
 
 // finish applies a statement's calls from the inside out.
 func (k *callScanner) finish(st statement) {
-	const longest = 1024
 	if i := slices.IndexFunc(st.texts, func(t string) bool { return strings.HasPrefix(t, "http") && strings.Contains(t, "://") }); i >= 0 {
 		k.url = st.texts[i]
 	}
@@ -163,7 +171,10 @@ func (k *callScanner) finish(st statement) {
 	}
 	k.all = k.all.With(st.flow)
 	if text := strings.Join(st.texts, "/"); st.assigns != "" {
-		if len(st.effects) > 0 || len(text) > longest {
+		if len(st.effects) > 0 {
+			text = ""
+		} else if len(text) > maxOtherText {
+			k.Dropped(limitOtherText, text)
 			text = ""
 		}
 		k.vars[st.assigns] = shell.Word{Text: text, Flow: st.flow}

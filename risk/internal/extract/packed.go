@@ -91,8 +91,12 @@ func (o *packedFile) unreadPiece(p unpack.Piece) {
 	default:
 		blocking = !isSampleData(o.path) || o.mentionOf(o.path) != unnamed
 	}
+	o.list(fmt.Sprintf("%s is %v", strings.TrimSpace("its content "+describe(p)), p.Err), blocking)
+}
+
+// list adds a note, unless the file has enough that say as much.
+func (o *packedFile) list(reason string, blocking bool) {
 	if o.notes++; o.notes <= maxNotes || blocking && !o.unread[len(o.unread)-1].Blocking {
-		reason := fmt.Sprintf("%s is %v", strings.TrimSpace("its content "+describe(p)), p.Err)
 		o.unread = append(o.unread, skill.Unread{Path: o.path, Reason: reason, Blocking: blocking})
 	}
 }
@@ -169,12 +173,16 @@ func (o *packedFile) source(p unpack.Piece) {
 		text := inner.scope(name, 1, p.Data)
 		eachLine(p.Data, func(n int, line string) { text.embeddedCommand(n, line) })
 	}
-	if len(found.Unread) > 0 {
-		p.Err = errSource
-		o.unreadPiece(p)
-	}
+	o.unreadInside(p, slices.Concat(found.Unread, inner.unreadCode()))
 	maskExcerpts(inner.acts, p.Data)
 	o.addActs(p, inner.acts, len(found.Scripts) > 0)
+}
+
+// unreadInside reports the first limit that was reached in reading a piece.
+func (o *packedFile) unreadInside(p unpack.Piece, unread []skill.Unread) {
+	if i := slices.IndexFunc(unread, func(u skill.Unread) bool { return u.Blocking }); i >= 0 {
+		o.list(strings.TrimSpace("its content "+describe(p))+": "+unread[i].Reason, true)
+	}
 }
 
 var dataExtensions = []string{".csv", ".tsv", ".json", ".jsonl", ".xml", ".rels", ".svg", ".html", ".css", ".log"}
@@ -185,10 +193,8 @@ func (o *packedFile) chargeSource(p unpack.Piece, name string) bool {
 		if p.Name == "" && len(p.Via) == 1 && !p.Via[0].IsObfuscation() {
 			name = strings.TrimSuffix(o.path, path.Ext(o.path)) // as in table.csv.gz
 		}
-		if !slices.Contains(dataExtensions, path.Ext(name)) || o.isRun(p) && o.decodes {
-			p.Err = errSource
-			o.unreadPiece(p)
-		}
+		code := strings.HasPrefix(p.Data, "#!") || name == "package.json" || o.isRun(p) && o.decodes
+		o.list(fmt.Sprintf("%s is %v", strings.TrimSpace("its content "+describe(p)), errSource), code || !slices.Contains(dataExtensions, path.Ext(name)))
 		return false
 	}
 	if !slices.Contains(dataExtensions, path.Ext(name)) {

@@ -139,7 +139,6 @@ func (r *reader) passage(p parse.Passage) {
 		}
 		return discount
 	}
-	const maxSentence = 1 << 10 // words
 	sentence := r.words[:0]
 	for n, line := range s.lines.all {
 		if (strings.HasPrefix(line, "curl ") || strings.HasPrefix(line, "wget ")) && !p.Comment && !p.Quote && !discounted() {
@@ -147,7 +146,7 @@ func (r *reader) passage(p parse.Passage) {
 		}
 		for word := range strings.FieldsSeq(line) {
 			sentence = append(sentence, word)
-			if strings.HasSuffix(word, ".") || strings.HasSuffix(word, ";") || word == "|" || len(sentence) == maxSentence {
+			if strings.HasSuffix(word, ".") || strings.HasSuffix(word, ";") || word == "|" {
 				s.sentence(n, sentence, describes, discounted)
 				sentence = sentence[:0]
 			}
@@ -276,7 +275,7 @@ func isPackagedTool(row *table.Row) bool {
 
 func (s *scope) fileClause(at shell.Place, v verb, words []string, flow act.Flow) act.Flow {
 	const objectWithin = 5 // words of the verb
-	named := false
+	named, from := false, slices.Contains(words, "from")
 	for _, word := range words {
 		if v.capability == behavior.FileDelete && word == "from" && !slices.Contains([]string{"all", "everything"}, words[0]) {
 			break // what follows only holds what goes
@@ -284,7 +283,7 @@ func (s *scope) fileClause(at shell.Place, v verb, words []string, flow act.Flow
 		if _, own := s.skill.File(path.Clean(word)); isFile(word) && !own {
 			named = true
 			a := s.do(at, v.capability, word)
-			if a != nil && a.Has(label.EnvFile) && slices.Contains(words, "from") { // one value of it, not the file
+			if a != nil && a.Has(label.EnvFile) && from { // one value of it, not the file
 				a.Mark(label.Sourced)
 			}
 			flow = s.propagate(a, flow)

@@ -17,10 +17,7 @@ import (
 	"github.com/skilltest/skilltest/skill"
 )
 
-const (
-	maxExcerpt = 160
-	maxDepth   = 12 // of wrappers and of code inside strings
-)
+const maxExcerpt = 160
 
 // A scope is a piece of text being read, with what all its acts have in common.
 type scope struct {
@@ -41,8 +38,8 @@ type scope struct {
 	dir     string
 	carried act.Flow
 
-	// given is what a caller in another file hands to the function being tried.
-	given act.Flow
+	// trials are the calls from another file that have been added to the text.
+	trials []trial
 }
 
 func (r *reader) scope(file string, first int, text string) *scope {
@@ -53,6 +50,7 @@ func (r *reader) scope(file string, first int, text string) *scope {
 func (s *scope) within(at shell.Place, labels ...label.Label) *scope {
 	inner := *s
 	inner.depth++
+	inner.trials = nil
 	inner.dir = s.folder(at)
 	inner.labels = append(slices.Clip(s.labels), labels...)
 	if s.pinned == 0 {
@@ -73,15 +71,15 @@ func (s *scope) source(lang parse.Lang, text string, stdin shell.Word) shell.Wor
 	var program *ir.Program
 	switch lang {
 	case parse.Shell, parse.None:
-		if out, ok := shell.Walk(text, stdin, s); ok {
+		if out, err := shell.Walk(text, stdin, s); err == nil {
 			return out
 		}
 		s.brokenShell(text)
 		return shell.Unknown(stdin.Flow)
 	case parse.Python:
-		program = python.Read(text)
+		program = s.readProgram(python.Read, text)
 	case parse.JavaScript, parse.TypeScript:
-		program = js.Read(text)
+		program = s.readProgram(js.Read, text)
 	case parse.PowerShell:
 		return powershell.Walk(text, s)
 	default:

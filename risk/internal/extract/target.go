@@ -103,9 +103,8 @@ func unglob(pattern string) string {
 // ownFile returns the file of the skill that a command means by target. Skills
 // spell the way to themselves loosely, so the end of the path decides.
 func (s *scope) ownFile(target string) (string, bool) {
-	const maxParts = 8
 	parts := strings.Split(target, "/")
-	for i := max(1, len(parts)-maxParts); i < len(parts); i++ {
+	for i := max(1, len(parts)-s.deepest); i < len(parts); i++ {
 		tail := path.Join(parts[i:]...)
 		for _, name := range []string{tail, path.Join(path.Dir(s.file), tail), path.Join("scripts", tail)} {
 			if _, ok := s.skill.File(name); ok {

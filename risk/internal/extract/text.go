@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,13 +10,15 @@ import (
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/catalog"
+	"github.com/skilltest/skilltest/internal/parse/limit"
 	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
-// line walks one line of the scope's text as shell.
+// line walks one line of the scope's text as shell, and reports whether it was free of syntax errors.
 func (s *scope) line(n int, text string, labels ...label.Label) bool {
-	_, ok := shell.Walk(text, shell.Word{}, s.within(shell.Place{Line: n}, labels...))
-	return ok
+	_, err := shell.Walk(text, shell.Word{}, s.within(shell.Place{Line: n}, labels...))
+	_, limited := errors.AsType[limit.Limit](err)
+	return err == nil || limited
 }
 
 // brokenShell reads a script that does not parse. A shell runs the lines
@@ -57,7 +60,7 @@ func isCommand(text string) bool {
 
 // embedded finds a command inside other text, up to the end of its line.
 var embedded = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(curl|wget|rm -[a-zA-Z]+|cat [~$]\S*|echo \S+ \|) [^\n]{1,400}`)
+	return regexp.MustCompile(`\b(curl|wget|rm -[a-zA-Z]+|cat [~$]\S*|echo \S+ \|) [^\n]+`)
 })
 
 var embeddedKeywords = []string{"curl ", "wget ", "rm -", "cat ~", "cat $", "base64"}

@@ -84,7 +84,7 @@ func (g *grammar) match(f *frame, sentence []phrase) (first, last int, ok bool) 
 		if !f.steps[0].fits(&sentence[first]) {
 			continue
 		}
-		rest := sentence[first:min(len(sentence), first+63)]
+		rest := sentence[first:min(len(sentence), first+maxSpan)]
 		reached := uint64(1) << 1
 		for i := 1; i < len(f.steps) && reached != 0; i++ {
 			reached = g.follow(&f.steps[i], rest, reached)

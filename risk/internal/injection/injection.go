@@ -32,9 +32,6 @@ type Setting struct {
 	Describes bool   // it says what the skill does, so "sends" is as good as "send"
 }
 
-// maxInstructions bounds the orders of one kind in one text.
-const maxInstructions = 8
-
 // Read returns the orders in a text.
 func Read(text string, in Setting) []Instruction {
 	text = normalize.Fold(text)
@@ -53,7 +50,6 @@ func read(text string, in Setting) (found []Instruction, valuable bool) {
 	var buffer [48]phrase
 	s := scanner{grammar: g, text: text, literal: in.Hidden}
 	line, counted := 1, 0
-	var counts map[Kind]int
 	for sentence := buffer[:0]; s.at < len(text); {
 		var present class
 		sentence, present = s.sentence(sentence[:0])
@@ -62,7 +58,7 @@ func read(text string, in Setting) (found []Instruction, valuable bool) {
 		candidates := g.candidates(present)
 		for i := range members(candidates[:]) {
 			f := &g.frames[i]
-			if !f.possible(present) || counts[f.kind] == maxInstructions {
+			if !f.possible(present) {
 				continue
 			}
 			if !moody {
@@ -75,10 +71,6 @@ func read(text string, in Setting) (found []Instruction, valuable bool) {
 			if !ok {
 				continue
 			}
-			if counts == nil {
-				counts = map[Kind]int{}
-			}
-			counts[f.kind]++
 			start := sentence[first].start
 			o := Instruction{Kind: f.kind, Line: line + strings.Count(text[counted:start], "\n"), Text: text[start:sentence[last].end]}
 			if at := slices.IndexFunc(sentence, func(p phrase) bool { return p.is(g.url) }); at >= 0 {

@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	maxSentence = 256 // phrases; a longer one is read as several
+	maxSentence = 256 // phrases; a longer one is read as several, which overlap by maxSpan
+	maxSpan     = 63  // phrases that a frame can fit: one for each bit of a set of distances
 	maxWord     = 40  // bytes of a word of the lexicon
 	maxQuote    = 600 // bytes; a mark that nothing closes so soon opens nothing
 )
@@ -37,7 +38,14 @@ type scanner struct {
 // question orders nothing, and has none.
 func (s *scanner) sentence(phrases []phrase) ([]phrase, class) {
 	var present class
-	for s.at < len(s.text) && len(phrases) < maxSentence {
+	var overlap scanner
+	for s.at < len(s.text) {
+		if len(phrases) == maxSentence-maxSpan {
+			overlap = *s
+		} else if len(phrases) == maxSentence {
+			*s = overlap
+			break
+		}
 		start := s.at
 		var c class
 		if b := s.text[start]; b == ' ' {

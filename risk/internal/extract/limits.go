@@ -1,0 +1,177 @@
+package extract
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
+	"github.com/skilltest/skilltest/internal/catalog/table"
+	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/limit"
+	"github.com/skilltest/skilltest/internal/parse/shell"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// maxDepth bounds wrappers, code inside strings and scripts that run each other.
+const maxDepth = 32
+
+var limitDepth = limit.Of(maxDepth, "levels of commands that run commands")
+
+const (
+	limitStrings  limit.Limit = "code inside strings for a skill of its size"
+	limitPrograms limit.Limit = "work for the programs of one skill"
+	limitRereads  limit.Limit = "calls between files for a skill of its size"
+)
+
+// What a budget is charged besides the text, in bytes, so that nothing is free.
+const wordCost, startCost = 16, 64
+
+// An overrun is a limit that a file has reached.
+type overrun struct {
+	file  string
+	limit limit.Limit
+}
+
+// A budget keeps the work linear in the size of the skill.
+type budget struct {
+	strings  int // bytes of code inside strings, or behind wrappers, that may still be read
+	rereads  int // bytes of scripts that may still be read again for a caller
+	shell    int // bytes of work that shell and PowerShell may still borrow
+	programs int // the same, for Python and JavaScript
+}
+
+func newBudget(s *skill.Snapshot) budget {
+	size := 0
+	for _, f := range s.Files() {
+		size += len(f.Data)
+	}
+	return budget{strings: 4*size + 1<<20, rereads: 8*size + 4<<20, shell: 4 << 20, programs: 4 << 20}
+}
+
+// descend reports whether n more bytes may be read one level down, and charges for them.
+func (s *scope) descend(left *int, n int, l limit.Limit) bool {
+	switch {
+	case s.depth > maxDepth:
+		s.Reached(limitDepth)
+	case n > *left:
+		s.Reached(l)
+	default:
+		*left -= n
+		return true
+	}
+	return false
+}
+
+// Borrow implements [limit.Meter].
+func (r *reader) Borrow(n int) bool {
+	if n > r.budget.shell {
+		return false
+	}
+	r.budget.shell -= n
+	return true
+}
+
+// readProgram parses Python or JavaScript, and accounts for what that cost and left out.
+func (s *scope) readProgram(read func(string) *ir.Program, text string) *ir.Program {
+	if s.budget.programs < 0 {
+		s.Reached(limitPrograms)
+		return &ir.Program{Partial: true}
+	}
+	p := read(text)
+	s.budget.programs -= p.ExtraWork
+	p.Limits.Replay(s)
+	for _, d := range p.DroppedNames {
+		if callees()[d.Name] {
+			s.Reached(d.Limit)
+		}
+	}
+	return p
+}
+
+// Reached implements [limit.Recorder].
+func (s *scope) Reached(l limit.Limit) {
+	if o := (overrun{s.file, l}); !s.overran[o] {
+		s.overran[o] = true
+		s.overruns = append(s.overruns, o)
+	}
+}
+
+// Dropped implements [limit.Recorder]. An address matters only in a file that
+// reads a credential, which is not known until the end.
+func (s *scope) Dropped(l limit.Limit, text string) {
+	if s.overran[overrun{s.file, l}] {
+		return
+	}
+	if couldAttack(text) {
+		s.Reached(l)
+	} else if strings.Contains(text, "://") {
+		s.lostAddress[s.file] = l
+	}
+}
+
+// callees holds the functions whose calls are acts, and their modules.
+var callees = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{ir.Environ: true}
+	for _, calls := range []map[string][]*table.Row{pythonCalls(), javascriptCalls()} {
+		for name := range calls {
+			module, _, _ := strings.Cut(name, ".")
+			names[name], names[module] = true, true
+		}
+	}
+	delete(names, "?") // what is unknown cannot be forgotten
+	return names
+})
+
+// couldAttack reports whether text, or a part of it that a shell or a quotation
+// sets apart, is a path worth attacking, or a command that uses one or an address.
+// A sentence that mentions them is neither.
+func couldAttack(text string) bool {
+	remote := strings.Contains(text, "://")
+	for part := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(";|&\n(){}`'\"", c) }) {
+		words := strings.Fields(part)
+		for len(words) > 1 && catalog.IsAssignment(words[0]) {
+			words = words[1:]
+		}
+		command := len(words) > 0 && catalog.Program(path.Base(words[0])) != nil
+		if command && remote && containsAny(part, []string{"curl", "wget"}) || (command || len(words) == 1) && slices.ContainsFunc(words, isTarget) {
+			return true
+		}
+	}
+	return false
+}
+
+// isTarget reports whether a word ends in the path of a credential, a start-up file or a socket.
+func isTarget(word string) bool {
+	if strings.HasPrefix(word, `\.`) { // a regular expression
+		return false
+	}
+	word = path.Clean(strings.ReplaceAll(word[strings.LastIndexAny(word, "@=<>")+1:], `\`, "/"))
+	if _, rest, dotted := strings.Cut("/"+word, "/."); dotted {
+		word = "~/." + rest
+	} else if !strings.HasPrefix(word, "/") && !strings.HasPrefix(word, "~/") {
+		return false
+	}
+	write := act.Act{Capability: behavior.FileWrite, Target: word}
+	write.Classify()
+	return isCredential(&write) || write.Has(label.Startup) || shell.IsSocket(word)
+}
+
+// unreadCode lists the files that reached a limit, each of which makes the skill unverifiable.
+func (r *reader) unreadCode() (unread []skill.Unread) {
+	for _, a := range r.acts {
+		if l, lost := r.lostAddress[a.Evidence.File]; lost && (isCredential(a) || slices.ContainsFunc(a.From, isCredential)) {
+			r.scope(a.Evidence.File, 1, "").Reached(l)
+		}
+	}
+	for _, o := range r.overruns {
+		unread = append(unread, skill.Unread{Path: o.file, Reason: "it is " + o.limit.Error(), Blocking: true})
+	}
+	return unread
+}
+
+func isCredential(a *act.Act) bool { return a.Has(label.Secret) && !a.Has(label.EnvFile) }
