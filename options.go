@@ -17,8 +17,9 @@ type ScanOptions struct {
 	Strict bool
 	// Depth is Full, the default, or Quick.
 	Depth Depth
-	// Trust overrides the rule that a local folder is the user's own and all else
-	// is a stranger's. Set skill.Untrusted for a folder that holds an upload.
+	// Trust overrides the rule that a local folder is the user's own, unless it is
+	// a clone of someone else's repository, and all else is a stranger's.
+	// Set skill.Untrusted for a folder that holds an upload.
 	Trust skill.Trust
 	// Advisories looks dependencies up in GitHub's advisory database.
 	Advisories bool

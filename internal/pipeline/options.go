@@ -83,6 +83,7 @@ func NewScanner(o ScanOptions) (s Scanner, err error) {
 		return s, err
 	}
 	s.Strict, s.Depth = o.Strict || s.Config.Defaults.Strict, cmp.Or(o.Depth, s.Config.Defaults.Depth())
+	s.ownership = newOwnership(s.Config.Policy)
 	s.jobs = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
 	if err := cmp.Or(
 		fault.OneOf("depth", string(s.Depth), string(report.Full), string(report.Quick)),

@@ -10,6 +10,7 @@ import (
 	"github.com/skilltest/skilltest/internal/policy/config"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
+	"github.com/skilltest/skilltest/internal/source/gitrepo"
 	"github.com/skilltest/skilltest/risk"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -27,8 +28,9 @@ type Scanner struct {
 	Progress func(text string) // is told what is being done now
 	Warn     func(text string) // is told what the user should know, whatever the result
 
-	jobs  int
-	shard source.Shard
+	jobs      int
+	shard     source.Shard
+	ownership *gitrepo.Ownership
 }
 
 // A scanned is a skill as it is known before anything has run.
@@ -54,6 +56,7 @@ func (s Scanner) scan(ctx context.Context, command string, subject source.Subjec
 	if err != nil {
 		return scanned{}, err
 	}
+	subject, clonedFrom := s.placeClone(command, subject)
 	a := s.assess(ctx, snapshot, subject)
 	dir, plugin := subject.DisplayPaths()
 	return scanned{snapshot, a, &report.Report{
@@ -64,6 +67,7 @@ func (s Scanner) scan(ctx context.Context, command string, subject source.Subjec
 		Digest:       snapshot.Digest(),
 		Origin:       subject.Origin,
 		Trusted:      subject.Origin.Trusted(s.Trust),
+		ClonedFrom:   clonedFrom,
 		Dir:          dir,
 		Plugin:       plugin,
 		Source:       subject.From.Source,

@@ -14,7 +14,7 @@ import (
 const ownerCredits = 20
 
 // TrustCredits returns what a skill's owner takes off its risk score. Untrusted
-// overrides the configuration. No configuration makes a stranger's skill the
+// overrides the configuration. No configuration makes a fetched skill the
 // user's own, as that would lower its sandbox.
 func TrustCredits(p config.Policy, from source.Provenance, trust skill.Trust) int {
 	if trust != skill.Untrusted && p.Trusts(from) {

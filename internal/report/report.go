@@ -30,6 +30,9 @@ type Report struct {
 	// own, and its other parts are not scored here.
 	Plugin string `json:"plugin,omitempty"`
 
+	// ClonedFrom names the repository, if the folder is in a clone of someone else's.
+	ClonedFrom string `json:"clonedFrom,omitempty"`
+
 	// Where a skill that is no local folder came from.
 	Source string `json:"source,omitempty"` // as skilltest takes it
 	Repo   string `json:"repo,omitempty"`   // owner/name

@@ -69,7 +69,12 @@ func (p Policy) Trusts(from source.Provenance) bool {
 		strings.Contains(asked, "pull/") || strings.Contains(asked, "merge-requests/") {
 		return false
 	}
-	return slices.ContainsFunc(p.trusted, entryFor(from.Repo).matches) && p.Permit(from.Repo) == nil
+	return p.TrustsOwner(from.Repo)
+}
+
+// TrustsOwner reports whether a repository is a trusted owner's, and is permitted.
+func (p Policy) TrustsOwner(repo source.Repo) bool {
+	return slices.ContainsFunc(p.trusted, entryFor(repo).matches) && p.Permit(repo) == nil
 }
 
 func entryFor(r source.Repo) entry {

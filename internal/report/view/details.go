@@ -53,6 +53,9 @@ func (b builder) origin() Row {
 	switch r := b.r; {
 	case r.Origin == skill.Local && r.Trusted && r.Verification == nil:
 		return row("origin", prose("a local folder, taken as your own; if it is not, add --untrusted"))
+	case r.ClonedFrom != "" && !r.Trusted:
+		return row("origin", prose("a clone of "+r.ClonedFrom+", and no login, push or commit of yours shows that it is your own"),
+			prose("if you trust it, add --trust, or list its owner in policy.trustedOwners"))
 	case r.Trusted:
 		return b.from(Verbose, row("origin", prose(string(r.Origin)+", trusted")))
 	default:
@@ -84,7 +87,7 @@ func fetched(r *report.Report) bool { return r.Source != "" && !filepath.IsAbs(r
 // skillArgs returns the arguments that name r's skill, quoted for a shell.
 func skillArgs(r *report.Report) string {
 	switch {
-	case !fetched(r) && r.Origin != skill.Local && !r.Trusted: // installed; its folder alone would pass for the user's own
+	case !fetched(r) && r.Origin != skill.Local && !r.Trusted && r.ClonedFrom == "": // installed; its folder alone would pass for the user's own
 		return shellQuote(r.Dir) + " --untrusted"
 	case !fetched(r):
 		return shellQuote(r.Dir)

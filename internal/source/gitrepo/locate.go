@@ -1,5 +1,6 @@
-// Package gitrepo finds a git repository on disk, and lists what has changed in
-// its worktree since it branched. It runs no program and writes nothing.
+// Package gitrepo finds a git repository on disk, tells whose it is, and lists
+// what has changed in its worktree since it branched. It runs no program, sends
+// nothing and writes nothing.
 //
 // It uses go-git's storage and not its Repository, which would link in every
 // transport and refuses repositories for their extensions.
