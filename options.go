@@ -68,6 +68,11 @@ type SandboxOptions struct {
 	// or returns false, nothing runs and the error is CodeWeakerSandbox. It cannot
 	// lower the configuration's policy.minIsolation.
 	AcceptWeaker func(ctx context.Context, warning string, reasons []string) bool
+	// Unavailable is called when the sandbox that a skill needs is missing, with
+	// what reading the skill found. fallback names the strongest weaker sandbox
+	// that is at hand and that policy allows, or is empty. Return true to run
+	// there. Otherwise, or if Unavailable is nil, the error is CodeNoSandbox.
+	Unavailable func(ctx context.Context, scan *Report, missing *Error, fallback string) bool
 	// Guest is the path of a static Linux build of the skilltest command. Empty
 	// means this program, which must have called Init, or on a system other than
 	// Linux the file skilltest-guest beside it.

@@ -132,8 +132,9 @@ func TestCheckNamesTheFix(t *testing.T) {
 	must(t, os.MkdirAll(filepath.Join(driverless, "../lib64/libvirt/connection-driver/libvirt_driver_lxc.so"), 0o755))
 	for _, c := range []struct{ path, uri, want string }{
 		{only(), "", "needs libvirt and QEMU"},
-		{only("qemu-kvm"), "", "apt-get install libvirt-daemon libvirt-daemon-driver-qemu`"},
-		{driverless, "", "apt-get install libvirt-daemon-driver-qemu`"},
+		{only("qemu-kvm"), "", "apt-get install libvirt-daemon libvirt-daemon-driver-qemu squashfs-tools`"},
+		{driverless, "", "apt-get install libvirt-daemon-driver-qemu squashfs-tools`"},
+		{only("dnf", "qemu-kvm", "sqfstar"), "", "run `sudo dnf install libvirt-daemon-driver-qemu`"},
 		{only("virtqemud"), "", "apt-get install qemu-system-"},
 		{only("libvirtd", "qemu-kvm"), "", "apt-get install squashfs-tools"},
 		{only(), "qemu+ssh://host.invalid/system", "a remote daemon"},

@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -10,7 +12,9 @@ import (
 
 	"github.com/skilltest/skilltest"
 	"github.com/skilltest/skilltest/internal/catalog"
+	"github.com/skilltest/skilltest/internal/host/printable"
 	"github.com/skilltest/skilltest/internal/pipeline"
+	"github.com/skilltest/skilltest/internal/report/plaintext"
 )
 
 // runFlags are the flags of every command that runs a skill.
@@ -21,6 +25,7 @@ type runFlags struct {
 	blocks      string
 	allowHosts  cli.StringSlice
 	allowWeaker bool
+	showsScan   bool // print the scan's report if the sandbox is missing
 }
 
 func (f *runFlags) flags() []cli.Flag {
@@ -59,6 +64,7 @@ func (p *program) runCommand() *cli.Command {
 			if f.all {
 				return p.printAll(&f.scanFlags, skilltest.RunAll(c.Context, c.Args().First(), f.options(p.term)))
 			}
+			f.showsScan = f.output.format == "text" && !f.output.toFile()
 			return p.printOne(&f.scanFlags, func() (*skilltest.Report, error) {
 				return skilltest.Run(c.Context, c.Args().First(), f.options(p.term))
 			})
@@ -117,6 +123,19 @@ func (f *runFlags) options(term *terminal) skilltest.RunOptions {
 		defer term.asking.Unlock()
 		term.print("warning: "+warning, reasons) // at any log level
 		return f.allowWeaker || !f.ci && term.confirm(ctx, "Run it there all the same?")
+	}
+	o.Sandbox.Unavailable = func(ctx context.Context, scan *skilltest.Report, missing *skilltest.Error, fallback string) bool {
+		term.asking.Lock()
+		defer term.asking.Unlock()
+		if f.showsScan {
+			term.clearProgress()
+			fmt.Println(plaintext.Report(scan, plaintext.Style{Verbose: f.output.verbose, Views: f.output.viewNames(), Color: wantsColor(os.Stdout)}))
+		}
+		if fallback == "" || f.ci || !canAsk() {
+			return false
+		}
+		term.print("warning: "+missing.Cause.Error(), printable.Lines(missing.Hint))
+		return term.confirm(ctx, "Run it in "+fallback+", which is weaker, all the same?")
 	}
 	return o
 }

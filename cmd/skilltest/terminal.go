@@ -101,9 +101,14 @@ func (t *terminal) print(text string, details []string) {
 	}
 }
 
+// canAsk reports whether there is a person to answer a question.
+func canAsk() bool {
+	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd()))
+}
+
 // confirm asks a question, if there is a person to ask. The default is no.
 func (t *terminal) confirm(ctx context.Context, question string) bool {
-	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stderr.Fd())) {
+	if !canAsk() {
 		return false
 	}
 	t.mu.Lock()

@@ -58,7 +58,7 @@ func (r *Runner) suffices(ctx context.Context, name string, need risk.Isolation)
 // One that cannot observe the network is the last resort.
 func (r *Runner) weakestSufficient(ctx context.Context, skill string, need risk.Isolation) (sandbox.Driver, error) {
 	var reduced sandbox.Driver
-	var hints []string
+	var missing error
 	for _, name := range catalog.Sandboxes() {
 		if !r.suffices(ctx, name, need) {
 			continue
@@ -66,7 +66,9 @@ func (r *Runner) weakestSufficient(ctx context.Context, skill string, need risk.
 		driver, features, err := r.checkDriver(ctx, name)
 		switch {
 		case err != nil:
-			hints = append(hints, name+": "+err.Error())
+			if name == need.Recommended {
+				missing = err
+			}
 		case features.Has(sandbox.OwnNetwork):
 			return driver, nil
 		default:
@@ -76,14 +78,30 @@ func (r *Runner) weakestSufficient(ctx context.Context, skill string, need risk.
 	if reduced != nil {
 		return reduced, nil
 	}
-	if weaker := catalog.Sandboxes()[r.minStrength():strength(need.Recommended)]; len(weaker) > 0 {
-		hints = append(hints, fmt.Sprintf(`to accept a weaker one, add --allow-weaker and "in %s"`, strings.Join(weaker, `" or "in `)))
-	}
+	var hints []string
 	if len(need.Reasons) > 0 {
-		hints = slices.Insert(hints, 0, "why: "+need.Reasons[0])
+		hints = append(hints, "why: "+need.Reasons[0])
+	}
+	if missing != nil {
+		e := fault.From(missing)
+		hints = append(hints, need.Recommended+": "+e.Cause.Error())
+		if e.Hint != "" {
+			hints = append(hints, "to get it: "+e.Hint)
+		}
 	}
 	cause := fmt.Sprintf("%s needs the %s sandbox, and none as strong is available", skill, need.Recommended)
 	return nil, fault.New(fault.NoSandbox, cause, strings.Join(hints, "\n"))
+}
+
+// strongestBelow returns the strongest available sandbox that is weaker than
+// the named one and that policy allows, or nil.
+func (r *Runner) strongestBelow(ctx context.Context, name string) sandbox.Driver {
+	for i := strength(name) - 1; i >= r.minStrength(); i-- {
+		if driver, _, err := r.checkDriver(ctx, catalog.Sandboxes()[i]); err == nil {
+			return driver
+		}
+	}
+	return nil
 }
 
 func (r *Runner) checkDriver(ctx context.Context, name string) (sandbox.Driver, sandbox.Features, error) {

@@ -64,7 +64,7 @@ func TestChoose(t *testing.T) {
 		"which meets no other floor":      {host: desktop, need: "vm", code: fault.NoSandbox},
 		"never down": {
 			host: host{"worktree": full, "docker": full, "vm": absent}, need: "vm", accepts: true,
-			code: fault.NoSandbox, says: "install vm\nto accept a weaker one",
+			code: fault.NoSandbox, says: "to get it: install vm",
 		},
 		"docker before a reduced worktree": {host: host{"worktree": reduced, "docker": full, "vm": full}, need: "worktree", want: "docker"},
 		"reduced as a last resort":         {host: host{"worktree": reduced, "docker": absent, "vm": absent}, need: "worktree", want: "worktree"},

@@ -48,6 +48,7 @@ type ScanOptions struct {
 type SandboxOptions struct {
 	Name         string
 	AcceptWeaker func(ctx context.Context, warning string, reasons []string) bool
+	Unavailable  func(ctx context.Context, scan *report.Report, missing *fault.Error, fallback string) bool
 	Guest        string
 	Probe        string
 	Image        string
@@ -155,7 +156,7 @@ func NewRunner(ctx context.Context, scanner Scanner, o SandboxOptions, agent Age
 		return nil, err
 	}
 	r = &Runner{
-		Scanner: scanner, Drivers: Drivers(o, scanner.Progress, scanner.Warn), Sandbox: o.Name, AcceptWeaker: o.AcceptWeaker,
+		Scanner: scanner, Drivers: Drivers(o, scanner.Progress, scanner.Warn), Sandbox: o.Name, AcceptWeaker: o.AcceptWeaker, Unavailable: o.Unavailable,
 		Probe: o.Probe, Timeout: o.Timeout, StepTimeout: o.StepTimeout, Exec: o.Exec, AllBlocks: o.AllBlocks, Keep: o.Keep,
 	}
 	r.Spec.Limits.Memory = o.Memory

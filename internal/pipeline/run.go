@@ -49,6 +49,9 @@ type Runner struct {
 	// AcceptWeaker reports whether to run in a named sandbox that is weaker than
 	// the skill needs. Nil refuses.
 	AcceptWeaker func(ctx context.Context, warning string, reasons []string) bool
+	// Unavailable is told that the sandbox is missing, and reports whether to run
+	// in the fallback, if there is one. Nil refuses.
+	Unavailable func(ctx context.Context, scan *report.Report, missing *fault.Error, fallback string) bool
 
 	store runStore
 }
@@ -82,7 +85,7 @@ func (j *job) run(ctx context.Context, amend func() error) (*report.Report, erro
 		return nil, err
 	}
 	defer j.stopAgent()
-	driver, weaker, err := j.chooseSandbox(ctx, j.report.Skill, j.assessment.Isolation)
+	driver, weaker, err := j.firstSandbox(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -104,7 +104,7 @@ func (at endpoint) explain(err error) error {
 	}
 	if _, err := exec.LookPath("docker"); err != nil {
 		return fault.New(fault.NoSandbox, "Docker is not installed",
-			"install it (https://docs.docker.com/get-docker/), or set DOCKER_HOST to an engine elsewhere")
+			"install it (`sudo apt-get install docker.io` on Debian or Ubuntu, else https://docs.docker.com/get-docker/), or set DOCKER_HOST to an engine elsewhere")
 	}
 	return fault.New(fault.NoSandbox, "Docker is not running at "+at.host, "start it (`sudo systemctl start docker`, or open Docker Desktop)")
 }

@@ -67,6 +67,8 @@ func (b builder) origin() Row {
 func (b builder) nextSteps(saved string) []Block {
 	r, v := b.r, b.r.Verification
 	switch {
+	case v == nil && r.Run == nil && r.Command == "run": // its sandbox is missing, and the error has the next step
+		return nil
 	case v == nil && r.Run == nil:
 		return []Block{row("next", prose("to see what it does:"), command("skilltest run "+skillArgs(r)))}
 	case v == nil:

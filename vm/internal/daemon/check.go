@@ -51,9 +51,14 @@ func programs() (daemon string, err error) {
 	if missing == nil {
 		return daemon, nil
 	}
-	return "", fault.New(fault.NoSandbox, "a VM needs "+strings.Join(missing, " and ")+", which cannot be found",
-		fmt.Sprintf("on Debian or Ubuntu, run `sudo apt-get install %s`\non Fedora, run `sudo dnf install %s`",
-			strings.Join(apt, " "), strings.Join(dnf, " ")))
+	install := append([]string{"sudo apt-get install"}, apt...)
+	if find("dnf") != "" && find("apt-get") == "" {
+		install = append([]string{"sudo dnf install"}, dnf...)
+	}
+	if find("sqfstar") == "" { // for the VM's disk; named here so that one command gets everything
+		install = append(install, "squashfs-tools")
+	}
+	return "", fault.New(fault.NoSandbox, "a VM needs "+strings.Join(missing, " and ")+", which cannot be found", "run `"+strings.Join(install, " ")+"`")
 }
 
 // find returns the first program that is on PATH, or in the sbin or libexec
