@@ -84,7 +84,7 @@ func Assess(s *skill.Snapshot, o Options) *Assessment {
 		members:      memberFolders(s),
 		options:      o,
 		claims: selfDescription{
-			described: strings.TrimSpace(header.Description) != "" || s.Kind() == skill.KindPlugin,
+			described: strings.TrimSpace(header.Description) != "" || s.Kind() != skill.KindSkill,
 			tier:      declaredTiers[strings.ToLower(header.Metadata["risk"])],
 		},
 	}

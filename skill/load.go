@@ -18,9 +18,13 @@ import (
 // Load reads the skill or plugin at loc. What cannot be read, or lies past a
 // limit, is no error: it is listed in [Snapshot.Unread].
 //
-// Everything in the folder belongs to it, except git's own .git at the top. So
-// a plugin's snapshot holds its skills, and also what marketplaces define for it.
+// Everything in the folder belongs to it, except git's own .git at the top and
+// the time stamps and process IDs that an agent keeps there. So a plugin's
+// snapshot holds its skills, and also what marketplaces define for it.
 func Load(loc Location, limits Limits) (*Snapshot, error) {
+	if loc.Kind == KindSettings {
+		return loadSettings(loc, limits)
+	}
 	root, err := tree.OpenRoot(loc.Dir)
 	if err != nil {
 		return nil, unreadable(loc.Dir, err)
@@ -79,6 +83,12 @@ func load(s *Snapshot, fsys fs.FS, limits Limits, loc Location) (*Snapshot, erro
 	if listing.Cut {
 		l.skip(".", fmt.Sprintf("more than %d files and folders, so not all were listed (--max-total-files)", limits.entries()))
 	}
+	s.seal()
+	return s, nil
+}
+
+// seal computes the digest, once the files are in order and all that is unread is known.
+func (s *Snapshot) seal() {
 	slices.SortStableFunc(s.unread, func(a, b Unread) int { return strings.Compare(a.Path, b.Path) })
 	s.digest = digest(s.files, s.unread)
 	for _, u := range s.unread {
@@ -87,7 +97,6 @@ func load(s *Snapshot, fsys fs.FS, limits Limits, loc Location) (*Snapshot, erro
 		}
 	}
 	s.unread = fold(s.unread)
-	return s, nil
 }
 
 // takeAll reads SKILL.md and then the rest from the smallest up, so that bulk
@@ -188,6 +197,7 @@ func (l *loader) takeFile(e tree.Entry) {
 		l.skip(e.Path, l.budget.refuse(l.budget.room()+1, main))
 	case err != nil:
 		l.skip(e.Path, "cannot be read: "+tree.Cause(err).Error())
+	case e.Mode&0o111 == 0 && plugin.IsBookkeeping(e.Path, data):
 	default:
 		l.budget.spend(int64(len(data)), main)
 		l.data[e.Path] = data
@@ -195,12 +205,12 @@ func (l *loader) takeFile(e tree.Entry) {
 	}
 }
 
-func (l *loader) skip(path, reason string) {
-	l.unread = append(l.unread, Unread{Path: path, Reason: reason, Blocking: true})
+func (s *Snapshot) skip(path, reason string) {
+	s.unread = append(s.unread, Unread{Path: path, Reason: reason, Blocking: true})
 }
 
-func (l *loader) note(path, reason string) {
-	l.unread = append(l.unread, Unread{Path: path, Reason: reason})
+func (s *Snapshot) note(path, reason string) {
+	s.unread = append(s.unread, Unread{Path: path, Reason: reason})
 }
 
 // fold keeps the first few paths for each reason and counts the others on the

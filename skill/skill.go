@@ -16,6 +16,8 @@ type Kind string
 const (
 	KindSkill  Kind = "skill"  // a folder with a SKILL.md
 	KindPlugin Kind = "plugin" // a plugin or extension, with all its skills
+	// KindSettings is what an agent's own settings run in one home or project. See [Settings].
+	KindSettings Kind = "settings"
 )
 
 // An Origin says where a skill came from.

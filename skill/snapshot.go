@@ -22,6 +22,8 @@ type Snapshot struct {
 	unread    []Unread
 	skipped   []string // every path of unread, before that is folded
 	ends      []Ends
+	started   []string // the scripts that settings run
+	inHome    bool
 
 	members []Member  // of a plugin, sorted as their files are
 	whole   *Snapshot // the plugin that this is a part of, if any
@@ -36,6 +38,9 @@ type File struct {
 	Link       string // a link's target as written; it may lead anywhere
 
 	plain string // Data, if that is known to need no decoding
+	// laidOut is Data with each value on its line of the original, for a file of
+	// settings. Data has no layout, so that moving a value is no change.
+	laidOut string
 }
 
 // Text returns the file as UTF-8 with LF line ends and the same line numbers,
@@ -45,6 +50,9 @@ type File struct {
 func (f File) Text() (text string, ok bool) {
 	if f.Link != "" {
 		return "", false
+	}
+	if f.laidOut != "" {
+		return f.laidOut, true
 	}
 	if f.plain == f.Data { // one comparison of pointers
 		return f.Data, true

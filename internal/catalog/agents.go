@@ -12,8 +12,22 @@ type Agent struct {
 	Context            string
 	Skills, Plugins    []string
 
+	HomeVariable string `yaml:"homeVariable"`
+	PluginList   string `yaml:"pluginList"`
+	PluginLink   string `yaml:"pluginLink"`
+	Bookkeeping  map[string]string
+	Loads        Loads
+
 	Settings, Instructions, Memory, Transcripts []string
 	Credentials, Issuers                        []string
+}
+
+// Loads are the places that an agent acts on by itself, relative to a home
+// folder or a project.
+type Loads struct {
+	Manifests, Prompts, Scripts []string
+	State                       map[string][]string
+	IgnoredKeys                 []string `yaml:"ignoredKeys"`
 }
 
 var agents = yamlFile[[]Agent]("agents.yaml")
@@ -30,6 +44,9 @@ func (a Agent) HomeSkills() []string { return below("~/", a.Skills) }
 
 // HomePlugins returns the folders of the agent's plugins, relative to the home folder.
 func (a Agent) HomePlugins() []string { return below("~/", a.Plugins) }
+
+// ProjectPlugins is as [Agent.HomePlugins], for a project.
+func (a Agent) ProjectPlugins() []string { return below("./", a.Plugins) }
 
 // ProjectSettings returns the files of settings that the agent loads from
 // whichever folder it works in, relative to that.

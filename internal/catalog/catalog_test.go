@@ -14,7 +14,7 @@ func TestEverySetThatCodeNamesIsInTheData(t *testing.T) {
 	if len(words) != len(wordSets()) || slices.ContainsFunc(words, func(s WordSet) bool { return len(s.All()) == 0 }) {
 		t.Errorf("words.txt and its constants differ: %v", words)
 	}
-	hosts := []HostSet{LoopbackHosts, MetadataHosts, Registries, Archives, PasteSites, Tunnels, OddDomains}
+	hosts := []HostSet{LoopbackHosts, MetadataHosts, Registries, Archives, PasteSites, Notifiers, Tunnels, OddDomains}
 	if len(hosts) != len(hostSets()) || slices.ContainsFunc(hosts, func(s HostSet) bool { return hostSets()[string(s)] == nil }) {
 		t.Errorf("hosts.txt and its constants differ: %v", hosts)
 	}

@@ -19,6 +19,7 @@ const (
 	Archives      HostSet = "archive"
 	PasteSites    HostSet = "paste"
 	Tunnels       HostSet = "tunnel"
+	Notifiers     HostSet = "notifier"
 	OddDomains    HostSet = "odd"
 )
 

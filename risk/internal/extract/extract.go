@@ -52,6 +52,7 @@ func readSource(s *skill.Snapshot, found *parse.Content, started ...string) *rea
 	for _, file := range started {
 		r.scope(file, 1, "").follow(file, parse.None)
 	}
+	r.startedScripts()
 	r.grantedTools()
 	r.toolFiles()
 	for _, snippet := range found.Snippets {
@@ -64,6 +65,7 @@ func readSource(s *skill.Snapshot, found *parse.Content, started ...string) *rea
 	r.undecodedScripts()
 	r.readInjections(found)
 	r.resolveDeclared()
+	r.allowNotifications()
 	return r
 }
 

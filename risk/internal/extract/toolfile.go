@@ -84,6 +84,10 @@ func (s *scope) agentSettings(text string) {
 	if s.skill.Kind() == skill.KindPlugin { // they are for its developers, and installing it does not apply them
 		s.intent, s.labels = act.Sample, nil
 	}
+	if s.skill.Kind() == skill.KindSettings {
+		s.modelEndpoint(text)
+		return
+	}
 	squeezed := squeeze(strings.ReplaceAll(text, "\n", ""))
 	if word := cmp.Or(contentOf(label.AgentSettings, label.Loosens, squeezed), contentOf(label.AgentSettings, label.Reroutes, squeezed)); word != "" {
 		at := 1

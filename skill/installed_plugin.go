@@ -1,0 +1,35 @@
+package skill
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/skilltest/skilltest/internal/catalog"
+	"github.com/skilltest/skilltest/skill/internal/plugin"
+)
+
+// PluginAt returns a folder as a plugin, and whether it is laid out as one. An
+// agent that has installed a plugin asks for no descriptor, so skills, commands or
+// code are enough. The name is for a plugin that gives itself none. As in
+// [Discover], a folder with a SKILL.md counts as a skill.
+func PluginAt(dir, name string) (_ Location, ok bool) {
+	folder := openFolder(dir)
+	if main := folder.main(); main != "" {
+		loc := Location{Kind: KindSkill, Dir: dir, Rel: "."}
+		loc.describe(main)
+		return loc, true
+	}
+	described, ok := plugin.Describe(folder)
+	parts := slices.Concat(catalog.Plugins().Manifests, catalog.Plugins().Marketplaces, []string{"skills/*/SKILL.md", "rules/*.md*", "package.json"})
+	ok = ok || plugin.IsHinted(folder) || len(plugin.Find(folder, parts...)) > 0 ||
+		slices.ContainsFunc(folder.entries, func(e fs.DirEntry) bool { return !e.IsDir() && isScriptName(e.Name()) })
+	name = chooseName(described.Name, name, filepath.Base(dir))
+	return Location{Kind: KindPlugin, Name: name, Description: described.Description, Dir: dir, Rel: "."}, ok
+}
+
+// DeclaresPlugin reports whether a folder has a plugin's descriptor or hooks.
+func DeclaresPlugin(dir string) bool {
+	_, ok := plugin.Describe(openFolder(dir))
+	return ok
+}
