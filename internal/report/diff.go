@@ -69,6 +69,8 @@ type Version struct {
 	Depth        Depth      `json:"depth"`
 	Ran          bool       `json:"ran"`
 	Unverifiable []string   `json:"unverifiableReasons,omitempty"`
+	// OnlyHooks is [Report.CoversOnlyHooks].
+	OnlyHooks bool `json:"coversOnlyHooks,omitempty"`
 }
 
 // A Delta is what only the new version has, and what only the old one had.
@@ -101,6 +103,10 @@ func (d *Diff) Empty() bool {
 		d.Capabilities.size()+d.Hosts.size()+d.Dependencies.size()+d.Findings.size() == 0
 }
 
+// Uneven reports whether one side is a whole plugin and the other only its hooks
+// and servers, so that a difference may be no change.
+func (d *Diff) Uneven() bool { return d.Old.OnlyHooks != d.New.OnlyHooks }
+
 // IsNew reports whether f is a finding that the old version did not have.
 func (d *Diff) IsNew(f risk.Finding) bool {
 	return slices.ContainsFunc(d.Findings.Added, func(added risk.Finding) bool { return findingKey(added) == findingKey(f) })
@@ -123,6 +129,7 @@ func versionOf(r *Report) Version {
 		Level: r.Decision.Level, RiskScore: r.Decision.RiskScore,
 		Isolation: r.Isolation.Level, Recommended: r.Isolation.Recommended,
 		Trusted: r.Trusted, Strict: r.Strict, Depth: r.Depth, Ran: r.Run != nil, Unverifiable: r.Unverifiable,
+		OnlyHooks: r.CoversOnlyHooks(),
 	}
 }
 

@@ -26,6 +26,8 @@ func Sign(ctx context.Context, key PrivateKey, s *skill.Snapshot, doc []byte) ([
 	switch file := holding(s, key); {
 	case file != "":
 		return nil, claim, fault.New(fault.BadInput, "the private key is in the skill, as "+file+", and would be published with it", "move it out of the skill's folder")
+	case coversOnlyHooks(doc):
+		return nil, claim, fault.New(fault.BadInput, onlyHooks, again)
 	case reported != s.Digest():
 		return nil, claim, fault.New(fault.BadInput, fmt.Sprintf("the report is of other bytes: it has %.19s, and the skill is now %.19s", reported, s.Digest()), again)
 	case claim.RulesVersion == "":

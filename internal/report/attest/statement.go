@@ -80,6 +80,13 @@ func claimOf(doc []byte) (c Claim, skillDigest string, _ error) {
 	return c, r.Digest, nil
 }
 
+const onlyHooks = "the report is an earlier release's, and covered only the plugin's hooks and servers"
+
+func coversOnlyHooks(doc []byte) bool {
+	var r report.Report
+	return json.Unmarshal(doc, &r) == nil && r.CoversOnlyHooks()
+}
+
 func digestOf(doc []byte) digest { return digest{fmt.Sprintf("%x", sha256.Sum256(doc))} }
 
 func skillDigest(s *skill.Snapshot) digest { return digest{strings.TrimPrefix(s.Digest(), "sha256:")} }

@@ -22,6 +22,9 @@ func (r Result) Text() string {
 			"  rules   " + c.RulesVersion,
 			"  key     " + r.KeyID,
 		}
+		if r.OnlyHooks {
+			lines = append(lines, "", "  "+onlyHooks)
+		}
 		if c.Verdict != risk.Safe {
 			lines = append(lines, "", "  the signature vouches for the report, and does not make the skill safe")
 		}

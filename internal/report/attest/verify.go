@@ -1,6 +1,7 @@
 package attest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,6 +26,8 @@ type Result struct {
 	Digest string `json:"digest"` // of the skill that was given
 	KeyID  string `json:"keyId"`
 	Claim  *Claim `json:"claim,omitempty"` // only if Valid
+	// OnlyHooks says that the report that was signed is [report.Report.CoversOnlyHooks].
+	OnlyHooks bool `json:"coversOnlyHooks,omitempty"`
 
 	Report *report.Report `json:"-"` // the one that was signed; only if Valid
 }
@@ -39,7 +42,14 @@ func Verify(ctx context.Context, key PublicKey, attestation []byte, s *skill.Sna
 	r := Result{Schema: "skilltest.attest/v1", Skill: redact.Text(s.Name()), Digest: s.Digest(), KeyID: key.ID()}
 	st, err := open(ctx, key, envelope)
 	if err == nil {
-		err = st.describes(s, doc)
+		var signed report.Report
+		if st.Predicate.Report == digestOf(doc) {
+			_ = json.Unmarshal(doc, &signed) // describes reports the fault
+		}
+		r.OnlyHooks = signed.CoversOnlyHooks()
+		if err = st.describes(s, doc); err != nil && st.Subject[0].Digest != skillDigest(s) {
+			err = cmp.Or(coversLess(&signed, s), err)
+		}
 	}
 	if err != nil {
 		r.Reason = redact.Text(err.Error())
@@ -77,6 +87,18 @@ func open(ctx context.Context, key PublicKey, envelope dsse.Envelope) (st statem
 		return st, errors.New("the statement is not about one skill")
 	}
 	return st, nil
+}
+
+// coversLess returns an error if a report is about only a part of the plugin s.
+func coversLess(signed *report.Report, s *skill.Snapshot) error {
+	switch {
+	case s.Kind() != skill.KindPlugin:
+	case signed.CoversOnlyHooks():
+		return errors.New(onlyHooks + ", so it cannot vouch for the whole plugin; scan that again, and sign the new report")
+	case signed.Kind == skill.KindSkill && signed.Plugin != "":
+		return fmt.Errorf("the report covered only the skill %s, and this is a whole plugin; to check that skill, add --skill", signed.Skill)
+	}
+	return nil
 }
 
 func (st statement) describes(s *skill.Snapshot, doc []byte) error {

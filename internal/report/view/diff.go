@@ -46,6 +46,8 @@ func verdictChange(d *report.Diff) Value {
 
 func diffSummary(d *report.Diff) string {
 	switch {
+	case d.Uneven():
+		return "one report covers only hooks and servers"
 	case len(d.Findings.Added) > 0:
 		return printable.Count(len(d.Findings.Added), "new finding")
 	case len(d.Capabilities.Added)+len(d.Dependencies.Added) > 0:
@@ -76,7 +78,9 @@ func (b builder) changedFiles(changes []report.FileChange, n int) Row {
 // diffCaveats names what, besides the skill, may have made the two sides differ.
 func (b builder) diffCaveats(d *report.Diff) Row {
 	return b.Row("note", Prose, nonBlank(
-		when(d.Files == nil && d.Old.Digest != d.New.Digest, "a saved report cannot tell which files changed"),
+		when(d.Uneven(), "an earlier release read only the plugin's hooks and servers, so what is listed may not have changed; scan that version again to compare all of it"),
+		when(d.Old.OnlyHooks && d.New.OnlyHooks, "both reports cover only the plugin's hooks and servers, as an earlier release read no more"),
+		when(!d.Uneven() && d.Files == nil && d.Old.Digest != d.New.Digest, "a saved report cannot tell which files changed"),
 		when(d.Old.Ran != d.New.Ran, "only one was run: that counts in its verdict, and not in the lists"),
 		when(d.Old.Trusted != d.New.Trusted, "only one is taken as your own, which bears on what it needs"),
 		when(d.Old.Strict != d.New.Strict, "only one was judged with --strict"),
