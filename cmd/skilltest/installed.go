@@ -27,7 +27,7 @@ func (p *program) installedCommand() *cli.Command {
 	var f installedFlags
 	return &cli.Command{
 		Name:      "installed",
-		Usage:     "assess the skills that your agents have, and flag any that changed",
+		Usage:     "assess your agents' skills, plugins and settings, and flag changes",
 		UsageText: "skilltest installed [name] [flags]",
 		Flags: append(flagsNamed(f.flags(), append(readingFlags(), "jobs", "view")...),
 			&cli.StringSliceFlag{Name: "root", Category: aboutSkills, Destination: &f.roots,

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/skilltest/skilltest/internal/install/inventory"
 	"github.com/skilltest/skilltest/internal/report"
@@ -27,8 +28,9 @@ type InstalledResult struct {
 	Damaged error
 }
 
-// Installed scans the skills that the user's agents can load, and compares each
-// with its record. Errors are yielded as by [Scanner.All].
+// Installed scans the skills, plugins and settings that the user's agents load, and
+// compares each with its record. A plugin stands for its skills, unless one is asked
+// for by name. Errors are yielded as by [Scanner.All].
 func (s Scanner) Installed(ctx context.Context, o InstalledOptions) iter.Seq2[InstalledResult, error] {
 	return func(yield func(InstalledResult, error) bool) {
 		skills, err := s.findInstalled(o)
@@ -37,17 +39,17 @@ func (s Scanner) Installed(ctx context.Context, o InstalledOptions) iter.Seq2[In
 			return
 		}
 		type key struct {
-			kind skill.Kind
-			dir  string
+			kind      skill.Kind
+			name, dir string
 		}
 		var subjects []source.Subject
 		found := map[key]inventory.Skill{}
 		for _, one := range skills {
-			subjects, found[key{one.Kind, one.Dir}] = append(subjects, one.Subject), one
+			subjects, found[key{one.Kind, one.Name, one.Dir}] = append(subjects, one.Subject), one
 		}
 		checker := inventory.Checker{Scan: s.Scan, Approve: o.Approve}
 		check := func(ctx context.Context, subject source.Subject) (*report.Report, error) {
-			return checker.Check(ctx, found[key{subject.Kind, subject.Dir}])
+			return checker.Check(ctx, found[key{subject.Kind, subject.Name, subject.Dir}])
 		}
 		for a := range Each(ctx, subjects, s.jobs, check) {
 			if ctx.Err() != nil {
@@ -55,7 +57,7 @@ func (s Scanner) Installed(ctx context.Context, o InstalledOptions) iter.Seq2[In
 			}
 			result := InstalledResult{Result: a.result(len(subjects))}
 			if a.Err == nil && !o.Approve {
-				result.Damaged = found[key{a.Kind, a.Dir}].Damaged
+				result.Damaged = found[key{a.Kind, a.Name, a.Dir}].Damaged
 			}
 			if !yield(result, nil) {
 				return
@@ -70,7 +72,7 @@ func (s Scanner) Installed(ctx context.Context, o InstalledOptions) iter.Seq2[In
 // findInstalled also warns of recorded skills that are gone or, as a part of
 // approving the present state, forgets them.
 func (s Scanner) findInstalled(o InstalledOptions) ([]inventory.Skill, error) {
-	where := inventory.Options{Roots: o.Roots, Limits: s.Source.Limits}
+	where := inventory.Options{Roots: o.Roots, Limits: s.Source.Limits, Nested: true, Settings: true}
 	deleted, err := inventory.Deleted(where)
 	for _, gone := range deleted {
 		switch {
@@ -87,5 +89,6 @@ func (s Scanner) findInstalled(o InstalledOptions) ([]inventory.Skill, error) {
 	case o.Name != nil:
 		return where.Named(*o.Name)
 	}
-	return inventory.Find(where)
+	all, err := inventory.Find(where)
+	return slices.DeleteFunc(all, inventory.Skill.InPlugin), err
 }

@@ -20,6 +20,9 @@ type Installed struct {
 	// Claimed is the source that another installer's lock names. Nothing vouches for it.
 	Claimed string `json:"claimedSource,omitempty"`
 
+	// Covered says what was approved, if that was not all of a plugin.
+	Covered string `json:"approvalCovers,omitempty"`
+
 	Changed []FileChange `json:"changedFiles,omitempty"`
 	Diff    *Diff        `json:"diff,omitempty"` // from the approved version, if it has changed
 }
@@ -29,9 +32,10 @@ type State string
 
 // The states.
 const (
-	Approved   State = "approved"
-	Changed    State = "changed"
-	Unrecorded State = "unrecorded"
+	Approved       State = "approved"
+	Changed        State = "changed"
+	PartlyApproved State = "partial" // parts of a plugin were approved, and those have not changed
+	Unrecorded     State = "unrecorded"
 )
 
 // MergeCopies returns the reports on installed skills with identical copies as one,
@@ -41,7 +45,7 @@ func MergeCopies(reports []*Report) (folded []*Report) {
 	first := map[string]*Installed{}
 	for _, r := range reports {
 		in := *r.Installed
-		key := fmt.Sprintf("%s %q %s %s %q %s %s %q", r.Kind, r.Skill, r.Digest, r.Origin, r.Source, in.State, in.Accepted, in.Changed)
+		key := fmt.Sprintf("%s %q %s %s %q %s %s %q %q", r.Kind, r.Skill, r.Digest, r.Origin, r.Source, in.State, in.Accepted, in.Changed, in.Covered)
 		if same := first[key]; same != nil && len(r.Unverifiable) == 0 {
 			same.Paths = slices.Concat(same.Paths, in.Paths)
 			same.Agents = slices.Compact(slices.Sorted(slices.Values(slices.Concat(same.Agents, in.Agents))))

@@ -70,6 +70,9 @@ func (a Agent) InHome(home, relative string) string {
 // "" if that is not set.
 func (a Agent) Moved() string {
 	dir := os.Getenv(a.Variable)
+	if home := os.Getenv(a.HomeVariable); dir == "" && home != "" {
+		dir = filepath.Join(home, a.Folder)
+	}
 	if dir != "" {
 		dir, _ = filepath.Abs(dir) // "" if there is no working directory
 	}

@@ -32,7 +32,7 @@ type scanKey struct {
 	name, digest string
 	origin       skill.Origin
 	from         source.Provenance
-	folder       string // only if the digest does not cover all of it
+	folder       string // only if the digest does not cover all of it, or its line numbers
 }
 
 // Check returns the report on s, with Installed set. It reads s once, so what
@@ -43,7 +43,7 @@ func (c *Checker) Check(ctx context.Context, s Skill) (*report.Report, error) {
 		return nil, err
 	}
 	key := scanKey{kind: s.Kind, name: snapshot.Name(), digest: snapshot.Digest(), origin: s.Origin, from: held.From}
-	if len(snapshot.Unread()) > 0 {
+	if len(snapshot.Unread()) > 0 || s.Kind == skill.KindSettings {
 		key.folder = s.folder
 	}
 	shared, err := c.once(key, func() (*report.Report, error) { return c.Scan(ctx, held) })
@@ -97,7 +97,14 @@ func (s *Skill) approve(snapshot *skill.Snapshot, r *report.Report) error {
 func (s *Skill) compareWithRecord(snapshot *skill.Snapshot, now *report.Report) *report.Installed {
 	in := &report.Installed{Paths: []string{s.Path}, Agents: append([]string{}, s.Shelf.Agents...), State: report.Unrecorded, Claimed: s.claimed}
 	slices.Sort(in.Agents)
-	if s.Record == nil {
+	switch {
+	case s.holder != nil && s.holder.isApprovedWhole() && !s.hasOwnApproval(snapshot):
+		s.compareWithHolder(snapshot, in)
+		return in
+	case s.Kind == skill.KindPlugin && !s.isApprovedWhole():
+		s.compareParts(snapshot, in)
+		return in
+	case s.Record == nil:
 		return in
 	}
 	was := s.Record.Report

@@ -26,7 +26,7 @@ func Deleted(o Options) (skills []Skill, _ error) {
 			continue
 		}
 		for _, p := range places {
-			if rel, ok := p.holds(r.Dir); ok && !p.Plugin {
+			if rel, ok := p.holds(r.Dir); ok && p.role == skillsFolder {
 				path := filepath.Join(p.Dir, rel)
 				loc := skill.Location{Kind: skill.KindSkill, Name: r.Report.Skill, Dir: path}
 				skills = append(skills, Skill{Subject: source.At(loc, r.Report.Origin, o.Limits), Path: path, Shelf: p.Shelf, Record: r})

@@ -1,6 +1,6 @@
-// Package inventory finds the skills that a user's agents can load, whoever
-// installed them, and says where each came from and whether it has changed
-// since it was approved.
+// Package inventory finds the skills, plugins and settings that a user's agents
+// load, whoever installed them, and says where each came from and whether it has
+// changed since it was approved.
 package inventory
 
 import (
@@ -22,10 +22,13 @@ type Options struct {
 	Project, Home string
 	Roots         []string // in place of those: homes, projects or plain folders of skills
 	Limits        skill.Limits
+
+	Nested   bool // search every folder of the project too, which takes longer
+	Settings bool // list the agents' own settings too
 }
 
-// A Skill is one path at which an agent finds a skill, or a plugin's hooks and
-// servers. A folder that links lead to is a Skill at each of them as well.
+// A Skill is one path at which an agent finds a skill, a plugin or its own
+// settings. A folder that links lead to is a Skill at each of them as well.
 type Skill struct {
 	source.Subject
 	Path  string // as the agent sees it: absolute, and perhaps a link
@@ -37,10 +40,13 @@ type Skill struct {
 
 	folder  string // Path without links
 	claimed string // the source that another installer's lock names
+
+	holder  *Skill   // the outermost plugin that it is in, if that was found too
+	members []*Skill // those that it is the holder of
 }
 
-// Find returns every installed skill, the project's first. A skill inside
-// another is a part of that one, and is not listed by itself.
+// Find returns every installed skill and plugin, the project's first. A skill inside
+// another is a part of that one, and is not listed by itself. One inside a plugin is.
 func Find(o Options) ([]Skill, error) {
 	places, err := o.places()
 	if err != nil {
@@ -53,7 +59,11 @@ func Find(o Options) ([]Skill, error) {
 	var skills []Skill
 	seen, foreign := map[string]bool{}, map[string]bool{}
 	for _, p := range places {
-		for _, loc := range p.discover() {
+		locations := p.discover()
+		if o.Settings {
+			locations = append(locations, p.settings(records)...)
+		}
+		for _, loc := range locations {
 			s := Skill{Subject: source.At(loc, skill.Local, o.Limits), Path: loc.Dir, Shelf: p.Shelf}
 			s.folder = resolved(s.Path)
 			s.loadRecord(records)
@@ -62,23 +72,44 @@ func Find(o Options) ([]Skill, error) {
 			if locked || p.Plugin || s.Damaged != nil || isUntrusted(s.Record) || isUntrusted(s.Record.Installed()) {
 				foreign[s.folder] = true
 			}
-			if key := s.key(s.Path); !seen[key] {
-				seen[key], s.Rel = true, filepath.ToSlash(s.Path)
-				skills = append(skills, s)
+			key := s.key(s.Path)
+			if s.Kind == skill.KindSettings {
+				key = s.key(s.folder) // the project may be the home, by another path
+			} else {
+				s.Rel = filepath.ToSlash(s.Path)
+			}
+			if !seen[key] {
+				seen[key], skills = true, append(skills, s)
 			}
 		}
 	}
 	for i, s := range skills {
-		if s.Origin == skill.Local && foreign[s.folder] { // by whichever path it is reached
+		if s.Origin == skill.Local && foreign[s.folder] && s.Kind != skill.KindSettings { // by whichever path it is reached
 			skills[i].Origin = skill.Remote
 		}
 	}
-	return skills, nil
+	linkMembers(skills)
+	return slices.Clone(skills), nil // the links point into skills, and the caller may reorder its result
+}
+
+// settings returns the agent's settings at the place, if it has any, or had when they were approved.
+func (p place) settings(records *ledger.Ledger) []skill.Location {
+	if p.role != settingsRoot && p.role != movedSettings {
+		return nil
+	}
+	loc, exists := skill.Settings(p.Agents[0], p.Dir, p.role == movedSettings)
+	if !exists {
+		was, _ := records.Get(Skill{Subject: source.Subject{Location: loc}}.key(resolved(p.Dir)))
+		if was == nil || len(was.Files) == 0 {
+			return nil
+		}
+	}
+	return []skill.Location{loc}
 }
 
 // Is reports whether the skill has this name, or a folder of this name.
 func (s Skill) Is(name string) bool {
-	return strings.EqualFold(s.Name, name) || strings.EqualFold(filepath.Base(s.Path), name)
+	return strings.EqualFold(s.Name, name) || s.Kind != skill.KindSettings && strings.EqualFold(filepath.Base(s.Path), name)
 }
 
 // pin reads the skill. Only if these are the very bytes that were installed do
@@ -114,10 +145,13 @@ func (s *Skill) loadRecord(records *ledger.Ledger) {
 // pointing it elsewhere is a change.
 func (s Skill) keys() []string { return slices.Compact([]string{s.key(s.folder), s.key(s.Path)}) }
 
-// key names a record. One folder can be both a skill and a plugin.
+// key names a record. One folder can be a skill, a plugin and the root of several agents' settings.
 func (s Skill) key(dir string) string {
-	if s.Kind == skill.KindPlugin {
+	switch s.Kind {
+	case skill.KindPlugin:
 		return filepath.Join(dir, ".claude-plugin")
+	case skill.KindSettings:
+		return filepath.Join(dir, "."+s.Name+"-settings")
 	}
 	return dir
 }
@@ -141,6 +175,9 @@ func (o Options) Named(name string) ([]Skill, error) {
 // strangers' first, as the first of identical copies stands for them all.
 func (o Options) Subjects(name string) ([]source.Subject, error) {
 	skills, err := o.matching(name)
+	if o.Nested = true; err == nil && len(skills) == 0 && !strings.Contains(name, "/") {
+		skills, err = o.matching(name)
+	}
 	var foreign, own []source.Subject
 	seen := map[string]bool{}
 	for _, s := range skills {

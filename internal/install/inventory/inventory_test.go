@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/install/ledger"
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/source"
@@ -35,8 +36,12 @@ func machine(t *testing.T, files map[string]string) string {
 	}
 	t.Setenv("HOME", filepath.Join(top, "home"))
 	t.Setenv("XDG_STATE_HOME", filepath.Join(top, "state"))
-	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "OPENCLAW_STATE_DIR"} {
-		t.Setenv(name, "")
+	for _, a := range catalog.Agents() {
+		for _, name := range []string{a.Variable, a.HomeVariable} {
+			if name != "" {
+				t.Setenv(name, "")
+			}
+		}
 	}
 	t.Chdir(filepath.Join(top, "project"))
 	return top
@@ -82,10 +87,11 @@ func TestFind(t *testing.T) {
 		"project/.claude/skills/c [claude] remote",
 		"project/.agents/skills/a [codex cursor gemini copilot] remote",
 		"project/.agents/skills/b [codex cursor gemini copilot] local",
-		"home/.agents/skills/c [codex] remote",
-		"home/.agents/skills/set/d [codex] local",
-		"codex/skills/e [codex] local",
+		"home/.agents/skills/c [codex cursor gemini copilot openclaw] remote",
+		"home/.agents/skills/set/d [codex cursor gemini copilot openclaw] local",
+		"home/.claude/plugins/cache/p/2 [claude] remote",
 		"home/.claude/plugins/cache/p/2/skills/f [claude] remote",
+		"codex/skills/e [codex] local",
 	)
 	wantFound(t, top, Options{Roots: []string{"../.agents/skills", filepath.Join(top, "set/d")}},
 		"project/.agents/skills/a [] remote",

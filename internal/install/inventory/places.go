@@ -2,15 +2,14 @@ package inventory
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/internal/agent/skilldirs"
@@ -30,13 +29,25 @@ type Shelf struct {
 type place struct {
 	Shelf
 	lock skillsLock
+	role role
 }
+
+// A role says what a place is.
+type role int
+
+const (
+	skillsFolder  role = iota
+	pluginsFolder      // one that holds plugins, at any depth
+	listedPlugin       // one that an agent lists as an installed plugin
+	settingsRoot       // a home or a project, for one agent's settings
+	movedSettings      // the folder that an agent's variable names
+)
 
 type places []place
 
 // add notes that an agent looks in dir, which is a project's or else the home's.
 func (ps *places) add(dir, project, agent string, l skillsLock) {
-	i := slices.IndexFunc(*ps, func(p place) bool { return p.Dir == dir })
+	i := slices.IndexFunc(*ps, func(p place) bool { return p.Dir == dir && p.role == skillsFolder })
 	if i < 0 {
 		i, *ps = len(*ps), append(*ps, place{Shelf: Shelf{Dir: dir}})
 	}
@@ -68,8 +79,16 @@ func (o Options) places() (places, error) {
 		var ps places
 		ps.addProject(dir)
 		ps.addHome(dir, readLock(filepath.Join(dir, homeLock)))
-		ps.addPlugins(filepath.Join(dir, ".claude", "plugins", "cache"))
-		if !slices.ContainsFunc(ps, func(p place) bool { return isFolder(p.Dir) }) || holdsSkill(dir) {
+		for _, a := range skilldirs.All() {
+			for _, rel := range a.HomePlugins() { // its list of plugins may name the folders of another machine
+				ps.addPlugins(a, pluginsFolder, filepath.Join(dir, rel))
+			}
+		}
+		hasShelf := slices.ContainsFunc(ps, func(p place) bool { return p.role != settingsRoot && isFolder(p.Dir) })
+		if o.Nested {
+			ps.addNested(dir, "")
+		}
+		if !hasShelf || holdsSkill(dir) {
 			ps = append(ps, place{Shelf: Shelf{Dir: dir}, lock: locksAbove(dir)})
 		}
 		all = append(all, ps...)
@@ -92,8 +111,13 @@ func (o Options) usualPlaces() (ps places, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, dir := range upToRepository(o.Project) {
+	projects := upToRepository(o.Project)
+	for _, dir := range projects {
 		ps.addProject(dir)
+	}
+	// The home may be a repository, but is no project to search all through.
+	if projects = slices.DeleteFunc(projects, func(dir string) bool { return dir == resolved(home) || dir == home }); o.Nested && len(projects) > 0 {
+		ps.addNested(projects[len(projects)-1], home)
 	}
 	l := readLock(filepath.Join(home, homeLock))
 	if state := os.Getenv("XDG_STATE_HOME"); state != "" {
@@ -102,11 +126,18 @@ func (o Options) usualPlaces() (ps places, err error) {
 	ps.addHome(home, l)
 	for _, a := range skilldirs.All() {
 		for _, rel := range a.HomeSkills() {
-			ps.add(a.InHome(home, rel), "", a.Name, l)
+			for _, dir := range expand(a.InHome(home, rel)) {
+				ps.add(dir, "", a.Name, l)
+			}
+		}
+		for _, rel := range a.HomePlugins() {
+			ps.addInstalledPlugins(a, filepath.Join(home, rel))
+			ps.addInstalledPlugins(a, a.InHome(home, rel))
+		}
+		if dir := a.Moved(); dir != "" && dir != filepath.Join(home, a.Folder) {
+			ps.addSettings(a, movedSettings, dir)
 		}
 	}
-	claude, _ := skilldirs.Parse("claude")
-	ps.addPlugins(pluginFolders(filepath.Join(claude.Global(home), "..", "plugins"))...)
 	return ps, nil
 }
 
@@ -131,56 +162,62 @@ func (ps *places) addProject(project string) {
 		for _, rel := range a.ProjectSkills() {
 			ps.add(filepath.Join(project, rel), project, a.Name, l)
 		}
+		for _, rel := range a.ProjectPlugins() {
+			ps.addPlugins(a, pluginsFolder, filepath.Join(project, rel))
+		}
+		ps.addSettings(a, settingsRoot, project)
 	}
 }
 
 func (ps *places) addHome(home string, l skillsLock) {
 	for _, a := range skilldirs.All() {
 		for _, rel := range a.HomeSkills() {
-			ps.add(filepath.Join(home, rel), "", a.Name, l)
+			for _, dir := range expand(filepath.Join(home, rel)) {
+				ps.add(dir, "", a.Name, l)
+			}
 		}
+		ps.addSettings(a, settingsRoot, home)
 	}
 }
 
-func (ps *places) addPlugins(dirs ...string) {
-	for _, dir := range dirs {
-		if isFolder(dir) {
-			*ps = append(*ps, place{Shelf: Shelf{Dir: dir, Agents: []string{"claude"}, Plugin: true}})
-		}
-	}
+func (ps *places) addSettings(a skilldirs.Agent, r role, dir string) {
+	*ps = append(*ps, place{Shelf: Shelf{Dir: dir, Agents: []string{a.Name}}, role: r})
 }
 
-// pluginFolders returns the plugins that Claude Code lists as installed or,
-// failing that list, its whole cache, which has old versions too. The
-// marketplaces beside the cache are only on offer.
-func pluginFolders(dir string) (folders []string) {
-	var list struct {
-		Plugins map[string][]struct{ InstallPath string }
+// expand returns the folders that a path of the catalog stands for. It may have
+// one element that ends in "*".
+func expand(pattern string) (dirs []string) {
+	start, rest, wild := strings.Cut(pattern, "*"+string(filepath.Separator))
+	if !wild || isFolder(pattern) {
+		return []string{pattern}
 	}
-	doc, err := readSmall(filepath.Join(dir, "installed_plugins.json"))
-	if err != nil || json.Unmarshal(doc, &list) != nil {
-		return []string{filepath.Join(dir, "cache")}
-	}
-	for _, name := range slices.Sorted(maps.Keys(list.Plugins)) {
-		for _, install := range list.Plugins[name] {
-			folders = append(folders, install.InstallPath)
+	parent, prefix := filepath.Split(start)
+	entries, _ := os.ReadDir(parent)
+	for _, e := range entries {
+		if strings.HasPrefix(e.Name(), prefix) {
+			dirs = append(dirs, filepath.Join(parent, e.Name(), rest))
 		}
 	}
-	return folders
+	return dirs
 }
 
-// discover returns the outermost skills of the place, and its plugins. It
-// searches each entry by itself, so that a SKILL.md dropped beside them, or a
-// link from one to another, hides none. What cannot be listed, no agent can load.
+// discover returns the outermost skills of the place, its plugins and what is in
+// them. It searches each entry by itself, so that a SKILL.md dropped beside them, or
+// a link from one to another, hides none. What cannot be listed, no agent can load.
 func (p place) discover() []skill.Location {
-	if p.Plugin || len(p.Agents) == 0 && isSkill(p.Dir) {
+	switch {
+	case p.Plugin:
+		return p.plugins()
+	case p.role != skillsFolder:
+		return nil
+	case len(p.Agents) == 0 && isSkill(p.Dir):
 		return outermost(p.Dir, ".")
 	}
 	var found []skill.Location
 	entries, _ := os.ReadDir(p.Dir)
 	for _, e := range entries {
 		dir := filepath.Join(p.Dir, e.Name())
-		if e.Name() != ".git" && e.IsDir() || isSkill(dir) {
+		if e.Name() != ".git" && e.IsDir() || isSkill(dir) || skill.DeclaresPlugin(dir) {
 			found = append(found, outermost(dir, e.Name())...)
 			continue
 		}

@@ -2,6 +2,7 @@ package plaintext
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/report/view"
 	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/skill"
 )
 
 // An Inventory is the list of installed skills.
@@ -65,6 +67,7 @@ func (v Inventory) Text(style Style) string {
 		p.names(view.Verdict(level), rest[string(level)])
 	}
 	p.gap()
+	v.partlyApproved(p)
 	p.labelled("next", "read, not run; skilltest installed NAME gives one skill's report")
 	if slices.ContainsFunc(v.Reports, func(r *report.Report) bool {
 		return r.Installed.State != report.Approved && r.Decision.Level != risk.Critical
@@ -74,22 +77,37 @@ func (v Inventory) Text(style Style) string {
 	return p.b.String()
 }
 
+// partlyApproved says once for each kind of partial approval what it covered.
+func (v Inventory) partlyApproved(p *page) {
+	names := map[string][]string{}
+	for _, r := range v.Reports {
+		if r.Installed.State == report.PartlyApproved {
+			names[r.Installed.Covered] = append(names[r.Installed.Covered], r.Skill)
+		}
+	}
+	for _, covered := range slices.Sorted(maps.Keys(names)) {
+		list := printable.Truncate(printable.Line(strings.Join(names[covered], ", ")), printable.PageWidth)
+		p.labelled("partial", list+": the approval covered "+covered+"; --approve renews it for the whole plugin")
+	}
+}
+
 // partition returns the skills that get an entry, and the names of the others by group.
 func (v Inventory) partition(all bool) (listed []*report.Report, rest map[string][]string) {
 	rest = map[string][]string{}
 	for _, r := range v.Reports {
 		level, changed := r.Decision.Level, r.Installed.State == report.Changed
+		name := view.HeadlineOf(r).Name
 		accepted := level == risk.Safe || level == risk.Warning && r.Installed.WarningAccepted()
 		switch {
 		case all, changed && len(listed) < 2*listedSkills,
 			len(listed) < listedSkills && (!accepted || r.Blocked != "" || len(v.Reports) <= listedSkills):
 			listed = append(listed, r)
 		case changed:
-			rest["changed"] = append(rest["changed"], r.Skill)
+			rest["changed"] = append(rest["changed"], name)
 		case r.Blocked != "":
 			rest["blocked"] = append(rest["blocked"], r.Skill)
 		default:
-			rest[string(level)] = append(rest[string(level)], r.Skill)
+			rest[string(level)] = append(rest[string(level)], name)
 		}
 	}
 	return listed, rest
@@ -111,7 +129,7 @@ func (v Inventory) counts(p *page) {
 		title += ", in " + printable.Count(places+v.Failed, "place")
 	}
 	var byState []string
-	for _, state := range []report.State{report.Changed, report.Approved, report.Unrecorded} {
+	for _, state := range []report.State{report.Changed, report.Approved, report.PartlyApproved, report.Unrecorded} {
 		if states[state] > 0 {
 			byState = append(byState, fmt.Sprintf("%d %s", states[state], state))
 		}
@@ -141,6 +159,8 @@ func (v Inventory) entry(p *page, r *report.Report, nameWidth int) {
 	}
 	if in.State == report.Approved {
 		note += ", approved"
+	} else if in.State == report.PartlyApproved {
+		note += ", partial"
 	}
 	if printable.Width(name) > nameWidth {
 		p.line(verdict, span{view.Strong, name})
@@ -159,6 +179,12 @@ func (v Inventory) entry(p *page, r *report.Report, nameWidth int) {
 			reason = printable.Truncate(reason, printable.PageWidth-verdictWidth)
 		}
 		p.wrapped(span{}, verdictWidth, view.Value{Text: reason})
+		if f := r.Decision.Findings; r.Kind != skill.KindSkill && len(f) > 0 && f[0].Message == h.Reason && f[0].File != "" {
+			p.wrapped(span{}, verdictWidth, view.Value{Text: printable.Elide(printable.Line(fmt.Sprintf("%s:%d", f[0].File, f[0].Line)), printable.PageWidth-verdictWidth), Tone: view.Faint})
+		}
+	}
+	if r.Kind == skill.KindSettings && len(r.NotRead) > 0 {
+		p.wrapped(span{}, verdictWidth, view.Value{Text: printable.Truncate(printable.Line("not read: "+strings.Join(r.NotRead, "; ")), printable.PageWidth-verdictWidth)})
 	}
 }
 

@@ -51,7 +51,7 @@ func mainFile(r *report.Report) string {
 	if i := slices.IndexFunc(r.Files, func(name string) bool { return strings.EqualFold(name, "SKILL.md") }); i >= 0 {
 		return r.Files[i]
 	}
-	if r.Kind == skill.KindPlugin && len(r.Files) > 0 {
+	if r.Kind != skill.KindSkill && len(r.Files) > 0 {
 		return r.Files[0]
 	}
 	return "SKILL.md"

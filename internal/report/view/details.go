@@ -51,7 +51,7 @@ func (b builder) details() Section {
 
 func (b builder) origin() Row {
 	switch r := b.r; {
-	case r.Origin == skill.Local && r.Trusted && r.Verification == nil:
+	case r.Origin == skill.Local && r.Trusted && r.Verification == nil && r.Kind != skill.KindSettings:
 		return row("origin", prose("a local folder, taken as your own; if it is not, add --untrusted"))
 	case r.ClonedFrom != "" && !r.Trusted:
 		return row("origin", prose("a clone of "+r.ClonedFrom+", and no login, push or commit of yours shows that it is your own"),
@@ -68,6 +68,8 @@ func (b builder) nextSteps(saved string) []Block {
 	r, v := b.r, b.r.Verification
 	switch {
 	case v == nil && r.Run == nil && r.Command == "run": // its sandbox is missing, and the error has the next step
+		return nil
+	case r.Kind == skill.KindSettings: // they cannot be run
 		return nil
 	case v == nil && r.Run == nil:
 		return []Block{row("next", prose("to see what it does:"), command("skilltest run "+skillArgs(r)))}

@@ -43,8 +43,11 @@ func (b builder) headline() Headline {
 	if r.Compared == nil {
 		h.Basis = basis(r)
 	}
-	if r.Kind == skill.KindPlugin {
-		h.Name += " (plugin)"
+	if r.Kind == skill.KindPlugin || r.Kind == skill.KindSettings {
+		h.Name += " (" + string(r.Kind) + ")"
+	}
+	if r.Kind == skill.KindSettings && level != risk.Safe && level != risk.Unverifiable {
+		h.Summary = "your agent runs this by itself"
 	}
 	if r.Compared != nil {
 		h.Summary = diffSummary(r.Compared)

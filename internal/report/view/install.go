@@ -21,6 +21,8 @@ func (b builder) installed() Section {
 		state = figure("state", prose("as it was approved"), " on "+day)
 	case report.Changed:
 		state = figure("state", toned(Bad, "changed"), " since it was approved on "+day)
+	case report.PartlyApproved:
+		state = figure("state", toned(Warn, "partly approved"), " on "+day)
 	case report.Unrecorded:
 		state = figure("state", prose("not recorded"), ", so a change would go unnoticed (--approve)")
 	}
@@ -36,10 +38,13 @@ func (b builder) installed() Section {
 func InstalledBlocks(r *report.Report, opts Options) []Block {
 	b, in := builder{r, opts}, r.Installed
 	blocks := []Block{b.Row("at", Code, each(in.Paths, opts.ShortPath), 2)}
+	if in.Covered != "" {
+		blocks = append(blocks, row("approval", prose("covered "+in.Covered+"; to approve all of it:"), command("skilltest installed "+shellQuote(r.Skill)+" --approve")))
+	}
 	if in.State == report.Changed {
 		blocks = append(blocks,
 			b.changedFiles(in.Changed, 3),
-			rowIf(in.Accepted != r.Decision.Level, row("verdict", prose(fromTo(string(in.Accepted), string(r.Decision.Level))))),
+			rowIf(in.Accepted != "" && in.Accepted != r.Decision.Level, row("verdict", prose(fromTo(string(in.Accepted), string(r.Decision.Level))))),
 		)
 		if in.Diff != nil {
 			blocks = slices.Concat(blocks, b.behaviorChanges(in.Diff, !b.brief()), b.findingChanges(in.Diff, !b.brief()))

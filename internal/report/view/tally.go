@@ -21,8 +21,8 @@ type Tally struct {
 	// Passed and Failed count verifications.
 	Passed, Failed int
 
-	plugins, entries, submodules int
-	levels                       map[risk.Level]int
+	plugins, settings, entries, submodules int
+	levels                                 map[risk.Level]int
 }
 
 // Add counts a report.
@@ -34,6 +34,9 @@ func (t *Tally) Add(r *report.Report) {
 	t.levels[r.Decision.Level]++
 	if r.Kind == skill.KindPlugin {
 		t.plugins++
+	}
+	if r.Kind == skill.KindSettings {
+		t.settings++
 	}
 	if v := r.Verification; v != nil && v.Passed {
 		t.Passed++
@@ -56,10 +59,11 @@ func (t *Tally) AddFailure(as fault.Listing) {
 
 // Subjects says what was counted, such as "3 skills and 1 plugin".
 func (t *Tally) Subjects() string {
-	skills := t.Total - t.plugins - t.entries - t.submodules
+	skills := t.Total - t.plugins - t.settings - t.entries - t.submodules
 	counts := nonBlank(
-		when(skills > 0 || t.entries+t.submodules == 0, printable.Count(skills, "skill")),
+		when(skills > 0 || t.Total == 0, printable.Count(skills, "skill")),
 		when(t.plugins > 0, printable.Count(t.plugins, "plugin")),
+		when(t.settings > 0, printable.Count(t.settings, "set")+" of settings"),
 		when(t.entries == 1, "1 marketplace entry"), when(t.entries > 1, fmt.Sprintf("%d marketplace entries", t.entries)),
 		when(t.submodules > 0, printable.Count(t.submodules, "submodule")),
 	)

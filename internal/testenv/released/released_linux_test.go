@@ -131,6 +131,7 @@ func TestReports(t *testing.T) {
 	}{
 		{"scan-skill.json", 0, []string{"tides", "SAFE"}},
 		{"scan-all.jsonl", 0, []string{"harbour", "greet", "SAFE"}},
+		{"scan-plugin.json", 0, []string{"harbour", "SAFE"}},
 		{"run.json", 20, []string{"leaky", "CRITICAL", "~/.aws/credentials", "collect.example.test"}},
 		{"verify.json", 0, []string{"tides", "scripts/tides.sh"}},
 	} {

@@ -1,0 +1,102 @@
+package inventory
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/skilltest/skilltest/internal/agent/skilldirs"
+	"github.com/skilltest/skilltest/internal/host/lazy"
+	"github.com/skilltest/skilltest/skill"
+)
+
+// addInstalledPlugins adds the plugins that an agent lists as installed or,
+// failing that list, its whole folder of them, which may have old versions too.
+func (ps *places) addInstalledPlugins(a skilldirs.Agent, dir string) {
+	var list struct {
+		Plugins map[string][]struct{ InstallPath string }
+	}
+	doc, err := readSmall(filepath.Join(dir, "..", a.PluginList))
+	if a.PluginList == "" || err != nil || json.Unmarshal(doc, &list) != nil {
+		ps.addPlugins(a, pluginsFolder, dir)
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(list.Plugins)) {
+		for _, install := range list.Plugins[name] {
+			ps.addPlugins(a, listedPlugin, install.InstallPath)
+		}
+	}
+}
+
+func (ps *places) addPlugins(a skilldirs.Agent, r role, dir string) {
+	if isFolder(dir) && !slices.ContainsFunc(*ps, func(p place) bool { return p.Dir == dir && p.role == r }) {
+		*ps = append(*ps, place{Shelf: Shelf{Dir: dir, Agents: []string{a.Name}, Plugin: true}, role: r})
+	}
+}
+
+// plugins returns the plugins of the place, each followed by what is in it.
+func (p place) plugins() []skill.Location {
+	if p.role == listedPlugin {
+		loc, _ := skill.PluginAt(p.Dir, pluginName(p.Dir))
+		return withMembers(loc)
+	}
+	agent, _ := skilldirs.Parse(p.Agents[0])
+	return pluginsBelow(p.Dir, agent.PluginLink)
+}
+
+// pluginsBelow searches dir, such as a cache laid out as marketplace/plugin/version.
+// It follows a link only to a plugin, so that it is never led over the whole machine.
+func pluginsBelow(dir, linkFile string) (found []skill.Location) {
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		child := filepath.Join(dir, e.Name())
+		if e.Name() == ".git" || !isFolder(child) {
+			continue
+		}
+		if source := linkedSource(child, linkFile); source != "" {
+			loc, _ := skill.PluginAt(source, e.Name())
+			found = append(found, withMembers(loc)...)
+		}
+		if loc, ok := skill.PluginAt(child, pluginName(child)); ok {
+			found = append(found, withMembers(loc)...)
+		} else if e.IsDir() {
+			found = append(found, pluginsBelow(child, linkFile)...)
+		}
+	}
+	return found
+}
+
+// linkedSource returns the folder that an agent loads in place of dir, or "".
+func linkedSource(dir, linkFile string) string {
+	var link struct{ Type, Source string }
+	doc, err := readSmall(filepath.Join(dir, linkFile))
+	if linkFile == "" || err != nil || json.Unmarshal(doc, &link) != nil || link.Type != "link" || !filepath.IsAbs(link.Source) || !isFolder(link.Source) {
+		return ""
+	}
+	return filepath.Clean(link.Source)
+}
+
+var versionName = lazy.Regexp(`^(v?\d+(\.\d+.*)?|[0-9a-f]{7,64}|unknown|local|latest)$`)
+
+// pluginName names a plugin after its folder or, if that is a version, the one above.
+func pluginName(dir string) string {
+	if versionName().MatchString(filepath.Base(dir)) {
+		dir = filepath.Dir(dir)
+	}
+	return filepath.Base(dir)
+}
+
+func withMembers(plugin skill.Location) []skill.Location {
+	found := []skill.Location{plugin}
+	for _, loc := range outermost(plugin.Dir, ".") {
+		if loc.Dir != plugin.Dir {
+			if plugin.Kind == skill.KindPlugin && loc.Plugin == "" {
+				loc.Plugin = plugin.Dir
+			}
+			found = append(found, loc)
+		}
+	}
+	return found
+}
