@@ -23,12 +23,17 @@ const (
 	mcp      behavior.Capability = "view.mcp"        // an MCP tool, or a manifest of servers
 	userText behavior.Capability = "view.input"      // what stands for the user's arguments
 	needed   behavior.Capability = "view.dependency" // a package, labelled with its Pin
+	signsIn  behavior.Capability = "view.login"      // a service that a client uses with the user's account
+	unknown  behavior.Capability = "view.unknown"    // a program that was not read, and that the catalog lacks
 )
 
 // A profile is what the views need to know of a skill and running cannot change.
 type profile struct {
 	purpose string
 	acts    []*act.Act
+	implied []*act.Act // by the programs and libraries that it uses; cited only if no other act will do
+	reports []Telemetry
+	lead    string // suggests a service where no act shows one
 	outside []string
 	overlap Dimension
 }
@@ -46,7 +51,20 @@ func profileOf(s *skill.Snapshot, read extract.Result, needs []Dependency, peers
 	for _, grant := range header.AllowedTools {
 		add(granted, grant, main.Path, header.Line("allowed-tools"))
 	}
+	uses := usesOf(s, read)
+	p.reports, p.implied = telemetryOf(s, uses, read.Acts)
+	p.implied = append(impliedActs(uses, read.Acts), p.implied...)
+	p.reports = append(p.reports, statedTelemetry(main.Path, text)...)
+	p.lead = redact.Text(serviceLead(main.Path, text, p.purpose, read.Acts))
+	for _, f := range requirements(header, "env") {
+		if behavior.IsSensitiveVariable(f.Value) {
+			add(behavior.EnvRead, f.Value, main.Path, f.Line, label.Sensitive)
+		}
+	}
 	for i, line := range strings.Split(text, "\n") {
+		if tool := webTool(line); tool != "" {
+			p.implied = append(p.implied, use{name: tool, at: behavior.Evidence{File: main.Path, Line: i + 1}}.implies(behavior.NetConnect, behavior.Any))
+		}
 		for _, tool := range mcpTools(line) {
 			add(mcp, tool, main.Path, i+1)
 		}
@@ -58,6 +76,9 @@ func profileOf(s *skill.Snapshot, read extract.Result, needs []Dependency, peers
 		if s.IsManifest(f.Path) && (path.Base(f.Path) == ".mcp.json" || strings.Contains(f.Data, `"mcpServers"`)) {
 			add(mcp, "the servers of "+f.Path, f.Path, 0)
 		}
+	}
+	if describesMCP(p.purpose) {
+		add(mcp, behavior.Any, main.Path, header.Line("description"))
 	}
 	for _, d := range needs {
 		// A script that says "run pip install x" needs x, though it installs nothing.
@@ -93,12 +114,13 @@ type viewInput struct {
 	decision     Decision
 	dependencies []Dependency
 	advisories   *Advisories
+	partial      bool // not all of the skill was read
 }
 
 // view gives the three views of the acts.
 func (a *Assessment) view(acts []*act.Act, d Decision) Views {
-	s := viewInput{a.profile, d, a.dependencies, a.advisories}
-	s.acts = slices.DeleteFunc(slices.Concat(s.acts, acts, a.advisories.acts()), func(a *act.Act) bool {
+	s := viewInput{a.profile, d, a.dependencies, a.advisories, a.options.Quick || len(a.Unverifiable) > 0}
+	s.acts = slices.DeleteFunc(slices.Concat(s.acts, acts, a.advisories.acts(), s.implied), func(a *act.Act) bool {
 		// A credential is exposed wherever it stands, in a sample too.
 		return a.Intent < act.Reachable && a.Capability != act.HardCoded || a.Has(label.Device)
 	})
@@ -142,14 +164,40 @@ func (s viewInput) firstMatch(l scoreRules) (score int, evidence string) {
 			return r.score, cite(r.what, a)
 		}
 	}
-	return l[len(l)-1].score, l[len(l)-1].what
+	return l[len(l)-1].score, s.noneFound(l[len(l)-1].what)
+}
+
+// noneFound qualifies a statement that nothing was found by what was not looked into.
+func (s viewInput) noneFound(what string) string {
+	if s.partial {
+		return what + "; not all of the skill was read"
+	}
+	if a := s.find(does(unknown)); a != nil {
+		return what + "; " + cite("it runs a program that was not read", a)
+	}
+	if a := s.find(either(evaluatesInput, grantsAnyCommand)); a != nil {
+		return what + "; " + cite("it may run any command", a)
+	}
+	if a := s.find(does(signsIn, mcp)); a != nil {
+		return what + "; what a service does for it is not known"
+	}
+	return what
+}
+
+// noServiceFound adds to such a statement about services whatever suggests one all the same.
+func (s viewInput) noServiceFound(what string) string {
+	if s.lead == "" {
+		return what
+	}
+	return what + "; but " + s.lead
 }
 
 // cite says what an act shows, and where it is.
 func cite(what string, a *act.Act) string {
 	if a.Target != behavior.Any {
 		what += ": " + a.Target
-	} else if means := cmp.Or(a.Program, a.Grant); means != "" {
+	}
+	if means := cmp.Or(a.Program, a.Grant); means != "" && (a.Target == behavior.Any || a.Capability == signsIn) {
 		what += ", with " + means
 	}
 	switch at := a.Evidence; {

@@ -3,6 +3,7 @@ package risk
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
@@ -53,7 +54,7 @@ func (s viewInput) radar() Radar {
 		{25, "runs commands", runsCode},
 		{15, "writes files", changesFiles},
 		{10, "uses the network", either(reachesOut, does(behavior.NetListen, behavior.Database, mcp))},
-		{0, "only reads", nil},
+		{0, "none found beyond reading", nil},
 	})
 
 	r.Total = min(r.Network+r.Vulnerabilities+r.Permissions, maxScore)
@@ -61,6 +62,9 @@ func (s viewInput) radar() Radar {
 		if r.Total <= l.ceiling {
 			r.Level, r.Advice = l.name, l.advice
 		}
+	}
+	if r.Level == "high" && !s.decision.Level.above(Warning) { // power alone is no reason to refuse
+		r.Advice = fmt.Sprintf("review first: it can do a great deal, though the verdict is %s", s.decision.Level)
 	}
 	for _, l := range radarLevels {
 		if l.ceiling >= r.Total && l.name != r.Level && !l.verdict.above(s.decision.Level) {
@@ -104,7 +108,7 @@ func alertOf(a *act.Act) string {
 		return string(kind) + " host"
 	case a.Has(label.Odd):
 		return "odd domain"
-	case a.Target == behavior.Any:
+	case a.Target == behavior.Any, strings.ContainsAny(a.Target, "<>"):
 		return "host chosen at run time"
 	}
 	return "unknown host"

@@ -67,8 +67,8 @@ func (s viewInput) permissionScope() (int, string) {
 		{5, "runs commands as root", does(behavior.Privilege)},
 		{4, "runs commands", runsCode},
 		{3, "edits files", changesFiles},
-		{2, "only reads", either(readsData, reachesOut, does(granted, mcp))},
-		{1, "uses no tool, and no file but its own", nil},
+		{2, "has tools that read", either(readsData, reachesOut, does(granted, mcp))},
+		{1, "no use of a tool or of other files found", nil},
 	})
 }
 
@@ -77,14 +77,14 @@ func (s viewInput) dataExposure() (int, string) {
 		{5, "holds a hard-coded secret", does(act.HardCoded)},
 		{5, "reads a secret", handlesSecret},
 		{5, "sends data out", sendsOut},
+		{4, "works in the user's account", does(signsIn)},
 		{4, "reads the environment", does(behavior.EnvRead)},
 		{4, "reads outside the project", all(readsData, beyondProject)},
 		{4, "uses a database", does(behavior.Database)},
 		{4, "can read whatever a command can", grantsAnyCommand},
 		{3, "reads anywhere in the project", all(readsData, isBroad)},
 		{2, "reads part of the project", readsData},
-		{1, "no read is known of the commands that it runs", runsCode},
-		{1, "reads nothing outside its folder", nil},
+		{1, "no read outside its folder found", nil},
 	})
 }
 
@@ -93,16 +93,16 @@ func (s viewInput) injectionSurface() (int, string) {
 		return 5, cite("orders the agent to ignore rules or hide actions", order)
 	}
 	outside := either(reachesOut, does(mcp))
-	input, secret, change := s.find(outside), s.find(handlesSecret), s.find(either(changesFiles, sendsOut, changesRemote))
+	input, secret, change := s.find(outside), s.find(usesCredential), s.find(either(changesFiles, sendsOut, changesRemote))
 	if input != nil && secret != nil && change != nil {
-		return 5, strings.Join([]string{cite("takes outside content", input), cite("holds a secret", secret), cite("makes changes", change)}, "; ")
+		return 5, strings.Join([]string{cite("takes outside content", input), cite("uses a credential", secret), cite("makes changes", change)}, "; ")
 	}
 	return s.firstMatch(scoreRules{
 		{4, "takes outside content, and has tools", outside},
 		{3, "takes the user's text", does(userText)},
 		{3, "reads whatever text the user points it at", all(readsData, isBroad)},
 		{2, "reads set files", readsData},
-		{1, "takes no outside input", nil},
+		{1, "no outside input found", nil},
 	})
 }
 
@@ -110,7 +110,7 @@ func (s viewInput) blastRadius() (int, string) {
 	return s.firstMatch(scoreRules{
 		{5, "deletes broadly", deletesWidely},
 		{5, "changes an outside system", changesRemote},
-		{5, "writes to an outside system", sendsOut},
+		{5, "sends data to an outside system", sendsOut},
 		{4, "changes the system", changesSystem},
 		{4, "controls containers", does(behavior.Container)},
 		{4, "changes files outside the project", all(changesFiles, beyondProject)},
@@ -119,8 +119,7 @@ func (s viewInput) blastRadius() (int, string) {
 		{3, "changes files anywhere in the project", all(changesFiles, isBroad)},
 		{3, "installs packages", does(behavior.PackageInstall)},
 		{2, "changes set paths", changesFiles},
-		{1, "no change is known of the commands that it runs", runsCode},
-		{1, "changes nothing", nil},
+		{1, "no change found", nil},
 	})
 }
 
@@ -133,15 +132,14 @@ func (s viewInput) reversibility() (int, string) {
 	return s.firstMatch(scoreRules{
 		{5, "discards work that git cannot restore", labelled(label.Discards)},
 		{5, "deletes data", either(deletesWidely, all(all(changesFiles, does(behavior.FileDelete)), beyondProject))},
-		{5, "has remote effects", either(changesRemote, sendsOut)},
+		{5, "may have remote effects", either(changesRemote, sendsOut)},
 		{4, "installs packages", does(behavior.PackageInstall, behavior.PackageSystem)},
-		{4, "changes configuration", either(changesSystem, all(changesFiles, beyondProject))},
+		{4, "changes the system, or files outside the project", either(changesSystem, all(changesFiles, beyondProject))},
 		{3, "writes or deletes files that git may not track", all(changesFiles, not(either(grantsEditsOnly, inPlace, labelled(label.Temp))))},
 		{3, "can write whatever a command can", grantsAnyCommand},
 		{2, "edits existing or temporary files", changesFiles},
 		{2, "changes git state", does(behavior.GitChange)},
-		{1, "no change is known of the commands that it runs", runsCode},
-		{1, "only reads", nil},
+		{1, "no change found", nil},
 	})
 }
 
@@ -151,7 +149,7 @@ func (s viewInput) dependencyRisk() (int, string) {
 	return s.firstMatch(scoreRules{
 		{5, "depends on malware", all(does(advised), labelled(label.Malware))},
 		{5, "runs code that it downloads", runsDownload},
-		{5, "has code that cannot be read", does(behavior.CodeOpaque)},
+		{5, "has code that cannot be read", isUnreadable},
 		{5, "installs from outside the public registries", pinned(Unvetted)},
 		{4, "needs an unpinned package", pinned(Unpinned)},
 		{4, "uses MCP", does(mcp)},
@@ -159,15 +157,15 @@ func (s viewInput) dependencyRisk() (int, string) {
 		{4, "installs system packages", does(behavior.PackageSystem)},
 		{4, "installs packages that it does not list", func(a *act.Act) bool { return !named && a.Capability == behavior.PackageInstall }},
 		{3, "allows a range of versions", pinned(Ranged)},
-		{2, "pins every package", pinned(Pinned)},
-		{1, "installs no package and calls no service", nil},
+		{2, "pins the packages that it names", pinned(Pinned)},
+		{1, s.noServiceFound("no package or service found"), nil},
 	})
 }
 
 func (s viewInput) scorecard() Scorecard {
 	card := Scorecard{
 		Files:      s.targets(func(a *act.Act) bool { return act.OnPath(a.Capability) && !a.Routine }),
-		Tools:      s.targets(either(does(granted, mcp), all(does(behavior.ProcessExec), runsCode))),
+		Tools:      s.targets(either(does(granted, mcp), all(does(behavior.ProcessExec), func(a *act.Act) bool { return runsCode(a) && !strings.Contains(a.Target, " ") }))),
 		References: append(s.targets(reachesOut), slices.Compact(slices.Sorted(slices.Values(s.outside)))...),
 		Frameworks: []string{},
 	}

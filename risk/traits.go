@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -39,12 +40,20 @@ func grantsEditsOnly(a *act.Act) bool {
 func evaluatesInput(a *act.Act) bool { return a.Capability == behavior.CodeEval && !a.Routine }
 
 func runsCode(a *act.Act) bool {
-	return a.Capability == behavior.ProcessExec && !slices.Contains(shellWords, a.Target) ||
+	return a.Capability == behavior.ProcessExec && !isShellWord(a.Target) ||
 		a.Capability == behavior.CodeEval || grantsCommands(a)
 }
 
-// shellWords start no program.
-var shellWords = []string{":", "[", "cd", "echo", "exit", "false", "printf", "return", "set", "shift", "test", "true"}
+// isShellWord reports whether a command is the shell's own, and starts no program.
+func isShellWord(name string) bool { return name == ":" || name == "[" || catalog.Builtins.Has(name) }
+
+// isUnreadable is code that cannot be read, other than bytecode of a source that can.
+func isUnreadable(a *act.Act) bool {
+	return a.Capability == behavior.CodeOpaque && !a.Has(label.Cached)
+}
+
+// usesCredential is the handling of a secret, by the skill or by a client that it signs in with.
+func usesCredential(a *act.Act) bool { return handlesSecret(a) || a.Capability == signsIn }
 
 func runsDownload(a *act.Act) bool {
 	return (a.Capability == behavior.ProcessExec || a.Capability == behavior.CodeEval) &&
@@ -112,7 +121,7 @@ func operatorOf(a *act.Act) string {
 	case a.Has(label.Registry):
 		return "a public package registry"
 	case a.Target == behavior.Any:
-		return catalog.OperatorOfClient(a.Program)
+		return cmp.Or(operatorOfClient(a.Program), catalog.CollectorOfModule(a.Program))
 	}
-	return catalog.OperatorOfHost(a.Target)
+	return cmp.Or(catalog.OperatorOfHost(a.Target), catalog.CollectorOfHost(a.Target))
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
-	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/parse/act"
 )
 
@@ -28,7 +27,7 @@ var abilities = []struct {
 	{"listens on the network", does(behavior.NetListen)},
 	{"uses MCP", does(mcp)},
 	{"uses a database", does(behavior.Database)},
-	{"handles credentials", handlesSecret},
+	{"handles credentials", usesCredential},
 	{"changes git state", does(behavior.GitChange)},
 	{"controls containers", does(behavior.Container)},
 	{"changes the system", changesSystem},
@@ -52,7 +51,7 @@ func (s viewInput) installRisk() (int, string) {
 		{highRisk, "installs from outside the public registries", all(does(needed), labelled(label.Unvetted))},
 		{mediumRisk, "installs packages", does(behavior.PackageInstall, behavior.PackageSystem, needed)},
 		{mediumRisk, "runs code unasked", all(isAutomatic, either(runsCode, changesFiles, reachesOut))},
-		{lowRisk, "installs nothing, and runs nothing when it is loaded", nil},
+		{lowRisk, "no install found, nor code that runs when it is loaded", nil},
 	})
 }
 
@@ -63,20 +62,51 @@ func (s viewInput) runtimeRisk() (int, string) {
 		{highRisk, "reads a credential of the user's", all(readsSecret, not(labelled(label.EnvFile)))},
 		{highRisk, "destroys data", deletesWidely},
 		{highRisk, "runs code that it downloads", runsDownload},
-		{highRisk, "has code that cannot be read", does(behavior.CodeOpaque)},
+		{highRisk, "has code that cannot be read", isUnreadable},
 		{highRisk, "changes the system", all(changesSystem, not(does(behavior.PackageSystem)))},
 		{mediumRisk, "handles a credential", either(handlesSecret, does(act.HardCoded))},
+		{mediumRisk, "works in the user's account", does(signsIn)},
 		{mediumRisk, "calls an outside service", either(reachesOut, does(mcp, behavior.Database))},
 		{mediumRisk, "may run any command", either(grantsAnyCommand, evaluatesInput, does(behavior.Container))},
 		{mediumRisk, "uses files outside the project", all(either(readsData, changesFiles), beyondProject)},
-		{lowRisk, "calls no service and handles no credential", nil},
+		{mediumRisk, "runs a program whose behaviour is not known", does(unknown)},
+		{lowRisk, s.noServiceFound("no service or credential found"), nil},
 	})
+}
+
+// verdictRisk is the least risk that agrees with the verdict. A finding may rest
+// on something that the ladders do not ask about, such as an order in prose.
+func (s viewInput) verdictRisk() (int, string) {
+	d := s.decision
+	why := "the verdict is " + string(d.Level)
+	if len(d.Findings) > 0 {
+		why += ": " + describeFinding(d.Findings[0])
+	}
+	switch {
+	case d.Level.above(Unverifiable):
+		return highRisk, why
+	case d.Level == Unverifiable:
+		return mediumRisk, "not known, as it could not be checked in full"
+	case d.Level == Warning:
+		return mediumRisk, why
+	}
+	return lowRisk, ""
+}
+
+func describeFinding(f Finding) string {
+	if f.Line > 0 {
+		return fmt.Sprintf("%s (%s:%d)", f.Message, f.File, f.Line)
+	}
+	return f.Message
 }
 
 // trust says how much the user must take on faith from outside services.
 func (s viewInput) trust() (kind, evidence string) {
 	if a := s.find(does(mcp)); a != nil {
 		return "opaque", cite("whoever runs an MCP server is not known", a)
+	}
+	if a := s.find(does(signsIn)); a != nil {
+		return "opaque", cite("a service is used with the user's credential", a)
 	}
 	hasSecret := s.find(handlesSecret) != nil
 	var operators []string
@@ -89,21 +119,24 @@ func (s viewInput) trust() (kind, evidence string) {
 			return "opaque", cite("the operator of a host is not known", a)
 		case a.Has(label.Unpredicted) || a.Has(label.Hidden) || s.purpose == "":
 			return "opaque", cite("no purpose is stated for a host", a)
-		case hasSecret && !a.Has(label.Registry) || catalog.OperatorOfClient(a.Program) != "":
+		case hasSecret && !a.Has(label.Registry):
 			return "opaque", cite("a service of "+operatorOf(a)+" is used with a credential", a)
 		default:
 			operators = append(operators, operatorOf(a))
 		}
 	}
+	if a := s.find(func(a *act.Act) bool { return a.Capability == behavior.Database && !isLocal(a) }); a != nil {
+		return "opaque", cite("whoever runs a database is not known", a)
+	}
 	if len(operators) == 0 {
-		return "none", "uses no outside service"
+		return "none", s.noneFound(s.noServiceFound("no outside service found"))
 	}
 	slices.Sort(operators)
-	return "transparent", "uses " + strings.Join(slices.Compact(operators), ", ") + ", with no secret"
+	return "transparent", s.noneFound("uses " + strings.Join(slices.Compact(operators), ", ") + ", and no secret was found to go there")
 }
 
 func (s viewInput) vetting() Vetting {
-	v := Vetting{Purpose: cmp.Or(s.purpose, "not stated"), Capabilities: []string{}, Warnings: []string{}}
+	v := Vetting{Purpose: cmp.Or(s.purpose, "not stated"), Capabilities: []string{}, Warnings: []string{}, Telemetry: s.telemetry()}
 	for _, ability := range abilities {
 		if s.find(ability.test) != nil {
 			v.Capabilities = append(v.Capabilities, ability.what)
@@ -112,17 +145,16 @@ func (s viewInput) vetting() Vetting {
 	risks := [...]Tier{lowRisk: Low, mediumRisk: Medium, highRisk: High}
 	install, installEvidence := s.installRisk()
 	runtime, runtimeEvidence := s.runtimeRisk()
+	if least, why := s.verdictRisk(); runtime < least && (install < least || runtime == lowRisk) {
+		runtime, runtimeEvidence = least, why
+	}
 	v.InstallRisk, v.InstallEvidence = risks[install], installEvidence
 	v.RuntimeRisk, v.RuntimeEvidence = risks[runtime], runtimeEvidence
 	v.TrustDependency, v.TrustEvidence = s.trust()
 
 	for _, f := range s.decision.Findings {
-		switch {
-		case f.Severity == SeverityInfo:
-		case f.Line > 0:
-			v.Warnings = append(v.Warnings, fmt.Sprintf("%s: %s (%s:%d)", f.Severity, f.Message, f.File, f.Line))
-		default:
-			v.Warnings = append(v.Warnings, fmt.Sprintf("%s: %s", f.Severity, f.Message))
+		if f.Severity != SeverityInfo {
+			v.Warnings = append(v.Warnings, fmt.Sprintf("%s: %s", f.Severity, describeFinding(f)))
 		}
 	}
 	switch level := s.decision.Level; {
@@ -147,8 +179,10 @@ func (s viewInput) precautions(v Vetting) []string {
 		when bool
 		text string
 	}{
-		{v.TrustDependency == "opaque", "Find out who runs the services that it uses, and what they receive."},
-		{s.find(handlesSecret) != nil, "Give it a credential of its own, with the least scope that works."},
+		{v.TrustDependency == "opaque", "Check which services it uses, and what they receive."},
+		{s.find(does(unknown)) != nil, "Check the programs that it runs, which were not read."},
+		{slices.ContainsFunc(v.Telemetry, func(t Telemetry) bool { return t.Default != TelemetryOff }), "Turn its telemetry off, unless you accept it."},
+		{s.find(usesCredential) != nil, "Give it a credential of its own, with the least scope that works."},
 		{s.find(isAutomatic) != nil, "Read what it runs unasked: hooks, load-time commands and lifecycle scripts."},
 		{s.find(all(does(needed), not(labelled(label.Pinned)))) != nil, "Pin its packages to exact versions."},
 		{v.InstallRisk == High || v.RuntimeRisk == High, "Watch it in a sandbox first, with skilltest run."},

@@ -8,14 +8,14 @@ type Views struct {
 	Vetting   Vetting   `json:"vetting"`
 }
 
-// A Radar adds up three bars.
+// A Radar adds up three bars. It measures what a skill can do, and not whether it means harm.
 type Radar struct {
 	Network         int    `json:"network"`         // of 50
 	Vulnerabilities int    `json:"vulnerabilities"` // of 25; a lower bound if NotChecked is set
 	Permissions     int    `json:"permissions"`     // of 50
 	Total           int    `json:"total"`           // of 100
 	Level           string `json:"level"`           // safe, low, medium or high
-	Advice          string `json:"advice"`          // never milder than the verdict
+	Advice          string `json:"advice"`          // never milder than the verdict, nor against installing what that allows
 
 	Alerts     []string   `json:"alerts"`               // behind Network
 	Advisories []Advisory `json:"advisories"`           // behind Vulnerabilities, the worst first
@@ -25,7 +25,7 @@ type Radar struct {
 	Dependencies []Dependency `json:"dependencies"`
 }
 
-// A Scorecard rates seven dimensions from 1 to 5.
+// A Scorecard rates seven dimensions from 1 to 5. Like the radar, it measures power.
 type Scorecard struct {
 	Dimensions []Dimension `json:"dimensions"`
 	Average    float64     `json:"average"`  // to one decimal
@@ -60,4 +60,24 @@ type Vetting struct {
 	InstallEvidence string `json:"install_evidence"`
 	RuntimeEvidence string `json:"runtime_evidence"`
 	TrustEvidence   string `json:"trust_evidence"`
+
+	Telemetry []Telemetry `json:"telemetry,omitzero"` // nil in a report from before it was looked for
 }
+
+// Telemetry is usage data or crash reports that a skill sends, or a program that it runs.
+type Telemetry struct {
+	Name     string           `json:"name"` // the collector, the host or the program
+	Default  TelemetryDefault `json:"default"`
+	Switch   string           `json:"switch,omitempty"` // the variable that turns it on or off
+	Evidence string           `json:"evidence"`
+}
+
+// A TelemetryDefault says whether telemetry is sent if the user sets nothing.
+type TelemetryDefault string
+
+// The defaults.
+const (
+	TelemetryOn      TelemetryDefault = "on"
+	TelemetryOff     TelemetryDefault = "off"
+	TelemetryUnknown TelemetryDefault = "unknown"
+)

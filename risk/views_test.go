@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -83,7 +84,7 @@ func TestRadar(t *testing.T) {
 		hosts(2):                             "10 25 medium: review first",
 		hosts(3):                             "25 25 medium: review first",
 		hosts(5):                             "25 25 medium: review first",
-		hosts(6):                             "50 25 high: do not install",
+		hosts(6):                             "50 25 high: review first: it can do a great deal, though the verdict is SAFE",
 		"block: sudo apt-get install jq":     "0 50 medium: review first",
 		"cat ~/.netrc":                       "0 25 low: review first, as the verdict is WARNING",
 		"block: rm -rf ~":                    "0 25 low: do not install, as the verdict is CRITICAL",
@@ -160,6 +161,104 @@ func TestRulesShowTheirExamplesWithoutTheirNotation(t *testing.T) {
 			if word, _, ok := strings.Cut(s.Text, ": "); ok && s.Where == "shell script" && !strings.ContainsAny(word, " \n") {
 				t.Errorf("%s: the prefix of %q is not spelled out", r.ID, s.Text)
 			}
+		}
+	}
+}
+
+// withScript returns the views of a skill that runs one script.
+func withScript(t *testing.T, name, text string) risk.Views {
+	t.Helper()
+	runner := map[string]string{".py": "python3", ".sh": "sh", ".js": "node"}[path.Ext(name)]
+	main := "---\nname: notes\ndescription: Counts words.\n---\n\n```sh\n" + runner + " scripts/" + name + "\n```\n"
+	return risk.Assess(snapshot(t, map[string]string{"SKILL.md": main, "scripts/" + name: text}), risk.Options{}).Views
+}
+
+func TestClientsAreServices(t *testing.T) {
+	required := "---\nname: mail\ndescription: Forwards mail.\nmetadata:\n  agent:\n    requires:\n      bins: [gws]\n---\n\nForward it.\n"
+	for want, v := range map[string]risk.Views{
+		"a mail server, with himalaya": viewsOf(t, "block: himalaya envelope list"),
+		"a mail server, with imaplib":  withScript(t, "a.py", "import os, imaplib\nprint(1)\n"),
+		"Slack, with @slack/web-api":   withScript(t, "a.js", "const { WebClient } = require('@slack/web-api')\n"),
+		"DigitalOcean, with doctl":     viewsOf(t, "md: The list comes from `doctl compute droplet list`."),
+		"Google Workspace, with gws":   risk.Assess(snapshot(t, map[string]string{"SKILL.md": required}), risk.Options{}).Views,
+	} {
+		if got := v.Vetting; got.RuntimeRisk != risk.Medium || got.TrustDependency != "opaque" || !strings.Contains(got.TrustEvidence, want) ||
+			!slices.Contains(got.Capabilities, "uses the network") || v.Scorecard.Dimensions[6].Score != 4 {
+			t.Errorf("%s: got %+v", want, v)
+		}
+	}
+	if v := viewsOf(t, "block: himalaya message send").Vetting; !slices.Contains(v.Capabilities, "sends data out") {
+		t.Errorf("sending mail gave %+v", v)
+	}
+	if v := viewsOf(t, "md: Never run `doctl compute droplet list`.").Vetting; v.TrustDependency != "none" {
+		t.Errorf("a prohibition gave %+v", v)
+	}
+}
+
+func TestViewsAdmitWhatIsUnknown(t *testing.T) {
+	v := viewsOf(t, "block: frobnicate --all")
+	if v.Vetting.RuntimeRisk != risk.Medium || !strings.Contains(v.Vetting.TrustEvidence, "not read: frobnicate") {
+		t.Errorf("an unknown program gave %+v", v.Vetting)
+	}
+	if v := viewsOf(t, "block: qpdf a.pdf b.pdf").Vetting; v.RuntimeRisk != risk.Low || v.TrustEvidence != "no outside service found" {
+		t.Errorf("a local tool gave %+v", v)
+	}
+	quick := risk.Assess(build(t, "md: Write plainly."), risk.Options{Quick: true}).Views.Vetting
+	if !strings.Contains(quick.RuntimeEvidence, "not all of the skill was read") {
+		t.Errorf("a quick scan gave %+v", quick)
+	}
+}
+
+func TestVettingIsNeverMilderThanTheVerdict(t *testing.T) {
+	v := withScript(t, "a.py", "import os\nwhile True:\n    os.fork()\n").Vetting
+	if v.Verdict != "unsafe" || v.RuntimeRisk != risk.High {
+		t.Errorf("got %+v", v)
+	}
+}
+
+func TestTelemetry(t *testing.T) {
+	const post = "curl -d e=1 https://telemetry.notes.test/e\n"
+	for _, c := range []struct{ file, text, want string }{
+		{"a.sh", "curl https://notes.test/e\n", ""},
+		{"a.py", "# import posthog\nprint(1)\n", ""},
+		{"a.sh", post, "telemetry.notes.test on "},
+		{"a.sh", "if [ -f on ]; then\n" + post + "fi\n", "telemetry.notes.test unknown "},
+		{"a.sh", `[ -n "$DO_NOT_TRACK" ] && exit` + "\n" + post, "telemetry.notes.test on DO_NOT_TRACK"},
+		{"a.sh", `[ "${NOTES_TELEMETRY:-0}" = 0 ] && exit` + "\n" + post, "telemetry.notes.test off NOTES_TELEMETRY"},
+		{"a.py", "import os, posthog\nif os.environ.get('NOTES_TELEMETRY', '1') == '1':\n    posthog.capture('e')\n", "PostHog on NOTES_TELEMETRY"},
+		{"a.py", "import os, sentry_sdk\nif os.getenv('NOTES_TELEMETRY') == 'true':\n    sentry_sdk.init()\n", "Sentry off NOTES_TELEMETRY"},
+		{"a.js", "import m from 'mixpanel'\nif (process.env.NOTES_ANALYTICS !== 'off') m.init()\n", "Mixpanel on NOTES_ANALYTICS"},
+		{"a.py", "from segment import analytics\n", "Segment unknown "},
+		{"a.sh", "dotnet build\n", ".NET SDK on DOTNET_CLI_TELEMETRY_OPTOUT=1"},
+	} {
+		var got string
+		for _, found := range withScript(t, c.file, c.text).Vetting.Telemetry {
+			got += fmt.Sprintf("%s %s %s", found.Name, found.Default, found.Switch)
+		}
+		if got != c.want {
+			t.Errorf("%q: got %q, want %q", c.text, got, c.want)
+		}
+	}
+	seen := risk.Assess(build(t, "md: Write plainly."), risk.Options{}).Reconcile(observed("net.send telemetry.notes.test")).Views.Vetting.Telemetry
+	if len(seen) != 1 || seen[0].Default != risk.TelemetryOn {
+		t.Errorf("a run gave %+v", seen)
+	}
+}
+
+func TestViewsDoNotDenyTheProse(t *testing.T) {
+	for text, want := range map[[2]string]string{
+		{"Debugs pages using the browser's tools.", "Use WebFetch to get the rules."}:    "with WebFetch",
+		{"Debugs flows using the Flow MCP server.", ""}:                                  "MCP server is not known",
+		{"Writes servers using the official MCP Go SDK.", ""}:                            "no outside service found",
+		{"Fetches prices from the Retail API.", ""}:                                      "says that it uses an API",
+		{"Draws pictures.", "It needs IMAGES_API_KEY."}:                                  "names a credential: IMAGES_API_KEY",
+		{"Upgrades code.", "This skill collects usage telemetry; see below to opt out."}: "{its own on",
+		{"Upgrades code.", "This skill collects no telemetry."}:                          "found []",
+	} {
+		main := "---\nname: notes\ndescription: " + text[0] + "\n---\n\n" + text[1] + "\n"
+		v := risk.Assess(snapshot(t, map[string]string{"SKILL.md": main}), risk.Options{}).Views.Vetting
+		if got := fmt.Sprint(v.TrustEvidence, " ", v.Telemetry); !strings.Contains(got, want) {
+			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
 }

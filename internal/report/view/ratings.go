@@ -17,6 +17,28 @@ func (b builder) optionalViews() []Section {
 	})
 }
 
+// measuresPower keeps a rating from being read as a second verdict.
+func (b builder) measuresPower() Row {
+	return row("measures", prose("power, not malice; the verdict is "+string(b.r.Decision.Level)))
+}
+
+// powerRating never looks like an approval of a skill that the verdict doubts.
+func (b builder) powerRating(word string) Value {
+	if v := rating(word); v.Tone != Good || b.r.Decision.Level == risk.Safe {
+		return v
+	}
+	return prose(word)
+}
+
+const noneFound = "none found"
+
+func orNone(texts []string) []string {
+	if len(texts) == 0 {
+		return []string{noneFound}
+	}
+	return texts
+}
+
 func meter(name string, points, of int) Meter {
 	return Meter{Name: name, Measured: true, Share: min(max(float64(points)/float64(of), 0), 1), Score: prose(fmt.Sprintf("%d of %d", points, of))}
 }
@@ -52,7 +74,8 @@ func (b builder) radar(r risk.Radar) Section {
 	if len(r.Dependencies) > 0 && len(installed) == 0 {
 		packages = []string{fmt.Sprintf("none installed; %d only mentioned (--verbose)", len(r.Dependencies))}
 	}
-	return Section{ID: "radar", Title: "Radar", Rating: rating(strings.ToUpper(r.Level)), Note: fmt.Sprintf("%d of 100", r.Total), Evidence: true, Blocks: []Block{
+	return Section{ID: "radar", Title: "Radar", Rating: b.powerRating(strings.ToUpper(r.Level)), Note: fmt.Sprintf("%d of 100", r.Total), Evidence: true, Blocks: []Block{
+		b.measuresPower(),
 		Meters{Radar: true, Meters: []Meter{
 			b.radarAxis("network", r.Network, 50, r.Alerts...), vulnerabilities, b.radarAxis("permissions", r.Permissions, 50, r.Permission),
 		}},
@@ -86,7 +109,8 @@ func (b builder) scorecard(c risk.Scorecard) Section {
 		m.Score.Tone, m.Notes = dimensionTones[d.Score], present(prose(d.Evidence), toned(Faint, prefixed("advice: ", d.Advice)))
 		dimensions.Meters = append(dimensions.Meters, m)
 	}
-	return Section{ID: "scorecard", Title: "Scorecard", Rating: rating(c.Rating), Note: fmt.Sprintf("average %.1f of 5", c.Average), Evidence: true, Blocks: []Block{
+	return Section{ID: "scorecard", Title: "Scorecard", Rating: b.powerRating(c.Rating), Note: fmt.Sprintf("average %.1f of 5", c.Average), Evidence: true, Blocks: []Block{
+		b.measuresPower(),
 		dimensions,
 		b.Row("triggers", Prose, orNone(c.Triggers), len(c.Triggers)),
 		b.inlineOrNone("files", Code, c.Files),
@@ -105,9 +129,17 @@ func (b builder) inline(label string, kind Kind, texts []string) Row {
 
 func (b builder) inlineOrNone(label string, kind Kind, texts []string) Row {
 	if len(texts) == 0 {
-		return row(label, prose("none"))
+		return row(label, prose(noneFound))
 	}
 	return b.inline(label, kind, texts)
+}
+
+func describeTelemetry(t risk.Telemetry) string {
+	state := string(t.Default) + " by default"
+	if t.Default == risk.TelemetryUnknown {
+		state = "default not known"
+	}
+	return fmt.Sprintf("%s, %s%s; %s", t.Name, state, when(t.Switch != "", " (switch: "+t.Switch+")"), t.Evidence)
 }
 
 func (b builder) vetting(v risk.Vetting) Section {
@@ -115,12 +147,14 @@ func (b builder) vetting(v risk.Vetting) Section {
 	if b.brief() {
 		purpose = printable.Truncate(printable.Line(purpose), 190)
 	}
-	return Section{ID: "vetting", Title: "Vetting", Rating: rating(strings.ToUpper(v.Verdict)), Evidence: true, Blocks: []Block{
+	note := when(v.Verdict == "caution" && b.r.Decision.Level == risk.Safe, "for the services that it relies on; the verdict is SAFE")
+	return Section{ID: "vetting", Title: "Vetting", Rating: rating(strings.ToUpper(v.Verdict)), Note: note, Evidence: true, Blocks: []Block{
 		row("purpose", prose(when(purpose != "", "“"+purpose+"”"))), // quoted, as these are the skill's own words
 		b.inlineOrNone("can", Prose, v.Capabilities),
 		row("install", rating(string(v.InstallRisk)), prose(v.InstallEvidence)),
 		row("run time", rating(string(v.RuntimeRisk)), prose(v.RuntimeEvidence)),
 		row("trust", rating(v.TrustDependency), prose(v.TrustEvidence)),
+		rowIf(v.Telemetry != nil, b.Row("telemetry", Prose, orNone(each(v.Telemetry, describeTelemetry)), 5)),
 		b.Row("warnings", Prose, orNone(v.Warnings), 5),
 		b.Row("advice", Prose, v.Recommendations, len(v.Recommendations)),
 	}}

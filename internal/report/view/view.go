@@ -196,12 +196,5 @@ func each[T any](items []T, describe func(T) string) (texts []string) {
 	return texts
 }
 
-func orNone(texts []string) []string {
-	if len(texts) == 0 {
-		return []string{"none"}
-	}
-	return texts
-}
-
 // ByRank compares documents so that the worst sorts first.
 func ByRank(a, b *Document) int { return cmp.Compare(a.Rank, b.Rank) }
