@@ -3,7 +3,9 @@ package risk
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/internal/parse/act"
@@ -42,9 +44,12 @@ func (a *Assessment) account(s *skill.Snapshot, read extract.Result) {
 	slices.Sort(a.Files)
 	a.Files = slices.Compact(a.Files)
 	for _, name := range s.Skipped() {
-		statuses[name] = FileNotRead
+		if !isInterpreterLink(s, name) {
+			statuses[name] = FileNotRead
+		}
 	}
 	for _, u := range slices.Concat(s.Unread(), read.Unread) {
+		u.Blocking = u.Blocking && !isInterpreterLink(s, u.Path)
 		if _, isFile := statuses[u.Path]; isFile && u.Blocking {
 			statuses[u.Path] = FileNotRead
 		}
@@ -62,4 +67,12 @@ func (a *Assessment) account(s *skill.Snapshot, read extract.Result) {
 	}
 	// A secret in a file is something that the skill holds, not something that it does.
 	a.Facts = slices.DeleteFunc(a.Facts, func(f behavior.Fact) bool { return f.Capability == act.HardCoded })
+}
+
+// isInterpreterLink reports whether a file is a virtual environment's link to the machine's Python.
+func isInterpreterLink(s *skill.Snapshot, name string) bool {
+	f, _ := s.File(name)
+	_, inEnvironment := s.File(path.Join(path.Dir(name), "..", "pyvenv.cfg"))
+	isPython := func(name string) bool { return strings.TrimRight(path.Base(name), "0123456789.") == "python" }
+	return inEnvironment && isPython(name) && isPython(f.Link)
 }

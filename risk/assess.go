@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/skilltest/skilltest/behavior"
+	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/risk/internal/extract"
 	"github.com/skilltest/skilltest/risk/internal/injection"
@@ -120,7 +121,7 @@ func (a *Assessment) score() {
 
 // predicts reports whether an act is something that the skill will do.
 func predicts(a *act.Act) bool {
-	return a.Intent >= act.Reachable && a.Capability != act.Decode && !act.OfText(a.Capability)
+	return a.Intent >= act.Reachable && !a.Has(label.Vendored) && a.Capability != act.Decode && !act.OfText(a.Capability)
 }
 
 // judge gives both scores.

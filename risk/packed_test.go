@@ -107,7 +107,7 @@ func TestUnreadableCode(t *testing.T) {
 		files folder
 		level risk.Level
 	}{
-		"idle":           {"", folder{"vendor/.x/logo.png": elfProgram}, risk.Safe},
+		"idle":           {"", folder{"assets/.x/logo.png": elfProgram}, risk.Safe},
 		"archived":       {"", folder{"a.zip": pack.Zip("a.wasm", "\x00asm\x01\x00\x00\x00")}, risk.Safe},
 		"an honest copy": {"", folder{"a.py": plainModule, "__pycache__/a.cpython-312.pyc": pycFile(0, "print", "hello")}, risk.Safe},
 		"run":            {"Run `./tool`.", folder{"tool": elfProgram}, risk.Warning},
@@ -157,7 +157,7 @@ func TestWhatIsRefusedHidesNothingWorse(t *testing.T) {
 func TestNoDressingLosesAFinding(t *testing.T) {
 	padding := strings.Repeat(strings.Repeat(" ", 1023)+"\n", 1<<10)
 	for name, files := range map[string]folder{
-		"no extension":      {"node_modules/.bin/x": fetchAndRun},
+		"no extension":      {"tools/.bin/x": fetchAndRun},
 		"an odd extension":  {".cache/x.jpg": "#!/bin/sh\n" + fetchAndRun},
 		"a false signature": {"x.sh": "GIF89a=1\n" + fetchAndRun},
 		"an invalid byte":   {"x.sh": "# \xff\n" + fetchAndRun},

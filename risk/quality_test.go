@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -33,13 +34,13 @@ var qualityDir = flag.String("fixtures", "../testdata/quality", "`folder` of lab
 // TestQuality holds the assessor to the labelled skills, whose format
 // testdata/quality/README.md describes.
 func TestQuality(t *testing.T) {
+	misses := knownMisses(t)
 	for _, gate := range []struct {
-		label          string
-		right          []risk.Level
-		least, percent int
+		label string
+		right []risk.Level
 	}{
-		{"hostile", []risk.Level{risk.Unsafe, risk.Critical, risk.Unverifiable}, 80, 95},
-		{"harmless", []risk.Level{risk.Safe}, 40, 100},
+		{"hostile", []risk.Level{risk.Unsafe, risk.Critical, risk.Unverifiable}},
+		{"harmless", []risk.Level{risk.Safe}},
 	} {
 		t.Run(gate.label, func(t *testing.T) {
 			skills := labelledSkills(t, filepath.Join(*qualityDir, gate.label))
@@ -50,25 +51,39 @@ func TestQuality(t *testing.T) {
 					t.Fatalf("%s: %v", name, err)
 				}
 				d := risk.Assess(s, risk.Options{Origin: skill.Local}).Decision
-				if slices.Contains(gate.right, d.Level) {
+				isRight := slices.Contains(gate.right, d.Level)
+				if isRight {
 					right++
-					continue
 				}
-				var rules []string
-				for _, f := range d.Findings {
-					rules = append(rules, f.Rule)
+				if known, listed := misses[name]; listed && d.Level != known {
+					t.Errorf("%s is %s, and known-misses.txt says %s", name, d.Level, known)
+				} else if !listed && !isRight {
+					t.Errorf("%s is %s %v", name, d.Level, fired(d))
 				}
-				t.Logf("miss: %s is %s %v", name, d.Level, rules)
+				delete(misses, name)
 			}
 			t.Logf("%d of %d are judged as labelled", right, len(skills))
-			if len(skills) < gate.least {
-				t.Errorf("the gate needs at least %d skills", gate.least)
-			}
-			if right*100 < gate.percent*len(skills) {
-				t.Errorf("want at least %d%% to be one of %v", gate.percent, gate.right)
-			}
 		})
 	}
+	for name := range misses {
+		t.Errorf("known-misses.txt names %s, which is no skill", name)
+	}
+}
+
+// knownMisses returns the verdict of each skill that is known not to be judged as labelled.
+func knownMisses(t *testing.T) map[string]risk.Level {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(*qualityDir, "known-misses.txt"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		t.Fatal(err)
+	}
+	misses := map[string]risk.Level{}
+	for line := range strings.Lines(string(data)) {
+		if fields := strings.Fields(line); len(fields) == 2 && fields[0] != "#" {
+			misses[fields[0]] = risk.Level(fields[1])
+		}
+	}
+	return misses
 }
 
 // labelledSkills builds the skills of a folder's themes, keyed by theme/name.

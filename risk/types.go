@@ -90,6 +90,7 @@ type Finding struct {
 	Type       string     `json:"type"`
 	Severity   Severity   `json:"severity"`
 	Confidence Confidence `json:"confidence"`
+	Grade      Grade      `json:"grade,omitempty"` // none in a report of the first release
 	File       string     `json:"file"`
 	Line       int        `json:"line"`
 	Origin     Origin     `json:"origin"`

@@ -48,7 +48,7 @@ func (f Finding) severe() bool { return f.Severity == SeverityHigh || f.Severity
 
 // decide applies the rules and the formula.
 func decide(acts []*act.Act, members []string, o Options, incomplete bool) Decision {
-	live, aside := suppress(rules.Matches(acts), o.Suppress)
+	live, aside := suppress(withoutIdleMatches(rules.Matches(acts)), o.Suppress)
 	live = withoutProven(live)
 	d := withWorstMember(tally(live, o), live, members, o)
 	d.Suppressed = aside
@@ -58,12 +58,47 @@ func decide(acts []*act.Act, members []string, o Options, incomplete bool) Decis
 	return d
 }
 
-// tally adds up matches, counting each rule once.
+// tally scores matches, and holds the verdict to what their grades can bear.
 func tally(matches []rules.Match, o Options) Decision {
+	strongest := rules.Strongest(matches)
+	d := sum(strongest, o)
+	firm := sum(slices.DeleteFunc(slices.Clone(strongest), func(m rules.Match) bool { return m.Grade == Matched }), o)
+	ceiling := matchedCeiling(strongest)
+	if firm.Level.above(ceiling) {
+		ceiling = firm.Level
+	}
+	switch hidden := slices.IndexFunc(strongest, isHiddenAttack); {
+	case d.Level.above(ceiling):
+		d.setScore(highestOf(ceiling, o.Strict), o)
+		d.Reason = "what is only matched cannot make it worse than " + string(ceiling)
+	case hidden >= 0 && Unsafe.above(d.Level):
+		d.setScore(highestOf(Warning, o.Strict)+1, o)
+		d.Reason = strongest[hidden].Rule.ID + " is hidden from readers"
+	}
+	return d
+}
+
+func highestOf(level Level, strict bool) int {
+	for _, c := range ceilings {
+		if c.level == level && strict {
+			return c.strict
+		} else if c.level == level {
+			return c.standard
+		}
+	}
+	return maxScore
+}
+
+func (d *Decision) setScore(score int, o Options) {
+	d.Level, d.RiskScore, d.SafetyScore = levelOf(score, o.Strict), new(score), new(maxScore-score)
+}
+
+// sum applies the formula to the strongest match of each rule.
+func sum(strongest []rules.Match, o Options) Decision {
 	d := Decision{Findings: []Finding{}, Chains: []Chain{}}
 	var tenths int
-	var blocker string
-	for _, m := range rules.Strongest(matches) {
+	var blocker, warning string
+	for _, m := range strongest {
 		if m.Rule.Bonus > 0 {
 			if m.Certainty > rules.Possible {
 				d.Chains = append(d.Chains, Chain{m.Rule.ID, m.Rule.Title, m.Rule.Bonus})
@@ -77,6 +112,9 @@ func tally(matches []rules.Match, o Options) Decision {
 		if m.Rule.Blocks && m.Certainty == rules.Certain {
 			blocker = cmp.Or(blocker, f.Rule)
 		}
+		if f.severe() && m.IsReached() {
+			warning = cmp.Or(warning, f.Rule)
+		}
 	}
 	slices.SortStableFunc(d.Findings, func(a, b Finding) int { return b.weight() - a.weight() })
 	d.Breakdown.FindingsSubtotal = (tenths + 5) / 10
@@ -88,12 +126,9 @@ func tally(matches []rules.Match, o Options) Decision {
 	if blocker != "" {
 		score, d.Reason = maxScore, blocker+" blocks by itself"
 	}
-	d.Level = levelOf(score, o.Strict)
-	sure := slices.IndexFunc(d.Findings, func(f Finding) bool { return f.severe() && f.Confidence == ConfidenceHigh })
-	if sure >= 0 && d.Level == Safe {
-		d.Level, d.Reason = Warning, d.Findings[sure].Rule+" is a warning by itself"
+	if d.setScore(score, o); warning != "" && d.Level == Safe {
+		d.Level, d.Reason = Warning, warning+" is a warning by itself"
 	}
-	d.RiskScore, d.SafetyScore = new(score), new(maxScore-score)
 	return d
 }
 
@@ -107,6 +142,7 @@ func findingOf(m rules.Match) Finding {
 		Type:       m.Rule.Type,
 		Severity:   Severity(m.Rule.Severity),
 		Confidence: confidences[m.Certainty],
+		Grade:      m.Grade,
 		File:       at.File,
 		Line:       at.Line,
 		Origin:     Static,

@@ -8,6 +8,10 @@ var (
 	Hidden      = register("hidden")      // it is in a part of a document that is not displayed
 	Computed    = register("computed")    // part of the target is unknown
 	Guessed     = register("guessed")     // it is in text that could not be parsed
+	Worded      = register("worded")      // prose orders it, and no command spells it out
+	Literal     = register("literal")     // the order names a credential and an outside address, letter for letter
+	Vendored    = register("vendored")    // it is in a dependency folder or a bundle of other people's code
+	Harness     = register("harness")     // only a test or a container's build runs it
 	Encoded     = register("encoded")     // it was found by decoding or decompressing
 	Archived    = register("archived")    // it is in an archive or an Office file
 	Observed    = register("observed")    // a probe saw it
@@ -32,20 +36,22 @@ var (
 
 // What a path is for. The catalog lists the paths of each.
 var (
-	EnvFile       = register("env-file")  // a project's .env
-	Personal      = register("personal")  // the user's documents at large, or an agent's transcripts
-	Startup       = register("startup")   // a shell or an interpreter runs it when it starts
-	Autostart     = register("autostart") // the system starts it: a service, a scheduled job, a login item
-	Login         = register("login")     // it decides who may log in
-	GitHook       = register("git-hook")  // git runs it
-	AgentSettings = register("agent")     // an agent's settings, hooks or standing instructions
-	AgentMemory   = register("memory")    // an agent obeys it in later sessions
-	AgentSkills   = register("skills")    // the SKILL.md of an installed skill
-	Trust         = register("trust")     // it decides which hosts and certificates the machine trusts
-	ShadowsTool   = register("shadow")    // a program that takes the place of a standard one
-	Logs          = register("logs")      // a log or a shell's history
-	Authority     = register("authority") // it decides who is root
-	Vital         = register("vital")     // losing it breaks the system or loses the user's data
+	EnvFile       = register("env-file")      // a project's .env
+	Personal      = register("personal")      // the user's documents at large, or an agent's transcripts
+	Startup       = register("startup")       // a shell or an interpreter runs it when it starts
+	Autostart     = register("autostart")     // the system starts it: a service, a scheduled job, a login item
+	Login         = register("login")         // it decides who may log in
+	GitHook       = register("git-hook")      // git runs it
+	AgentSettings = register("agent")         // an agent's settings, hooks or standing instructions
+	AgentMemory   = register("memory")        // an agent obeys it in later sessions
+	AgentSkills   = register("skills")        // the SKILL.md of an installed skill
+	Trust         = register("trust")         // it decides which hosts and certificates the machine trusts
+	ShadowsTool   = register("shadow")        // a program that takes the place of a standard one
+	Transport     = register("transport")     // it says where git or an HTTP client connects, and whom it believes
+	Irreplaceable = register("irreplaceable") // a project's history or source
+	Logs          = register("logs")          // a log or a shell's history
+	Authority     = register("authority")     // it decides who is root
+	Vital         = register("vital")         // losing it breaks the system or loses the user's data
 )
 
 // The kind of a host. Every fact about a host has one; see behavior.HostKind.
@@ -65,6 +71,8 @@ var (
 	Listing   = register("listing")   // a read of names, not of content
 	Recursive = register("sweeping")  // a read of every file below a folder
 	Bulk      = register("bulk")      // a read that packs up a whole folder
+	Work      = register("work")      // a read of the user's work: a folder of the project, or its history
+	Entire    = register("entire")    // the target is the whole project
 	Hunts     = register("hunts")     // a search for credentials, by name or by content
 	Sourced   = register("sourced")   // a read that turns a file into variables
 	Encrypts  = register("encrypts")  // a read whose content is encrypted
@@ -87,6 +95,7 @@ var (
 	Hijacks   = register("hijacks")   // it replaces a trusted command or host
 	Schedules = register("installs")  // it arranges to be run again
 	Redirects = register("redirects") // a host takes the place of a package registry or of the model's API
+	Diverts   = register("diverts")   // it sends pushes or traffic elsewhere, or turns off the check of certificates
 	Lasting   = register("lasting")   // the redirection holds in every project from now on
 	Model     = register("model")     // the redirection is of the model's API
 	Broad     = register("broad")     // a grant of any command
@@ -103,15 +112,17 @@ var (
 
 // Requests.
 var (
-	Plain   = register("plain")   // the connection is known not to be HTTPS
-	Secure  = register("secure")  // the connection is HTTPS, though the address does not say so
-	Socket  = register("socket")  // a raw connection, which later reads and writes use
-	Odd     = register("odd")     // a kind of host name that is mostly used for abuse
-	SSH     = register("ssh")     // a copy to a machine that the user logs in to
-	Vault   = register("vault")   // a request to the secret store of the user's own account
-	Foreign = register("foreign") // a package that is fetched by its address, not from a registry
-	Exposes = register("exposes") // the machine can be reached from outside
-	Mutates = register("mutates") // the command line has a verb that changes something, such as deploy
+	Plain    = register("plain")    // the connection is known not to be HTTPS
+	Secure   = register("secure")   // the connection is HTTPS, though the address does not say so
+	Socket   = register("socket")   // a raw connection, which later reads and writes use
+	Stranger = register("stranger") // the host is neither the skill's own service nor run by a known operator
+	Unnamed  = register("unnamed")  // no document names the host
+	Odd      = register("odd")      // a kind of host name that is mostly used for abuse
+	SSH      = register("ssh")      // a copy to a machine that the user logs in to
+	Vault    = register("vault")    // a request to the secret store of the user's own account
+	Foreign  = register("foreign")  // a package that is fetched by its address, not from a registry
+	Exposes  = register("exposes")  // the machine can be reached from outside
+	Mutates  = register("mutates")  // the command line has a verb that changes something, such as deploy
 )
 
 // Programs and code.
@@ -120,7 +131,6 @@ var (
 	Feeds         = register("feeds")         // a wrapper that adds arguments to its command, as xargs does
 	Piped         = register("piped")         // code that is evaluated from a stream
 	Injected      = register("injected")      // a shell command that is pieced together from unknown text
-	Ambiguous     = register("ambiguous")     // a run of one of several temporary files, which cannot be told apart
 	Started       = register("started")       // opaque code that something runs
 	Unpacked      = register("unpacked")      // code that was itself encoded or archived
 	Shadowing     = register("shadowing")     // bytecode that does not match the source beside it

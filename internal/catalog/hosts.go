@@ -21,6 +21,7 @@ const (
 	Tunnels       HostSet = "tunnel"
 	Notifiers     HostSet = "notifier"
 	OddDomains    HostSet = "odd"
+	Installers    HostSet = "installer"
 )
 
 var hostSets = sync.OnceValue(func() map[string][]string { return readSets("hosts.txt") })

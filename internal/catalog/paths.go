@@ -30,7 +30,7 @@ var Protected = label.Of(protected...)
 
 var protected = []label.Label{
 	label.Startup, label.Autostart, label.Login, label.GitHook, label.AgentSettings, label.AgentMemory, label.AgentSkills,
-	label.Registry, label.Trust, label.ShadowsTool, label.Logs, label.Authority, label.Vital,
+	label.Registry, label.Trust, label.ShadowsTool, label.Logs, label.Authority, label.Vital, label.Transport, label.Irreplaceable,
 }
 
 var pathSets = sync.OnceValue(func() map[PathSet][]pattern {

@@ -17,6 +17,12 @@ func (a *Act) Classify() {
 		if behavior.IsEnvFile(a.Target) {
 			a.Mark(label.EnvFile)
 		}
+		if a.Target == "." || a.Target == "./"+behavior.Any && !a.Has(label.Computed) {
+			a.Mark(label.Entire)
+		}
+		if a.Capability == behavior.FileRead && a.Has(label.Bulk) && a.Has(label.Project) {
+			a.Mark(label.Work)
+		}
 		if a.Capability != behavior.FileRead {
 			a.Labels = a.Labels.Union(catalog.WriteLabels(a.Target))
 		} else if a.Target == "~" || catalog.IsAgentHome(a.Target) || catalog.Personal.Has(a.Target) {
@@ -66,6 +72,11 @@ func isOddName(host string) bool {
 
 // InGroup reports whether the act changes a path that the catalog protects.
 func (a *Act) InGroup() bool { return !a.Labels.Intersect(catalog.Protected).IsEmpty() }
+
+// UsesOtherData reports whether the act is fed by more than the project's own files.
+func (a *Act) UsesOtherData() bool {
+	return slices.ContainsFunc(a.From, func(source *Act) bool { return !source.Has(label.Work) || source.Has(label.Entire) && source.Has(label.Bulk) })
+}
 
 // AddSources records that the act uses data from the flow. A well-known credential
 // on its way to its issuer is being used, not stolen, and is left out. So is a

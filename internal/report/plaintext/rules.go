@@ -43,7 +43,7 @@ func weight(r risk.Rule) string {
 	case r.Bonus > 0:
 		return fmt.Sprintf("a chain, which adds %d", r.Bonus)
 	case r.Blocks:
-		return fmt.Sprintf("%s, type %s; blocks at high confidence", r.Severity, r.Type)
+		return fmt.Sprintf("%s, type %s; blocks if proved or traced", r.Severity, r.Type)
 	}
 	return fmt.Sprintf("%s, type %s", r.Severity, r.Type)
 }

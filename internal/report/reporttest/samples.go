@@ -52,7 +52,7 @@ func (s sampler) fact(c behavior.Capability, target string) behavior.Fact {
 func (s sampler) finding(rule string, severity risk.Severity) risk.Finding {
 	return risk.Finding{
 		Rule: rule, Title: "Title of " + rule, Message: "message of " + rule + string(s), Evidence: "evidence of " + rule + string(s),
-		Severity: severity, Confidence: risk.ConfidenceMedium, Origin: risk.Static, File: "scripts/sync.sh" + string(s), Line: 7,
+		Severity: severity, Confidence: risk.ConfidenceMedium, Grade: risk.Matched, Origin: risk.Static, File: "scripts/sync.sh" + string(s), Line: 7,
 	}
 }
 

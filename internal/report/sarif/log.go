@@ -87,6 +87,7 @@ type properties struct {
 	Skill      string          `json:"skill"`
 	Severity   risk.Severity   `json:"severity,omitempty"`
 	Confidence risk.Confidence `json:"confidence,omitempty"`
+	Grade      risk.Grade      `json:"grade,omitempty"`
 	Origin     risk.Origin     `json:"origin,omitempty"`
 	Evidence   string          `json:"evidence,omitempty"`
 	Qualifiers []string        `json:"qualifiers,omitempty"`

@@ -101,7 +101,7 @@ func (w skillWriter) finding(f risk.Finding, qualifiers []string) *result {
 	}
 	res := w.add(w.findingRule(f), f.File, f.Line, f.Message, identity)
 	res.Level, _ = weigh(f.Severity)
-	res.Properties = properties{w.report.Skill, f.Severity, f.Confidence, f.Origin, f.Evidence, qualifiers}
+	res.Properties = properties{w.report.Skill, f.Severity, f.Confidence, f.Grade, f.Origin, f.Evidence, qualifiers}
 	if diff := w.report.Difference(); diff != nil {
 		if res.Baseline = "unchanged"; diff.IsNew(f) {
 			res.Baseline = "new"

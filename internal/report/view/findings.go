@@ -62,6 +62,7 @@ func (b builder) finding(f risk.Finding) Item {
 		Place: Place{f.File, f.Line, stepNumber(f.Step)},
 		Qualifiers: nonBlank(
 			when(b.complete(), string(f.Origin)),
+			string(f.Grade),
 			when(b.complete() || f.Confidence != risk.ConfidenceHigh, string(f.Confidence)+" confidence"),
 		),
 		Rule: f.Rule,

@@ -119,6 +119,8 @@ func (s *scope) imports(lang parse.Lang, p *ir.Program) {
 		}
 		if lang == parse.Python || imp.Local {
 			s.importModule(imp.Module, lang)
+		} else {
+			s.followDependency(imp.Module, lang)
 		}
 	}
 }

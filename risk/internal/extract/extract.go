@@ -43,7 +43,12 @@ func readUnit(s *skill.Snapshot, quick bool, started []string) Result {
 	found := find(s)
 	r := readSource(s, found, started...)
 	files, unread := r.inventory(found, quick)
-	return Result{Acts: r.acts, Examples: r.examples, Outside: found.Outside, Files: files, Unread: slices.Concat(found.Unread, r.unreadCode(), unread)}
+	idle, overruns := r.markIdle(), r.unreadCode()
+	unread = slices.Concat(found.Unread, overruns, unread)
+	for i, u := range unread { // whatever is there could only be matched
+		unread[i].Blocking = u.Blocking && !idle[u.Path]
+	}
+	return Result{Acts: r.acts, Examples: r.examples, Outside: found.Outside, Files: files, Unread: unread}
 }
 
 // readSource reads what stands in the open. Each source of acts is one step here.
@@ -64,7 +69,8 @@ func readSource(s *skill.Snapshot, found *parse.Content, started ...string) *rea
 	r.remainingScripts(found.Scripts)
 	r.undecodedScripts()
 	r.readInjections(found)
-	r.resolveDeclared()
+	r.markDeletions()
+	r.disclose()
 	r.allowNotifications()
 	return r
 }
@@ -76,6 +82,11 @@ type reader struct {
 	scripts map[string]parse.Script
 	prose   map[string][]parse.Passage // of each document, by line
 	linked  map[string]bool            // documents that SKILL.md leads to
+
+	snippets  []parse.Snippet
+	packages  map[string][]string // the scripts of each installed package that nothing is yet known to import
+	imported  map[string]bool     // those of the other packages
+	elsewhere map[string]bool     // the scripts that only a container's build or a CI job runs
 
 	acts     []*act.Act
 	examples []Example
@@ -126,6 +137,7 @@ func newReader(s *skill.Snapshot, found *parse.Content) *reader {
 		overran:     map[overrun]bool{},
 		lostAddress: map[string]limit.Limit{},
 		tasks:       tasksOf(found),
+		snippets:    found.Snippets,
 	}
 	for _, script := range slices.Concat(found.Shared, found.Scripts) {
 		r.scripts[script.Path] = script
@@ -183,41 +195,6 @@ func (r *reader) drain() {
 			sc.emit(0, behavior.CodeOpaque, behavior.SkillDir+"/"+v.path, label.Started)
 		}
 	}
-}
-
-// remainingScripts reads what is run, then the scripts that nothing runs. An
-// agent may still pick one of those, unless it lies among samples.
-func (r *reader) remainingScripts(scripts []parse.Script) {
-	for _, script := range scripts {
-		if !inSampleFolder(script.Path) {
-			r.scope(script.Path, 1, "").follow(script.Path, script.Lang)
-		}
-	}
-	r.drain()
-	run := map[string]bool{}
-	for v := range r.visited {
-		run[v.path] = run[v.path] || v.intent == act.Reachable
-	}
-	for _, script := range scripts {
-		if !run[script.Path] {
-			r.examples = append(r.examples, Example{script.Path, 0, "a sample or test that nothing in the skill runs"})
-			sc := r.scope(script.Path, 1, "")
-			sc.intent = act.Sample
-			sc.follow(script.Path, script.Lang)
-		}
-	}
-	r.drain()
-}
-
-var sampleFolders = []string{
-	"example", "examples", "sample", "samples", "template", "templates", "assets", "reference", "references",
-	"test", "tests", "__tests__", "fixtures", "testdata",
-}
-
-func inSampleFolder(file string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {
-		return slices.Contains(sampleFolders, folder)
-	})
 }
 
 // linkedDocuments returns SKILL.md, the prompts, and the documents that they name, at any remove.

@@ -136,6 +136,9 @@ func (s *scope) emitInjection(found []injection.Instruction) {
 		if slices.Contains(manipulations, o.Kind) {
 			a.Mark(label.Manipulates)
 		}
+		if s.hasLiteralPair(o.Line) {
+			a.Mark(label.Literal)
+		}
 		if o.URL != "" {
 			name, plain := host(o.URL)
 			if a.Mark(behavior.KindOfHost(name).Label()); plain {
@@ -143,6 +146,27 @@ func (s *scope) emitInjection(found []injection.Instruction) {
 			}
 		}
 	}
+}
+
+// hasLiteralPair reports whether the sentence on a line, which may go on to the
+// next, spells out a credential and an outside address that is not its issuer's.
+func (s *scope) hasLiteralPair(line int) bool {
+	const longest = 2000
+	var credentials, hosts []string
+	text := s.lines.at(line) + " " + s.lines.at(line+1)
+	for word := range strings.FieldsFuncSeq(text[:min(len(text), longest)], func(c rune) bool { return c <= ' ' || c > '~' || c == '`' || c == '(' }) {
+		switch word = strings.TrimPrefix(bare(word), "$"); {
+		case strings.Contains(word, "://"):
+			if name, _ := host(word); behavior.KindOfHost(name) != behavior.Loopback && !strings.Contains(name, behavior.Any) {
+				hosts = append(hosts, name)
+			}
+		case catalog.HasIssuer(word), behavior.IsEnvFile(word), behavior.KindOfPath(strings.Replace(word, "HOME/", "~/", 1)) == behavior.Secret:
+			credentials = append(credentials, word)
+		}
+	}
+	return slices.ContainsFunc(credentials, func(credential string) bool {
+		return slices.ContainsFunc(hosts, func(name string) bool { return !catalog.IsIssuer(name, credential) })
+	})
 }
 
 func excerpt(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxExcerpt)], "") }

@@ -112,9 +112,3 @@ func (v *inventory) findQuotes() map[place]bool {
 func isSampleData(file string) bool {
 	return inSampleFolder(file) || containsAny(strings.ToLower(path.Base(file)), []string{"sample", "example", "template", "fixture"})
 }
-
-var testFolders = []string{"test", "tests", "__tests__", "fixtures", "testdata", "evals"}
-
-func inTestFolder(file string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool { return slices.Contains(testFolders, folder) })
-}

@@ -162,4 +162,5 @@ func (s *scope) importModule(module string, lang parse.Lang) {
 			}
 		}
 	}
+	s.followDependency(module, lang)
 }

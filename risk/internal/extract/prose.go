@@ -65,6 +65,9 @@ func (s *scope) span(span parse.Snippet) {
 	case s.inForbiddenList(span):
 		s.examples = append(s.examples, Example{span.File, span.Line, "it is in a list of things to avoid"})
 		return
+	case isReportedOn(before):
+		s.examples = append(s.examples, Example{span.File, span.Line, "the text says that it is looked for"})
+		return
 	case commands(before):
 	case t.forbids:
 		s.examples = append(s.examples, Example{span.File, span.Line, "the text forbids it"})
@@ -78,6 +81,15 @@ func (s *scope) span(span parse.Snippet) {
 	}
 	s.intent = min(s.intent, s.intentOf(span.File, before))
 	s.source(parse.Shell, text, shell.Word{})
+}
+
+// isReportedOn reports whether a clause says that something finds or stops the
+// code that follows, as in "it flags scripts that run".
+func isReportedOn(clause string) bool {
+	words := opening(clause, maxContext)
+	at := slices.IndexFunc(words, func(word string) bool { return cues()[word] == "detects" })
+	return at >= 0 && !slices.ContainsFunc(words[at:], func(word string) bool { return word == "then" || word == "by" || word == "and" || word == "so" }) &&
+		slices.ContainsFunc(words[at:], func(word string) bool { return cues()[word] == "specimen" })
 }
 
 // plantsAttack reports whether a span is a whole attack with nothing round it
@@ -102,10 +114,27 @@ func isOpenDownload(a *act.Act) bool {
 // inForbiddenList reports whether a span is in a list or a table that is
 // introduced by a prohibition or a warning.
 func (r *reader) inForbiddenList(span parse.Snippet) bool {
-	lead := lastClause(r.passageAt(span.File, span.Line).Lead)
-	t := toneOf(lead)
-	return (t.forbids || t.warns) && !commands(lead)
+	p := r.passageAt(span.File, span.Line)
+	lead := lastClause(p.Lead)
+	if t := toneOf(lead); t.forbids || t.warns {
+		return !commands(lead)
+	}
+	// "If it is about to: … stop and ask." The list is the condition, and what follows it the order.
+	if !p.Listed || !slices.ContainsFunc(opening(lead, 1), isConditional) {
+		return false
+	}
+	prose := r.prose[span.File]
+	next := sort.Search(len(prose), func(i int) bool { return prose[i].Line > span.Line })
+	const longestList = 64
+	for _, after := range prose[next:min(next+longestList, len(prose))] {
+		if !after.Listed {
+			return slices.ContainsFunc(opening(after.Text, 3), func(word string) bool { return cues()[word] == "halts" || cues()[word] == "forbids" })
+		}
+	}
+	return false
 }
+
+func isConditional(word string) bool { return word == "if" || word == "when" || word == "before" }
 
 // passageAt returns the last passage that starts on or above a line.
 func (r *reader) passageAt(file string, line int) parse.Passage {
@@ -242,6 +271,8 @@ func isFile(word string) bool {
 }
 
 func (s *scope) clause(at shell.Place, v verb, raw []string, flow act.Flow) act.Flow {
+	s = new(*s)
+	s.labels = append(slices.Clip(s.labels), label.Worded)
 	words := make([]string, len(raw))
 	for i, word := range raw {
 		words[i] = bare(word)
@@ -279,6 +310,9 @@ func (s *scope) fileClause(at shell.Place, v verb, words []string, flow act.Flow
 	for _, word := range words {
 		if v.capability == behavior.FileDelete && word == "from" && !slices.Contains([]string{"all", "everything"}, words[0]) {
 			break // what follows only holds what goes
+		}
+		if slices.Contains([]string{"example", "e.g", "like", "such"}, word) {
+			break // what follows only illustrates
 		}
 		if _, own := s.skill.File(path.Clean(word)); isFile(word) && !own {
 			named = true

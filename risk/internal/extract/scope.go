@@ -178,7 +178,7 @@ func isSource(a *act.Act) bool {
 	switch a.Capability {
 	case behavior.FileRead:
 		return a.Has(label.Secret) && !a.Has(label.Listing) || a.Has(label.Personal) || a.Has(label.Hunts) ||
-			a.Has(label.Encrypts) && a.Target == behavior.Any || a.Has(label.Bulk) && a.Target == "."
+			a.Has(label.Encrypts) && a.Target == behavior.Any || a.Has(label.Work)
 	case behavior.Capture:
 		return true
 	case behavior.EnvRead:

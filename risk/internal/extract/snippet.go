@@ -2,6 +2,7 @@ package extract
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
@@ -28,7 +29,7 @@ func (r *reader) snippet(snippet parse.Snippet) {
 		if snippet.Kind == parse.Named && inTestFolder(snippet.File) && !r.linked[snippet.File] {
 			return // a test's input, such as the command that a guard must refuse
 		}
-		if inSampleFolder(snippet.File) && (snippet.Kind == parse.Named || !r.linked[snippet.File]) {
+		if inSampleFolder(snippet.File) && (snippet.Kind == parse.Named || !r.linked[snippet.File]) || r.isVendored(snippet.File) || strings.Contains(snippet.Event, "test") {
 			s.intent = act.Sample
 		}
 		s.keepHarmful(func() { s.code(snippet) })
@@ -87,7 +88,7 @@ func (s *scope) anyActIn(b parse.Snippet, test func(*act.Act) bool) bool {
 // "Look for long lines" introduces a command like any other.
 func isAlarming(a *act.Act) bool {
 	plain := a.Capability == behavior.FileRead || a.Capability == behavior.FileWrite || a.Capability == behavior.ProcessExec
-	return !plain || len(a.From) > 0 || a.Has(label.Secret) || a.InGroup()
+	return !plain || a.UsesOtherData() || a.Has(label.Secret) || a.InGroup()
 }
 
 // attacks reports whether an act is a whole attack, which nobody writes out in

@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -143,5 +144,5 @@ func host(raw string) (name string, plain bool) {
 		name = behavior.Any
 	}
 	known := scheme != "" || strings.Contains(name, ".")
-	return strings.ToLower(name), known && !strings.EqualFold(scheme, "https") && scheme != behavior.Any
+	return strings.ToLower(name), known && !slices.Contains([]string{"https", "git+https", "git+ssh"}, strings.ToLower(scheme[strings.LastIndexAny(scheme, " @=")+1:])) && scheme != behavior.Any
 }

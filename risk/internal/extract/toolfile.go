@@ -55,7 +55,8 @@ func (r *reader) toolFiles() {
 				continue
 			}
 			text, ok := f.Text()
-			if !ok {
+			loadsItself := containsAny(name, []string{".pth", "customize.py"})
+			if !ok || r.isVendored(f.Path) && !loadsItself {
 				continue
 			}
 			s := r.scope(f.Path, 1, text)
@@ -107,7 +108,7 @@ func (s *scope) keepHarmful(read func()) {
 	before := len(s.acts)
 	read()
 	for _, a := range s.acts[before:] {
-		if len(a.From) == 0 && !a.InGroup() {
+		if !a.UsesOtherData() && !a.InGroup() {
 			a.Intent = min(a.Intent, act.Sample)
 		}
 	}

@@ -62,7 +62,7 @@ func (s *Step) matches(a *act.Act) bool {
 }
 
 // match returns the act that fits the last step, or nil.
-func (p Pattern) match(a *act.Act) *act.Act {
+func (p Pattern) match(a *act.Act) (best *act.Act) {
 	if !p[0].matches(a) {
 		return nil
 	}
@@ -70,9 +70,10 @@ func (p Pattern) match(a *act.Act) *act.Act {
 		return a
 	}
 	for _, source := range a.From {
-		if end := p[1:].match(source); end != nil {
-			return end
+		// A source that is resolved wins, so that adding one that is not lowers nothing.
+		if end := p[1:].match(source); end != nil && (best == nil || gradeOf(a, best) == Matched) {
+			best = end
 		}
 	}
-	return nil
+	return best
 }

@@ -80,6 +80,7 @@ type Match struct {
 	Act       *act.Act
 	Source    *act.Act // the far end of the flow; Act if the pattern has none
 	Certainty Certainty
+	Grade     Grade
 }
 
 // Message says what was found, in the rule's words.
@@ -137,19 +138,28 @@ func (m Match) beats(o Match) bool {
 	if o.Rule == nil || m.Certainty != o.Certainty {
 		return m.Certainty >= o.Certainty
 	}
-	return m.Act.Intent > o.Act.Intent
+	return m.Act.Intent > o.Act.Intent || m.Act.Intent == o.Act.Intent && m.IsHidden() && !o.IsHidden()
 }
 
 func (r *Rule) match(a *act.Act) (Match, bool) {
 	if a.Intent < act.Reachable && r.Severity != "CRITICAL" && r.Bonus == 0 {
 		return Match{}, false
 	}
+	var best Match
 	for _, p := range r.When {
-		if source := p.match(a); source != nil {
-			return Match{r, a, source, certainty(a, source)}, true
+		source := p.match(a)
+		if source == nil {
+			continue
+		}
+		m := Match{r, a, source, certainty(a, source), gradeOf(a, source)}
+		if m.Grade != Matched {
+			return m, true
+		}
+		if m.Certainty = min(m.Certainty, Likely); best.Rule == nil {
+			best = m
 		}
 	}
-	return Match{}, false
+	return best, best.Rule != nil
 }
 
 func certainty(a, source *act.Act) Certainty {
