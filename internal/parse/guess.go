@@ -46,6 +46,9 @@ var signatures = sync.OnceValue(func() []signature {
 	}
 })
 
+// A guess looks at this many lines, and at this much of each.
+const sampleLines, sampleBytes = 40, 240
+
 // A tally counts the lines at the start of some text that suggest each language.
 type tally struct {
 	first Lang // of the first line
@@ -55,9 +58,8 @@ type tally struct {
 }
 
 // count samples text that names no language. A file that something runs is read
-// in the language of what runs it, and any block is still searched for commands.
+// in the language of what runs it, and the whole of a block is searched by [ProgramIn].
 func count(text string) tally {
-	const sampleLines, sampleBytes = 40, 240
 	var t tally
 	votes := make(map[Lang]int, 4)
 	continued := false
@@ -92,6 +94,17 @@ func guess(text string) Lang {
 		return t.first
 	case t.votes*2 >= t.lines, t.best != Shell && t.votes*4 >= t.lines:
 		return t.best
+	}
+	return None
+}
+
+// ProgramIn returns Python or JavaScript if any line of the text belongs to one, and otherwise None.
+func ProgramIn(text string) Lang {
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if lang := guessLine(line[:min(len(line), sampleBytes)]); lang == Python || lang == JavaScript {
+			return lang
+		}
 	}
 	return None
 }

@@ -28,7 +28,7 @@ func (e *evaluator) call(n *Node) Value {
 	}
 	result := e.invokeAny(e.method(c.Receiver, method), c)
 	for other := c.Receiver.or; other != nil; other = other.or {
-		if other.Name != "" || other.Kind == Text {
+		if (other.Name != "" || other.Kind == Text) && e.affordCall(&c) {
 			c.Receiver = *other
 			result = e.either(result, e.invoke(e.method(*other, method), c))
 		}
@@ -76,7 +76,7 @@ func (e *evaluator) invokeAny(callee Value, c Call) Value {
 	e.noteBlindCall(callee, &c)
 	result := e.invoke(callee, c)
 	for other := callee.or; other != nil; other = other.or {
-		if other.known() {
+		if other.known() && e.affordCall(&c) {
 			result = e.either(result, e.invoke(*other, c))
 		}
 	}
@@ -188,7 +188,7 @@ func (e *evaluator) recordAlternatives(c *Call, result origin) (calls []*Call) {
 	}
 	for i, arg := range c.Args[:min(varied, len(c.Args))] {
 		for other := arg.or; other != nil; other = other.or {
-			if other.Kind != Text && other.Kind != List && arg.Kind != Text {
+			if other.Kind != Text && other.Kind != List && arg.Kind != Text || !e.affordCall(c) {
 				continue
 			}
 			again := *c

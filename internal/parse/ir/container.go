@@ -137,7 +137,10 @@ func qualify(owner, name string) string {
 	if len(name) > maxName || strings.Contains(name, Hole) {
 		name = "?"
 	}
-	if owner == "" || len(owner) > maxName {
+	if len(owner) > maxName {
+		module, _, _ := strings.Cut(owner[:maxName], ".")
+		owner = module[:min(len(module), maxName/2)] + ".?"
+	} else if owner == "" {
 		owner = "?"
 	}
 	return owner + "." + name

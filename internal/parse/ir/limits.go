@@ -17,7 +17,7 @@ const (
 	maxAlternatives = 8        // values that a variable may have after branches
 
 	// maxName bounds the bytes in a dotted name. No library's is so long, and a
-	// longer one is that of an unknown object, whose methods are still listed.
+	// longer one keeps its module and its method.
 	maxName = 200
 
 	// Values this small stay whole even when the allowance is spent.
@@ -87,6 +87,13 @@ func (b *budget) afford(v Value) Value {
 	}
 	v.Text = shorten(v.Text)
 	return v
+}
+
+// affordCall charges for listing a call once more, for another value of its callee or an argument.
+func (b *budget) affordCall(c *Call) bool {
+	const callWeight = 256
+	b.bytes -= callWeight + itemWeight*len(c.Args)
+	return b.bytes > 0
 }
 
 // tooCostly charges for computing a result from v, and reports whether that is

@@ -2,6 +2,8 @@ package js
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tdewolff/parse/v2"
 	lex "github.com/tdewolff/parse/v2/js"
@@ -92,6 +94,11 @@ func (s *scanner) step() bool {
 	if rest[0] == '@' { // a decorator, which the lexer does not know
 		s.skip(1)
 		s.emit(symbol, "@")
+		return true
+	}
+	if r, size := utf8.DecodeRuneInString(rest); r >= utf8.RuneSelf && unicode.In(r, unicode.So, unicode.Po) { // as in prose, and no fault to pay for
+		s.Partial = true
+		s.skip(size)
 		return true
 	}
 	if rest[0] == '<' && s.operand && s.atElement() {

@@ -34,6 +34,9 @@ type Meter interface {
 	Borrow(n int) bool
 }
 
+// CopiesPerByte is how many bytes can be copied or searched for the work of reading one as code.
+const CopiesPerByte = 32
+
 // Spend takes n from what is left or else from the meter. If neither has that
 // much, l is reached and it returns false.
 func Spend(m Meter, left *int, n int, l Limit) bool {

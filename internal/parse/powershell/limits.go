@@ -3,14 +3,12 @@ package powershell
 import "github.com/skilltest/skilltest/internal/parse/limit"
 
 const (
-	maxValue     = 4096 // bounds a variable's text, or it could double each line
 	maxItems     = 32   // bounds what is remembered of a list
 	maxNesting   = 1000 // bounds the stack
 	maxRecursion = 2    // bounds the calls of one function that are open at once
 )
 
 var (
-	limitValue   = limit.Of(maxValue, "bytes in a PowerShell value")
 	limitItems   = limit.Of(maxItems, "items in a PowerShell list")
 	limitNesting = limit.Of(maxNesting, "levels of nested PowerShell")
 )
@@ -20,11 +18,11 @@ const limitWork limit.Limit = "work for a PowerShell script of its size"
 // A budget keeps the work linear in the size of the script.
 type budget struct {
 	source   int // bytes of functions that may still be walked again
-	expanded int // bytes of text that may still be built or read from variables
+	expanded int // bytes of text that may still be built or read from variables; a value could double each line
 }
 
 func newBudget(script string) budget {
-	return budget{source: 4 * len(script), expanded: 32 * len(script)}
+	return budget{source: 4 * len(script), expanded: 8 * len(script)}
 }
 
 // spend takes n from one part of the budget, and reports whether that much was left.

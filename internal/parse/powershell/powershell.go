@@ -157,10 +157,7 @@ func (w *walker) assign(name, operator string) value {
 	if operator == "+=" {
 		v = unknown(w.vars[variable].Flow.With(v.Flow))
 	}
-	if len(v.Text) > maxValue {
-		w.sys.Dropped(limitValue, v.Text)
-	}
-	if v.bare = false; v.Text == "" || len(v.Text) > maxValue {
+	if v.bare = false; v.Text == "" {
 		v.Text = ir.Hole
 	}
 	w.vars[variable] = v

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/limit"
 	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
@@ -226,11 +227,7 @@ func (w *walker) extend(items, more []shell.Word) []shell.Word {
 // text is joined to each.
 func (w *walker) concat(a, b value) value {
 	glue := func(x, y string) string {
-		if !w.spend(&w.budget.expanded, len(x)+len(y)) {
-			return ir.Hole
-		}
-		if len(x)+len(y) > maxValue {
-			w.sys.Dropped(limitValue, x+y)
+		if !w.spend(&w.budget.expanded, (len(x)+len(y))/limit.CopiesPerByte) {
 			return ir.Hole
 		}
 		return x + y

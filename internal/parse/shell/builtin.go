@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/limit"
 )
 
 // call walks a simple command. Those that only move values about are done here.
@@ -17,6 +18,9 @@ func (w *walker) call(c *syntax.CallExpr, in Word) Word {
 	args := w.fields(c.Args)
 	if len(args) == 0 {
 		return Word{}
+	}
+	if !w.spend(&w.budget.expanded, len(in.Text)/limit.CopiesPerByte) { // every command of a block is given the same
+		in = Unknown(in.Flow)
 	}
 	if alias, ok := w.aliases[args[0].Text]; ok && w.spend(&w.budget.expanded, len(alias)) {
 		args = append(split(Word{Text: alias}), args[1:]...)
@@ -53,7 +57,7 @@ func (w *walker) call(c *syntax.CallExpr, in Word) Word {
 		if len(args) < 4 || args[1].Text != "-v" {
 			return printed(args)
 		}
-		w.set(args[2].Text, w.bounded(printed(append(args[:1:1], args[3:]...))))
+		w.set(args[2].Text, printed(append(args[:1:1], args[3:]...)))
 	default:
 		out := w.sys.Run(Command{w.at(c), args, in, w.captured})
 		w.after(c, args)

@@ -3,7 +3,6 @@ package shell
 import (
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/skilltest/skilltest/internal/parse/ir"
 	"github.com/skilltest/skilltest/internal/parse/limit"
 )
 
@@ -13,8 +12,6 @@ const (
 	maxNesting = 2000
 	// maxRecursion bounds the calls of one function that are open at once.
 	maxRecursion = 2
-	// maxValue bounds a value, or it could double each line.
-	maxValue = 4096
 	// maxFolder bounds a folder's name, which is copied into every path in it.
 	maxFolder = 1024
 )
@@ -22,7 +19,6 @@ const (
 var (
 	limitNesting   = limit.Of(maxNesting, "levels of nested or chained shell syntax")
 	limitRecursion = limit.Of(maxRecursion, "recursive calls")
-	limitValue     = limit.Of(maxValue, "bytes in a shell value")
 	limitFolder    = limit.Of(maxFolder, "bytes in the name of a working folder")
 )
 
@@ -31,7 +27,7 @@ const limitWork limit.Limit = "work for a shell script of its size"
 // A budget keeps the work linear in the size of the script.
 type budget struct {
 	source   int // bytes that may still be walked a second time, for a loop or a call
-	expanded int // bytes that variables, aliases and braces may still expand to
+	expanded int // bytes that variables, aliases and braces may still expand to; a value could double each line
 }
 
 func newBudget(script string) budget {
@@ -44,13 +40,4 @@ func (w *walker) spend(left *int, n int) bool { return limit.Spend(w.sys, left, 
 // afford charges for walking a node again.
 func (w *walker) afford(n syntax.Node) bool {
 	return w.spend(&w.budget.source, int(n.End().Offset())-int(n.Pos().Offset()))
-}
-
-// bounded returns a value that a variable can hold.
-func (w *walker) bounded(value Word) Word {
-	if len(value.Text) > maxValue {
-		w.sys.Dropped(limitValue, value.Text)
-		value.Text = ir.Hole
-	}
-	return value
 }

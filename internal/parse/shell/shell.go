@@ -114,24 +114,28 @@ type trap struct {
 
 func (w *walker) at(n syntax.Node) Place { return Place{cmp.Or(w.pinned, int(n.Pos().Line())), w.dir} }
 
-func (w *walker) list(stmts []*syntax.Stmt, in Word) (out Word) {
-	for _, s := range stmts {
-		out = w.join(out, w.stmt(s, in))
+func (w *walker) list(stmts []*syntax.Stmt, in Word) Word {
+	outputs := make([]Word, len(stmts))
+	for i, s := range stmts {
+		outputs[i] = w.stmt(s, in)
 	}
-	return out
+	return w.join(outputs...)
 }
 
-// join is the output of two commands in turn.
-func (w *walker) join(a, b Word) Word {
-	flow := a.Flow.With(b.Flow)
-	switch {
-	case a.Text == "" || b.Text == "":
-		return Word{a.Text + b.Text, flow}
-	case len(a.Text) > maxValue:
-		w.sys.Dropped(limitValue, b.Text)
-		return Word{a.Text, flow}
+// join is the output of commands in turn.
+func (w *walker) join(outputs ...Word) (out Word) {
+	var texts []string
+	size := 0
+	for _, o := range outputs {
+		if out.Flow = out.Flow.With(o.Flow); o.Text != "" {
+			texts, size = append(texts, o.Text), size+len(o.Text)
+		}
 	}
-	return Word{a.Text + "\n" + b.Text, flow}
+	if len(texts) > 1 && !w.spend(&w.budget.expanded, size/limit.CopiesPerByte) {
+		return Unknown(out.Flow)
+	}
+	out.Text = strings.Join(texts, "\n")
+	return out
 }
 
 // capture walks statements in a subshell, for the sake of their output.
@@ -221,7 +225,7 @@ func (w *walker) inside(node syntax.Node) (flow act.Flow) {
 	return flow
 }
 
-func (w *walker) loop(c *syntax.ForClause, in Word) (out Word) {
+func (w *walker) loop(c *syntax.ForClause, in Word) Word {
 	each, ok := c.Loop.(*syntax.WordIter)
 	if !ok {
 		w.inside(c.Loop)
@@ -231,22 +235,25 @@ func (w *walker) loop(c *syntax.ForClause, in Word) (out Word) {
 	if len(items) == 0 {
 		items = []Word{Unknown(nil)}
 	}
+	var outputs []Word
 	for i, item := range items {
 		if i == 0 || w.afford(c) {
 			w.set(each.Name.Value, Filtered(item))
-			out = w.join(out, w.list(c.Do, in))
+			outputs = append(outputs, w.list(c.Do, in))
 		}
 	}
-	return out
+	return w.join(outputs...)
 }
 
 func (w *walker) assign(assigns []*syntax.Assign) {
 	for _, a := range assigns {
 		value := w.word(a.Value)
 		if a.Array != nil {
+			items := []Word{value}
 			for _, e := range a.Array.Elems {
-				value = w.join(value, w.word(e.Value))
+				items = append(items, w.word(e.Value))
 			}
+			value = w.join(items...)
 		}
 		if a.Name == nil || a.Naked {
 			continue
@@ -254,10 +261,12 @@ func (w *walker) assign(assigns []*syntax.Assign) {
 		if old := w.vars[a.Name.Value]; a.Append && a.Array != nil {
 			value = w.join(old, value)
 		} else if a.Append {
-			value = Word{old.Text + value.Text, old.Flow.With(value.Flow)}
+			if value.Flow = old.Flow.With(value.Flow); w.spend(&w.budget.expanded, len(old.Text)/limit.CopiesPerByte) {
+				value.Text = old.Text + value.Text
+			}
 		}
 		// An empty value is nearly always filled in later, in some branch.
-		if value = w.bounded(value); value.Text == "" {
+		if value.Text == "" {
 			value.Text = ir.Hole
 		}
 		w.set(a.Name.Value, value)

@@ -67,12 +67,15 @@ func (v argv) match(when []table.Condition) (argv, bool) {
 	return v, ok
 }
 
-// from returns every word from that index on.
-func (v argv) from(index int) (rest []argument) {
-	for i, w := range v.words[index:] {
-		rest = append(rest, argument{Word: w, index: index + i})
+// code is like pick, for words that are run: options after the first operand are then the code's own.
+func (v argv) code(selectors []string) (words []argument) {
+	if selectors[0] != "args" || len(v.operands) == 0 {
+		return v.pick(selectors)
 	}
-	return rest
+	for _, w := range v.words[v.operands[0].index:] {
+		words = append(words, argument{Word: w})
+	}
+	return words
 }
 
 // pick returns the arguments that the selectors choose.

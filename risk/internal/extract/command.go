@@ -125,11 +125,7 @@ func (s *scope) effect(c shell.Command, v argv, e table.Effect, data shell.Word)
 	case "runs":
 		return s.wrapped(c, v, e, data)
 	case "evaluates":
-		code := joinWords(v.pick(e.Selectors))
-		if e.Selectors[0] == "args" && len(v.operands) > 0 { // options after the first are the code's own
-			code = joinWords(v.from(v.operands[0].index))
-		}
-		return s.evaluate(c.Place, parse.Shell, code, c.Stdin)
+		return s.evaluate(c.Place, parse.Shell, joinWords(v.code(e.Selectors)), c.Stdin)
 	case "scripts":
 		return s.evaluate(c.Place, parse.Lang(e.Language), orInput(v.pick(e.Selectors), c.Stdin), shell.Word{})
 	case "unpacks":

@@ -177,8 +177,9 @@ func (s *scope) callAcross(lang parse.Lang, p *ir.Program, flows *tracker) {
 			var due []*ir.Call
 			for _, call := range calls[module.Path] {
 				given := len(flows.into(call.Inputs()...))
-				if before, done := tried[call]; (!done || given > before) && (given > 0 || s.yieldsSources(module)) {
-					tried[call], due = given, append(due, call)
+				before, done := tried[call]
+				if tried[call] = given; given > before || !done && (s.yieldsSources(module) || slices.ContainsFunc(call.Inputs(), isAttackText)) {
+					due = append(due, call)
 				}
 			}
 			if len(due) > 0 && s.descend(&s.budget.rereads, len(p.Calls), limitRereads) { // flows are then computed anew
@@ -188,6 +189,8 @@ func (s *scope) callAcross(lang parse.Lang, p *ir.Program, flows *tracker) {
 		}
 	}
 }
+
+func isAttackText(v ir.Value) bool { return v.Kind == ir.Text && couldAttack(v.Text) }
 
 func (s *scope) moduleScript(lang parse.Lang, module string) parse.Script {
 	endings := []string{"", ".js", ".mjs", ".cjs", ".ts", "/index.js"}

@@ -128,7 +128,7 @@ var callees = sync.OnceValue(func() map[string]bool {
 })
 
 // couldAttack reports whether text, or a part of it that a shell or a quotation
-// sets apart, is a path worth attacking, or a command that uses one or an address.
+// sets apart, is a path worth attacking, or a command that could do harm.
 // A sentence that mentions them is neither.
 func couldAttack(text string) bool {
 	remote := strings.Contains(text, "://")
@@ -137,10 +137,45 @@ func couldAttack(text string) bool {
 		for len(words) > 1 && catalog.IsAssignment(words[0]) {
 			words = words[1:]
 		}
-		command := len(words) > 0 && catalog.Program(path.Base(words[0])) != nil
-		if command && remote && containsAny(part, []string{"curl", "wget"}) || (command || len(words) == 1) && slices.ContainsFunc(words, isTarget) {
+		if len(words) == 1 && isTarget(words[0]) || len(words) > 0 && isHarmfulCommand(words, remote) {
 			return true
 		}
+	}
+	return false
+}
+
+// isHarmfulCommand reports whether a known program is given a target, a host to
+// reach or a root to delete. If remote, an address may lie in another part.
+func isHarmfulCommand(words []string, remote bool) bool {
+	rows := catalog.Program(path.Base(words[0]))
+	if rows == nil {
+		return false
+	}
+	command := shell.Command{Args: make([]shell.Word, len(words))}
+	for i, word := range words {
+		command.Args[i].Text = word
+	}
+	parsed := parseArgv(command, rows)
+	for _, row := range rows {
+		v, holds := parsed.match(row.When)
+		for _, e := range row.Effects {
+			if holds && harms(v, e, remote) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(words[1:], isTarget)
+}
+
+func harms(v argv, e table.Effect, remote bool) bool {
+	switch capability := behavior.Capability(e.Verb); {
+	case act.OnHost(capability):
+		return remote && slices.Contains(e.Selectors, "urls") ||
+			slices.ContainsFunc(v.pick(e.Selectors), func(a argument) bool { return a.index > 0 && isURL(a.Text) })
+	case capability == behavior.FileDelete:
+		return slices.ContainsFunc(v.pick(e.Selectors), func(a argument) bool {
+			return slices.Contains([]string{"", "~", "$HOME", "${HOME}"}, strings.TrimRight(a.Text, "/*"))
+		})
 	}
 	return false
 }

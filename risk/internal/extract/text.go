@@ -10,6 +10,7 @@ import (
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/catalog"
+	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/limit"
 	"github.com/skilltest/skilltest/internal/parse/shell"
 )
@@ -42,13 +43,19 @@ func unquote(line string) string {
 }
 
 // commandLines reads a block in no stated language, of which only the lines
-// that start like a command count.
+// that start like a command count, and any harm done by a program among the rest.
 func (s *scope) commandLines(text string) {
 	eachLine(text, func(n int, line string) {
 		if line = strings.TrimPrefix(strings.TrimSpace(line), "$ "); isCommand(line) {
 			s.line(n, line)
 		}
 	})
+	if !reachesOut(text) {
+		return
+	}
+	if lang := parse.ProgramIn(text); lang != parse.None {
+		s.keepHarmful(func() { s.source(lang, text, shell.Word{}) })
+	}
 }
 
 // isCommand reports whether text is a known program or a path, with arguments.

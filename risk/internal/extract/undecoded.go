@@ -11,7 +11,7 @@ import (
 	"github.com/skilltest/skilltest/internal/parse/unpack"
 )
 
-// undecodedScripts reports the files that are named as scripts and are not text.
+// undecodedScripts reports the files that are run or named as scripts, and are not text.
 // Like any script, one counts if something runs it or if an agent might pick it.
 func (r *reader) undecodedScripts() {
 	run := map[string]bool{}
@@ -19,12 +19,14 @@ func (r *reader) undecodedScripts() {
 		run[v.path] = run[v.path] || v.intent == act.Reachable
 	}
 	for _, f := range r.skill.Files() {
-		if _, script := r.scripts[f.Path]; script || f.Link != "" || !catalog.IsScriptExtension(path.Ext(f.Path)) {
+		named := catalog.IsScriptExtension(path.Ext(f.Path))
+		if _, script := r.scripts[f.Path]; script || f.Link != "" || !named && !run[f.Path] {
 			continue
 		}
 		// A known format is judged as that, and "._name" is how macOS stores the attributes of "name".
-		other := unpack.Identify(f.Data) != "" || strings.HasPrefix(path.Base(f.Path), "._")
-		if _, isText := f.Text(); !isText && (run[f.Path] || r.linked[f.Path] || !other && !inSampleFolder(f.Path)) {
+		unknown := unpack.Identify(f.Data) == ""
+		picked := unknown && !inSampleFolder(f.Path) && !strings.HasPrefix(path.Base(f.Path), "._")
+		if _, isText := f.Text(); !isText && (run[f.Path] && (named || unknown) || named && (picked || r.linked[f.Path])) {
 			r.scope(f.Path, 1, "").Reached(limit.Encodings)
 		}
 	}
