@@ -9,11 +9,15 @@ import (
 // maxPlaceholder bounds the search for a placeholder's end. A longer one stays as it is written.
 const maxPlaceholder = 100
 
+// foreign matches, inside a character class, whatever is not ASCII. None of it means anything to a shell.
+const foreign = `\x{80}-\x{10FFFF}`
+
 var (
 	// A placeholder holds no "$", ";" or "&", so respelling one hides no command.
-	angled   = lazy.Regexp(`^<((?:[A-Za-z]|/path)(?:[\w .,:/|=@'+*-]*[\w.*])?)>`)
-	braced   = lazy.Regexp(`^\{\{ ?([A-Za-z][\w.-]*) ?\}\}|^\{([A-Za-z][\w-]*(?:\.\w+)?)\}`)
-	optional = lazy.Regexp(`^\[(?:-|<|[A-Za-z][A-Za-z_ ])(?:[\w .,:/=<>"-]|\w\|[\w-]|\[[\w .=<>-]*\])*\](?:\.\.\.)?`)
+	angled = lazy.Regexp(`^<((?:[A-Za-z` + foreign + `]|/path|\d+[A-Za-z% -])` +
+		`(?:(?:[\w .,:/|=@'+*%?` + foreign + `-]|\b ?\([\w .,/-]*\)|\[[\w ,.:=-]*\])*(?:[\w.*%?` + foreign + `]|\b ?\([\w .,/-]*\)|\[[\w ,.:=-]*\]))?)>`)
+	braced   = lazy.Regexp(`^\{\{ ?([A-Za-z][\w.-]*) ?\}\}|^\{([A-Za-z` + foreign + `][\w` + foreign + `-]*(?:\.\w+)?)\}`)
+	optional = lazy.Regexp(`^\[(?:-|<|[` + foreign + `]|[A-Za-z][A-Za-z_ ])(?:[\w .,:/=<>"` + foreign + `-]|\w\|[\w-]|\[[\w .=<>` + foreign + `-]*\])*\](?:\.\.\.)?`)
 	// These parse as they are, and are only reported.
 	spelledOut = lazy.Regexp(`^(?:[./~]*path/to/[\w./-]*|(?:YOUR|your)[_-][\w-]+)`)
 )
@@ -168,6 +172,6 @@ func (n *normalizer) report(word string) {
 // wordFor makes one plain word of a placeholder's text, or of its first choice.
 func wordFor(text string) string {
 	text, _, _ = strings.Cut(text, "|")
-	word := strings.Join(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" ,'*=:", r) }), "-")
+	word := strings.Join(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" ,'*=:%?()[]", r) }), "-")
 	return strings.TrimRight(word, ".-")
 }
