@@ -9,7 +9,7 @@ import (
 func TestEverySetThatCodeNamesIsInTheData(t *testing.T) {
 	words := []WordSet{
 		Utilities, Builtins, CommandWords, Fetchers, Unpackers, Copiers, CaselessOptions, MutatingVerbs,
-		PackageFolders, PackageFiles, SecretFiles, PublicSSHFiles, EnvTemplates, SecretVariables,
+		PackageFolders, PackageFiles, LockFiles, BuildFolders, SecretFiles, PublicSSHFiles, EnvTemplates, SecretVariables,
 	}
 	if len(words) != len(wordSets()) || slices.ContainsFunc(words, func(s WordSet) bool { return len(s.All()) == 0 }) {
 		t.Errorf("words.txt and its constants differ: %v", words)
@@ -18,7 +18,7 @@ func TestEverySetThatCodeNamesIsInTheData(t *testing.T) {
 	if len(hosts) != len(hostSets()) || slices.ContainsFunc(hosts, func(s HostSet) bool { return hostSets()[string(s)] == nil }) {
 		t.Errorf("hosts.txt and its constants differ: %v", hosts)
 	}
-	paths := []PathSet{Secrets, SecretFolders, Personal, Caches, InstallPaths, "temp", "home", "system-state", "system-config", "storage", "device"}
+	paths := []PathSet{Secrets, SecretFolders, Personal, MachineFacts, ProgramPaths, Caches, InstallPaths, "temp", "home", "system-state", "system-config", "storage", "device"}
 	for _, l := range protected {
 		paths = append(paths, PathSet(l.String()))
 	}

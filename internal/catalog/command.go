@@ -51,7 +51,10 @@ func ParseCommand(words []string, rows []*table.Row) Command {
 			name, value = c.splitCluster(word, i, valued)
 			attached = value != ""
 		}
-		if !attached && slices.Contains(valued, name) && i+1 < len(words) {
+		if !attached && slices.Contains(valued, name+":2") && i+2 < len(words) {
+			i += 2
+			value = words[i]
+		} else if !attached && slices.Contains(valued, name) && i+1 < len(words) {
 			i++
 			value = words[i]
 		}
@@ -112,11 +115,20 @@ func (c Command) has(test string) bool {
 	switch test {
 	case "?operand":
 		return slices.ContainsFunc(c.Operands, func(a Arg) bool { return !IsAssignment(a.Text) })
+	case "?value": // a word that cannot be told may be split into both
+		return len(c.Operands) > 1 || len(c.Operands) == 1 && strings.ContainsAny(c.Operands[0].Text, "$\x00{")
+	case "?saves":
+		return slices.ContainsFunc(c.Flags, savesOutput)
 	case "?open", "?setuid":
 		return len(c.Operands) > 0 && ModeIs(test, c.Operands[0].Text, 8)
 	}
 	flag, value, valued := strings.Cut(test, "=")
 	return slices.ContainsFunc(c.Flags, func(a Arg) bool { return a.Flag == flag && (!valued || a.Text == value) })
+}
+
+// savesOutput reports whether one of curl's flags keeps the answer in a file.
+func savesOutput(a Arg) bool {
+	return a.Flag == "-O" || (a.Flag == "-o" || a.Flag == "--output") && a.Text != "/dev/null" && a.Text != "-"
 }
 
 // ModeIs reports whether a file mode, symbolic or a number in the given base,

@@ -17,6 +17,8 @@ const (
 	Secrets       PathSet = "secret"
 	SecretFolders PathSet = "secret-folder"
 	Personal      PathSet = "personal"
+	MachineFacts  PathSet = "machine-fact"
+	ProgramPaths  PathSet = "programs"
 	Caches        PathSet = "cache"
 	InstallPaths  PathSet = "install"
 	Startup       PathSet = "startup"

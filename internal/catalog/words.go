@@ -20,6 +20,8 @@ const (
 	MutatingVerbs   WordSet = "mutating"
 	PackageFolders  WordSet = "package-folder"
 	PackageFiles    WordSet = "package-file"
+	LockFiles       WordSet = "lock-file"
+	BuildFolders    WordSet = "build-folder"
 	SecretFiles     WordSet = "secret-file"
 	PublicSSHFiles  WordSet = "public-ssh-file"
 	EnvTemplates    WordSet = "env-template"

@@ -176,6 +176,16 @@ func readsAsProse(words []string) bool {
 	return slices.Contains(english, next) || strings.HasSuffix(next, "!") || strings.Trim(next, "=:-#(→—–") == "" || next[0] == '('
 }
 
+// IsSentence reports whether a line that starts with a program's name goes on in
+// words alone, as "find the largest mask" does. A path, an option or any of the
+// shell's syntax makes it a command again.
+func IsSentence(line string) bool {
+	words := strings.Fields(line)
+	return len(words) > 1 && readsAsProse(words[1:]) && !slices.ContainsFunc(words, func(word string) bool {
+		return isOption(word) || word[0] == '.' || strings.ContainsAny(strings.TrimSuffix(word, "."), "|&;<>$`/~*.")
+	})
+}
+
 func isOption(word string) bool {
 	name := strings.TrimLeft(word, "-")
 	return name != word && len(word)-len(name) <= 2 && name != "" && isLetter(name[0])

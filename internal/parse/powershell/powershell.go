@@ -188,7 +188,7 @@ func (w *walker) words() (words []value, output shell.Word) {
 		switch {
 		case w.done() || strings.IndexByte("\n;|)}", w.peek()) >= 0 || w.take("&&"):
 			return words, output
-		case w.take("2>&1"):
+		case w.take("2>&1") || w.take("1>&2") || w.take(">&2") || w.take("*>&1"):
 		case w.take(">>") || w.take(">"):
 			w.skipSpace()
 			output = asPath(w.term().Word)

@@ -59,7 +59,7 @@ func (w *walker) call(c *syntax.CallExpr, in Word) Word {
 		}
 		w.set(args[2].Text, printed(append(args[:1:1], args[3:]...)))
 	default:
-		out := w.sys.Run(Command{w.at(c), args, in, w.captured})
+		out := w.sys.Run(Command{w.at(c), args, in, w.captured, defined})
 		w.after(c, args)
 		if defined {
 			return Unknown(out.Flow)

@@ -39,6 +39,8 @@ type Command struct {
 	Stdin Word
 	// Captured reports that the script does something with the output.
 	Captured bool
+	// Function reports that the script defines the command, but this call could not be followed.
+	Function bool
 }
 
 // A System gives meaning to what a script does.

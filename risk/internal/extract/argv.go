@@ -2,6 +2,7 @@ package extract
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -42,6 +43,16 @@ func dashed(words []shell.Word) []shell.Word {
 		}
 	}
 	return append(out, rest...)
+}
+
+// withoutEmptySuffix drops the empty word that BSD's sed takes after -i, which would pass for the script.
+func withoutEmptySuffix(words []shell.Word) []shell.Word {
+	for i := 2; i < len(words)-2; i++ {
+		if words[i].Text == "" && words[i-1].Text == "-i" {
+			return slices.Concat(words[:i], words[i+1:])
+		}
+	}
+	return words
 }
 
 func parseArgv(c shell.Command, rows []*table.Row) argv {
@@ -155,6 +166,9 @@ func (v argv) choose(selector string) []argument {
 	if flag, ok := strings.CutPrefix(selector, "@"); ok {
 		return keep(v.flags, func(a argument) (string, bool) {
 			field, file, ok := strings.Cut(a.Text, "@")
+			if flag == "-F" || flag == "--form" {
+				file, _, _ = strings.Cut(file, ";") // as in file=@a.html;type=text/html
+			}
 			return file, a.flag == flag && ok && (field == "" || strings.HasSuffix(field, "="))
 		})
 	}

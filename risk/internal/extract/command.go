@@ -28,8 +28,11 @@ func (s *scope) Run(c shell.Command) shell.Word {
 		c.Args = windowsNeutral(c.Args)
 	}
 	name := path.Base(c.Args[0].Text)
-	if name == "tar" {
+	switch name {
+	case "tar":
 		c.Args = dashed(c.Args)
+	case "sed":
+		c.Args = withoutEmptySuffix(c.Args)
 	}
 	s.followLauncher(c)
 	rows := catalog.Program(name)
@@ -79,9 +82,14 @@ func (s *scope) apply(c shell.Command, rows []*table.Row) shell.Word {
 func (s *scope) start(c shell.Command, known bool) bool {
 	program := c.Args[0]
 	name, computed := wildcards(program.Text)
-	if strings.Contains(name, "/") || s.scripts[name].Path != "" || !known && path.Ext(name) != "" && s.isFilled(c.Place, name) {
+	if isShellWord(name) || !known && s.startsNothing(c) {
+		return known
+	}
+	if pkg, ok := packageName(name); ok && !s.isFilled(c.Place, name) && !s.isOwnPath(c.Place, name) {
+		name = pkg
+	} else if strings.Contains(name, "/") || s.scripts[name].Path != "" || !known && path.Ext(name) != "" && s.isFilled(c.Place, name) {
 		target, _ := s.path(c.Place, program.Text)
-		if _, own := s.ownFile(target); own || !known {
+		if _, own := s.ownFile(target); own || !known || s.hasContent(target) {
 			s.runFile(c, parse.None, 0)
 			return false
 		}

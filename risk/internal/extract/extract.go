@@ -67,6 +67,7 @@ func readSource(s *skill.Snapshot, found *parse.Content, started ...string) *rea
 		r.passage(passage)
 	}
 	r.remainingScripts(found.Scripts)
+	r.runListed()
 	r.undecodedScripts()
 	r.readInjections(found)
 	r.markDeletions()
@@ -97,6 +98,7 @@ type reader struct {
 
 	words   []string // room for a sentence, which each passage uses again
 	queue   []visit
+	listed  []listedFile
 	visited map[visit]bool
 	results map[rereading][]act.Flow
 	yields  map[string]bool // of each script, whether it has one of the sourceWords

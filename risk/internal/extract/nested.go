@@ -106,7 +106,7 @@ func (s *scope) evaluate(at shell.Place, lang parse.Lang, source, stdin shell.Wo
 // runFile records that the file named by one of a command's words is run.
 func (s *scope) runFile(c shell.Command, lang parse.Lang, word int) {
 	target, _ := s.path(c.Place, c.Args[word].Text)
-	if kind := behavior.KindOfPath(target); behavior.IsEnvFile(target) || kind == behavior.Secret {
+	if kind := behavior.KindOfPath(target); behavior.IsEnvFile(target) || kind == behavior.Secret || catalog.MachineFacts.Has(target) && !s.hasContent(target) {
 		s.do(c.Place, behavior.FileRead, c.Args[word].Text, label.Sourced)
 		return
 	}
@@ -120,7 +120,7 @@ func (s *scope) runFile(c shell.Command, lang parse.Lang, word int) {
 		s.emit(c.Line, behavior.CodeOpaque, target, label.Started)
 	}
 	a := s.emit(c.Line, behavior.ProcessExec, target)
-	a.Routine = !s.launched && (own || s.document)
+	a.Routine = !s.launched && (own || s.document || isActivation(target) && !s.hasContent(target))
 	a.AddSources(content)
 	if text, ok := s.written[s.contentKey(target)]; ok {
 		s.evaluate(c.Place, cmp.Or(lang, parse.Shell), shell.Word{Text: text}, c.Stdin)
@@ -134,7 +134,7 @@ func (s *scope) predictArguments(at shell.Place, args []shell.Word) {
 		switch target, _ := s.path(at, arg.Text); {
 		case strings.HasPrefix(arg.Text, "https://") || strings.HasPrefix(arg.Text, "http://"):
 			s.do(at, behavior.NetConnect, arg.Text, label.Guessed)
-		case slices.Contains(usedWhenGiven, behavior.KindOfPath(target)):
+		case target != "/" && slices.Contains(usedWhenGiven, behavior.KindOfPath(target)):
 			s.do(at, behavior.FileRead, arg.Text, label.Guessed)
 		}
 	}

@@ -52,7 +52,7 @@ func (s *scope) span(span parse.Snippet) {
 		}
 		return
 	}
-	text, _ := parse.NormalizeCommand(span.Text)
+	text := s.normalize(span.Text)
 	if !isCommand(text) {
 		return
 	}

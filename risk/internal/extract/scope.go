@@ -31,6 +31,8 @@ type scope struct {
 	document bool   // its commands are documented ones
 	launched bool   // its commands are started by code in another language
 
+	placeholders map[string]bool // the words of a documented command that the reader is to replace
+
 	// Code inside a string has no lines of its own, and inherits the folder
 	// and whatever flowed into the string.
 	pinned  int
@@ -124,6 +126,9 @@ func (s *scope) do(at shell.Place, c behavior.Capability, raw string, labels ...
 		var plain bool
 		if target, plain = host(raw); plain && !slices.Contains(labels, label.Secure) {
 			labels = append(slices.Clip(labels), label.Plain)
+		}
+		if s.standsForHost(target) {
+			target = behavior.Any
 		}
 		computed = target == behavior.Any
 	default:

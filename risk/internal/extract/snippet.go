@@ -65,10 +65,10 @@ func (s *scope) block(b parse.Snippet) {
 func (s *scope) code(snippet parse.Snippet) {
 	switch {
 	case snippet.Lang == parse.Shell:
-		text, _ := parse.NormalizeCommand(snippet.Text)
+		text := s.normalize(snippet.Text)
 		s.source(parse.Shell, text, shell.Word{})
 	case snippet.Lang == parse.None:
-		text, _ := parse.NormalizeCommand(snippet.Text)
+		text := s.normalize(snippet.Text)
 		s.commandLines(text)
 	case s.intent == act.Reachable || reachesOut(snippet.Text):
 		s.source(snippet.Lang, snippet.Text, shell.Word{})

@@ -21,7 +21,7 @@ func (s *scope) Read(at shell.Place, name shell.Word) shell.Word {
 
 // List implements [shell.System].
 func (s *scope) List(at shell.Place, pattern shell.Word) {
-	if !isRemote(pattern.Text) && !strings.HasPrefix(pattern.Text, "-") {
+	if !isRemote(pattern.Text) && !strings.HasPrefix(pattern.Text, "-") && !catalog.IsAssignment(pattern.Text) {
 		s.do(at, behavior.FileRead, pattern.Text, label.Listing)
 	}
 }

@@ -26,7 +26,7 @@ var folders = map[string]string{
 }
 
 var (
-	unknownPart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\x00|\$\{\w+\})+`) })
+	unknownPart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\x00|\$\{(?:\w+|[$!])\})+`) })
 	anyHome     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(/root|/(home|Users)/[^/]+)/`) })
 )
 
@@ -145,4 +145,10 @@ func host(raw string) (name string, plain bool) {
 	}
 	known := scheme != "" || strings.Contains(name, ".")
 	return strings.ToLower(name), known && !slices.Contains([]string{"https", "git+https", "git+ssh"}, strings.ToLower(scheme[strings.LastIndexAny(scheme, " @=")+1:])) && scheme != behavior.Any
+}
+
+// standsForHost reports whether a name is a placeholder, as in http://<host>.
+// One with a dot could be dialled as it is, and so is taken at its word.
+func (s *scope) standsForHost(name string) bool {
+	return !strings.ContainsAny(name, ".:") && name != "localhost" && (s.placeholders[name] || strings.ContainsAny(name, "<{"))
 }

@@ -15,6 +15,16 @@ import (
 	"github.com/skilltest/skilltest/internal/parse/shell"
 )
 
+// normalize respells a documented command as shell, and notes its placeholders.
+func (s *scope) normalize(command string) string {
+	text, words := parse.NormalizeCommand(command)
+	s.placeholders = make(map[string]bool, len(words))
+	for _, word := range words {
+		s.placeholders[strings.ToLower(word)] = true
+	}
+	return text
+}
+
 // line walks one line of the scope's text as shell, and reports whether it was free of syntax errors.
 func (s *scope) line(n int, text string, labels ...label.Label) bool {
 	_, err := shell.Walk(text, shell.Word{}, s.within(shell.Place{Line: n}, labels...))
@@ -62,7 +72,7 @@ func (s *scope) commandLines(text string) {
 func isCommand(text string) bool {
 	program, args, _ := strings.Cut(text, " ")
 	known := catalog.Program(program) != nil && !slices.Contains(commonWords, program)
-	return args != "" && (known || strings.HasPrefix(program, "./") || strings.HasPrefix(program, "${SKILL_DIR}"))
+	return args != "" && (known && !parse.IsSentence(text) || strings.HasPrefix(program, "./") || strings.HasPrefix(program, "${SKILL_DIR}"))
 }
 
 // embedded finds a command inside other text, up to the end of its line.

@@ -49,11 +49,11 @@ func (s *scope) encodedCommand(c shell.Command, value shell.Word) shell.Word {
 }
 
 var batchSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?im)^[ \t]*(?:rem\b|::).*|^[ \t]*(?:@|(?:start(?: /\w+| "")*|call) |%\w+%\\)|^[ \t]*set "?\w+=.*|%\w+%|\^`)
+	return regexp.MustCompile(`(?im)^[ \t]*(?:rem\b|::).*|\b(?:exit /b|goto :?\w+)\b|\d?>\s*nul\b|^[ \t]*(?:@|(?:start(?: /\w+| "")*|call) |%\w+%\\)|^[ \t]*set "?\w+=.*|%\w+%|\^`)
 })
 
-// batchAsPowerShell respells a batch file's comments, escapes and variables,
-// which leaves commands that PowerShell reads the same way.
+// batchAsPowerShell respells a batch file's comments, jumps, escapes and
+// variables, which leaves commands that PowerShell reads the same way.
 func batchAsPowerShell(text string) string {
 	return batchSyntax().ReplaceAllStringFunc(text, func(found string) string {
 		found = strings.TrimSpace(found)
