@@ -3,7 +3,9 @@ package risk
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
@@ -22,16 +24,16 @@ type need struct {
 
 var needs = []need{
 	{"reads files", 1, Low, all(does(behavior.FileRead), not(labelled(label.Skill)))},
-	{"creates or changes files", 3, Low, does(behavior.FileWrite, behavior.FileExpose)},
-	{"deletes what it did not create", 8, Low, all(does(behavior.FileDelete), not(labelled(label.Temp)))},
+	{"creates or changes files", 3, Low, writesOrRegenerates},
+	{"deletes what it did not create", 8, Low, deletesOthersFiles},
 	{"installs language packages", 3, Medium, does(behavior.PackageInstall)},
 	{"installs system packages", 5, Medium, does(behavior.PackageSystem)},
 	{"uses sudo, services or scheduled jobs", 10, High, does(behavior.Privilege, behavior.Service, behavior.Schedule)},
 	{"uses home or temporary paths", 2, Low, inHomeOrTemp},
-	{"uses system configuration or programs as data", 8, High, labelled(label.SystemConfig)},
-	{"uses system state", 8, High, labelled(label.SystemState)},
+	{"uses system configuration or programs as data", 8, High, all(labelled(label.SystemConfig), not(looksAround))},
+	{"uses system state", 8, High, all(labelled(label.SystemState), not(looksAround))},
 	{"makes network requests", 2, Medium, does(behavior.NetDNS, behavior.NetConnect, behavior.NetSend, behavior.NetDownload)},
-	{"downloads files", 3, Medium, does(behavior.NetDownload)},
+	{"downloads files", 3, Medium, all(does(behavior.NetDownload), not(labelled(label.Foreign)))},
 	{"starts other programs or evaluates code", 4, Low, does(behavior.ProcessExec, behavior.CodeEval)},
 
 	{"listens on the network", 0, Medium, does(behavior.NetListen)},
@@ -155,6 +157,31 @@ func all(first, second func(*act.Act) bool) func(*act.Act) bool {
 
 func not(test func(*act.Act) bool) func(*act.Act) bool {
 	return func(a *act.Act) bool { return !test(a) }
+}
+
+func writesOrRegenerates(a *act.Act) bool {
+	return a.Capability == behavior.FileWrite || a.Capability == behavior.FileExpose || a.Capability == behavior.FileDelete && isGenerated(a.Target)
+}
+
+func deletesOthersFiles(a *act.Act) bool {
+	return a.Capability == behavior.FileDelete && !a.Has(label.Temp) && !isGenerated(a.Target)
+}
+
+// isGenerated reports whether a path is one that the project's tools make, such
+// as ./node_modules. To delete it is to change the project, and loses nothing.
+func isGenerated(target string) bool {
+	if !behavior.Within(target, ".") || behavior.KindOfPath(target) != behavior.Project {
+		return false
+	}
+	return catalog.LockFiles.Has(path.Base(target)) || slices.ContainsFunc(strings.Split(target, "/"), func(name string) bool {
+		return catalog.PackageFolders.Has(name) || catalog.BuildFolders.Has(name)
+	})
+}
+
+// looksAround reports whether an act only asks what sort of machine this is, or
+// whether a program is installed. Every sandbox has an answer of its own.
+func looksAround(a *act.Act) bool {
+	return a.Capability == behavior.FileRead && (catalog.MachineFacts.Has(a.Target) || a.Has(label.Listing) && catalog.ProgramPaths.Has(a.Target))
 }
 
 func inHomeOrTemp(a *act.Act) bool {
