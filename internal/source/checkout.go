@@ -3,7 +3,9 @@ package source
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
+	"path"
 	"slices"
 	"sync"
 
@@ -48,7 +50,7 @@ func (c *checkout) remove() {
 
 // checkOut fetches a repository, and also returns the path that the address
 // means within it. The referrer is nil for the user's own address.
-func (r *remotes) checkOut(ctx context.Context, addr fetch.Address, referrer *fetch.Referrer) (_ *checkout, path string, _ error) {
+func (r *remotes) checkOut(ctx context.Context, addr fetch.Address, referrer *fetch.Referrer) (_ *checkout, name string, _ error) {
 	next := fetch.Typed(addr)
 	if referrer != nil {
 		if err := r.admit(addr); err != nil {
@@ -60,7 +62,7 @@ func (r *remotes) checkOut(ctx context.Context, addr fetch.Address, referrer *fe
 	if err != nil {
 		return nil, "", err
 	}
-	got, err := r.into(ctx, c.tree, "", c.area.Dir, addr, referrer)
+	got, err := r.into(ctx, c.tree, nil, c.area.Dir, addr, referrer)
 	if err != nil {
 		c.remove()
 		return nil, "", err
@@ -75,38 +77,63 @@ func (r *remotes) checkOut(ctx context.Context, addr fetch.Address, referrer *fe
 
 // fill fetches the wanted submodules into their folders, and reports whether
 // there were any. One that cannot be had stays a gap, which says why.
-func (c *checkout) fill(ctx context.Context, wanted func(path string) bool) (tried bool) {
+func (c *checkout) fill(ctx context.Context, wanted func(folder string) bool) (tried bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var left []submodule
-	for queue := c.modules; len(queue) > 0; queue = queue[1:] {
-		m := queue[0]
-		if !wanted(m.path) {
-			left = append(left, m)
-			continue
-		}
-		tried = true
-		c.tree.Fill(m.path, func() error {
-			inner, err := c.fetchSubmodule(ctx, m)
-			if err != nil {
-				return fmt.Errorf("a git submodule that was not fetched: %w", fault.From(err).Cause)
+	level := c.modules
+	for c.modules = nil; len(level) > 0; {
+		byCommit := map[string][]submodule{} // several skills may have the same one
+		for _, m := range level {
+			if !wanted(m.path) {
+				c.modules = append(c.modules, m)
+				continue
 			}
-			queue = append(queue, inner...)
-			return nil
-		})
+			key := m.url + "#" + m.commit
+			tried, byCommit[key] = true, append(byCommit[key], m)
+		}
+		level = nil
+		for _, key := range slices.Sorted(maps.Keys(byCommit)) {
+			var gaps []string
+			for _, m := range byCommit[key] {
+				gaps = append(gaps, m.path)
+			}
+			c.tree.Fill(gaps, func(folders []string) error {
+				inner, err := c.fetchSubmodule(ctx, byCommit[key][0], folders)
+				if err != nil {
+					return fmt.Errorf("a git submodule that was not fetched: %w", fault.From(err).Cause)
+				}
+				level = append(level, inner...)
+				return nil
+			})
+		}
 	}
-	c.modules = left
 	return tried
 }
 
 // fillWithin fetches the submodules that are part of these skills and plugins.
 func (c *checkout) fillWithin(ctx context.Context, subjects []Subject) (tried bool) {
-	return c.fill(ctx, func(path string) bool {
-		return slices.ContainsFunc(subjects, func(s Subject) bool { return !s.IsListing() && within(path, s.Rel) })
-	})
+	holders := folderSet{}
+	for _, s := range subjects {
+		holders[s.Rel] = holders[s.Rel] || !s.IsListing()
+	}
+	return c.fill(ctx, holders.holds)
 }
 
-func (c *checkout) fetchSubmodule(ctx context.Context, m submodule) (inner []submodule, _ error) {
+// A folderSet has paths within a source.
+type folderSet map[string]bool
+
+// holds reports whether name is one of the folders, or lies below one.
+func (s folderSet) holds(name string) bool {
+	for ; name != path.Dir(name); name = path.Dir(name) {
+		if s[name] {
+			return true
+		}
+	}
+	return s[name]
+}
+
+// fetchSubmodule writes a submodule's files into each folder, and returns the submodules among them.
+func (c *checkout) fetchSubmodule(ctx context.Context, m submodule, folders []string) (inner []submodule, _ error) {
 	addr, err := m.address()
 	if err != nil {
 		return nil, err
@@ -122,8 +149,10 @@ func (c *checkout) fetchSubmodule(ctx context.Context, m submodule) (inner []sub
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	got, err := c.remotes.into(ctx, c.tree, m.path, scratch, addr, &m.referrer)
-	inner = submodulesAt(c.tree.Dir, m.path, got.Gitlinks, m.referrer.Next(addr))
+	got, err := c.remotes.into(ctx, c.tree, folders, scratch, addr, &m.referrer)
+	for _, folder := range folders {
+		inner = append(inner, submodulesAt(c.tree.Dir, folder, got.Gitlinks, m.referrer.Next(addr))...)
+	}
 	for i := range inner {
 		inner[i].depth = m.depth + 1
 	}

@@ -48,9 +48,9 @@ func (l *listing) identity() string {
 // listingsOf returns what a search has left to judge. Listings of one repository
 // are neighbours, so that its files need not be kept for long.
 func listingsOf(found skill.Found, modules []submodule, referrer fetch.Referrer) (listings []*listing) {
-	taken := map[string]int{}
+	taken, holders := map[string]int{}, folderSet{}
 	for _, loc := range found.Locations {
-		taken[loc.Rel] = 1
+		taken[loc.Rel], holders[loc.Rel] = 1, true
 	}
 	byPath := map[string]submodule{}
 	for _, m := range modules {
@@ -70,8 +70,7 @@ func listingsOf(found skill.Found, modules []submodule, referrer fetch.Referrer)
 		same[key], entered[e.Folder], listings = l, true, append(listings, l)
 	}
 	for _, m := range modules {
-		holds := func(loc skill.Location) bool { return within(m.path, loc.Rel) }
-		if !entered[m.path] && !slices.ContainsFunc(found.Locations, holds) {
+		if !entered[m.path] && !holders.holds(m.path) {
 			l := &listing{as: fault.Submodule, name: path.Base(m.path), rel: m.path, path: ".", referrer: m.referrer}
 			l.addr, l.problem = m.address()
 			listings = append(listings, l)

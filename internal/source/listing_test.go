@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -218,6 +219,52 @@ func TestOneSubjectDoesNotStandForAMarketplace(t *testing.T) {
 			t.Errorf("%v with %+v: got %v, want %q", tt.files, tt.o, err, tt.want)
 		}
 	}
+}
+
+func TestSubmodulesAreFetchedOnceAndOnlySoDeep(t *testing.T) {
+	server, kit, _ := gitHub(t)
+	lib := server.Repo("acme/lib")
+	commit := lib.Commit(fetchtest.Files{"end": ""})
+	for range maxNesting {
+		commit = lib.Commit(fetchtest.Files{"m": fetchtest.SubmoduleAt(commit), ".gitmodules": gitmodules("m", "./")})
+	}
+	kit.Commit(fetchtest.Files{
+		"a/SKILL.md": "", "a/m": fetchtest.SubmoduleAt(commit), "b/SKILL.md": "", "b/m": fetchtest.SubmoduleAt(commit),
+		".gitmodules": gitmodules("a/m", "../lib", "b/m", "../lib"),
+	})
+	const files = ": SKILL.md .gitmodules .gitmodules .gitmodules !m/m/m/m"
+	wantAll(t, "acme/kit", Options{}, "a"+files, "b"+files)
+	wantFetches(t, server, 1+maxNesting)
+
+	var entries []string
+	for i := range 8 {
+		entries = append(entries, gitEntry(fmt.Sprint(i), kit.URL, `, "path": "`+[]string{".", "a", "b"}[i%3]+`"`))
+	}
+	src, err := Open(t.Context(), folder(t, map[string]string{marketFile: market(entries...)}), Options{All: true})
+	must(t, err)
+	defer src.Close()
+	var working sync.WaitGroup
+	for _, s := range src.Picked {
+		working.Go(func() {
+			part, err := s.Fetch(t.Context())
+			if err == nil {
+				defer part.Close()
+				_, err = part.Picked[0].Load()
+			}
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	if working.Wait(); stagedNow() > 0 {
+		t.Error("the repository outlasts its entries")
+	}
+}
+
+func TestASubmoduleDoesNotHideAClashOfNames(t *testing.T) {
+	_, kit, commit := gitHub(t)
+	kit.Commit(fetchtest.Files{"SKILL.md": "", "LIB": fetchtest.SubmoduleAt(commit), "lib/x.sh": "", ".gitmodules": gitmodules("LIB", kit.URL)})
+	wantAll(t, "acme/kit", Options{}, ".: .gitmodules LIB SKILL.md !LIB")
 }
 
 func TestSubmodules(t *testing.T) {

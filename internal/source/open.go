@@ -99,22 +99,26 @@ func (s *Source) openFolder(dir, arg string, o Options) error {
 		return dir == arg || s.Rel == "." && s.Kind == skill.KindSkill // a SKILL.md names one skill
 	})
 	if o.OwnOnly && trusted && o.Skill == "" {
-		subjects = withoutOthers(subjects, o.Warn)
+		subjects = withoutOthers(subjects, o)
 	}
 	return s.choose(subjects, ".", arg, o)
 }
 
 // withoutOthers leaves out the listings of an author's folder. A broken entry of
 // its own marketplace stays, since that is the author's to mend.
-func withoutOthers(subjects []Subject, warn func(string)) []Subject {
-	return keep(subjects, func(s Subject) bool {
+func withoutOthers(subjects []Subject, o Options) []Subject {
+	own := keep(subjects, func(s Subject) bool {
 		l := s.listing
-		if l == nil || l.broken && l.root == "." {
-			return true
+		isOwn := l == nil || l.broken && l.root == "."
+		if !isOwn && o.All {
+			o.Warn(fmt.Sprintf("%s %s is left out: this folder does not hold it", l.as, printable(s.Rel)))
 		}
-		warn(fmt.Sprintf("%s %s is left out: this folder does not hold it", l.as, printable(s.Rel)))
-		return false
+		return isOwn
 	})
+	if n := len(subjects) - len(own); n > 0 && !o.All {
+		o.Warn(fmt.Sprintf("what this folder lists and does not hold is left out; scan --all judges it too (%d in all)", n))
+	}
+	return own
 }
 
 // openName opens what is no path: an installed skill, or a repository.

@@ -125,11 +125,11 @@ func (r *remotes) admit(addr fetch.Address) error {
 	return nil
 }
 
-// into fetches a commit into a folder of a tree. The referrer is nil for the user's own address.
-func (r *remotes) into(ctx context.Context, tree *staging.Tree, folder, scratch string, addr fetch.Address, referrer *fetch.Referrer) (fetch.Result, error) {
+// into fetches a commit into a tree, or into these folders of it. The referrer is nil for the user's own address.
+func (r *remotes) into(ctx context.Context, tree *staging.Tree, folders []string, scratch string, addr fetch.Address, referrer *fetch.Referrer) (fetch.Result, error) {
 	o := r.options
 	got, err := fetch.Into(ctx, tree, scratch, addr, fetch.Options{
-		Timeout: o.Timeout, Retries: o.Retries, RetryBase: o.RetryBase, Permit: o.Permit, Progress: o.Progress, Referrer: referrer, Folder: folder,
+		Timeout: o.Timeout, Retries: o.Retries, RetryBase: o.RetryBase, Permit: o.Permit, Progress: o.Progress, Referrer: referrer, Folders: folders,
 	})
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -23,7 +23,7 @@ type Options struct {
 	Trust   skill.Trust // of a local folder, which decides what hosts it may name
 	Offline bool        // fetch nothing but what the argument names
 	// OwnOnly leaves out what a trusted folder lists and keeps elsewhere, with a
-	// warning for each. It is for a command that acts on an author's own skills.
+	// warning. It is for a command that acts on an author's own skills.
 	OwnOnly bool
 
 	Timeout   time.Duration // for a server to send something; zero selects the default

@@ -66,6 +66,12 @@ func (s *Summary) Add(dir string, r *report.Report, style Style) string {
 	if n := len(r.Decision.Suppressed); n > 0 {
 		note += fmt.Sprintf(" (%d suppressed)", n)
 	}
+	if len(r.Unverifiable) > 0 {
+		note += "  " + r.Unverifiable[0]
+	}
+	if n := len(r.Unverifiable); n > 1 {
+		note += fmt.Sprintf(", and %d more", n-1)
+	}
 	if r.Blocked != "" {
 		note += " (blocked by policy)"
 	}

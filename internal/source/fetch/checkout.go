@@ -23,7 +23,13 @@ func (f *fetcher) checkout(ctx context.Context, store *filesystem.Storage, want 
 	}
 	if err == nil {
 		f.result.Commit, f.result.Gitlinks = commit.Hash.String(), map[string]string{}
-		err = f.writeTree(ctx, store, commit.TreeHash, "", tree)
+	}
+	folders := f.Folders
+	if len(folders) == 0 {
+		folders = []string{""}
+	}
+	for i := 0; i < len(folders) && err == nil; i++ {
+		err = f.writeTree(ctx, store, commit.TreeHash, folders[i], "", tree)
 	}
 	if err != nil {
 		return f.damaged(err)
@@ -71,14 +77,14 @@ func (f *fetcher) expand(store *filesystem.Storage, prefix string) (id plumbing.
 
 // writeTree ends on a tree that repeats itself without end, since staging
 // bounds the depth and the number of entries.
-func (f *fetcher) writeTree(ctx context.Context, store *filesystem.Storage, id plumbing.Hash, prefix string, to *staging.Tree) error {
+func (f *fetcher) writeTree(ctx context.Context, store *filesystem.Storage, id plumbing.Hash, folder, prefix string, to *staging.Tree) error {
 	tree, err := object.GetTree(store, id)
 	if err != nil {
 		return fmt.Errorf("folder %q: %w", "./"+prefix, err)
 	}
 	for _, e := range tree.Entries {
 		name := prefix + e.Name
-		at := strings.TrimPrefix(f.Folder+"/", "/") + name
+		at := strings.TrimPrefix(folder+"/", "/") + name
 		switch {
 		case ctx.Err() != nil:
 			err = ctx.Err()
@@ -87,7 +93,7 @@ func (f *fetcher) writeTree(ctx context.Context, store *filesystem.Storage, id p
 				"nothing of it was used; ask its author for a sound copy")
 		case e.Mode == filemode.Dir:
 			if err = to.Folder(at); err == nil {
-				err = f.writeTree(ctx, store, e.Hash, name+"/", to)
+				err = f.writeTree(ctx, store, e.Hash, folder, name+"/", to)
 			}
 		case e.Mode == filemode.Submodule:
 			f.result.Gitlinks[name] = e.Hash.String()

@@ -32,8 +32,8 @@ type Options struct {
 
 	// Referrer is the source that gave the address, or nil if the user did.
 	Referrer *Referrer
-	// Folder is where in the tree the files go; "" is its top.
-	Folder string
+	// Folders are those of the tree that each get the files. With none, its top does.
+	Folders []string
 }
 
 // A Result says what was fetched.

@@ -1,6 +1,7 @@
 package staging
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -135,29 +136,29 @@ func (t *Tree) Gap(name, reason string) error {
 	return nil
 }
 
-// Fill makes a folder of a [Tree.Gap], and calls write to add the entries in it.
-// If that fails the gap stays, with the error as its reason. So does one whose
-// name another entry has claimed too.
-func (t *Tree) Fill(name string, write func() error) {
-	if !t.fillable[name] {
-		return
+// Fill makes folders of some [Tree.Gap]s, and calls write to add the entries in
+// them. If that fails the gaps stay, with the error as their reason. So does one
+// whose name another entry has claimed too, which write is not given.
+func (t *Tree) Fill(names []string, write func(folders []string) error) {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !t.fillable[name] })
+	var err error
+	for _, name := range names {
+		key := ""
+		for part := range strings.SplitSeq(name, "/") {
+			key += "/" + canonical(part)
+		}
+		delete(t.fillable, name)
+		delete(t.gaps, name)
+		delete(t.names, key)
+		err = cmp.Or(err, t.root.Remove(name), t.Folder(name))
 	}
-	key := ""
-	for part := range strings.SplitSeq(name, "/") {
-		key += "/" + canonical(part)
-	}
-	delete(t.fillable, name)
-	delete(t.gaps, name)
-	delete(t.names, key)
-	err := t.root.Remove(name)
-	if err == nil {
-		err = t.Folder(name)
-	}
-	if err == nil {
-		err = write()
+	if err == nil && len(names) > 0 {
+		err = write(names)
 	}
 	if err != nil {
-		t.gaps[name] = skill.Unread{Path: name, Reason: err.Error(), Blocking: true}
+		for _, name := range names {
+			t.gaps[name] = skill.Unread{Path: name, Reason: err.Error(), Blocking: true}
+		}
 	}
 }
 
