@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -59,7 +60,7 @@ func (p *program) render(f *outputFlags, saved []report.Saved, acceptWarning boo
 		case inventory:
 			installed.Reports = append(installed.Reports, s.Report)
 		default:
-			out.report(s.Dir(), s.Report)
+			out.report(cmp.Or(s.Report.ListedAt, s.Dir()), s.Report)
 		}
 	}
 	if installed.Reports = report.MergeCopies(installed.Reports); inventory {

@@ -74,6 +74,7 @@ func (s Scanner) scan(ctx context.Context, command string, subject source.Subjec
 		Repo:         subject.From.Repo.String(),
 		Commit:       subject.From.Commit,
 		Path:         subject.From.Path,
+		ListedAt:     subject.ListedAt,
 		Files:        nonNil(a.Files),
 		Statuses:     a.Statuses,
 		NotRead:      nonNil(a.NotRead),

@@ -25,7 +25,7 @@ type Result struct {
 
 func (a Judged) result(total int) Result {
 	dir, _ := a.DisplayPaths()
-	if a.Err != nil && a.Place() != a.Rel {
+	if a.Err != nil && a.ListedAt != "" {
 		dir = a.Place() // no report says which repository it is in
 	}
 	return Result{Path: a.Place(), Dir: dir, Total: total, Report: a.Report, Err: a.Err}

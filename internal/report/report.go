@@ -38,6 +38,9 @@ type Report struct {
 	Repo   string `json:"repo,omitempty"`   // owner/name
 	Commit string `json:"commitSha,omitempty"`
 	Path   string `json:"skillPath,omitempty"` // within the source
+	// ListedAt is set if it was fetched for a marketplace's entry or a submodule. It
+	// is the path below that entry's name or that folder, in the source that lists it.
+	ListedAt string `json:"listedAt,omitempty"`
 
 	// Statuses has every file of the subject. A report of the first release has none.
 	Statuses []risk.File `json:"files,omitempty"`

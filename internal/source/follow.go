@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -58,7 +59,7 @@ func (s Subject) Fetch(ctx context.Context) (*Source, error) {
 	}
 	for i := range part.All {
 		inner := &part.All[i]
-		inner.place = path.Join(s.Place(), relativeTo(part.top, inner.Rel))
+		inner.ListedAt = path.Join(s.Place(), relativeTo(part.top, inner.Rel))
 		if next := inner.listing; next != nil {
 			if next.depth = l.depth + 1; next.depth >= maxNesting && next.problem == nil && l.remotes.isNew(*inner) {
 				next.problem = errTooDeep
@@ -100,7 +101,6 @@ func (c *checkout) listed(ctx context.Context, l *listing) (top string, subjects
 
 // follow replaces the one picked subject, while it is a listing, by the one that it means.
 func (s *Source) follow(ctx context.Context, o Options) error {
-	o.Skill = ""
 	for listed := s.Picked[0]; listed.IsListing(); listed = s.Picked[0] {
 		s.remotes.reserve(s.Picked)
 		part, err := listed.Fetch(ctx)
@@ -110,15 +110,22 @@ func (s *Source) follow(ctx context.Context, o Options) error {
 		}
 		s.All = part.All // its files stay until s is closed
 		subjects := slices.Clone(part.All)
-		if listed.listing.as == fault.Entry { // an agent installs the plugin, whatever else that lists
+		if rest, below := strings.CutPrefix(path.Clean(filepath.ToSlash(o.Skill)), listed.Rel+"/"); below {
+			o.Skill = "./" + path.Join(part.top, rest)
+		} else {
+			o.Skill = ""
+		}
+		if o.Skill == "" && listed.listing.as == fault.Entry { // an agent installs the plugin, whatever else that lists
 			subjects = keep(subjects, func(s Subject) bool { return !s.IsListing() })
 			for i := range subjects {
 				subjects[i].entries = nil
 			}
 		}
 		if err := s.choose(subjects, part.top, listed.listing.label(), o); err != nil {
-			e := fault.From(err)
-			return fault.Wrap(e.Code, e.Cause, "give that repository as the source, and "+e.Hint)
+			if e := fault.From(err); e.Code == fault.SkillAmbiguous {
+				return fault.Wrap(e.Code, e.Cause, "pick one with --skill PATH:"+list(subjects))
+			}
+			return err
 		}
 	}
 	return nil

@@ -110,6 +110,10 @@ func TestEntriesAreFetched(t *testing.T) {
 	}
 	wantFetches(t, server, 1)
 
+	if s, _, err := only(t, dir, Options{Skill: "./two/skills/s"}); err != nil || s.ListedAt != "two/skills/s" {
+		t.Errorf("got %+v, %v", s, err)
+	}
+
 	src, err := Open(t.Context(), dir, Options{All: true})
 	must(t, err)
 	defer src.Close()

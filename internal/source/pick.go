@@ -29,6 +29,7 @@ func named(subjects []Subject, want, arg string) ([]Subject, error) {
 		func(s Subject) bool {
 			return strings.EqualFold(s.Name, want) || strings.EqualFold(path.Base(s.Rel), want)
 		},
+		func(s Subject) bool { return s.IsListing() && within(filepath.ToSlash(dir), s.Rel) },
 	} {
 		if found := keep(subjects, matches); len(found) > 0 {
 			return found, nil
@@ -185,7 +186,7 @@ func list(subjects []Subject) string {
 	}
 	var b strings.Builder
 	for _, s := range shown {
-		fmt.Fprintf(&b, "\n  %-*s  %s", width, printable(s.Name), printable(s.Rel))
+		fmt.Fprintf(&b, "\n  %-*s  %s", width, printable(s.Name), printable(s.Place()))
 	}
 	if more := len(subjects) - len(shown); more > 0 {
 		fmt.Fprintf(&b, "\n  and %d more", more)

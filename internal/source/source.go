@@ -75,18 +75,20 @@ type Subject struct {
 	Origin skill.Origin
 	Peers  *risk.Peers // the skills of the same source
 	From   Provenance
+	// ListedAt is set if it was fetched for a listing. It is the path below the
+	// entry's name or the submodule's folder, in the source that the user named.
+	ListedAt string
+
 	limits skill.Limits
 	held   *skill.Snapshot
 	staged string // the folder that its source was fetched or unpacked into, or ""
 
 	entries []skill.Entry // of its source's marketplaces, for its folder
 	listing *listing
-	place   string // see Place; "" for Rel
 }
 
-// Place returns the subject's path in the source that the user named. What was
-// fetched for a listing lies below the entry's name or the submodule's folder.
-func (s Subject) Place() string { return cmp.Or(s.place, s.Rel) }
+// Place returns the subject's path in the source that the user named.
+func (s Subject) Place() string { return cmp.Or(s.ListedAt, s.Rel) }
 
 // At returns the subject at a location that the caller has found.
 func At(loc skill.Location, origin skill.Origin, limits skill.Limits) Subject {

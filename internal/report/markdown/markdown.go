@@ -4,6 +4,7 @@ package markdown
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -52,7 +53,11 @@ func (d *Document) Add(r *report.Report, passed bool) {
 	if passed {
 		result = "passed"
 	}
-	e.row = row(result, code(h.Name), prose(h.Verdict.Text), join([]markup{prose(h.Summary), prose(h.StatusNote)}, ", "), code(folder(doc.Dir)))
+	where := code(folder(doc.Dir))
+	if r.ListedAt != "" {
+		where = join([]markup{code(folder(r.ListedAt)), code(fmt.Sprintf("%s@%.12s", r.Repo, r.Commit))}, " from ")
+	}
+	e.row = row(result, code(h.Name), prose(h.Verdict.Text), join([]markup{prose(h.Summary), prose(h.StatusNote)}, ", "), where)
 	if !passed || doc.Notable {
 		p := &page{room: skillBytes, rows: 10}
 		p.write("### " + headline(h, passed))

@@ -13,6 +13,7 @@ import (
 	"github.com/skilltest/skilltest/internal/report"
 	"github.com/skilltest/skilltest/internal/report/view"
 	"github.com/skilltest/skilltest/risk"
+	"github.com/skilltest/skilltest/skill"
 )
 
 // verdictWidth is the column that the longest verdict needs in a list.
@@ -62,7 +63,7 @@ func (s *Summary) Add(dir string, r *report.Report, style Style) string {
 	if r.Run != nil {
 		status = cell(view.Faint, string(r.Run.Outcome), len(report.NothingToRun)+2)
 	}
-	note := s.origin(dir, r)
+	note := s.origin(r)
 	if n := len(r.Decision.Suppressed); n > 0 {
 		note += fmt.Sprintf(" (%d suppressed)", n)
 	}
@@ -120,9 +121,9 @@ func (s *Summary) AddFailure(dir string, as fault.Listing, cause, hint string, s
 
 // origin says which commit a report is on, where the list comes to one that was
 // fetched for a marketplace's entry or a submodule.
-func (s *Summary) origin(dir string, r *report.Report) string {
+func (s *Summary) origin(r *report.Report) string {
 	last := s.commit
-	if s.commit = r.Commit; r.Commit == "" || r.Commit == last || r.Installed != nil || last == "" && dir == r.Dir {
+	if s.commit = r.Commit; r.ListedAt == "" || r.Commit == last && r.Kind == skill.KindSkill {
 		return ""
 	}
 	source, _, _ := strings.Cut(r.Source, "#")

@@ -33,14 +33,18 @@ func (b builder) details() Section {
 	if run == nil {
 		run = &report.Run{}
 	}
+	provenance := Verbose
+	if r.ListedAt != "" { // the user did not name it
+		provenance = Brief
+	}
 	vetting := r.Verification == nil || !b.brief() // an author knows whose skill it is
 	blocks := []Block{
 		rowIf(vetting, b.Row("not read", Prose, r.NotRead, 2)),
 		rowIf(vetting && r.Plugin != "", row("plugin", prose("it is part of one; to judge all of that:"), command("skilltest scan "+pluginArgs(r)))),
 		rowIf(vetting, b.origin()),
 		b.Row("config", Code, r.ConfigFiles, 2),
-		b.from(Verbose, row("source", code(r.Source))),
-		b.from(Verbose, row("commit", code(r.Commit))),
+		b.from(provenance, row("source", code(r.Source))),
+		b.from(provenance, row("commit", code(r.Commit))),
 		b.from(Complete, row("folder", code(r.Dir))),
 		b.from(Verbose, row("digest", code(r.Digest))),
 		b.Row("note", Prose, run.Notices, 4),
@@ -71,6 +75,8 @@ func (b builder) nextSteps(saved string) []Block {
 		return nil
 	case r.Kind == skill.KindSettings: // they cannot be run
 		return nil
+	case v == nil && r.Run == nil && r.ListedAt != "" && r.Installed == nil: // its entry may add hooks that its repository lacks
+		return []Block{row("next", prose("to see what it does, run the source that lists it, with:"), command("--skill "+shellQuote("./"+r.ListedAt)))}
 	case v == nil && r.Run == nil:
 		return []Block{row("next", prose("to see what it does:"), command("skilltest run "+skillArgs(r)))}
 	case v == nil:
