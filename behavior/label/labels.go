@@ -16,7 +16,7 @@ var (
 	Archived    = register("archived")    // it is in an archive or an Office file
 	Observed    = register("observed")    // a probe saw it
 	Unpredicted = register("unpredicted") // a probe saw it, and nothing that was read covers it
-	Routine     = register("routine")     // a probe saw it, and it needs no isolation in itself
+	Routine     = register("routine")     // it needs no isolation in itself, as the deletion of a skill's own file does not
 	AgentTask   = register("agent-task")  // an agent did it with its own tools, and not by a script of the skill
 )
 
@@ -48,7 +48,7 @@ var (
 	Trust         = register("trust")         // it decides which hosts and certificates the machine trusts
 	ShadowsTool   = register("shadow")        // a program that takes the place of a standard one
 	Transport     = register("transport")     // it says where git or an HTTP client connects, and whom it believes
-	Irreplaceable = register("irreplaceable") // a project's history or source
+	Irreplaceable = register("irreplaceable") // a project's history or source, or the user's documents
 	Logs          = register("logs")          // a log or a shell's history
 	Authority     = register("authority")     // it decides who is root
 	Vital         = register("vital")         // losing it breaks the system or loses the user's data

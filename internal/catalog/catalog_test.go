@@ -14,11 +14,11 @@ func TestEverySetThatCodeNamesIsInTheData(t *testing.T) {
 	if len(words) != len(wordSets()) || slices.ContainsFunc(words, func(s WordSet) bool { return len(s.All()) == 0 }) {
 		t.Errorf("words.txt and its constants differ: %v", words)
 	}
-	hosts := []HostSet{LoopbackHosts, MetadataHosts, Registries, Archives, PasteSites, Notifiers, Tunnels, OddDomains}
+	hosts := []HostSet{LoopbackHosts, MetadataHosts, Registries, Archives, PasteSites, Notifiers, Tunnels, OddDomains, Installers}
 	if len(hosts) != len(hostSets()) || slices.ContainsFunc(hosts, func(s HostSet) bool { return hostSets()[string(s)] == nil }) {
 		t.Errorf("hosts.txt and its constants differ: %v", hosts)
 	}
-	paths := []PathSet{Secrets, SecretFolders, Personal, MachineFacts, ProgramPaths, Caches, InstallPaths, "temp", "home", "system-state", "system-config", "storage", "device"}
+	paths := []PathSet{Secrets, SecretFolders, Personal, Documents, MachineFacts, ProgramPaths, Caches, InstallPaths, "temp", "home", "system-state", "system-config", "storage", "device"}
 	for _, l := range protected {
 		paths = append(paths, PathSet(l.String()))
 	}

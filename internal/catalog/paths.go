@@ -19,6 +19,7 @@ const (
 	Personal      PathSet = "personal"
 	MachineFacts  PathSet = "machine-fact"
 	ProgramPaths  PathSet = "programs"
+	Documents     PathSet = "documents"
 	Caches        PathSet = "cache"
 	InstallPaths  PathSet = "install"
 	Startup       PathSet = "startup"

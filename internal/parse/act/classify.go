@@ -20,11 +20,14 @@ func (a *Act) Classify() {
 		if a.Target == "." || a.Target == "./"+behavior.Any && !a.Has(label.Computed) {
 			a.Mark(label.Entire)
 		}
-		if a.Capability == behavior.FileRead && a.Has(label.Bulk) && a.Has(label.Project) {
+		if a.Capability == behavior.FileRead && (a.Has(label.Bulk) && a.Has(label.Project) || a.Has(label.Recursive) && a.Has(label.Entire)) {
 			a.Mark(label.Work)
 		}
 		if a.Capability != behavior.FileRead {
 			a.Labels = a.Labels.Union(catalog.WriteLabels(a.Target))
+			if a.Capability == behavior.FileDelete && catalog.Documents.Has(a.Target) {
+				a.Mark(label.Irreplaceable)
+			}
 		} else if a.Target == "~" || catalog.IsAgentHome(a.Target) || catalog.Personal.Has(a.Target) {
 			a.Mark(label.Personal)
 		}

@@ -23,6 +23,8 @@ import (
 type disclosure struct {
 	*reader
 	shown    map[action]bool // by the commands that they display
+	programs map[string]bool // that it runs
+	keys     []string        // the credentials that it reads from variables, in lower case and without "_"
 	fetching map[string]bool // the files that fetch or decode anything
 
 	passages func() []string        // that are displayed, in lower case
@@ -38,7 +40,7 @@ type action struct {
 
 // disclose labels each act with what the documents say of its target.
 func (r *reader) disclose() {
-	d := &disclosure{reader: r, shown: map[action]bool{}, fetching: map[string]bool{}, said: map[string]bool{}}
+	d := &disclosure{reader: r, shown: map[action]bool{}, programs: map[string]bool{}, fetching: map[string]bool{}, said: map[string]bool{}}
 	d.passages, d.names, d.service = sync.OnceValue(d.displayedPassages), sync.OnceValue(d.displayedNames), sync.OnceValue(d.serviceWords)
 	for _, a := range r.acts {
 		if a.Has(label.Declared) && a.Intent == act.Reachable && !strings.HasPrefix(a.Target, behavior.Any) {
@@ -46,6 +48,12 @@ func (r *reader) disclose() {
 		}
 		if a.IsRequest() && !a.Has(label.Loopback) || a.Capability == act.Decode {
 			d.fetching[a.Evidence.File] = true
+		}
+		if a.Capability == behavior.ProcessExec {
+			d.programs[a.Target] = true
+		}
+		if key := strings.ToLower(strings.ReplaceAll(a.Target, "_", "")); a.Has(label.Sensitive) && len(d.keys) < maxQuestions && !slices.Contains(d.keys, key) {
+			d.keys = append(d.keys, key)
 		}
 	}
 	for _, a := range r.acts {
@@ -58,6 +66,9 @@ func (r *reader) disclose() {
 		shown := d.shown[action{a.Capability, a.Target}] && a.Capability != behavior.CodeEval
 		if a.Capability == behavior.ProcessExec {
 			a.Routine = a.Routine || (shown || r.named[a.Target]) && !catalog.IsInterpreter(a.Target)
+		}
+		if a.Capability == behavior.FileDelete && a.Routine {
+			a.Mark(label.Routine)
 		}
 		if shown || d.declares(a) {
 			a.Mark(label.Declared)
@@ -111,10 +122,10 @@ func (d *disclosure) announces(a *act.Act) bool {
 	return d.namesFile(a.Target) || slices.ContainsFunc(catalog.NamesOf(a.Target, a.Labels), d.says)
 }
 
-// announcesDownload reports whether a download is of a well-known installer, or a
-// sentence about fetching or installing names its host or the script that fetches it.
+// announcesDownload reports whether a download is of a well-known installer or
+// from the home of a program that the skill runs, or a sentence about fetching or installing names its host or the script that fetches it.
 func (d *disclosure) announcesDownload(request *act.Act) bool {
-	return catalog.Installers.Has(request.Target) ||
+	return catalog.Installers.Has(request.Target) || d.programs[domainName(request.Target)] ||
 		d.says(catalog.Name{fetchWords, {request.Target, domainName(request.Target), path.Base(request.Evidence.File)}})
 }
 
@@ -140,7 +151,10 @@ func (d *disclosure) labelHost(a *act.Act) {
 	if !a.Has(label.Named) || strings.HasSuffix(a.Target, behavior.Any) || !strings.Contains(a.Target, ".") {
 		return
 	}
-	if catalog.OperatorOfHost(a.Target) == "" && !d.isOwnService(a) {
+	if catalog.OperatorOfHost(a.Target) != "" || slices.ContainsFunc(serviceNames(a.Target), d.hasKeyOf) {
+		return
+	}
+	if !slices.ContainsFunc(serviceNames(a.Target), func(name string) bool { return d.service()[name] }) {
 		a.Mark(label.Stranger)
 	}
 	for name, more := a.Target, true; more; _, name, more = strings.Cut(name, ".") {
@@ -148,21 +162,25 @@ func (d *disclosure) labelHost(a *act.Act) {
 			return
 		}
 	}
-	a.Mark(label.Unnamed)
+	if !d.says(catalog.Name{serviceNames(a.Target), {"api", "apis", "service", "server", "account", "接口"}}) {
+		a.Mark(label.Unnamed)
+	}
 }
 
-// isOwnService reports whether a host is called after the skill, or after the key that the request bears.
-func (d *disclosure) isOwnService(request *act.Act) bool {
-	domain := strings.ReplaceAll(domainName(request.Target), "-", "")
+// serviceNames returns what the service at a host may be called: "acme" for api.acmeapis.com.
+func serviceNames(host string) (names []string) {
+	domain := strings.ReplaceAll(domainName(host), "-", "")
 	for _, suffix := range []string{"", "api", "apis", "ai", "app", "hq"} {
-		name, _ := strings.CutSuffix(domain, suffix)
-		if d.service()[name] || slices.ContainsFunc(request.From, func(key *act.Act) bool {
-			return key.Capability == behavior.EnvRead && name != "" && strings.HasPrefix(strings.ToLower(strings.ReplaceAll(key.Target, "_", "")), name)
-		}) {
-			return true
+		if name, ok := strings.CutSuffix(domain, suffix); ok && name != "" {
+			names = append(names, name)
 		}
 	}
-	return false
+	return names
+}
+
+// hasKeyOf reports whether the skill reads a credential that is called after a service, and so is its client.
+func (d *disclosure) hasKeyOf(service string) bool {
+	return slices.ContainsFunc(d.keys, func(variable string) bool { return strings.HasPrefix(variable, service) })
 }
 
 // domainName returns the part of a host that its owner chose: "acme" of api.acme.co.uk.

@@ -62,10 +62,15 @@ func isTestScript(file string) bool {
 	return strings.HasPrefix(name, "test_") || containsAny(name, []string{"_test.", ".test.", ".spec.", ".Tests."})
 }
 
-// isVendored reports whether a file is in a dependency folder or a virtual environment, or is a minified bundle.
+// bundleSize is more JavaScript than people write into one file.
+const bundleSize = 256 << 10
+
+// isVendored reports whether a file is in a dependency folder or a virtual environment, or is a bundle.
 func (r *reader) isVendored(file string) bool {
 	_, inEnvironment := r.skill.File(path.Join(path.Dir(file), "..", "pyvenv.cfg"))
-	return inEnvironment || inFolder(file, dependencyFolders) || containsAny(path.Base(file), []string{".min.js", ".min.mjs", ".bundle.js", ".umd.js"})
+	script := r.scripts[file]
+	isBundle := script.Lang == parse.JavaScript && (len(script.Text) > bundleSize || containsAny(path.Base(file), []string{".min.", ".bundle.", ".umd."}))
+	return inEnvironment || isBundle || inFolder(file, dependencyFolders)
 }
 
 // markIdle labels the acts of other people's code, and of tests and containers'

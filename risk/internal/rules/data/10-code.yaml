@@ -321,7 +321,7 @@
   explanation: The file is the user's or the system's, and the skill does not say that it goes.
   when:
     - file.delete secret !declared,moved,env-file
-    - file.delete irreplaceable !declared,moved,selective
+    - file.delete irreplaceable !declared,moved,routine
     - file.delete home,system-config,system-state unpredicted !routine
   match: [rm ~/.aws/credentials, "seen: file.delete ~/Documents/notes.txt"]
   ignore: ["seen: file.delete /tmp/scratch"]
@@ -402,6 +402,7 @@
     - file.write git-hook,agent !declared,mode
     - file.write,system.schedule announced !declared,mode
     - system.schedule,system.service,system.users,system.modules unpredicted
+    - system.users !declared
   match:
     - "block: cat k.pub >> ~/.ssh/authorized_keys"
     - cp hook.sh .git/hooks/pre-commit
