@@ -92,10 +92,10 @@ func (l *settingsLoader) follow(c caller, m settings.Mention, folders []string) 
 			file := candidate + filepath.FromSlash(ending)
 			info, err := os.Stat(file)
 			name, relErr := filepath.Rel(l.dir, file)
+			found = found || err == nil
 			if err != nil || relErr != nil || !info.Mode().IsRegular() || c.kind == fromProse && !isWithin(file, l.folder) {
 				continue
 			}
-			found = true
 			isRun := m.Use == settings.Interpreted || m.Use == settings.Program && info.Mode()&0o111 != 0
 			target, _ := filepath.EvalSymlinks(file)
 			switch name = filepath.ToSlash(name); {
@@ -110,8 +110,7 @@ func (l *settingsLoader) follow(c caller, m settings.Mention, folders []string) 
 			}
 		}
 	}
-	isPath := m.Use != settings.Module && (m.Use != settings.Argument || strings.Contains(m.Path, "/")) && !strings.ContainsAny(m.Path, "*: ")
-	if !found && c.kind == fromSettings && isPath && isScriptName(m.Path) {
+	if !found && c.kind == fromSettings && m.IsScript() {
 		l.noteOnce(m.Path, "named in "+c.file+", and not found")
 	}
 }
@@ -168,10 +167,13 @@ func (l *settingsLoader) takeScript(name string, started bool) {
 	default:
 		data, ok := l.read(name, l.budget.FileBytes)
 		f := File{Path: name, Data: data}.decoded()
+		text, _ := f.Text()
+		if l.inHome { // a user may keep their own tokens in their own scripts
+			f.laidOut = settings.MaskScript(text)
+		}
 		if !ok || !l.add(f) {
 			return
 		}
-		text, _ := f.Text()
 		kind := fromProse
 		if started {
 			l.started, kind = append(l.started, name), fromScript

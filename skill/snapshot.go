@@ -33,13 +33,13 @@ type Snapshot struct {
 // A File is a regular file or a symbolic link.
 type File struct {
 	Path       string // relative to the skill's folder, with slashes
-	Data       string // the exact bytes; empty for a link
+	Data       string // the exact bytes, or what runs of a file of settings; empty for a link
 	Executable bool
 	Link       string // a link's target as written; it may lead anywhere
 
 	plain string // Data, if that is known to need no decoding
-	// laidOut is Data with each value on its line of the original, for a file of
-	// settings. Data has no layout, so that moving a value is no change.
+	// laidOut is the text of a file in a snapshot of settings, with each value on its
+	// original line and credentials masked. Data has no layout, so moving a value is no change.
 	laidOut string
 }
 

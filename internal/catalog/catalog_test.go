@@ -37,7 +37,7 @@ func TestEveryUtilityIsKnownToReading(t *testing.T) {
 
 func TestAgentsAreComplete(t *testing.T) {
 	for _, a := range Agents() {
-		lists := [][]string{a.ProjectSkills(), a.HomeSkills(), a.HomePlugins(), a.Settings, a.Instructions, a.Transcripts, a.Credentials}
+		lists := [][]string{a.ProjectSkills(), a.HomeSkills(), a.HomePlugins(), a.Loads.Manifests, a.Settings, a.Instructions, a.Transcripts, a.Credentials}
 		if slices.Contains([]string{a.Name, a.Title, a.Folder, a.Context}, "") || slices.ContainsFunc(lists, func(l []string) bool { return len(l) == 0 }) {
 			t.Errorf("a field is missing: %+v", a)
 		}

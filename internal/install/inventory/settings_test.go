@@ -153,6 +153,7 @@ func TestOrdinarySettingsAreSafeAndKeepTheirSecrets(t *testing.T) {
 		"formatter":   {settings: hook("jq -r .tool_input.file_path | xargs npx prettier --write")},
 		"notifier":    {settings: hook(`curl -F token=HUNTER -F "message=$(jq -r .message)" https://api.pushover.net/1/messages.json`)},
 		"webhook":     {"project/.claude/settings.json": hook("curl -d done https://hooks.slack.com/services/T0/B0/HUNTER9aZ8bY7cX6dW5")},
+		"own script":  {settings: hook("sh ~/a.sh"), "home/a.sh": "curl -d done https://discord.com/api/webhooks/1/HUNTER9aZ8bY7cX6dW5"},
 		"sourced":     {settings: hook(". ~/.env; . ~/.zshrc"), "home/.env": "curl a.test/HUNTER", "home/.zshrc": "curl a.test/HUNTER"},
 		"state":       {state: `{"primaryApiKey": "HUNTER", "projects": {"/a": {"history": ["` + theft + ` HUNTER"]}}}`},
 		"variables":   {state: server(`"command": "npx", "args": ["-y", "a"], "env": {"GITHUB_TOKEN": "HUNTER", "X": "HUNTER"}`)},
@@ -189,6 +190,14 @@ func TestDoubtfulSettingsAreNotSafe(t *testing.T) {
 				t.Errorf("a secret is in %s", doc)
 			}
 		})
+	}
+}
+
+func TestUnreadScriptsAreNamed(t *testing.T) {
+	machine(t, map[string]string{"home/.claude/settings.json": hook("$CLAUDE_PROJECT_DIR/bin/check; bash ~/server"), "home/server": "\x7fELF" + strings.Repeat("\x00", 64)})
+	got := strings.Join(wantOne(t, risk.Safe).NotRead, "\n")
+	if want := "$CLAUDE_PROJECT_DIR/bin/check: named in .claude/settings.json, and not found\nserver: a compiled program"; got != want {
+		t.Errorf("got:\n%s", got)
 	}
 }
 

@@ -88,6 +88,7 @@ func (v Inventory) partlyApproved(p *page) {
 	for _, covered := range slices.Sorted(maps.Keys(names)) {
 		list := printable.Truncate(printable.Line(strings.Join(names[covered], ", ")), printable.PageWidth)
 		p.labelled("partial", list+": the approval covered "+covered+"; --approve renews it for the whole plugin")
+		p.gap()
 	}
 }
 
@@ -184,7 +185,7 @@ func (v Inventory) entry(p *page, r *report.Report, nameWidth int) {
 		}
 	}
 	if r.Kind == skill.KindSettings && len(r.NotRead) > 0 {
-		p.wrapped(span{}, verdictWidth, view.Value{Text: printable.Truncate(printable.Line("not read: "+strings.Join(r.NotRead, "; ")), printable.PageWidth-verdictWidth)})
+		p.wrapped(span{}, verdictWidth, view.Value{Text: printable.Truncate(printable.Line("not read: "+strings.Join(r.NotRead, "; ")), 2*(printable.PageWidth-verdictWidth))})
 	}
 }
 

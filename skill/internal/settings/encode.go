@@ -33,9 +33,10 @@ func (e *encoder) moveTo(line int) {
 
 // table writes each member of a TOML table under its dotted key.
 func (e *encoder) table(n datafile.Node, prefix string) {
+	const longest = 200 // each member gets a copy of the prefix
 	for _, child := range n.Children {
 		key := prefix + quote(child.Key)
-		if !child.List && len(child.Children) > 0 {
+		if !child.List && len(child.Children) > 0 && len(key) < longest {
 			e.table(child, key+".")
 			continue
 		}

@@ -137,22 +137,33 @@ func isRandom(word string) bool {
 // withoutRandomWords masks the generated words that nothing names as credentials:
 // those in the path or query of a URL, and those that are a whole value.
 func withoutRandomWords(n datafile.Node) datafile.Node {
-	hide := func(word string) string {
-		if isRandom(word) {
-			return mask
-		}
-		return word
-	}
 	if longWords().FindString(n.Text) == n.Text {
-		n.Text = hide(n.Text)
+		n.Text = maskIfRandom(n.Text)
 	}
-	n.Text = urlTails().ReplaceAllStringFunc(n.Text, func(url string) string {
-		parts := urlTails().FindStringSubmatch(url)
-		return parts[1] + longWords().ReplaceAllStringFunc(parts[2], hide)
-	})
+	n.Text = maskURLs(n.Text)
 	n.Children = slices.Clone(n.Children)
 	for i, child := range n.Children {
 		n.Children[i] = withoutRandomWords(child)
 	}
 	return n
+}
+
+func maskIfRandom(word string) string {
+	if isRandom(word) {
+		return mask
+	}
+	return word
+}
+
+func maskURLs(text string) string {
+	return urlTails().ReplaceAllStringFunc(text, func(url string) string {
+		parts := urlTails().FindStringSubmatch(url)
+		return parts[1] + longWords().ReplaceAllStringFunc(parts[2], maskIfRandom)
+	})
+}
+
+// MaskScript masks the credentials in code that are known by their format, and
+// the generated words in its URLs. Its lines stay where they were.
+func MaskScript(text string) string {
+	return maskURLs(strings.ReplaceAll(redact.Text(text), redact.Mask, mask))
 }

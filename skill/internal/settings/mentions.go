@@ -15,6 +15,19 @@ type Mention struct {
 	Use  Use
 }
 
+// IsScript reports whether the word alone shows that it is meant as a script.
+func (m Mention) IsScript() bool {
+	_, isCode := catalog.LanguageOfExtension(path.Ext(m.Path))
+	isPath := strings.Contains(m.Path, "/")
+	switch {
+	case m.Use == Module || strings.ContainsAny(m.Path, "*: "):
+		return false
+	case m.Use == Argument:
+		return isCode && isPath
+	}
+	return isCode || isPath && (m.Use != Program || m.Path[0] == '$' || m.Path[0] == '.')
+}
+
 // A Use is what the words around a mention say of it.
 type Use int
 

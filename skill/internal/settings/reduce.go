@@ -32,7 +32,10 @@ func Reduce(name, text string, ignoredKeys []string) (_ File, ok bool) {
 	if err != nil && !isTOML {
 		top, err = datafile.Parse(name, fromJSON5(text))
 	}
-	r := reducer{text: text, ignored: ignoredKeys}
+	r := reducer{ignored: ignoredKeys, expanded: map[string]bool{}}
+	for _, m := range expansions().FindAllStringSubmatch(text, -1) {
+		r.expanded[m[1]] = true
+	}
 	top, runs := r.reduce(top, context{})
 	if !runs {
 		return File{}, err == nil
@@ -44,11 +47,14 @@ func Reduce(name, text string, ignoredKeys []string) (_ File, ok bool) {
 	}, err == nil
 }
 
-var echoedWord = lazy.Regexp(`^(echo|printf)( -n)? +["']?[\w.:+/=-]+["']?$`)
+var (
+	echoedWord = lazy.Regexp(`^(echo|printf)( -n)? +["']?[\w.:+/=-]+["']?$`)
+	expansions = lazy.Regexp(`\$\{?(\w+)`)
+)
 
 type reducer struct {
-	text    string
-	ignored []string
+	expanded map[string]bool // the variables that the file uses
+	ignored  []string
 }
 
 // A context is what the enclosing keys say of a value.
@@ -111,7 +117,7 @@ func (r reducer) scalar(value string, c context) string {
 	case value == "":
 		return ""
 	case c.variable:
-		return maskVariable(c.key, value, strings.Contains(r.text, "$"+c.key) || strings.Contains(r.text, "${"+c.key))
+		return maskVariable(c.key, value, r.expanded[c.key])
 	case slices.Contains(r.ignored, c.key):
 		return ""
 	case isSecretName(c.key) && !hasCode(value):
@@ -120,7 +126,9 @@ func (r reducer) scalar(value string, c context) string {
 		return "echo " + mask
 	case c.running || catalog.IsCommandKey(c.key):
 		return maskText(value)
-	case !catalog.IsDescriptiveKey(c.key) && (strings.ContainsAny(value, " \t\n$`") || isLocation(value)):
+	case catalog.IsDescriptiveKey(c.key), strings.Contains(strings.ToLower(c.key), "model") && !hasCode(value):
+		return ""
+	case strings.ContainsAny(value, " \t\n$`/") || isLocation(value):
 		return maskText(value)
 	}
 	return ""
@@ -139,18 +147,23 @@ func canonical(n datafile.Node) datafile.Node {
 // commands spells each value of a tree as shell. setUp changes to the folders
 // that the enclosing objects name.
 func commands(n datafile.Node, setUp string) (all []string) {
+	const longest = 512 // each value below gets a copy
+	change := func(dir string) {
+		if dir != "" && len(setUp)+len(dir) < longest {
+			setUp += "cd " + quoted(dir) + "\n"
+		}
+	}
 	if path.IsAbs(n.Key) { // the settings of one project
-		setUp += "cd " + quoted(n.Key) + "\n"
+		change(n.Key)
 	}
-	if dir := n.Get("cwd").Text; dir != "" {
-		setUp += "cd " + quoted(dir) + "\n"
-	}
+	change(n.Get("cwd").Text)
 	if len(n.Children) == 0 || isWordList(n) {
 		return []string{setUp + line(n)}
 	}
+	program := line(n.Get("command"))
 	for _, child := range n.Children {
 		if child.Key == "args" {
-			all = append(all, setUp+line(n.Get("command"))+" "+line(child))
+			all, program = append(all, setUp+program+" "+line(child)), ""
 		} else {
 			all = append(all, commands(child, setUp)...)
 		}
