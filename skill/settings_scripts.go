@@ -91,27 +91,35 @@ func (l *settingsLoader) follow(c caller, m settings.Mention, folders []string) 
 		for _, ending := range endings {
 			file := candidate + filepath.FromSlash(ending)
 			info, err := os.Stat(file)
-			name, relErr := filepath.Rel(l.dir, file)
-			found = found || err == nil
-			if err != nil || relErr != nil || !info.Mode().IsRegular() || c.kind == fromProse && !isWithin(file, l.folder) {
-				continue
-			}
-			isRun := m.Use == settings.Interpreted || m.Use == settings.Program && info.Mode()&0o111 != 0
-			target, _ := filepath.EvalSymlinks(file)
-			switch name = filepath.ToSlash(name); {
-			case l.seen[name]:
-			case c.kind == fromProse:
-				l.takeIfScript(name)
-			case isRun && c.kind == fromSettings && (isPrivate(file) || isPrivate(target) || datafile.Is(target)):
-				l.seen[name] = true
-				l.skip(name, unreadData)
-			case isRun || m.Use == settings.Sourced || isScript(file):
-				l.takeScript(name, true)
+			if found = found || err == nil; err == nil && info.Mode().IsRegular() {
+				l.takeMentioned(c, m.Use, file, info.Mode()&0o111 != 0)
 			}
 		}
 	}
 	if !found && c.kind == fromSettings && m.IsScript() {
 		l.noteOnce(m.Path, "named in "+c.file+", and not found")
+	}
+}
+
+// takeMentioned adds a file that a caller names, if it is code.
+func (l *settingsLoader) takeMentioned(c caller, use settings.Use, file string, executable bool) {
+	name, err := filepath.Rel(l.dir, file)
+	if name = filepath.ToSlash(name); err != nil {
+		l.noteOnce(filepath.ToSlash(file), "on another drive")
+		return
+	}
+	target, _ := filepath.EvalSymlinks(file)
+	switch isRun := use == settings.Interpreted || use == settings.Program && executable; {
+	case l.seen[name]:
+	case c.kind == fromProse:
+		if isWithin(file, l.folder) {
+			l.takeIfScript(name)
+		}
+	case isRun && c.kind == fromSettings && (isPrivate(file) || isPrivate(target) || datafile.Is(target)):
+		l.seen[name] = true
+		l.skip(name, unreadData)
+	case isRun || use == settings.Sourced || isScript(file):
+		l.takeScript(name, true)
 	}
 }
 

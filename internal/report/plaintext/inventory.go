@@ -158,10 +158,8 @@ func (v Inventory) entry(p *page, r *report.Report, nameWidth int) {
 	if len(paths) > 1 && !p.Verbose {
 		paths, note = paths[:1], fmt.Sprintf(" +%d", len(paths)-1)
 	}
-	if in.State == report.Approved {
-		note += ", approved"
-	} else if in.State == report.PartlyApproved {
-		note += ", partial"
+	if in.State != report.Unrecorded {
+		note += ", " + string(in.State)
 	}
 	if printable.Width(name) > nameWidth {
 		p.line(verdict, span{view.Strong, name})

@@ -72,7 +72,7 @@ func readSource(s *skill.Snapshot, found *parse.Content, started ...string) *rea
 	r.readInjections(found)
 	r.markDeletions()
 	r.disclose()
-	r.allowNotifications()
+	r.allowOrdinaryUses()
 	return r
 }
 

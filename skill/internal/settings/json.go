@@ -34,7 +34,10 @@ func Select(text string, patterns []string) (selected string, ok bool) {
 	if strings.TrimSpace(text) == "" {
 		return "", true
 	}
-	text = string(jsonc.ToJSON([]byte(text))) // which moves nothing
+	return selectMembers(string(jsonc.ToJSON([]byte(text))), patterns) // dropping comments moves nothing
+}
+
+func selectMembers(text string, patterns []string) (selected string, ok bool) {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	if first, err := decoder.Token(); err != nil || first != json.Delim('{') {
 		return "", false
@@ -76,7 +79,7 @@ func selectMember(key, value string, patterns []string) string {
 	if len(inner) == 0 {
 		return ""
 	}
-	selected, _ := Select(value, inner) // what is no object has no members
+	selected, _ := selectMembers(value, inner) // what is no object has no members
 	return selected
 }
 
