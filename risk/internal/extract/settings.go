@@ -48,6 +48,7 @@ func (r *reader) allowOrdinaryUses() {
 		switch {
 		case a.Capability == behavior.NetSend && r.isNotification(a):
 			a.Labels = a.Labels.Without(label.Automatic)
+			a.Mark(label.Declared)
 		case a.Capability == behavior.FileRead && helpers[behavior.Evidence{File: a.Evidence.File, Line: a.Evidence.Line}]:
 			a.Mark(label.Declared)
 		}
@@ -80,7 +81,7 @@ func (r *reader) isNotification(a *act.Act) bool {
 	toWebhook := a.Target == behavior.Any && strings.Contains(a.Evidence.Text, "WEBHOOK")
 	isForeign := func(source *act.Act) bool {
 		service, _, _ := strings.Cut(strings.ToLower(source.Target), "_")
-		isOwn := slices.Contains(strings.Split(a.Target, "."), service) || strings.Contains(source.Target, "WEBHOOK")
+		isOwn := a.Target != behavior.Any && slices.Contains(strings.Split(a.Target, "."), service) || strings.Contains(source.Target, "WEBHOOK")
 		return source.Capability != behavior.EnvRead || !isOwn
 	}
 	return r.skill.InHome() && (catalog.Notifiers.Has(a.Target) || toWebhook) && !slices.ContainsFunc(a.From, isForeign)
