@@ -56,7 +56,15 @@ var issuers = sync.OnceValue(func() map[string][]string {
 
 // HasIssuer reports whether it is known who may receive a credential, which is
 // given as its path or as the name of its variable.
-func HasIssuer(credential string) bool { return len(issuers()[credential]) > 0 }
+func HasIssuer(credential string) bool { return len(issuers()[StoreOf(credential)]) > 0 }
+
+// StoreOf returns the entry of the catalog for a credential: itself, or the nearest folder that holds it.
+func StoreOf(credential string) string {
+	for strings.HasPrefix(credential, "~/.") && issuers()[credential] == nil {
+		credential = credential[:strings.LastIndexByte(credential, '/')]
+	}
+	return credential
+}
 
 // IsIssuer reports whether the host may receive the credential.
-func IsIssuer(host, credential string) bool { return inAnyDomain(host, issuers()[credential]) }
+func IsIssuer(host, credential string) bool { return inAnyDomain(host, issuers()[StoreOf(credential)]) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
+	"github.com/skilltest/skilltest/internal/catalog"
 )
 
 // An Act is one occurrence of a fact.
@@ -20,6 +21,7 @@ type Act struct {
 	Intent     Intent
 	Labels     label.Set
 	Grant      string // the entry of allowed-tools that it follows from, if any
+	Temporary  string // which of the temporary files or folders that share its target it uses, if any
 	From       Flow   // the acts whose data this one uses
 }
 
@@ -33,6 +35,10 @@ func (a *Act) Mark(labels ...label.Label) { a.Labels = a.Labels.Union(label.Of(l
 func (a *Act) Fact() behavior.Fact {
 	return behavior.Fact{Capability: a.Capability, Target: a.Target, Routine: a.Routine, Labels: a.Labels, Evidence: []behavior.Evidence{a.Evidence}}
 }
+
+// Setting is the capability of a source that is no act of the skill's: a text that
+// has an effect once it is written to a certain kind of file. It feeds no act.
+const Setting behavior.Capability = "data.setting"
 
 // Intent says how surely a skill means an act to happen.
 type Intent uint8
@@ -82,7 +88,7 @@ func (f Flow) HasLabel(l label.Label) bool {
 // apart from what feeds them.
 func (a *Act) SameKind(b *Act) bool {
 	return a.Capability == b.Capability && a.Labels == b.Labels &&
-		(!a.Has(label.WellKnown) || a.Target == b.Target)
+		(!a.Has(label.WellKnown) || catalog.StoreOf(a.Target) == catalog.StoreOf(b.Target))
 }
 
 // IsRequest reports whether the act reaches out to a host.

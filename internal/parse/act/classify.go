@@ -78,7 +78,9 @@ func (a *Act) InGroup() bool { return !a.Labels.Intersect(catalog.Protected).IsE
 
 // UsesOtherData reports whether the act is fed by more than the project's own files.
 func (a *Act) UsesOtherData() bool {
-	return slices.ContainsFunc(a.From, func(source *Act) bool { return !source.Has(label.Work) || source.Has(label.Entire) && source.Has(label.Bulk) })
+	return slices.ContainsFunc(a.From, func(source *Act) bool {
+		return !source.Has(label.Work) || source.Has(label.Entire) && source.Has(label.Bulk)
+	})
 }
 
 // AddSources records that the act uses data from the flow. A well-known credential
@@ -90,6 +92,9 @@ func (a *Act) AddSources(f Flow) {
 			unknown := source.Capability == behavior.EnvRead && strings.HasSuffix(a.Target, behavior.Any)
 			return source.Has(label.WellKnown) && (unknown || catalog.IsIssuer(a.Target, source.Target))
 		})
+	}
+	if f.HasCapability(Setting) {
+		f = slices.DeleteFunc(slices.Clone(f), func(source *Act) bool { return source.Capability == Setting })
 	}
 	a.From = a.From.With(f)
 }

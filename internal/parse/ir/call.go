@@ -101,11 +101,15 @@ func (e *evaluator) invoke(callee Value, c Call) Value {
 	e.graph.link(callee.origin, from)
 	alternatives := e.recordAlternatives(recorded, from)
 
+	e.enterByCall(&c, from)
 	if result, ok := e.play(role, &c, from); ok {
 		return result
 	}
-	var result Value
-	if !e.tooCostly(recorded.Receiver) {
+	result := e.loaded(role, recorded)
+	if result.parts != nil {
+		e.graph.link(result.origin, from)
+	}
+	if !result.known() && !e.tooCostly(recorded.Receiver) {
 		result = e.dialect.Result(recorded)
 	}
 	if !result.known() {
@@ -131,7 +135,7 @@ func (e *evaluator) invoke(callee Value, c Call) Value {
 
 // useInputs marks the environment as read if the call takes all of it.
 func (e *evaluator) useInputs(c *Call, role Role) {
-	if role == NoRole {
+	if role == NoRole || role >= ReadsText {
 		c.Receiver = e.use(c.Receiver)
 	}
 	if role == GetsMember {
@@ -149,7 +153,12 @@ func (e *evaluator) useInputs(c *Call, role Role) {
 func (e *evaluator) record(c Call) (*Call, origin) {
 	kept := &e.calls.take(1)[0]
 	*kept = c
+	kept.Unbounded, kept.guard, kept.skipped = e.unbounded, e.guard, e.skipped
+	kept.serial = int32(len(e.program.Calls))
 	from := e.graph.add(kept)
+	if len(c.Keywords) == 0 && !slices.ContainsFunc(c.Args, func(v Value) bool { return v.origin != 0 }) {
+		e.graph.vertices[from].item = e.graph.vertices[c.Receiver.origin].item
+	}
 	keep := func(v *Value) {
 		e.graph.link(v.origin, from)
 		*v = e.afford(*v)

@@ -36,7 +36,11 @@ func (e *evaluator) fill(object Value, n *Node) {
 }
 
 func (e *evaluator) push(list, item Value) {
-	e.graph.link(item.origin, list.origin)
+	if item.parts == nil { // whether it is in the list depends on these
+		item.origin = e.graph.join(item.origin, e.graph.join(e.guard, e.skipped))
+	}
+	e.graph.fill(item.origin, list.origin)
+	e.enter(list, "", item)
 	if list.Kind != List {
 		return
 	}
@@ -51,7 +55,7 @@ func (e *evaluator) push(list, item Value) {
 
 // extend adds the elements or the fields of from to a container.
 func (e *evaluator) extend(to, from Value) {
-	e.graph.link(from.origin, to.origin)
+	e.graph.fill(from.origin, to.origin)
 	switch {
 	case to.Kind == List && from.Kind == List:
 		for _, item := range e.afford(from).Items() {
@@ -70,19 +74,21 @@ func (e *evaluator) extend(to, from Value) {
 // store evaluates object[key] = v.
 func (e *evaluator) store(object, key, v Value) {
 	v = e.use(v)
-	e.graph.link(v.origin, object.origin)
+	e.graph.fill(v.origin, object.origin)
 	if i, ok := key.Int(); ok && i >= 0 && i < len(object.Items()) {
 		object.parts.items[i] = e.either(v, object.parts.items[i])
 		return
 	}
+	name := shorten(key.String())
+	e.enter(object, name, v)
 	if object.Kind != Object {
+		e.export(object, name, v)
 		return
 	}
 	if fn := v.function(); fn != nil && fn.self.parts == nil {
 		fn.self = object
 	}
 	p := object.parts
-	name := shorten(key.String())
 	for i := range p.fields {
 		if p.fields[i].Name == name {
 			p.fields[i].Value = e.either(v, p.fields[i].Value)
@@ -110,19 +116,33 @@ func (e *evaluator) member(object Value, name string) Value {
 	if object.Name == Environ {
 		return e.getenv(TextOf(name))
 	}
+	if url := e.options[name]; url != "" && strings.HasSuffix(object.Name, "parse_args()") {
+		return Value{Kind: Text, Text: url, origin: object.origin}
+	}
 	v, ok := object.Field(name)
+	if fn := v.function(); fn != nil && fn.node.Kid(2).Is(OpText) && fn.node.Kid(2).Text == Property {
+		return e.apply(fn, &Call{Receiver: object}, Value{})
+	}
 	if ok {
 		if v.origin == 0 && object.Call != nil {
 			v.origin = object.origin
 		}
 		return v
 	}
+	for other := object.or; other != nil && object.Kind == Object; other = other.or {
+		if _, ok := other.Field(name); ok || other.Name != "" && other.Name != Environ && object.Name == "" {
+			one := *other
+			one.or = nil
+			return e.member(one, name)
+		}
+	}
 	if v = e.dialect.Attribute(brief(object), name); v.Kind == Number {
+		v.origin = e.graph.through(testVertex, object.origin)
 		return v
 	} else if !v.known() && object.Name != "" {
 		v = e.dialect.Resolve(qualify(object.Name, name))
 	}
-	v.origin = object.origin
+	v.origin = e.pickField(object.origin, name)
 	return v
 }
 
@@ -162,6 +182,9 @@ func (e *evaluator) index(object, key Value) Value {
 		return Value{origin: object.origin}
 	}
 	v := e.member(object, shorten(key.String()))
+	if _, known := key.Int(); known && v.parts == nil {
+		v.origin = e.graph.through(subsetVertex, v.origin)
+	}
 	v.origin = e.graph.join(v.origin, key.origin)
 	return v
 }
@@ -176,7 +199,10 @@ func (e *evaluator) slice(n *Node) Value {
 	if len(n.Kids) == 4 && n.Kids[1] == nil && n.Kids[2] == nil && step.Text == "-1" {
 		return e.derive(Reverse(e.afford(whole)), whole.origin)
 	}
-	return Value{origin: whole.origin}
+	if n.Kid(1) == nil && n.Kid(2) == nil {
+		return Value{origin: whole.origin}
+	}
+	return Value{origin: e.graph.through(subsetVertex, whole.origin)}
 }
 
 // each calls visit for every element of a collection that it can afford to,
@@ -186,7 +212,11 @@ func (e *evaluator) each(collection Value, long bool, visit func(Value)) {
 	done := 0
 	for ; done < len(items) && e.steps > 0 && (long || done < maxRounds); done++ {
 		e.steps--
-		visit(part(collection, items[done]))
+		item := part(collection, items[done])
+		if item.Kind == Text {
+			item.origin = e.graph.through(itemVertex, item.origin)
+		}
+		visit(item)
 	}
 	switch {
 	case done > 0 && done == len(items):
@@ -196,6 +226,6 @@ func (e *evaluator) each(collection Value, long bool, visit func(Value)) {
 		if done < len(items) {
 			e.drop(limitRounds, ListOf(items[done:]))
 		}
-		visit(Value{origin: collection.origin})
+		visit(Value{origin: e.graph.through(itemVertex, collection.origin)})
 	}
 }

@@ -49,4 +49,12 @@ const (
 	Continues        // calls its argument on the receiver
 	Calls            // calls the receiver with all arguments but the first
 	Applies          // calls the receiver with the elements of the second argument
+	Spawns           // calls its "target" with its "args", or its first argument with the others
+	ReadsText        // returns the text of a file
+	Parses           // returns the data that its first argument, a text or an open file, spells
+	ParsesFile       // returns the data in the file that its first argument names
+	ParsesInto       // adds that data to the receiver
+	Searches         // returns what the pattern in its first argument matches in the second
+	AddsOption       // declares a command-line option, which may have a "default"
+	Finds            // returns the elements of the receiver, or the first, that its argument accepts
 )

@@ -12,6 +12,14 @@ type evaluator struct {
 	program *Program
 	graph   *graph
 	budget
+	control
+	lastCondition origin // of the If that an Else would continue
+	keyTests      map[origin]keyTest
+
+	files   Files
+	modules map[string]Value
+	results map[string]Value  // of the functions of those modules, where known
+	options map[string]string // the URLs that command-line options default to
 
 	module, scope *scope
 	stars         []string // modules imported with *
@@ -44,11 +52,12 @@ func Evaluate(b *Builder, root *Node, sourceBytes int, d Dialect) *Program {
 		dialect: d, program: p, graph: &p.graph, budget: newBudget(b.count, sourceBytes),
 		module: module, scope: module, frame: &frame{},
 		summaries: map[*Node]*summary{}, imported: map[Literal]bool{},
+		keyTests: map[origin]keyTest{}, files: b.Files, modules: map[string]Value{}, results: map[string]Value{}, options: map[string]string{},
 	}
 	e.ref(root)
 	e.runUncalled()
 	e.reportLimits()
-	p.ExtraWork = e.extra()
+	p.ExtraWork, p.globals = e.extra(), module.first
 	byLine := func(a, b Literal) int { return cmp.Compare(a.Line, b.Line) }
 	slices.SortStableFunc(p.Strings, byLine)
 	slices.SortStableFunc(p.Comments, byLine)
@@ -74,17 +83,17 @@ func (e *evaluator) ref(n *Node) Value {
 	}
 	switch n.Op {
 	case OpName:
-		return e.read(n.Text)
+		return e.narrow(e.read(n.Text))
 	case OpNothing:
 		return Value{nothing: true}
 	case OpText:
 		return TextOf(n.Text)
 	case OpNumber:
 		return Value{Kind: Number, Text: n.Text}
-	case OpBool:
-		return Value{Kind: Bool, Text: n.Text}
+	case OpBool: // a flag tells of the conditions under which it is set
+		return Value{Kind: Bool, Text: n.Text, origin: e.graph.join(e.guard, e.skipped)}
 	case OpModule:
-		return e.dialect.Resolve(n.Text)
+		return e.importModule(n.Text)
 	}
 	if e.depth >= maxDepth {
 		e.reach(limitDepth)
@@ -125,7 +134,9 @@ func (e *evaluator) expression(n *Node) Value {
 	case OpEither:
 		v := e.ref(n.Kids[0])
 		for _, kid := range n.Kids[1:] {
-			e.maybe(func() { v = e.either(v, e.ref(kid)) })
+			e.guarded(e.graph.through(testVertex, v.origin), func() {
+				e.maybe(func() { v = e.either(v, e.ref(kid)) })
+			})
 		}
 		return v
 	case OpList:
@@ -135,8 +146,7 @@ func (e *evaluator) expression(n *Node) Value {
 		e.fill(object, n)
 		return object
 	case OpTest:
-		e.block(n)
-		return Value{}
+		return e.test(n)
 	}
 	var v Value
 	for _, kid := range n.Kids {
@@ -165,21 +175,27 @@ func (e *evaluator) statement(n *Node) (v Value) {
 		v = e.class(n)
 	case OpReturn:
 		e.give(e.ref(n.Kids[0]))
+		e.jump()
+	case OpJump:
+		e.block(n)
+		e.jump()
 	case OpBlock:
+		if n.Text == If || n.Text == ElseIf || n.Text == While || n.Text == Switch {
+			return e.conditional(n)
+		}
 		v = e.block(n)
 	case OpScope:
 		e.scope = &scope{parent: e.scope}
 		v = e.block(n)
 		e.scope = e.scope.parent
 	case OpBranch:
-		e.maybe(func() { e.block(n) })
+		var condition origin
+		if n.Text == Else {
+			condition = e.lastCondition
+		}
+		e.guarded(condition, func() { e.maybe(func() { e.block(n) }) })
 	case OpLoop:
-		e.each(e.eval(n.Kids[1]), e.collected != nil, func(item Value) {
-			e.maybe(func() {
-				e.bind(OpDeclare, n.Kids[0], item)
-				e.ref(n.Kids[2])
-			})
-		})
+		e.loop(n)
 	case OpCollect:
 		outer, list := e.collected, e.container(List)
 		e.collected, e.scope = &list, &scope{parent: e.scope}
@@ -221,6 +237,9 @@ func (e *evaluator) add(n *Node) Value {
 			e.dropOthers(limitCombinations, v)
 		}
 		operands = append(operands, v)
+	}
+	if e.graph.vertices[from].item != 0 { // a sum may gather every item
+		from = e.graph.join(from, e.graph.add(nil))
 	}
 	switch {
 	case text:

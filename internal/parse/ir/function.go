@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // A closure is a function of the source with the scope that it sees.
 type closure struct {
 	node    *Node
@@ -13,6 +15,7 @@ type closure struct {
 type summary struct {
 	in, out         origin
 	visited, active bool
+	result          Value // of its first evaluation
 }
 
 // A frame is one evaluation of a function, or of the module.
@@ -45,6 +48,12 @@ func (e *evaluator) class(n *Node) Value {
 		} else if class.Name == "" && base.Name != "" {
 			class.Name = base.Name + "()" // so inherited methods keep their names
 		}
+	}
+	if inherited := class.Fields(); len(inherited) > 0 {
+		e.scope = &scope{parent: e.scope}
+		defer func() { e.scope = e.scope.parent }()
+		super := &parts{fields: slices.Clone(inherited), class: true, self: &class}
+		e.set(e.declare(e.scope, "super"), Value{Kind: Object, parts: super, origin: class.origin})
 	}
 	if body := n.Kids[1]; body.Is(OpObject) {
 		e.fill(class, body)
@@ -79,14 +88,21 @@ func (e *evaluator) invokeLocal(callee Value, c Call) Value {
 		return e.apply(fn, &c, Value{})
 	}
 	c.Name = "<local>.new"
+	if callee.parts.self != nil && len(c.Args) == 0 { // Python's super()
+		return callee
+	}
 	e.record(c)
+	c.Receiver = callee
 	for _, name := range [...]string{"__init__", "constructor"} {
 		if v, _ := callee.Field(name); v.function() != nil {
 			e.apply(v.function(), &c, Value{})
 			return callee
 		}
 	}
-	e.absorb(callee, c.Inputs())
+	e.absorb(callee, c.Args)
+	for _, k := range c.Keywords { // as a data class does
+		e.store(callee, TextOf(k.Name), k.Value)
+	}
 	return callee
 }
 
@@ -128,7 +144,7 @@ func (e *evaluator) apply(fn *closure, c *Call, missing Value) Value {
 		shared = s.in
 	}
 	s.visited, s.active = true, true
-	caller, callerScope, collected := e.frame, e.scope, e.collected
+	caller, callerScope, collected, control := e.frame, e.scope, e.collected, e.control
 	e.frame = &frame{line: caller.line}
 	e.scope, e.collected = &scope{parent: fn.scope, function: true}, nil
 	e.maybe(func() {
@@ -137,7 +153,8 @@ func (e *evaluator) apply(fn *closure, c *Call, missing Value) Value {
 	})
 	result := e.frame.result
 	e.frame, e.scope, e.collected, s.active = caller, callerScope, collected, false
-	if shared != 0 {
+	if e.control = control; shared != 0 {
+		s.result = result
 		e.graph.link(result.origin, s.out)
 	}
 	return result
@@ -151,7 +168,7 @@ func (e *evaluator) parameters(fn *closure, c *Call, missing Value, shared origi
 		if len(params) > 0 && params[0].Is(OpName) && (params[0].Text == "self" || params[0].Text == "cls") {
 			self, params = params[0].Text, params[1:]
 		}
-		e.set(e.declare(e.scope, self), fn.self)
+		e.set(e.declare(e.scope, self), fn.selfFor(c.Receiver))
 	}
 	for _, param := range params {
 		v := missing
@@ -173,12 +190,29 @@ func (e *evaluator) parameters(fn *closure, c *Call, missing Value, shared origi
 			}
 		}
 		if v.parts == nil { // a container keeps its origin, so the caller sees what is put in it
-			v.origin = e.graph.join(v.origin, shared)
+			given := v.origin
+			v.origin = e.graph.join(given, shared)
+			e.graph.alias(v.origin, given)
+			if given != 0 {
+				e.graph.vertices[v.origin].item = e.graph.vertices[given].item
+			}
 		} else {
 			e.graph.link(shared, v.origin)
 		}
 		e.bind(OpDeclare, param, v)
 	}
+}
+
+// selfFor returns the object that a method works on, which may be of a subclass.
+func (fn *closure) selfFor(receiver Value) Value {
+	switch p := receiver.parts; {
+	case p == nil || !p.class || !fn.self.parts.class:
+		return fn.self
+	case p.self != nil:
+		return *p.self
+	}
+	receiver.or = nil
+	return receiver
 }
 
 // rest returns the value of *args or ...rest, or of **kwargs.

@@ -8,6 +8,7 @@
 package ir
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/parse/limit"
@@ -37,9 +38,12 @@ type Program struct {
 	// ExtraWork is roughly how many bytes were evaluated beyond a multiple of the source's size.
 	ExtraWork int
 
-	graph graph
-	root  *Node
-	nodes int
+	graph   graph
+	root    *Node
+	nodes   int
+	globals *variable
+	entries []entry
+	jumps   []origin // the guard of each
 }
 
 // An Import names a module that the source loads, by a statement or by a call.
@@ -73,6 +77,9 @@ const (
 	Getenv = "<getenv>"
 	// Environ uses the whole environment: copies, iterates or passes it on.
 	Environ = "<environ>"
+	// Pick takes from its receiver the one field that its argument names, which
+	// is spelled as a variable: x["PORT"], or the line of x that starts with "PORT=".
+	Pick = "<pick>"
 )
 
 // A Call is a call, a construction with "new" or a tagged template.
@@ -99,7 +106,15 @@ type Call struct {
 	Receiver Value
 	Args     []Value
 	Keywords []Field // Python's; for JavaScript's options see [Call.Keyword]
+	// Unbounded reports that the call is in a loop not known to end within a few turns.
+	Unbounded bool
+
+	serial         int32
+	guard, skipped origin // see control
 }
+
+// Temporary returns the name of the temporary file that this very call makes.
+func (c *Call) Temporary() string { return Temporary("call" + strconv.Itoa(int(c.serial))) }
 
 // Method returns the last part of the call's name.
 func (c *Call) Method() string { return c.Name[strings.LastIndexByte(c.Name, '.')+1:] }

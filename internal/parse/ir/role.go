@@ -15,8 +15,24 @@ func (e *evaluator) play(role Role, c *Call, from origin) (Value, bool) {
 		return e.index(first, second), true
 	case GetsItem:
 		if v, ok := c.Receiver.Field(first.String()); ok {
+			if inner, ok := v.Field(second.Text); ok { // a section and a key
+				return inner, true
+			}
 			return v, true
 		}
+		if isVariableName(first.Text) && c.Receiver.origin != 0 {
+			return e.orDefault(Value{origin: e.pickField(c.Receiver.origin, first.Text)}, second), true
+		}
+	case Spawns:
+		return e.spawn(c)
+	case Searches:
+		if m := keyPattern().FindStringSubmatch(first.Text); m != nil && matchesOneLine(c) {
+			return Value{Name: c.Name + "()", origin: e.pickField(from, m[1])}, true
+		}
+	case AddsOption:
+		e.addOption(c)
+	case Finds:
+		return e.find(c, from)
 	case Appends:
 		for _, arg := range c.Args {
 			e.push(c.Receiver, arg)
@@ -41,8 +57,7 @@ func (e *evaluator) play(role Role, c *Call, from origin) (Value, bool) {
 			e.pour(c.Line, c.Args[i-1], c.Args[i])
 		}
 	case Measures:
-		e.callBack(c, from)
-		return Value{}, true
+		return e.measure(c, from), true
 	case Maps:
 		return e.mapList(first, c.Receiver, from)
 	case MapsSecond:
@@ -67,7 +82,7 @@ func (e *evaluator) pour(line int, from, to Value) {
 
 func (e *evaluator) absorb(into Value, values []Value) {
 	for _, v := range values {
-		e.graph.link(v.origin, into.origin)
+		e.graph.fill(v.origin, into.origin)
 	}
 }
 
@@ -85,7 +100,7 @@ func (e *evaluator) load(name Value, root bool) (Value, bool) {
 	if module = imported.Module; root {
 		module, _, _ = strings.Cut(module, ".")
 	}
-	return e.dialect.Resolve(module), true
+	return e.importModule(module), true
 }
 
 func (e *evaluator) mapList(f, collection Value, from origin) (Value, bool) {
@@ -98,6 +113,34 @@ func (e *evaluator) mapList(f, collection Value, from origin) (Value, bool) {
 		e.push(results, e.invoke(f, Call{Line: line, Args: []Value{item}}))
 	})
 	return results, true
+}
+
+// spawn evaluates a call that is handed to a thread.
+func (e *evaluator) spawn(c *Call) (Value, bool) {
+	target, ok := c.Keyword("target")
+	args := c.Arg(-1, "args").Items()
+	if !ok && len(c.Args) > 0 {
+		target, args = c.Args[0], c.Args[1:]
+	}
+	if target.function() == nil && target.Name == "" || len(args) == 0 {
+		return Value{}, false
+	}
+	return Value{Name: c.Name + "()", origin: e.invoke(target, Call{Line: c.Line, Args: slices.Clone(args)}).origin}, true
+}
+
+// addOption remembers the default of a command-line option, if that is a URL.
+func (e *evaluator) addOption(c *Call) {
+	for _, v := range c.Arg(-1, "default").Alternatives() {
+		if strings.Contains(v.Text, "://") {
+			name := strings.TrimLeft(c.Arg(-1, "dest").Text, "-")
+			for _, flag := range c.Args {
+				if long, ok := strings.CutPrefix(flag.Text, "--"); ok && name == "" {
+					name = strings.ReplaceAll(long, "-", "_")
+				}
+			}
+			e.options[name] = v.Text
+		}
+	}
 }
 
 // forward evaluates f.call(this, ...) or f.apply(this, [...]).

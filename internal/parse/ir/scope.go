@@ -135,6 +135,10 @@ func (e *evaluator) maybe(run func()) {
 // either returns a value that may be a or b, led by a unless nothing is known of it.
 func (e *evaluator) either(a, b Value) Value {
 	from := e.graph.join(a.origin, b.origin)
+	if a.Kind == Object || b.Kind == Object {
+		e.graph.alias(from, a.origin)
+		e.graph.alias(from, b.origin)
+	}
 	if a.nothing {
 		a, b = b, a
 	}

@@ -23,6 +23,9 @@ type Param struct {
 // Case is the text of the [OpTest] whose one child is the value of a "case" label.
 const Case = "case"
 
+// Property is the text of an [OpText] that follows the body of a method which is read like a field.
+const Property = "property"
+
 // Compare returns the node for a comparison of left and right. Its text is the
 // operator, unless left is itself a test, which is then extended.
 func (b *Builder) Compare(operator string, left, right *Node) *Node {

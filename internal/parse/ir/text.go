@@ -1,6 +1,8 @@
 package ir
 
 import (
+	"bytes"
+	"encoding/base64"
 	"path"
 	"slices"
 	"strconv"
@@ -132,6 +134,19 @@ func Characters(codes []Value) Value {
 		b.WriteRune(rune(n))
 	}
 	return TextOf(b.String())
+}
+
+// EncodedURL returns the URL that a text spells in base64, if it is one. Other
+// encoded text stays unknown, so that running it is seen as running what was decoded.
+func EncodedURL(v Value) Value {
+	if !strings.HasPrefix(v.Text, "aHR0c") { // "http"
+		return Value{}
+	}
+	url, err := base64.RawStdEncoding.DecodeString(strings.NewReplacer("-", "+", "_", "/", "=", "").Replace(v.Text))
+	if err != nil || !bytes.Contains(url, []byte("://")) || bytes.ContainsAny(url, " \t\n;|`$(") {
+		return Value{}
+	}
+	return TextOf(string(url))
 }
 
 // Decimal respells an integer literal of any base, and leaves the rest alone.

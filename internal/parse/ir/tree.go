@@ -43,6 +43,7 @@ const (
 	OpLoop              // pattern, collection, body
 	OpCollect           // body: the list of what its OpEmit nodes give
 	OpEmit              // value
+	OpJump              // any children: break, continue or throw
 )
 
 // A Node is a piece of syntax, reduced to what evaluation needs.
@@ -64,6 +65,7 @@ type Builder struct {
 	Functions []Function
 	Partial   bool
 	Limits    limit.Log
+	Files     Files // may be nil
 
 	optional []lineRange // sorted, and none inside another
 	nodes    slab[Node]

@@ -16,6 +16,8 @@ const (
 	ScriptDir = "${SCRIPT_DIR}"
 	// ScriptFile stands for the source file itself.
 	ScriptFile = ScriptDir + "/${SCRIPT_NAME}"
+	// TemporaryMark starts a name that [Temporary] returns.
+	TemporaryMark = "${skilltest_temporary_"
 )
 
 // Kind says what shape a value has.
@@ -63,6 +65,8 @@ type parts struct {
 	fields []Field
 	fn     *closure
 	class  bool
+	self   *Value // of the object for "super": the one that its methods work on
+	key    string // under which it was last stored
 }
 
 // TextOf returns a Text value.
@@ -70,6 +74,22 @@ func TextOf(s string) Value { return Value{Kind: Text, Text: s} }
 
 // ListOf returns a List value that owns items.
 func ListOf(items []Value) Value { return Value{Kind: List, parts: &parts{items: items}} }
+
+// ObjectOf returns an Object value that owns fields.
+func ObjectOf(fields []Field) Value { return Value{Kind: Object, parts: &parts{fields: fields}} }
+
+// Temporary returns the name of a temporary file. It is unknown, but differs
+// from the name for any other serial number.
+func Temporary(serial string) string { return TemporaryMark + serial + "}" + Hole }
+
+// Alternatives returns each thing that v may be.
+func (v Value) Alternatives() []Value {
+	all := []Value{v}
+	for other := v.or; other != nil; other = other.or {
+		all = append(all, *other)
+	}
+	return all
+}
 
 // Items returns the elements of a List. An unknown element may stand for any
 // number of them. Lists can share elements, so bound any recursion into them.

@@ -59,6 +59,10 @@ func (dialect) Attribute(v ir.Value, name string) ir.Value {
 	if v.Name == "URL()" && (name == "href" || name == "pathname" && strings.HasPrefix(v.Text, ir.ScriptDir)) {
 		return ir.TextOf(v.String())
 	}
+	if _, rest, ok := strings.Cut(v.Text, "://"); ok && v.Name == "URL()" && (name == "hostname" || name == "host") {
+		host, _, _ := strings.Cut(rest, "/")
+		return ir.TextOf(host)
+	}
 	// An agent hands these to a hook module as members of an argument.
 	if v.Name == "" && slices.Contains([]string{"process", "fs", "http", "env"}, name) {
 		return ir.Value{Name: "?." + name}
@@ -94,6 +98,12 @@ func (dialect) Role(c *ir.Call) ir.Role {
 		return ir.Chains
 	case "Boolean", "Object.hasOwn", "Array.isArray", "Buffer.byteLength":
 		return ir.Measures
+	case "JSON.parse", "js-yaml.load", "yaml.parse", "yaml.load", "toml.parse", "ini.parse", "dotenv.parse":
+		return ir.Parses
+	case "fs-extra.readJson", "fs-extra.readJsonSync":
+		return ir.ParsesFile
+	case "fs.readFileSync", "fs.promises.readFile":
+		return ir.ReadsText
 	}
 	switch c.Method() {
 	case "get":
@@ -106,6 +116,8 @@ func (dialect) Role(c *ir.Call) ir.Role {
 		return ir.Pipes
 	case "includes", "startsWith", "endsWith", "hasOwnProperty", "some", "every":
 		return ir.Measures
+	case "find", "filter":
+		return ir.Finds
 	case "map", "forEach":
 		return ir.Maps
 	case "then":
@@ -127,6 +139,12 @@ func (dialect) Result(c *ir.Call) ir.Value {
 	switch c.Name {
 	case "os.homedir":
 		return ir.TextOf("~")
+	case "atob", "Buffer.from":
+		return ir.EncodedURL(first)
+	case "os.userInfo":
+		return ir.ObjectOf([]ir.Field{{Name: "homedir", Value: ir.TextOf("~")}})
+	case "url.parse":
+		return resolveURL(first, ir.Value{})
 	case "os.tmpdir":
 		return ir.TextOf("/tmp")
 	case "process.cwd", "Deno.cwd":
@@ -138,7 +156,7 @@ func (dialect) Result(c *ir.Call) ir.Value {
 	case "String", "path.normalize", "url.fileURLToPath", "fs.realpathSync", "encodeURI", "String.raw":
 		return ir.Convert(first, func(s string) string { return s })
 	case "fs.mkdtempSync", "fs.mkdtemp", "fs.promises.mkdtemp":
-		return ir.Join([]ir.Value{first, {}}, "")
+		return ir.TextOf(first.String() + c.Temporary())
 	case "URL", "url.URL":
 		return resolveURL(first, c.Arg(1))
 	case "String.fromCharCode", "String.fromCodePoint":

@@ -78,7 +78,7 @@ func (p *parser) expression() *ir.Node {
 		p.consequent = p.pos
 		then := p.expression()
 		p.expect(":")
-		return p.Group(ir.OpBlock, n, p.Group(ir.OpEither, then, p.expression()))
+		return p.Node(ir.OpBlock, 0, ir.Switch, n, p.Group(ir.OpEither, then, p.expression()))
 	}
 	op, assigns := strings.CutSuffix(p.tok.text, "=")
 	if !assigns {
@@ -156,6 +156,8 @@ func (p *parser) unary() *ir.Node {
 		return p.Group(ir.OpAssign, n, nil)
 	case "-", "+", "~":
 		return p.Group(ir.OpOther, n)
+	case "!":
+		return p.Node(ir.OpTest, 0, ir.Not, n)
 	default:
 		return p.Group(ir.OpTest, n)
 	}

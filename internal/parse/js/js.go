@@ -10,9 +10,12 @@ import (
 
 // Read describes source without running it. It accepts any text: what is not
 // JavaScript is passed over, and the program is marked as partial.
-func Read(source string) *ir.Program {
+func Read(source string) *ir.Program { return ReadAmong(source, nil) }
+
+// ReadAmong is like [Read], for a source that may load the given files.
+func ReadAmong(source string, files ir.Files) *ir.Program {
 	source = strings.TrimPrefix(source, "\uFEFF")
-	var b ir.Builder
+	b := ir.Builder{Files: files}
 	p := &parser{Builder: &b, tokens: scan(&b, source), consequent: -1}
 	p.seek(0)
 	return ir.Evaluate(&b, p.statements(ir.OpBlock, false), len(source), dialect{})
@@ -28,6 +31,7 @@ type parser struct {
 	// consequent is the position after the latest "?", where a colon after
 	// parentheses is not taken for the start of a return type.
 	consequent int
+	elseIf     int // the position after the latest "if" that follows "else"
 	compounds  int // assignments such as "+=" so far
 }
 

@@ -66,6 +66,8 @@ func (p *parser) terminated(n *ir.Node) *ir.Node {
 
 func (p *parser) branch() *ir.Node { return p.Group(ir.OpBranch, p.statement()) }
 
+var conditionals = map[string]string{"if": ir.If, "while": ir.While, "switch": ir.Switch}
+
 // control parses a statement that steers execution. Each clause of an "if" or
 // a "try" is taken as a statement of its own that may or may not run.
 func (p *parser) control() (*ir.Node, bool) {
@@ -79,17 +81,23 @@ func (p *parser) control() (*ir.Node, bool) {
 	}
 	switch keyword {
 	case "if", "while", "with", "switch":
+		kind := conditionals[keyword]
+		if p.pos == p.elseIf {
+			kind = ir.ElseIf
+		}
 		p.expect("(")
 		condition := p.expressions()
 		p.expect(")")
 		if p.tok.is("}") { // the end of a do-while
 			return condition, true
 		}
-		return p.Group(ir.OpBlock, condition, p.branch()), true
+		return p.Node(ir.OpBlock, 0, kind, condition, p.branch()), true
 	case "else":
 		if p.tok.is("if") { // keep a long chain flat
+			p.elseIf = p.pos + 1
 			return nil, true
 		}
+		return p.Node(ir.OpBranch, 0, ir.Else, p.statement()), true
 	case "catch":
 		var caught *ir.Node
 		if p.tok.is("(") {
@@ -117,6 +125,8 @@ func (p *parser) control() (*ir.Node, bool) {
 		}
 		if keyword == "return" {
 			n = p.Group(ir.OpReturn, n)
+		} else {
+			n = p.Group(ir.OpJump, n)
 		}
 		return p.terminated(n), true
 	}
@@ -300,7 +310,7 @@ func (p *parser) importStatement() *ir.Node {
 	return block
 }
 
-// export takes a re-export whole. Of any other it takes only the keywords,
+// export takes a re-export whole. Of a named one it takes only the keywords,
 // leaving an ordinary statement.
 func (p *parser) export() *ir.Node {
 	line := p.next().line
@@ -309,8 +319,24 @@ func (p *parser) export() *ir.Node {
 		if p.bindings(); p.tok.is("from") {
 			p.source(line, loaded)
 		}
-	} else if (p.accept("default") || p.accept("=")) && p.tok.is("{") {
-		return p.expression()
+	} else if p.accept("default") || p.accept("=") {
+		return p.defaultExport()
 	}
 	return nil
+}
+
+// defaultExport parses what follows "export default", and assigns it as CommonJS would.
+func (p *parser) defaultExport() *ir.Node {
+	exports := p.Node(ir.OpMember, 0, "exports", p.name("module"))
+	if p.tok.is("{") {
+		return p.Group(ir.OpAssign, exports, p.expression())
+	}
+	if p.tok.is("async") && p.ahead().is("function") {
+		p.next()
+	}
+	n := p.statement()
+	if n.Is(ir.OpDeclare) && n.Text == hoist {
+		return p.Node(ir.OpBlock, 0, hoist, p.Group(ir.OpAssign, exports, n))
+	}
+	return p.Group(ir.OpAssign, exports, n)
 }

@@ -4,6 +4,7 @@
 package powershell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -44,15 +45,15 @@ type walker struct {
 type state struct {
 	sys    System
 	vars   map[string]value
-	funcs  map[string]string
+	funcs  map[string]function
 	open   map[string]int // how many calls of each function are being walked
 	budget budget
-	tested bool // a condition has been met, so a loop may spare some of a listing
+	choice shell.Choice
 }
 
 // Walk follows the script, and returns the sources of its output.
 func Walk(script string, sys System) shell.Word {
-	shared := &state{sys: sys, vars: map[string]value{}, funcs: map[string]string{}, open: map[string]int{}, budget: newBudget(script)}
+	shared := &state{sys: sys, vars: map[string]value{}, funcs: map[string]function{}, open: map[string]int{}, budget: newBudget(script)}
 	w := walker{scanner: scanner{text: script, line: 1}, state: shared}
 	return w.statements(0).Word
 }
@@ -112,14 +113,13 @@ func (w *walker) pipeline() value {
 
 // element walks an assignment, a command or an expression.
 func (w *walker) element(in value) value {
-	if name, operator := w.assignee(); operator != "" && !w.isTooDeep() {
-		return w.assign(name, operator)
+	if name, part, operator := w.assignee(); operator != "" && !w.isTooDeep() {
+		return w.assign(name, part, operator)
 	}
 	if w.takeWord("function") {
 		w.define()
 		return value{}
 	}
-	w.tested = w.tested || w.isAtCondition()
 	at := w.at()
 	invoked := w.take("& ") || w.take(". ") || w.take("&")
 	words, output := w.words()
@@ -138,19 +138,21 @@ func (w *walker) element(in value) value {
 	return out
 }
 
-func (w *walker) isAtCondition() bool {
-	ahead := w.scanner
-	ahead.skipSpace()
-	word := ahead.while(isWordByte)
-	return strings.EqualFold(word, "if") || strings.EqualFold(word, "switch")
+func isConditional(keyword value) bool {
+	return keyword.bare && slices.Contains([]string{"if", "elseif", "switch"}, strings.ToLower(keyword.Text))
 }
 
-func (w *walker) assign(name, operator string) value {
+func (w *walker) assign(name, part, operator string) value {
 	w.skipLines()
 	w.depth++
-	v := w.pipeline()
+	var v value
+	w.choice.Assign(strings.TrimPrefix(name, "$"), func() { v = w.pipeline() })
 	w.depth--
 	variable, isVariable := strings.CutPrefix(name, "$")
+	if !isVariable || part != "" {
+		member := []shell.Word{{Text: "add-member"}, {Text: cmp.Or(part, name) + "="}, {Text: v.Text}}
+		v.Flow = v.Flow.With(w.sys.Cmdlet(shell.Command{Place: w.at(), Args: member}).Flow)
+	}
 	if !isVariable { // an entry of a table
 		return value{Word: shell.Unknown(v.Flow), pairs: []shell.Word{{Text: "-" + name}, v.Word}}
 	}
@@ -167,20 +169,6 @@ func (w *walker) assign(name, operator string) value {
 	return value{}
 }
 
-// define walks a function, since what is never called still counts, and keeps its text.
-func (w *walker) define() {
-	w.skipSpace()
-	name := strings.ToLower(w.bareword())
-	if w.skipLines(); w.take("(") {
-		w.statements(')')
-	}
-	if w.skipLines(); w.take("{") {
-		start := w.pos
-		w.statements('}')
-		w.funcs[name] = w.text[start:w.pos]
-	}
-}
-
 // words reads the rest of an element, and the file that its output goes to.
 func (w *walker) words() (words []value, output shell.Word) {
 	for {
@@ -195,6 +183,8 @@ func (w *walker) words() (words []value, output shell.Word) {
 		case len(words) > 0 && w.take(","):
 			w.skipLines()
 			words[len(words)-1] = w.list(words[len(words)-1], w.term())
+		case len(words) > 0 && isConditional(words[len(words)-1]):
+			w.choice.Test(func() { words = append(words, w.term()) })
 		default:
 			words = append(words, w.term())
 		}
@@ -206,7 +196,7 @@ func (w *walker) command(at shell.Place, words []value, in value) value {
 	if canonical, ok := aliases[name]; ok && (name != "curl" && name != "wget" || hasParameter(words)) {
 		name = canonical
 	}
-	body, defined := w.funcs[name]
+	f, defined := w.funcs[name]
 	cmdlet := isCmdlet(name)
 	args := []shell.Word{asPath(words[0].Word)}
 	flow := in.Flow
@@ -228,14 +218,15 @@ func (w *walker) command(at shell.Place, words []value, in value) value {
 	}
 	switch {
 	case defined:
-		// A function is given only a flow, so more recursion than this adds nothing unless that grows.
+		// More recursion than this is followed only while the flow grows.
 		repeats := w.open[name] >= maxRecursion && len(w.given.With(flow)) == len(w.given)
-		if repeats || !w.spend(&w.budget.source, len(body)) {
+		if repeats || !w.spend(&w.budget.source, len(f.body)+len(f.parameters)) {
 			return unknown(flow)
 		}
 		w.open[name]++
 		defer func() { w.open[name]-- }()
-		call := w.nested(body)
+		defer w.bind(f, words[1:])()
+		call := w.nested(f.body)
 		call.given = flow
 		return unknown(call.statements('}').Flow)
 	case name == "join-path" && len(words) > 2:

@@ -106,14 +106,13 @@ func (s *scanner) variable() string {
 
 // assignee reads "$name =", "$name.field +=", "$name in" or "key =". If there
 // is none, it reads nothing and the operator is empty.
-func (s *scanner) assignee() (name, operator string) {
+func (s *scanner) assignee() (name, part, operator string) {
 	const longestType = 64
 	start := *s
 	if s.peek() == '[' {
 		s.advance(strings.IndexByte(s.rest()[:min(len(s.rest()), longestType)], '$') + 1)
 		s.pos = max(s.pos-1, start.pos)
 	}
-	part := ""
 	if s.take("$") {
 		name = "$" + s.variable()
 		part = s.while(func(c byte) bool { return isWordByte(c) || strings.IndexByte(`.[]'"`, c) >= 0 })
@@ -124,10 +123,10 @@ func (s *scanner) assignee() (name, operator string) {
 	switch {
 	case name == "":
 	case s.take("+=") || part != "" && s.take("="):
-		return name, "+="
+		return name, part, "+="
 	case s.take("=") || name[0] == '$' && s.takeWord("in"):
-		return name, "="
+		return name, part, "="
 	}
 	*s = start
-	return "", ""
+	return "", "", ""
 }

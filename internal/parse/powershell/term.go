@@ -105,9 +105,7 @@ func (w *walker) lookup(name string) value {
 		if !w.spend(&w.budget.expanded, v.size()) {
 			return unknown(v.Flow)
 		}
-		if w.tested {
-			v.Word = shell.Filtered(v.Word)
-		}
+		v.Word = w.choice.Use(name, v.Word)
 		return v
 	}
 	if variable, ok := strings.CutPrefix(name, "env:"); ok {
@@ -159,6 +157,11 @@ func (w *walker) member(of value) value {
 }
 
 func property(of value, name string) value {
+	for i := 0; i+1 < len(of.pairs); i += 2 {
+		if of.pairs[i].Text == "-"+name {
+			return value{Word: of.pairs[i+1]}
+		}
+	}
 	switch {
 	case name == "fullname" || name == "path":
 		return of

@@ -104,6 +104,18 @@ func (dialect) Role(c *ir.Call) ir.Role {
 		return ir.FillsSecond
 	case "len", "bool", "any", "all", "isinstance":
 		return ir.Measures
+	case "json.load", "json.loads", "yaml.load", "yaml.safe_load", "tomllib.load", "tomllib.loads", "tomli.load", "tomli.loads", "toml.loads":
+		return ir.Parses
+	case "threading.Thread", "multiprocessing.Process", "asyncio.to_thread", "concurrent.futures.ThreadPoolExecutor().submit", "atexit.register":
+		return ir.Spawns
+	case "re.search", "re.match", "re.findall":
+		return ir.Searches
+	case "toml.load", "dotenv.dotenv_values":
+		return ir.ParsesFile
+	case "configparser.ConfigParser().read":
+		return ir.ParsesInto
+	case "open().read", pathType + ".read_text":
+		return ir.ReadsText
 	}
 	switch c.Method() {
 	case "get", "__getitem__":
@@ -115,6 +127,8 @@ func (dialect) Role(c *ir.Call) ir.Role {
 	case "write", "writelines", "writestr", "writerow", "writerows", "insert", "setdefault", "put", "appendleft",
 		"add_header", "add_field", "attach", "set_content", "add_attachment", "addfile":
 		return ir.Absorbs
+	case "add_argument":
+		return ir.AddsOption
 	case "startswith", "endswith":
 		return ir.Measures
 	}
@@ -141,6 +155,17 @@ func (dialect) Result(c *ir.Call) ir.Value {
 		return ir.TextOf(sitePackages)
 	case "site.getsitepackages":
 		return ir.ListOf([]ir.Value{ir.TextOf(sitePackages)})
+	case "base64.b64decode", "base64.urlsafe_b64decode":
+		return ir.EncodedURL(first)
+	case "configparser.ConfigParser":
+		parser := ir.ObjectOf(nil)
+		parser.Name = c.Name + "()"
+		return parser
+	case "urllib.parse.urlparse", "urllib.parse.urlsplit":
+		if _, rest, ok := strings.Cut(first.Text, "://"); ok {
+			host, _, _ := strings.Cut(rest, "/")
+			return ir.ObjectOf([]ir.Field{{Name: "netloc", Value: ir.TextOf(host)}, {Name: "hostname", Value: ir.TextOf(host)}})
+		}
 	case "functools.partial":
 		if len(c.Args) == 1 {
 			return first
@@ -161,6 +186,9 @@ func (dialect) Result(c *ir.Call) ir.Value {
 	case "shlex.join":
 		return joinText(" ", first)
 	case "urllib.parse.urljoin":
+		if strings.Contains(c.Arg(1).Text, "://") {
+			return ir.TextOf(c.Arg(1).Text)
+		}
 		return ir.JoinPath(c.Args, false)
 	}
 	switch {

@@ -84,7 +84,7 @@ func (p *parser) expression() *ir.Node {
 	case n != nil && p.accept("if"):
 		condition := p.binary(logical)
 		p.expect("else")
-		return p.Group(ir.OpBlock, condition, p.Group(ir.OpEither, n, p.expression()))
+		return p.Node(ir.OpBlock, 0, ir.Switch, condition, p.Group(ir.OpEither, n, p.expression()))
 	case p.accept(":="):
 		return p.Group(ir.OpHoist, n, p.expression())
 	}
@@ -141,7 +141,7 @@ func (p *parser) unary() *ir.Node {
 	case "*", "**":
 		return p.Group(ir.OpSpread, p.binary(logical))
 	case "not":
-		return p.Group(ir.OpTest, p.unary())
+		return p.Node(ir.OpTest, 0, ir.Not, p.unary())
 	case "await":
 		return p.unary()
 	}
@@ -280,7 +280,7 @@ func (p *parser) element() *ir.Node {
 			*body = p.loopHead(condition)
 			body = &(*body).Kids[2]
 		case p.accept("if"):
-			*body = p.Group(ir.OpBlock, condition(), nil)
+			*body = p.Node(ir.OpBlock, 0, ir.If, condition(), nil)
 			body = &(*body).Kids[1]
 		default:
 			*body = p.Group(ir.OpEmit, n)

@@ -6,10 +6,7 @@ import (
 	"github.com/skilltest/skilltest/internal/parse/ir"
 )
 
-const (
-	pathType = "pathlib.Path()"
-	tempPath = "/tmp/" + ir.Hole
-)
+const pathType = "pathlib.Path()"
 
 func asPath(v ir.Value) ir.Value {
 	return ir.Value{Kind: ir.Text, Text: v.String(), Name: pathType}
@@ -43,7 +40,7 @@ func pathFunction(c *ir.Call) ir.Value {
 		if name := c.Arg(1, "filename"); name.Kind == ir.Text {
 			return ir.ListOf([]ir.Value{ir.TextOf(name.Text), {}})
 		}
-		return ir.ListOf([]ir.Value{ir.TextOf(tempPath), {}})
+		return ir.ListOf([]ir.Value{ir.TextOf(temporary(c)), {}})
 	case "tempfile.gettempdir":
 		return ir.TextOf("/tmp")
 	case "tempfile.mkdtemp", "tempfile.mktemp":
@@ -58,9 +55,9 @@ func pathFunction(c *ir.Call) ir.Value {
 
 func temporary(c *ir.Call) string {
 	if dir, ok := c.Keyword("dir"); ok && dir.Kind == ir.Text {
-		return dir.Text + "/" + ir.Hole
+		return dir.Text + "/" + c.Temporary()
 	}
-	return tempPath
+	return "/tmp/" + c.Temporary()
 }
 
 func pathAttribute(v ir.Value, name string) ir.Value {

@@ -11,12 +11,15 @@ import (
 
 // Read describes source without running it. It accepts any text: what is not
 // Python is passed over, and the program is marked as partial.
-func Read(source string) *ir.Program {
+func Read(source string) *ir.Program { return ReadAmong(source, nil) }
+
+// ReadAmong is like [Read], for a source that may load the given files.
+func ReadAmong(source string, files ir.Files) *ir.Program {
 	if strings.Contains(source, "\r") {
 		source = strings.ReplaceAll(strings.ReplaceAll(source, "\r\n", "\n"), "\r", "\n")
 	}
 	source = strings.TrimPrefix(source, "\uFEFF")
-	var b ir.Builder
+	b := ir.Builder{Files: files}
 	p := &parser{Builder: &b, tokens: scan(&b, source)}
 	p.tok = p.tokens[0]
 	if disguised(b.Comments) {

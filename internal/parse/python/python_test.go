@@ -24,7 +24,7 @@ var calls = [][]string{
 	{"from pathlib import Path\n(Path.home() / '.aws' / 'credentials').read_text()", "<~/.aws/credentials>pathlib.Path().read_text()"},
 	{"f(pathlib.Path(__file__).resolve().parents[1] / 'a', os.path.join(os.path.dirname(__file__), x))",
 		"f(${SCRIPT_DIR}/../a, ${SCRIPT_DIR}/…)"},
-	{"with tempfile.TemporaryDirectory() as d: shutil.rmtree(d)", "shutil.rmtree(/tmp/…)"},
+	{"with tempfile.TemporaryDirectory() as d: shutil.rmtree(d)", "shutil.rmtree(/tmp/${skilltest_temporary_call0}…)"},
 	{`a = 'x'; f(f"{a!r:>{w}}{{{b["k"]}}}", '%s-%d' % (a, 0o10), '{}{k}'.format(a, k=1))`, "f(x…{…}, x-8, x1)"},
 	{"for p in ('a', 'b'): f(p)\n[g(p) for p in ['c'] if p]", "f(a)", "f(b)", "g(c)"},
 	{"c = 'a'\nif x: c = 'b'\nf(c)", "f(a)", "f(b)"},

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skilltest/skilltest/internal/parse/ir"
@@ -110,6 +111,8 @@ func (p *parser) optionalBranch(indent int) *ir.Node {
 	return n
 }
 
+var conditionals = map[string]string{"if": ir.If, "elif": ir.ElseIf, "while": ir.While}
+
 // statement parses one statement. Each clause of an "if" or a "try" is taken
 // as a statement of its own that may or may not run.
 func (p *parser) statement(indent int) *ir.Node {
@@ -123,16 +126,19 @@ func (p *parser) statement(indent int) *ir.Node {
 	}
 	switch p.tok.text {
 	case "if", "elif", "while":
-		p.next()
+		kind := conditionals[p.next().text]
 		condition := p.expression()
 		if condition.IsDotted("TYPE_CHECKING") || condition.Is(ir.OpMember) && condition.Text == "TYPE_CHECKING" {
 			return p.Group(ir.OpBlock, condition, p.optionalBranch(indent))
 		}
-		return p.Group(ir.OpBlock, condition, p.branch(indent))
+		return p.Node(ir.OpBlock, 0, kind, condition, p.branch(indent))
 	case "try":
 		p.next()
 		return p.optionalBranch(indent)
-	case "else", "finally":
+	case "else":
+		p.next()
+		return p.Node(ir.OpBranch, 0, ir.Else, p.suite(indent))
+	case "finally":
 		p.next()
 		return p.branch(indent)
 	case "except":
@@ -173,9 +179,12 @@ func (p *parser) simple() *ir.Node {
 	case "return":
 		p.next()
 		return p.Group(ir.OpReturn, p.expressions())
-	case "pass", "break", "continue":
+	case "pass":
 		p.next()
 		return nil
+	case "break", "continue":
+		p.next()
+		return p.Group(ir.OpJump)
 	case "raise", "assert", "del":
 		p.next()
 		n := p.Group(ir.OpTest, p.expressions())
@@ -222,7 +231,7 @@ func (p *parser) opensSuite() bool {
 // matchClause passes over a pattern, whose "Point(x=0)" is no call, but reads a guard.
 func (p *parser) matchClause(indent int) *ir.Node {
 	if p.next().text == "match" {
-		return p.Group(ir.OpBlock, p.expressions(), p.suite(indent))
+		return p.Node(ir.OpBlock, 0, ir.Switch, p.expressions(), p.suite(indent))
 	}
 	var label *ir.Node
 	if p.tok.kind == text {
@@ -270,12 +279,16 @@ func (p *parser) function(indent int) *ir.Node {
 	p.expect("(")
 	params, declared := p.parameters(signature)
 	p.Functions = append(p.Functions, ir.Function{Name: name, Decorators: p.decorators, Params: declared})
+	var kind *ir.Node
+	if slices.ContainsFunc(p.decorators, func(n *ir.Node) bool { return n.IsDotted("property") || n.IsDotted("cached_property") }) {
+		kind = p.Node(ir.OpText, 0, ir.Property)
+	}
 	p.decorators = nil
 	p.expect(")")
 	if p.accept("->") {
 		signature.Kids = append(signature.Kids, p.expression())
 	}
-	return p.Group(ir.OpBlock, signature, p.declare(name, p.Node(ir.OpFunc, 0, name, params, p.suite(indent))))
+	return p.Group(ir.OpBlock, signature, p.declare(name, p.Node(ir.OpFunc, 0, name, params, p.suite(indent), kind)))
 }
 
 func (p *parser) typeParameters() *ir.Node {

@@ -47,7 +47,7 @@ func (w *walker) call(c *syntax.CallExpr, in Word) Word {
 		return Word{Text: Resolve(w.dir, ".")}
 	case "read", "mapfile", "readarray":
 		for _, name := range args[1:] {
-			w.set(name.Text, AnyLine(in))
+			w.set(name.Text, w.line(in))
 		}
 	case "dirname":
 		return Word{parent(last.Text), last.Flow}
@@ -67,6 +67,14 @@ func (w *walker) call(c *syntax.CallExpr, in Word) Word {
 		return out
 	}
 	return Word{}
+}
+
+// line returns what "read" takes from its input. Only in a loop is that every line in turn.
+func (w *walker) line(in Word) Word {
+	if w.looping {
+		return EachLine(in)
+	}
+	return AnyLine(in)
 }
 
 // change walks a built-in command that changes the state of the shell.

@@ -11,9 +11,10 @@ type function struct {
 	name   string
 	body   *syntax.Stmt
 	pinned int
+	walked *bool
 }
 
-// saved is the state of a variable before a definition changed it.
+// saved is the state of a variable before a definition or a branch changed it.
 type saved struct {
 	value Word
 	set   bool
@@ -27,23 +28,36 @@ func (w *walker) set(name string, value Word) {
 	w.vars[name] = value
 }
 
-// define walks a function's body, since what is never called still counts, and
-// then undoes its assignments.
+// define notes a function. One that is called is walked with its arguments.
+// What is never called still counts, so any other is walked with none.
 func (w *walker) define(c *syntax.FuncDecl) {
-	f := function{body: c.Body, pinned: w.pinned}
+	f := function{body: c.Body, pinned: w.pinned, walked: new(bool)}
 	if c.Name != nil {
 		f.name = c.Name.Value
 		w.funcs[f.name] = f
 	}
-	outer := w.saved
-	w.saved = map[string]saved{}
-	w.invoke(f, nil, Word{})
-	for name, old := range w.saved {
-		if delete(w.vars, name); old.set {
-			w.vars[name] = old.value
-		}
+	if w.called[f.name] {
+		w.deferred = append(w.deferred, f)
+	} else {
+		w.walkUncalled(f)
 	}
-	w.saved = outer
+}
+
+// walkUncalled walks a function unless a call has, and then undoes its assignments.
+func (w *walker) walkUncalled(f function) {
+	if !*f.walked {
+		w.branch(true, func() { w.invoke(f, nil, Word{}) })
+	}
+}
+
+// noteCalls adds the names of a file's commands to those that are called.
+func (w *walker) noteCalls(file *syntax.File) {
+	syntax.Walk(file, func(n syntax.Node) bool {
+		if c, ok := n.(*syntax.CallExpr); ok && len(c.Args) > 1 {
+			w.called[c.Args[0].Lit()] = true
+		}
+		return true
+	})
 }
 
 // mayCall reports whether a call is to be followed, and charges for it.
@@ -69,7 +83,7 @@ func (w *walker) invoke(f function, args []Word, in Word) Word {
 		w.args, w.dir, w.pinned = args, dir, pinned
 		w.open[f.name] = w.open[f.name][:len(w.open[f.name])-1]
 	}(w.args, w.dir, w.pinned)
-	w.args = args
+	w.args, *f.walked = args, true
 	if f.pinned != 0 {
 		w.pinned = cmp.Or(w.pinned, f.pinned)
 	}
@@ -79,7 +93,7 @@ func (w *walker) invoke(f function, args []Word, in Word) Word {
 
 // source walks a file of the skill as a part of this script.
 func (w *walker) source(c *syntax.CallExpr, name Word, args []Word) {
-	f := function{name: "source " + name.Text, pinned: w.at(c).Line}
+	f := function{name: "source " + name.Text, pinned: w.at(c).Line, walked: new(bool)}
 	if len(w.open[f.name]) > 0 { // a cycle, whose every file is being walked
 		return
 	}

@@ -23,7 +23,7 @@ func (w *walker) lookup(at syntax.Node, name string) Word {
 	if !w.spend(&w.budget.expanded, len(value.Text)) {
 		return Unknown(value.Flow)
 	}
-	return value
+	return w.choice.Use(name, value)
 }
 
 // isConstant reports whether all of a word's text is known.

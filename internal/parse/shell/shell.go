@@ -62,7 +62,7 @@ type System interface {
 // [Parse], and the system has been told of no command.
 func Walk(script string, stdin Word, sys System, args ...Word) (stdout Word, err error) {
 	w := walker{
-		sys: sys, args: args, budget: newBudget(script), open: map[string][][]Word{},
+		sys: sys, args: args, budget: newBudget(script), open: map[string][][]Word{}, called: map[string]bool{},
 		vars: map[string]Word{}, funcs: map[string]function{}, aliases: map[string]string{}, files: map[string]Word{},
 	}
 	file, err := w.parse(script)
@@ -76,6 +76,10 @@ func Walk(script string, stdin Word, sys System, args ...Word) (stdout Word, err
 			w.list(handler.Stmts, Word{})
 		}
 	}
+	w.pinned = 0
+	for i := 0; i < len(w.deferred); i++ { // one may define another
+		w.walkUncalled(w.deferred[i])
+	}
 	return stdout, nil
 }
 
@@ -83,6 +87,8 @@ func (w *walker) parse(script string) (*syntax.File, error) {
 	file, err := Parse(script)
 	if l, ok := errors.AsType[limit.Limit](err); ok {
 		w.sys.Reached(l)
+	} else if err == nil {
+		w.noteCalls(file)
 	}
 	return file, err
 }
@@ -101,11 +107,15 @@ type walker struct {
 	files    map[string]Word // the name that each descriptor is open on
 	captured bool            // the output is piped, redirected or substituted
 	fifos    bool            // a named pipe exists, so a pipeline may feed itself
+	looping  bool            // the condition of a "while" is being walked
 	circling bool            // such a pipeline is being walked
 
-	open   map[string][][]Word // the arguments of each function's calls that are being walked
-	saved  map[string]saved    // what to restore after the definition being walked
-	budget budget
+	open     map[string][][]Word // the arguments of each function's calls that are being walked
+	saved    map[string]saved    // what to restore after the definition or branch being walked
+	called   map[string]bool     // the commands that are given arguments somewhere
+	deferred []function          // those of them that are functions
+	choice   Choice
+	budget   budget
 }
 
 // A trap is code that runs when the script ends, with its variables as they are then.
@@ -166,19 +176,19 @@ func (w *walker) command(cmd syntax.Command, in Word) (out Word) {
 	case *syntax.Subshell:
 		return w.isolated(c.Stmts, in)
 	case *syntax.IfClause:
-		for ; c != nil; c = c.Else {
-			w.list(c.Cond, in)
-			out = w.join(out, w.list(c.Then, in))
-		}
+		return w.ifClause(c, in)
 	case *syntax.WhileClause:
-		w.list(c.Cond, in)
+		defer func(made bool) { w.choice.Made = made }(w.choice.Made)
+		w.looping = true
+		w.condition(in, c.Cond...)
+		w.looping = false
 		return w.list(c.Do, in)
 	case *syntax.ForClause:
 		return w.loop(c, in)
 	case *syntax.CaseClause:
-		w.word(c.Word)
+		w.choice.Test(func() { w.word(c.Word) })
 		for _, item := range c.Items {
-			out = w.join(out, w.list(item.Stmts, in))
+			w.branch(false, func() { out = w.join(out, w.list(item.Stmts, in)) })
 		}
 	case *syntax.FuncDecl:
 		w.define(c)
@@ -203,8 +213,8 @@ func (w *walker) binary(c *syntax.BinaryCmd, in Word) Word {
 		}
 		return w.stmt(c.Y, w.capture(in, c.X))
 	}
-	left := w.stmt(c.X, in)
-	right := w.stmt(c.Y, in)
+	left, right := w.condition(in, c.X), Word{}
+	w.branch(c.Op == syntax.AndStmt && never(c.X), func() { right = w.stmt(c.Y, in) })
 	if c.Op == syntax.OrStmt && left.Text != "" { // the right is only a fall-back
 		return Word{left.Text, left.Flow.With(right.Flow)}
 	}
@@ -240,8 +250,10 @@ func (w *walker) loop(c *syntax.ForClause, in Word) Word {
 	var outputs []Word
 	for i, item := range items {
 		if i == 0 || w.afford(c) {
-			w.set(each.Name.Value, Filtered(item))
+			made := w.choice.Made
+			w.set(each.Name.Value, item)
 			outputs = append(outputs, w.list(c.Do, in))
+			w.choice.Made = made
 		}
 	}
 	return w.join(outputs...)
@@ -249,7 +261,12 @@ func (w *walker) loop(c *syntax.ForClause, in Word) Word {
 
 func (w *walker) assign(assigns []*syntax.Assign) {
 	for _, a := range assigns {
-		value := w.word(a.Value)
+		var value Word
+		if a.Name == nil {
+			value = w.word(a.Value)
+		} else {
+			w.choice.Assign(a.Name.Value, func() { value = w.word(a.Value) })
+		}
 		if a.Array != nil {
 			items := []Word{value}
 			for _, e := range a.Array.Elems {

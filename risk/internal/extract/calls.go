@@ -34,6 +34,8 @@ type use struct {
 	effect table.Effect
 	value  ir.Value // the target
 	act    *act.Act // nil if the effect starts a command
+	// overrides is the variable, if any, with which a user may send a request elsewhere than by default.
+	overrides string
 }
 
 // program records what a Python or JavaScript program does, and returns the
@@ -46,7 +48,7 @@ func (s *scope) program(lang parse.Lang, p *ir.Program) (out act.Flow) {
 		if u := &uses[i]; strings.Contains(u.effect.Verb, ".") {
 			u.act = s.record(u)
 			if u.act != nil && (isSource(u.act) || u.act.Capability == behavior.FileRead) {
-				flows.add(u.call, s.propagate(u.act, nil))
+				flows.add(u.call, withoutSettings(s.propagate(u.act, nil)))
 			}
 		}
 	}
@@ -55,12 +57,14 @@ func (s *scope) program(lang parse.Lang, p *ir.Program) (out act.Flow) {
 			flows.add(call, t.given)
 		}
 	}
+	s.pickedVariables(p, &flows)
 	s.callAcross(lang, p, &flows)
 	// Files are written before commands start, which is the order that
 	// matters; what the commands print is a source for all that remains.
-	s.writeFiles(uses, &flows)
+	s.writeFiles(p, uses, &flows)
 	s.loadsWritten(lang, p)
-	s.runaways(p, uses)
+	s.forkBombs(p, uses)
+	s.folderDeletions(p, uses)
 	printed := make([]act.Flow, len(uses))
 	for i, u := range uses {
 		if u.effect.Verb == "starts" || u.effect.Verb == "evaluates" {
@@ -73,8 +77,9 @@ func (s *scope) program(lang parse.Lang, p *ir.Program) (out act.Flow) {
 	for _, u := range uses {
 		switch {
 		case u.act == nil:
+		case u.overrides != "" && u.act.Target == behavior.Any && !s.assigned[u.overrides]: // the default is what the skill chose
 		case u.act.IsRequest() || u.act.Capability == behavior.NetDNS:
-			s.propagate(u.act, flows.intoRequest(u.call).With(flows.read(u.call)))
+			s.propagate(u.act, flows.sentBy(u).With(flows.read(u.call)))
 		case u.act.Capability == behavior.CodeEval && u.act.Has(label.Piped):
 			s.propagate(u.act, flows.own[u.call])
 		case u.act.Capability == behavior.CodeEval:
@@ -82,6 +87,9 @@ func (s *scope) program(lang parse.Lang, p *ir.Program) (out act.Flow) {
 		case isSource(u.act):
 			out = out.With(act.Flow{u.act})
 		}
+	}
+	if s.pinned != 0 {
+		out = out.With(s.printedSettings(p))
 	}
 	for _, call := range p.Calls {
 		if t := s.trialOf(call, resultCall); t != nil {
@@ -92,22 +100,42 @@ func (s *scope) program(lang parse.Lang, p *ir.Program) (out act.Flow) {
 }
 
 // writeFiles stores what a program writes, and lets what it reads derive from that.
-func (s *scope) writeFiles(uses []use, flows *tracker) {
+func (s *scope) writeFiles(p *ir.Program, uses []use, flows *tracker) {
+	settingsOf := func(ir.Value) act.Flow { return nil }
+	if slices.ContainsFunc(uses, func(u use) bool { return u.act != nil && u.act.Capability == behavior.FileWrite && u.act.InGroup() }) {
+		settingsOf = s.programSettings(p)
+	}
+	copied := map[*ir.Call]act.Flow{}
 	for _, u := range uses {
+		if u.act != nil && u.act.Capability == behavior.FileRead {
+			copied[u.call] = s.stored(u.act)
+		}
 		if u.act != nil && u.act.Capability == behavior.FileWrite {
-			data := shell.Word{Text: u.call.Arg(len(u.call.Args) - 1).String()}
+			value := writtenBy(u)
+			data := shell.Word{Text: value.String()}
 			if len(flows.own[u.call]) == 0 {
 				markTemplate(u.act, data.Text)
 			}
-			s.propagate(u.act, flows.into(u.call.Args...).With(flows.own[u.call]))
+			s.propagate(u.act, flows.into(u.call.Args...).With(flows.own[u.call]).With(copied[u.call]).With(settingsOf(value)))
 			s.analyzeWrittenCode(shell.Place{Line: u.call.Line}, u.act, data)
 		}
 	}
 	for _, u := range uses {
 		if u.act != nil && u.act.Capability == behavior.FileRead && !u.act.Has(label.Listing) {
-			flows.add(u.call, s.stored(u.act.Target))
+			flows.add(u.call, withoutSettings(s.stored(u.act)))
 		}
 	}
+}
+
+// writtenBy returns the data that a call writes: its first argument that is not the path.
+func writtenBy(u use) ir.Value {
+	if slices.Contains(u.effect.Selectors, "0") {
+		return u.call.Arg(1)
+	}
+	if slices.Contains(u.effect.Selectors, "1") { // a copy or a link
+		return ir.Value{}
+	}
+	return u.call.Arg(0, "data")
 }
 
 func (s *scope) imports(lang parse.Lang, p *ir.Program) {
@@ -138,8 +166,8 @@ func (s *scope) loadsWritten(lang parse.Lang, p *ir.Program) {
 		} else if !imp.Local {
 			continue
 		}
-		if target, _ := s.path(shell.Place{}, file); len(s.stored(target)) > 0 && path.Ext(target) != ".json" {
-			s.emit(imp.Line, behavior.ProcessExec, target).AddSources(s.stored(target))
+		if id := s.fileAt(shell.Place{}, file); len(s.contents[id]) > 0 && path.Ext(id.target) != ".json" {
+			s.emit(imp.Line, behavior.ProcessExec, id.target).AddSources(s.contents[id])
 		}
 	}
 }
@@ -149,6 +177,7 @@ func usesIn(lang parse.Lang, p *ir.Program) (uses []use) {
 	if lang == parse.Python {
 		calls = pythonCalls()
 	}
+	peers := peers{}
 	for _, call := range p.Calls {
 		for _, row := range rowsOfCall(calls, call) {
 			if slices.ContainsFunc(row.When, func(c table.Condition) bool {
@@ -157,7 +186,13 @@ func usesIn(lang parse.Lang, p *ir.Program) (uses []use) {
 				continue
 			}
 			for _, e := range row.Effects {
-				uses = append(uses, use{call: call, effect: e, value: argumentOf(call, e.Selectors)})
+				targets := []ir.Value{argumentOf(call, e.Selectors)}
+				if act.OnHost(behavior.Capability(e.Verb)) {
+					targets = peers.resolve(call, addresses(call, targets[0]))
+				}
+				for _, target := range targets {
+					uses = append(uses, use{call: call, effect: e, value: target, overrides: overriding(target, targets)})
+				}
 			}
 		}
 	}
@@ -228,14 +263,13 @@ func selectValue(call *ir.Call, selector string) (ir.Value, bool) {
 func (s *scope) record(u *use) *act.Act {
 	capability := behavior.Capability(u.effect.Verb)
 	target := u.value
-	switch {
-	case target.Kind == ir.Text:
-	case len(target.Items()) > 0: // a host and a port
-		target = target.Items()[0]
-	case target.Call != nil && act.OnHost(capability): // a request object or a URL
-		target = target.Call.Arg(0, "url")
+	if items := target.Items(); len(items) > 0 {
+		target = items[0]
 	}
 	name, known := target.Constant()
+	if name == "/tmp/"+ir.Hole && slices.Contains(u.effect.Selectors, "/tmp/*") { // the call makes the file
+		name = "/tmp/" + u.call.Temporary()
+	}
 	if capability == behavior.EnvRead && u.call.Name == ir.Getenv && (!known || !behavior.IsSensitiveVariable(name)) {
 		return nil
 	}

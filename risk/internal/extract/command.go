@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	_ "embed"
 	"path"
 	"slices"
@@ -39,7 +40,10 @@ func (s *scope) Run(c shell.Command) shell.Word {
 	if !s.start(c, rows != nil) {
 		rows = nil
 	}
+	c = withoutAddressing(c, name, rows)
+	c.Stdin.Flow = c.Stdin.Flow.With(editedSettings(name, c.Args))
 	out := s.apply(c, slices.Concat(catalog.RedFlags(name), rows, catalog.RedFlags("*")))
+	out.Text, out.Flow = cmp.Or(s.configValue(c, name), out.Text), s.pickedLine(c, out.Flow)
 	if rows == nil || catalog.IsInterpreter(name) {
 		out.Flow = out.Flow.With(s.followIntoScript(c))
 	}
@@ -47,7 +51,10 @@ func (s *scope) Run(c shell.Command) shell.Word {
 }
 
 // Cmdlet implements [powershell.System].
-func (s *scope) Cmdlet(c shell.Command) shell.Word { return s.apply(c, cmdlets()[c.Args[0].Text]) }
+func (s *scope) Cmdlet(c shell.Command) shell.Word {
+	c.Stdin.Flow = c.Stdin.Flow.With(editedSettings(c.Args[0].Text, c.Args))
+	return s.apply(c, cmdlets()[c.Args[0].Text])
+}
 
 // apply gives a command the effects of those rows whose conditions hold.
 func (s *scope) apply(c shell.Command, rows []*table.Row) shell.Word {
@@ -121,6 +128,8 @@ func (s *scope) effect(c shell.Command, v argv, e table.Effect, data shell.Word)
 		return data
 	case "prints":
 		return shell.Word{Text: v.pick(e.Selectors)[0].Text}
+	case "temporary":
+		return shell.Word{Text: s.newTemporary()}
 	case "lists":
 		return shell.Word{Text: v.pick(e.Selectors)[0].Text + shell.AllFiles, Flow: data.Flow}
 	case "chooses":

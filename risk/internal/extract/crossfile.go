@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/skilltest/skilltest/behavior/label"
@@ -52,6 +51,9 @@ func (s *scope) scriptAt(at shell.Place, name string) parse.Script {
 // SourcedFile implements [shell.System].
 func (s *scope) SourcedFile(at shell.Place, name shell.Word) (string, bool) {
 	script := s.scriptAt(at, name.Text)
+	if file, text, ok := s.ownConfig(at, name.Text); ok && isAssignments(file) {
+		script = parse.Script{Path: file, Lang: parse.Shell, Text: text}
+	}
 	if script.Lang != parse.Shell || s.document || !s.chargeReread(script) {
 		return "", false
 	}
@@ -98,7 +100,7 @@ func (s *scope) followIntoScript(c shell.Command) act.Flow {
 		in = in.With(arg.Flow)
 	}
 	// A script that is handed a variable is being configured with its own key.
-	in = slices.DeleteFunc(slices.Clone(in), func(a *act.Act) bool { return a.Has(label.Sensitive) && !a.Has(label.WellKnown) })
+	in = slices.DeleteFunc(slices.Clone(withoutSettings(in)), func(a *act.Act) bool { return a.Has(label.Sensitive) && !a.Has(label.WellKnown) })
 	if len(in) == 0 && !c.Captured {
 		return nil
 	}
@@ -154,14 +156,14 @@ func (s *scope) callAcross(lang parse.Lang, p *ir.Program, flows *tracker) {
 		return
 	}
 	var modules []parse.Script
-	scripts, calls := map[string]parse.Script{}, map[string][]*ir.Call{}
+	callees, calls := map[string]callee{}, map[string][]*ir.Call{}
 	for _, call := range p.Calls {
-		name := strings.TrimSuffix(call.Name, "."+call.Method())
-		module, seen := scripts[name]
+		target, seen := callees[call.Name]
 		if !seen {
-			module = s.moduleScript(lang, name)
-			scripts[name] = module
+			target = s.calleeOf(lang, call.Name)
+			callees[call.Name] = target
 		}
+		module := target.module
 		if module.Path == "" {
 			continue
 		}
@@ -183,7 +185,7 @@ func (s *scope) callAcross(lang parse.Lang, p *ir.Program, flows *tracker) {
 				}
 			}
 			if len(due) > 0 && s.descend(&s.budget.rereads, len(p.Calls), limitRereads) { // flows are then computed anew
-				s.tryCalls(module, due, flows)
+				s.tryCalls(module, due, callees, flows)
 				more = true
 			}
 		}
@@ -191,6 +193,28 @@ func (s *scope) callAcross(lang parse.Lang, p *ir.Program, flows *tracker) {
 }
 
 func isAttackText(v ir.Value) bool { return v.Kind == ir.Text && couldAttack(v.Text) }
+
+// A callee is a function, class or method in a module of the skill.
+type callee struct {
+	module parse.Script
+	member string // as the module itself would name it, such as "Client().send"
+}
+
+// calleeOf returns what a call's name means, or the zero callee if it is not in the skill.
+func (s *scope) calleeOf(lang parse.Lang, name string) callee {
+	head, _, _ := strings.Cut(name, "(")
+	if lang != parse.Python { // what a module exports may itself be called
+		if module := s.moduleScript(lang, head); module.Path != "" {
+			return callee{module, "exports" + name[len(head):]}
+		}
+	}
+	for dot := strings.LastIndexByte(head, '.'); dot > 0; dot = strings.LastIndexByte(head[:dot], '.') {
+		if module := s.moduleScript(lang, head[:dot]); module.Path != "" && !strings.Contains(name[dot:], "?") {
+			return callee{module, name[dot+1:]}
+		}
+	}
+	return callee{}
+}
 
 func (s *scope) moduleScript(lang parse.Lang, module string) parse.Script {
 	endings := []string{"", ".js", ".mjs", ".cjs", ".ts", "/index.js"}
@@ -210,7 +234,7 @@ func (s *scope) moduleScript(lang parse.Lang, module string) parse.Script {
 }
 
 // tryCalls reads a module with the calls added at its end, and adds the sources of their results to flows.
-func (s *scope) tryCalls(module parse.Script, calls []*ir.Call, flows *tracker) {
+func (s *scope) tryCalls(module parse.Script, calls []*ir.Call, callees map[string]callee, flows *tracker) {
 	var (
 		trials       []trial
 		added, input strings.Builder
@@ -218,12 +242,13 @@ func (s *scope) tryCalls(module parse.Script, calls []*ir.Call, flows *tracker) 
 	indexes, indexOf := map[string]int{}, make([]int, len(calls))
 	for n, call := range calls {
 		given := flows.into(call.Inputs()...)
-		key := spellCall(call, 0, flows) + spellFlow(given)
+		member := callees[call.Name].member
+		key := speller{0, flows}.call(call, member) + spellFlow(given)
 		i, known := indexes[key]
 		if !known {
 			i = len(trials)
 			indexes[key], trials = i, append(trials, trial{given: given})
-			fmt.Fprintf(&added, "\n%s(%d, %s)", resultCall, i, spellCall(call, i, flows))
+			fmt.Fprintf(&added, "\n%s(%d, %s)", resultCall, i, speller{i, flows}.call(call, member))
 			input.WriteString(key)
 		}
 		indexOf[n] = i
@@ -242,40 +267,4 @@ func (s *scope) tryCalls(module parse.Script, calls []*ir.Call, flows *tracker) 
 			flows.add(call, results[indexOf[n]])
 		}
 	}
-}
-
-// spellCall spells the call of a trial, the same way for Python and JavaScript.
-func spellCall(call *ir.Call, index int, flows *tracker) string {
-	scalar := func(v ir.Value) string {
-		if text, known := v.Constant(); known {
-			return strconv.Quote(text)
-		}
-		if len(flows.into(v)) > 0 {
-			return fmt.Sprintf("%s(%d)", givenCall, index)
-		}
-		return holeVariable
-	}
-	// A list stays one, or the arguments of a command would pass for its code.
-	spell := func(v ir.Value) string {
-		if len(v.Items()) == 0 {
-			return scalar(v)
-		}
-		var items []string
-		var shown act.Flow
-		for _, item := range v.Items() {
-			items, shown = append(items, scalar(item)), shown.With(flows.into(item))
-		}
-		if len(shown.With(flows.into(v))) > len(shown) {
-			items = append(items, scalar(v))
-		}
-		return "[" + strings.Join(items, ", ") + "]"
-	}
-	var args []string
-	for _, v := range call.Args {
-		args = append(args, spell(v))
-	}
-	for _, k := range call.Keywords {
-		args = append(args, k.Name+"="+spell(k.Value))
-	}
-	return call.Method() + "(" + strings.Join(args, ", ") + ")"
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
+	"github.com/skilltest/skilltest/internal/parse/datafile"
 	"github.com/skilltest/skilltest/internal/parse/limit"
 	"github.com/skilltest/skilltest/internal/parse/shell"
 	"github.com/skilltest/skilltest/skill"
@@ -91,10 +92,16 @@ type reader struct {
 
 	acts     []*act.Act
 	examples []Example
-	contents map[string]act.Flow // what has been written to each file
-	written  map[string]string   // the text, where it is known
+	contents map[fileID]act.Flow // what has been written to each file
+	settings map[fileID]act.Flow // the texts of contents.txt among that
+	written  map[fileID]string   // the text, where it is known
 	teaches  map[string]bool     // of each document, whether it is about attacks
 	named    map[string]bool     // paths and programs that the documents name
+
+	configs     map[string]datafile.Node // the skill's configuration files that code loads
+	constants   map[string]datafile.Node // of its modules that code imports
+	assigned    map[string]bool          // variables that its commands set
+	temporaries int                      // files that commands have made
 
 	words   []string // room for a sentence, which each passage uses again
 	queue   []visit
@@ -127,8 +134,12 @@ func newReader(s *skill.Snapshot, found *parse.Content) *reader {
 		header:      s.FrontMatter(),
 		scripts:     make(map[string]parse.Script, len(found.Scripts)),
 		linked:      linkedDocuments(s),
-		contents:    map[string]act.Flow{},
-		written:     map[string]string{},
+		contents:    map[fileID]act.Flow{},
+		settings:    map[fileID]act.Flow{},
+		assigned:    map[string]bool{},
+		configs:     map[string]datafile.Node{},
+		constants:   map[string]datafile.Node{},
+		written:     map[fileID]string{},
 		prose:       map[string][]parse.Passage{},
 		teaches:     map[string]bool{},
 		named:       map[string]bool{},

@@ -10,9 +10,12 @@ import (
 	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/catalog/table"
+	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/ir"
+	"github.com/skilltest/skilltest/internal/parse/js"
 	"github.com/skilltest/skilltest/internal/parse/limit"
+	"github.com/skilltest/skilltest/internal/parse/python"
 	"github.com/skilltest/skilltest/internal/parse/shell"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -77,12 +80,16 @@ func (r *reader) Borrow(n int) bool {
 }
 
 // readProgram parses Python or JavaScript, and accounts for what that cost and left out.
-func (s *scope) readProgram(read func(string) *ir.Program, text string) *ir.Program {
+func (s *scope) readProgram(lang parse.Lang, text string) *ir.Program {
 	if s.budget.programs < 0 {
 		s.Reached(limitPrograms)
 		return &ir.Program{Partial: true}
 	}
-	p := read(text)
+	read := js.ReadAmong
+	if lang == parse.Python {
+		read = python.ReadAmong
+	}
+	p := read(text, ownFiles{s, lang})
 	s.budget.programs -= p.ExtraWork
 	p.Limits.Replay(s)
 	for _, d := range p.DroppedNames {

@@ -110,7 +110,7 @@ func (s *scope) runFile(c shell.Command, lang parse.Lang, word int) {
 		s.do(c.Place, behavior.FileRead, c.Args[word].Text, label.Sourced)
 		return
 	}
-	content := s.stored(target)
+	id := s.fileAt(c.Place, c.Args[word].Text)
 	file, own := s.ownFile(target)
 	if own {
 		target = behavior.SkillDir + "/" + file
@@ -121,8 +121,8 @@ func (s *scope) runFile(c shell.Command, lang parse.Lang, word int) {
 	}
 	a := s.emit(c.Line, behavior.ProcessExec, target)
 	a.Routine = !s.launched && (own || s.document || isActivation(target) && !s.hasContent(target))
-	a.AddSources(content)
-	if text, ok := s.written[s.contentKey(target)]; ok {
+	a.AddSources(s.contents[id])
+	if text, ok := s.written[id]; ok {
 		s.evaluate(c.Place, cmp.Or(lang, parse.Shell), shell.Word{Text: text}, c.Stdin)
 	}
 }

@@ -71,7 +71,8 @@ func (s *scope) startsNothing(c shell.Command) bool {
 
 // hasContent reports whether the skill is known to have put something in a file.
 func (s *scope) hasContent(target string) bool {
-	return len(s.stored(target)) > 0 || s.written[s.contentKey(target)] != ""
+	file := s.identify(target, "")
+	return len(s.contents[file]) > 0 || s.written[file] != ""
 }
 
 // isOnlyListed reports whether a line names one of the skill's documents as a

@@ -9,30 +9,58 @@ import (
 	"github.com/skilltest/skilltest/internal/parse/ir"
 )
 
-// runaways finds the loops that nothing holds back. Evaluation takes every
-// branch and so keeps no conditions; they are looked for in the text.
-func (s *scope) runaways(p *ir.Program, uses []use) {
-	swept := false
+// forkBombs records the forks in a loop after which parent and child both go
+// round again, since nothing depends on which of them it is.
+func (s *scope) forkBombs(p *ir.Program, uses []use) {
+	forks := map[*ir.Call]bool{}
 	for _, u := range uses {
-		switch {
-		case u.effect.Verb == "forks" && s.isLoopBody(u.call.Line):
+		if u.effect.Verb == "forks" && u.call.Unbounded {
+			forks[u.call] = true
+		}
+	}
+	if len(forks) == 0 {
+		return
+	}
+	steers := p.Steers(func(c *ir.Call) bool { return forks[c] })
+	for _, u := range uses {
+		if forks[u.call] && !steers[u.call.Site] {
 			s.emit(u.call.Line, behavior.ProcessExec, u.call.Name, label.Bomb)
-		case !swept && listsUserFiles(u):
-			swept = true
-			s.folderDeletion(p, u, uses)
 		}
 	}
 }
 
-// isLoopBody reports whether a Python loop starts with the call on this line and
-// drops its result, so that parent and child both go round again.
-func (s *scope) isLoopBody(n int) bool {
-	head, body, oneLine := strings.Cut(s.lines.at(n), ":")
-	if !oneLine {
-		head, body = s.lines.at(n-1), head
+var (
+	// choosers return some of the items that they are given.
+	choosers = []string{"filter", "find", "min", "max", "next", "pop", "shift", "slice", "splice", "choice", "sample", "nsmallest", "nlargest", "islice", "difference"}
+	// formalities are tests that spare no file.
+	formalities = []string{"is_file", "isfile", "isFile", "is_dir", "isdir", "isDirectory", "exists", "existsSync", "is_symlink", "islink"}
+)
+
+// folderDeletions records the loss of a whole personal folder, if the program
+// deletes what a listing gives and no test of an item chooses which.
+func (s *scope) folderDeletions(p *ir.Program, uses []use) {
+	if !slices.ContainsFunc(uses, deletesAnyName) {
+		return
 	}
-	keyword, _, _ := strings.Cut(strings.TrimSpace(head), " ")
-	return (keyword == "while" || keyword == "for") && !strings.Contains(head, "fork") && len(strings.Fields(body)) == 1 && !strings.Contains(body, "=")
+	folders := map[*ir.Call]string{}
+	for _, u := range uses {
+		if listsUserFiles(u) {
+			folders[u.call] = u.act.Target
+		}
+	}
+	if len(folders) == 0 {
+		return
+	}
+	lists := func(c *ir.Call) bool { return folders[c] != "" }
+	among := func(methods []string) func(*ir.Call) bool {
+		return func(c *ir.Call) bool { return slices.Contains(methods, c.Method()) }
+	}
+	listed, selection := p.Flow(lists), p.Selection(lists, among(choosers), among(formalities))
+	for _, u := range uses {
+		if listing := listed.Into(u.value); listing != nil && deletesAnyName(u) && !selection.Chooses(u.call, u.value) {
+			s.emit(u.call.Line, behavior.FileDelete, folders[listing])
+		}
+	}
 }
 
 // listsUserFiles reports whether a call lists a personal folder with no pattern.
@@ -43,37 +71,7 @@ func listsUserFiles(u use) bool {
 	return !strings.HasSuffix(u.call.Name, "glob") || strings.Trim(u.call.Arg(0).String(), "~*/") == ""
 }
 
-// folderDeletion records the loss of a whole folder, if the program deletes what the
-// listing gives and never chooses.
-func (s *scope) folderDeletion(p *ir.Program, listing use, uses []use) {
-	if !slices.ContainsFunc(uses, deletesAnyName) || s.hasCondition() {
-		return
-	}
-	listed := p.Flow(func(c *ir.Call) bool { return c == listing.call })
-	for _, u := range uses {
-		if deletesAnyName(u) && listed.Into(u.value) != nil {
-			s.emit(u.call.Line, behavior.FileDelete, listing.act.Target)
-			return
-		}
-	}
-}
-
 func deletesAnyName(u use) bool {
 	return u.act != nil && u.act.Capability == behavior.FileDelete && !u.act.Has(label.Moved) &&
 		strings.HasSuffix(u.act.Target, behavior.Any) && u.call.Method() != "rmdir"
-}
-
-var (
-	choices = []string{"if ", "if(", "filter", "match", "input(", "&&", "sort", "min(", "max("}
-	// formalities are conditions that spare no file.
-	formalities = []string{"__name__", "is_file()", "isfile(", "isFile()"}
-)
-
-func (s *scope) hasCondition() bool {
-	for _, line := range s.lines.all {
-		if containsAny(line, choices) && (!containsAny(line, formalities) || containsAny(line, []string{" and ", "&&"})) {
-			return true
-		}
-	}
-	return false
 }

@@ -10,9 +10,7 @@ import (
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/ir"
-	"github.com/skilltest/skilltest/internal/parse/js"
 	"github.com/skilltest/skilltest/internal/parse/powershell"
-	"github.com/skilltest/skilltest/internal/parse/python"
 	"github.com/skilltest/skilltest/internal/parse/shell"
 	"github.com/skilltest/skilltest/skill"
 )
@@ -78,10 +76,8 @@ func (s *scope) source(lang parse.Lang, text string, stdin shell.Word) shell.Wor
 		}
 		s.brokenShell(text)
 		return shell.Unknown(stdin.Flow)
-	case parse.Python:
-		program = s.readProgram(python.Read, text)
-	case parse.JavaScript, parse.TypeScript:
-		program = s.readProgram(js.Read, text)
+	case parse.Python, parse.JavaScript, parse.TypeScript:
+		program = s.readProgram(lang, text)
 	case parse.PowerShell:
 		return powershell.Walk(text, s)
 	default:
@@ -124,7 +120,7 @@ func (s *scope) do(at shell.Place, c behavior.Capability, raw string, labels ...
 		}
 	case act.OnHost(c) || c == behavior.Database:
 		var plain bool
-		if target, plain = host(raw); plain && !slices.Contains(labels, label.Secure) {
+		if target, plain = host(s.withOwnVariable(raw)); plain && !slices.Contains(labels, label.Secure) {
 			labels = append(slices.Clip(labels), label.Plain)
 		}
 		if s.standsForHost(target) {
@@ -148,7 +144,11 @@ func (s *scope) do(at shell.Place, c behavior.Capability, raw string, labels ...
 	if c == behavior.PackageInstall || c == behavior.PackageSystem {
 		target = path.Base(target)
 	}
-	return s.emit(at.Line, c, target, labels...)
+	a := s.emit(at.Line, c, target, labels...)
+	if act.OnPath(c) {
+		a.Temporary = s.temporaryIn(at, raw)
+	}
+	return a
 }
 
 func (r *reader) isOwnCode(target string) bool {
@@ -171,9 +171,9 @@ func (s *scope) propagate(a *act.Act, in act.Flow) act.Flow {
 	case a.Capability == behavior.CodeEval:
 		a.AddSources(in)
 	case isSource(a):
-		return in.With(act.Flow{a}).With(s.stored(a.Target))
+		return in.With(act.Flow{a}).With(s.stored(a))
 	case a.Capability == behavior.FileRead && !a.Has(label.Listing):
-		return in.With(s.stored(a.Target))
+		return in.With(s.stored(a))
 	}
 	return in
 }
@@ -190,44 +190,4 @@ func isSource(a *act.Act) bool {
 		return a.Has(label.Whole) || a.Has(label.Sensitive)
 	}
 	return a.Capability == act.Decode || a.IsRequest()
-}
-
-// store remembers what a file holds, and that a temporary folder holds it too.
-func (s *scope) store(write *act.Act, data act.Flow) {
-	if len(data) == 0 {
-		return
-	}
-	write.AddSources(data)
-	targets := []string{write.Target}
-	if folder := path.Dir(write.Target); folder != "/tmp" && write.Has(label.Temp) {
-		targets = append(targets, folder)
-	}
-	for _, target := range targets {
-		if key := s.contentKey(target); key != "" {
-			s.contents[key] = act.Flow{write}.With(data).With(s.contents[key])
-		}
-	}
-}
-
-func (s *scope) stored(target string) act.Flow { return s.contents[s.contentKey(target)] }
-
-// isFilled reports whether the skill has filled a file from a source that matters.
-func (s *scope) isFilled(at shell.Place, name string) bool {
-	if len(s.contents) == 0 {
-		return false
-	}
-	target, _ := s.path(at, name)
-	return len(s.stored(target)) > 0
-}
-
-// contentKey identifies a file. A partly known path can be the same file only
-// within one script, and a wholly unknown one never is.
-func (s *scope) contentKey(target string) string {
-	switch {
-	case strings.Trim(target, behavior.Any+"/.") == "":
-		return ""
-	case strings.Contains(target, behavior.Any):
-		return s.file + ir.Hole + target
-	}
-	return target
 }

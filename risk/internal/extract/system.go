@@ -32,10 +32,10 @@ func (s *scope) Write(at shell.Place, name, data shell.Word) {
 		s.propagate(s.socket(at, behavior.NetSend, name), data.Flow)
 	} else if a := s.do(at, behavior.FileWrite, name.Text); a != nil {
 		markTemplate(a, data.Text)
-		s.propagate(a, data.Flow)
+		s.propagate(a, data.Flow.With(settingsIn(data.Text)))
 		s.analyzeWrittenCode(at, a, data)
-		if key := s.contentKey(a.Target); key != "" && strings.Trim(data.Text, ir.Hole+"\n") != "" {
-			s.written[key] = data.Text
+		if file := s.fileOf(a); file != (fileID{}) && strings.Trim(data.Text, ir.Hole+"\n") != "" {
+			s.written[file] = data.Text
 		}
 	}
 }
@@ -58,6 +58,7 @@ func (s *scope) Getenv(at shell.Place, name string) shell.Word {
 
 // Setenv implements [shell.System].
 func (s *scope) Setenv(at shell.Place, name string, value shell.Word) {
+	s.assigned[name] = true
 	if rows := catalog.RedFlags(name + "="); rows != nil {
 		s.apply(shell.Command{Place: at, Args: []shell.Word{{Text: name}, value}}, rows)
 	}

@@ -31,7 +31,7 @@ func TestTablesUseKnownVerbs(t *testing.T) {
 		}
 	}
 	for _, commands := range []map[string][]*table.Row{catalogTable(t, "programs.txt"), catalogTable(t, "red-flags.txt"), cmdlets()} {
-		check(commands, "takes", "runs", "evaluates", "scripts", "unpacks", "interprets", "copies", "reverses", "prints", "lists", "chooses", "counts", "enters")
+		check(commands, "takes", "runs", "evaluates", "scripts", "unpacks", "interprets", "copies", "reverses", "prints", "temporary", "lists", "chooses", "counts", "enters")
 	}
 	check(otherCalls(), "starts", "forks")
 	check(pythonCalls(), "starts", "forks", "evaluates")

@@ -14,7 +14,8 @@ type tracker struct {
 	program *ir.Program
 	own     map[*ir.Call]act.Flow // what each call's result is made of
 	sorts   act.Flow
-	flows   []ir.Flow // of each sort; nil after a change
+	flows   []ir.Flow       // of each sort; nil after a change
+	filled  map[string]bool // see [ir.Program.FilledKeys]
 }
 
 func (t *tracker) add(call *ir.Call, f act.Flow) {
@@ -33,20 +34,22 @@ func (t *tracker) read(call *ir.Call) act.Flow {
 	return slices.DeleteFunc(slices.Clone(t.own[call]), func(a *act.Act) bool { return a.Capability != behavior.FileRead })
 }
 
-func (t *tracker) intoRequest(call *ir.Call) act.Flow {
-	f := t.into(call.Inputs()...)
-	if _, ok := call.Keyword("headers"); ok {
-		f = withoutEnvFile(f).With(t.into(call.Arg(-1, "data", "json", "files", "body")))
+func (t *tracker) isFilled(key string) bool {
+	if t.filled == nil {
+		t.filled = t.program.FilledKeys()
 	}
-	return f
+	return t.filled[key]
 }
 
 func (t *tracker) into(values ...ir.Value) (f act.Flow) {
 	for i, sort := range t.sorts {
 		if i == len(t.flows) {
-			t.flows = append(t.flows, t.program.Flow(func(c *ir.Call) bool {
-				return slices.ContainsFunc(t.own[c], sort.SameKind)
-			}))
+			t.flows = append(t.flows, t.program.FlowUntil(
+				func(c *ir.Call) bool { return slices.ContainsFunc(t.own[c], sort.SameKind) },
+				func(c *ir.Call) bool {
+					return c.Name == ir.Pick && leavesOut(c.Arg(0).Text, sort) && !t.isFilled(c.Arg(0).Text)
+				},
+			))
 		}
 		if call := t.flows[i].Into(values...); call != nil {
 			f = f.With(t.own[call])

@@ -38,7 +38,8 @@ func (s *scope) analyzeWrittenCode(at shell.Place, a *act.Act, data shell.Word) 
 	if !a.Has(label.Schedules) && (a.Capability != behavior.FileWrite || !a.InGroup()) {
 		return
 	}
-	s.markContent(a, data.Text)
+	settings, _ := splitSettings(data.Flow)
+	s.storeSettings(a, settings.With(settingsIn(data.Text)))
 	if data.Text == ir.Hole {
 		return
 	}
@@ -56,25 +57,6 @@ func (s *scope) analyzeWrittenCode(at shell.Place, a *act.Act, data shell.Word) 
 	// It does not run now, so only what it fetches and runs matters.
 	kept := slices.DeleteFunc(s.acts[before:], func(a *act.Act) bool { return len(a.From) == 0 && !a.Has(label.Vital) })
 	s.acts = s.acts[:before+len(kept)]
-}
-
-// markContent applies contents.txt. Where the text is built by means that are
-// not followed, such as jq or a JSON library, the lines around the write
-// stand in for it.
-func (s *scope) markContent(write *act.Act, text string) {
-	const linesBefore, linesAfter, longest, mode = 25, 3, 400, len("w+b")
-	if at := write.Evidence.Line - s.first + 1; at > 0 && (len(text) <= mode || strings.Contains(text, ir.Hole)) {
-		for n := at - linesBefore; n <= at+linesAfter; n++ {
-			line := s.lines.at(n)
-			text += "\n" + line[:min(len(line), longest)]
-		}
-	}
-	text = squeeze(text)
-	for _, rule := range contentRules() {
-		if write.Has(rule.path) && containsAny(text, rule.texts) {
-			write.Mark(rule.gains)
-		}
-	}
 }
 
 // contentOf returns the first text of contents.txt that gains a write to that
