@@ -71,7 +71,7 @@ func pickAmongListed(subjects []Subject, top, arg string, o Options) ([]Subject,
 	if o.Skill == "" && !o.PreferSkill {
 		held = outermost(held)
 	}
-	choices := append(held, keep(subjects, Subject.IsListing)...)
+	choices := slices.Concat(held, keep(subjects, Subject.IsListing))
 	if o.Skill != "" {
 		return nil, fault.New(fault.SkillAmbiguous, fmt.Sprintf("%s holds or lists %d called %q", arg, len(choices), o.Skill),
 			"pick one with --skill ./PATH, or take them all with --all:"+list(choices))
