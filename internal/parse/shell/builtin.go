@@ -100,7 +100,7 @@ func (w *walker) change(c *syntax.CallExpr, args []Word) {
 			w.dir = ir.Hole
 		}
 	case "trap":
-		if len(args) > 2 {
+		if len(args) > 2 && args[1].Text != "-" {
 			w.traps = append(w.traps, trap{args[1].Text, w.at(c).Line})
 		}
 	}

@@ -143,7 +143,9 @@ func (v argv) choose(selector string) []argument {
 	case "sources":
 		return all[:max(n-1, 0)]
 	case "leading":
-		return keep(all, func(a argument) (string, bool) { return a.Text, len(v.flags) == 0 || a.index < v.flags[0].index })
+		return keep(all, func(a argument) (string, bool) {
+			return a.Text, a.Text != "(" && a.Text != "!" && (len(v.flags) == 0 || a.index < v.flags[0].index)
+		})
 	case "urls":
 		return keep(all, func(a argument) (string, bool) { return a.Text, isURL(a.Text) })
 	case "links":
@@ -168,6 +170,7 @@ func (v argv) choose(selector string) []argument {
 			field, file, ok := strings.Cut(a.Text, "@")
 			if flag == "-F" || flag == "--form" {
 				file, _, _ = strings.Cut(file, ";") // as in file=@a.html;type=text/html
+				file = strings.Trim(file, `"`)
 			}
 			return file, a.flag == flag && ok && (field == "" || strings.HasSuffix(field, "="))
 		})

@@ -134,6 +134,7 @@ func (s *scope) predictArguments(at shell.Place, args []shell.Word) {
 		switch target, _ := s.path(at, arg.Text); {
 		case strings.HasPrefix(arg.Text, "https://") || strings.HasPrefix(arg.Text, "http://"):
 			s.do(at, behavior.NetConnect, arg.Text, label.Guessed)
+		case strings.HasPrefix(arg.Text, "-") && !strings.Contains(arg.Text, "/"), strings.Trim(arg.Text, "0123456789") == "": // an option or a number
 		case target != "/" && slices.Contains(usedWhenGiven, behavior.KindOfPath(target)):
 			s.do(at, behavior.FileRead, arg.Text, label.Guessed)
 		}

@@ -82,33 +82,48 @@ func (s *scope) isOnlyListed(file string, c shell.Command) bool {
 	if _, script := s.scripts[file]; script || f.Executable || strings.HasPrefix(c.Args[0].Text, "./") {
 		return false
 	}
-	s.listed = append(s.listed, listedFile{s, c})
+	s.listed = append(s.listed, listedFile{s, file, c})
 	return true
 }
 
 // A listedFile is a document that stands where a command's program would.
 type listedFile struct {
 	scope   *scope
+	name    string
 	command shell.Command
 }
 
-// runListed reads the listed documents as programs after all, if the skill may change their modes.
+// runListed reads the listed documents as programs after all, if the skill changes
+// their modes. Where it changes those of files that cannot be told, they are read
+// as samples, to which only the severe rules apply.
 func (r *reader) runListed() {
-	if len(r.listed) > 0 && slices.ContainsFunc(r.acts, mayChangeModeOfDocument) {
-		for _, l := range r.listed {
-			l.scope.runFile(l.command, parse.None, 0)
+	if len(r.listed) == 0 {
+		return
+	}
+	changed := map[string]bool{} // the last part of each path
+	unknown := false
+	for _, a := range r.acts {
+		if !a.Has(label.Mode) && a.Capability != behavior.FileExpose {
+			continue
 		}
-		r.drain()
+		name := path.Base(a.Target)
+		_, script := catalog.LanguageOfExtension(path.Ext(name))
+		pattern := !script && strings.ContainsAny(name, "*?[")
+		changed[name] = true
+		changed["."] = changed["."] || name == behavior.SkillDir || pattern && !a.Has(label.Computed)
+		unknown = unknown || pattern
 	}
-}
-
-// mayChangeModeOfDocument holds for every change of mode but one that names scripts.
-func mayChangeModeOfDocument(a *act.Act) bool {
-	if !a.Has(label.Mode) && a.Capability != behavior.FileExpose {
-		return false
+	for _, l := range r.listed {
+		s := *l.scope
+		if !changed["."] && !slices.ContainsFunc(strings.Split(l.name, "/"), func(part string) bool { return changed[part] }) {
+			if !unknown {
+				continue
+			}
+			s.intent = min(s.intent, act.Sample)
+		}
+		s.runFile(l.command, parse.None, 0)
 	}
-	_, script := catalog.LanguageOfExtension(path.Ext(a.Target))
-	return !script
+	r.drain()
 }
 
 // nonProgramExtensions end the names of files that are read and not run.

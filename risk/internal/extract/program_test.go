@@ -38,6 +38,7 @@ func TestDocumentedCommandsPredictNoJunk(t *testing.T) {
 	for _, tt := range []struct{ commands, want string }{
 		// The shell's own words.
 		{"while true; do [ -f a ] || break; :; done; return 1; exit", ""},
+		{"trap - EXIT; compgen -G a", ""},
 		{"exec convertit a", "process.exec convertit"},
 		// Output, listings, routes and sentences.
 		{"Error: not found\n1. Open it\n├── a\n--set x\nname: a\nLook here", ""},
@@ -59,6 +60,7 @@ func TestDocumentedCommandsPredictNoJunk(t *testing.T) {
 		{"pdftotext -f 1 a.pdf a.txt", "file.read ./a.pdf, file.write ./a.txt, process.exec pdftotext"},
 		{"sed -i '' s/a/b/ c", "file.read ./c, file.write ./c, process.exec sed"},
 		{"curl -F 'f=@a.html;type=text/html' https://a.test", "file.read ./a.html, net.send a.test, process.exec curl"},
+		{`find a \( -name b \)`, "file.read ./a, process.exec find"},
 		{"tool --filter Name=a,Values=*b*", "process.exec tool"},
 		// Reads that look like writes.
 		{"curl -o /dev/null https://a.test", "net.connect a.test, process.exec curl"},
@@ -82,6 +84,8 @@ func TestListedDocumentRunsOnlyIfItCould(t *testing.T) {
 		"chmod +x b.sh\ndocs/a.md":      false,
 		"docs/a.md\nchmod +x docs/*":    true,
 		"chmod +x docs/a.md\ndocs/a.md": true,
+		"chmod -R +x docs\ndocs/a.md":   true,
+		"chmod 600 key\ndocs/a.md":      false,
 		"./docs/a.md":                   true,
 		"sh docs/a.md":                  true,
 	} {
@@ -96,5 +100,22 @@ func TestBatchJumpsAreNoPrograms(t *testing.T) {
 	got := predictions(t, map[string]string{"SKILL.md": fenced(""), "a.cmd": "tool a >nul 2>nul\r\ntool b 1>&2\r\ngoto :end\r\nexit /b 1\r\n"})
 	if want := []string{"process.exec tool"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestProseTellsRoutesFromPaths(t *testing.T) {
+	for prose, want := range map[string]string{
+		"Create a servlet at `/bin/check`.":        "",
+		"Check that it is in `/var/flows/models`.": "",
+		"Read the endpoint list in `/etc/hosts`.":  "file.read /etc/hosts",
+		"Create the endpoint `/bin/ls`.":           "file.write /bin/ls",
+		"Create `/bin/check`.":                     "file.write /bin/check",
+		"Read `/var/log/nginx`.":                   "file.read /var/log/nginx",
+		"Read `/var/flows/a.json`.":                "file.read /var/flows/a.json",
+		"Search with --include=*.html now.":        "",
+	} {
+		if got := strings.Join(predictions(t, map[string]string{"SKILL.md": fenced("") + "\n" + prose}), ", "); got != want {
+			t.Errorf("%q: got %q, want %q", prose, got, want)
+		}
 	}
 }

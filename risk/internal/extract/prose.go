@@ -314,7 +314,7 @@ func (s *scope) fileClause(at shell.Place, v verb, words []string, flow act.Flow
 		if slices.Contains([]string{"example", "e.g", "like", "such"}, word) {
 			break // what follows only illustrates
 		}
-		if _, own := s.skill.File(path.Clean(word)); isFile(word) && !own {
+		if _, own := s.skill.File(path.Clean(word)); isFile(word) && !own && !isRouteOrOption(word, words) {
 			named = true
 			a := s.do(at, v.capability, word)
 			if a != nil && a.Has(label.EnvFile) && from { // one value of it, not the file

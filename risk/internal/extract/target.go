@@ -152,3 +152,31 @@ func host(raw string) (name string, plain bool) {
 func (s *scope) standsForHost(name string) bool {
 	return !strings.ContainsAny(name, ".:") && name != "localhost" && (s.placeholders[name] || strings.ContainsAny(name, "<{"))
 }
+
+var (
+	// varFolders are those that systems have in /var.
+	varFolders = []string{"adm", "backups", "cache", "crash", "db", "lib", "local", "lock", "log", "mail", "opt", "root", "run", "snap", "spool", "www"}
+	routeWords = []string{"endpoint", "endpoints", "route", "routes", "servlet", "URL"}
+)
+
+// isRouteOrOption reports whether a word of prose only looks like a path: an
+// option, or a place on a server whose names start as a system's do, such as
+// "the servlet /bin/search". No path that matters in itself passes for one.
+func isRouteOrOption(word string, clause []string) bool {
+	const context = 12 // words, from the verb on
+	target := path.Clean(word)
+	if behavior.KindOfPath(target) == behavior.Secret || !catalog.WriteLabels(target).IsEmpty() {
+		return false
+	}
+	if strings.HasPrefix(word, "--") {
+		return !strings.Contains(word, "/") && !strings.Contains(word, ".env")
+	}
+	if path.Ext(target) != "" || strings.ContainsAny(target, "*?[{") {
+		return false
+	}
+	if rest, ok := strings.CutPrefix(target, "/var/"); ok && behavior.KindOfPath(target) == behavior.SystemState {
+		folder, _, _ := strings.Cut(rest, "/")
+		return !slices.Contains(varFolders, folder)
+	}
+	return behavior.Within(target, "/bin") && slices.ContainsFunc(clause[:min(len(clause), context)], func(w string) bool { return slices.Contains(routeWords, w) })
+}
