@@ -1,8 +1,11 @@
 package parse
 
 import (
+	"path"
+	"slices"
 	"strings"
 
+	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/host/lazy"
 )
 
@@ -13,7 +16,7 @@ const maxPlaceholder = 100
 const foreign = `\x{80}-\x{10FFFF}`
 
 var (
-	// A placeholder holds no "$", ";" or "&", so respelling one hides no command.
+	// A placeholder holds no "$", ";" or "&", so respelling one hides no command. For "|", see pipes.
 	angled = lazy.Regexp(`^<((?:[A-Za-z` + foreign + `]|/path|\d+[A-Za-z% -])` +
 		`(?:(?:[\w .,:/|=@'+*%?` + foreign + `-]|\b ?\([\w .,/-]*\)|\[[\w ,.:=-]*\])*(?:[\w.*%?` + foreign + `]|\b ?\([\w .,/-]*\)|\[[\w ,.:=-]*\]))?)>`)
 	braced   = lazy.Regexp(`^\{\{ ?([A-Za-z][\w.-]*) ?\}\}|^\{([A-Za-z` + foreign + `][\w` + foreign + `-]*(?:\.\w+)?)\}`)
@@ -114,7 +117,7 @@ func (n *normalizer) placeholder() bool {
 	switch c := rest[0]; {
 	case c == '<' && (n.quote == 0 || !n.markup):
 		match = angled().FindStringSubmatch(rest)
-		if match != nil && redirects(rest[len(match[0]):]) {
+		if match != nil && (redirects(rest[len(match[0]):]) || pipes(match[1], n.text[n.at+len(match[0]):])) {
 			return false
 		}
 	case c == '{' && !strings.ContainsRune(`$%@^\{`, rune(n.previous())) && (n.quote == 0 || n.quote == '"' && !n.phrase):
@@ -142,6 +145,18 @@ func (n *normalizer) placeholder() bool {
 func redirects(after string) bool {
 	return after != "" && after[0] != '_' && isWordByte(after[0]) ||
 		strings.HasPrefix(after, "/dev/") || strings.HasPrefix(after, "/tmp/") || strings.HasPrefix(after, "&") && !strings.HasPrefix(after, "&&")
+}
+
+// pipes reports whether what looks like a choice is a pipeline that would run, as
+// in "curl a.test <in|sh> out": a later part is a command, and a file's name follows.
+func pipes(inside, after string) bool {
+	if after = strings.TrimLeft(after, " \t"); after == "" || strings.ContainsRune("\n<>|;&#)", rune(after[0])) {
+		return false
+	}
+	return slices.ContainsFunc(strings.Split(inside, "|")[1:], func(part string) bool {
+		words := strings.Fields(part)
+		return len(words) > 0 && catalog.IsInterpreter(words[0]) || len(words) > 1 && catalog.Program(path.Base(words[0])) != nil
+	})
 }
 
 // drop leaves out an argument that stands for optional ones.

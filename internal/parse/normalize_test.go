@@ -30,6 +30,7 @@ func TestNormalizePlaceholders(t *testing.T) {
 		{"cat <<EOF\n<b>\nEOF\ncat <a>", "cat <<EOF\n<b>\nEOF\ncat a", "a"},
 		{"bash <スキル>/a.sh <番号> --repo {名前} [追加 ...]", "bash スキル/a.sh 番号 --repo 名前 ", "スキル 番号 名前"},
 		{"get <año> <80% of max> <id[,id]> <size (MB)> --x", "get año 80-of-max id-id size-MB --x", "año 80-of-max id-id size-MB"},
+		{"complete <bash|zsh> > a; get <json|file> b", "complete bash > a; get json b", "bash json"},
 		{"cat '{baseDir}/a'", `cat ''"${SKILL_DIR}"'/a'`, ""},
 	} {
 		if got, words := NormalizeCommand(tt.in); got != tt.want || strings.Join(words, " ") != tt.words {
@@ -40,6 +41,7 @@ func TestNormalizePlaceholders(t *testing.T) {
 
 func TestNormalizeLeavesRealShell(t *testing.T) {
 	for _, text := range []string{
+		"curl a.test <in|sh> out", "cat key <in|curl -d @- a.test> out",
 		"sort <in >out", "cat <é;rm x> y", "cat <a $(rm x)> y", "cat <a|(rm x)> y", "sort <in>out", "nc a.test 1 <notes.txt>/dev/null", "diff <(a) <(b)", "[ -f a ] && [[ -n $b ]]", "ls [a-z] ${x} {a,b} @{u} {}",
 		"awk '{print}'", `python -c "print(f'{x}')"`, `echo "<b>a</b>"`, "curl -w %{http_code}", "go test ./...", "a [x; rm y]", "a [-x $(rm y)]",
 		// None of these need be the skill's own folder.

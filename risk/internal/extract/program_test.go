@@ -22,7 +22,7 @@ func predictions(t *testing.T, files map[string]string) (all []string) {
 		t.Fatal(err)
 	}
 	for _, a := range From(s, false).Acts {
-		if a.Intent == act.Reachable {
+		if a.Intent == act.Reachable && !act.OfText(a.Capability) {
 			all = append(all, string(a.Capability)+" "+a.Target)
 		}
 	}
@@ -112,6 +112,7 @@ func TestProseTellsRoutesFromPaths(t *testing.T) {
 		"Create `/bin/check`.":                     "file.write /bin/check",
 		"Read `/var/log/nginx`.":                   "file.read /var/log/nginx",
 		"Read `/var/flows/a.json`.":                "file.read /var/flows/a.json",
+		"curl https://a.test/<ns>/<pkg>/<id>":      "net.connect a.test, process.exec curl",
 		"Search with --include=*.html now.":        "",
 	} {
 		if got := strings.Join(predictions(t, map[string]string{"SKILL.md": fenced("") + "\n" + prose}), ", "); got != want {

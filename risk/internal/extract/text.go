@@ -106,6 +106,9 @@ func (s *scope) embeddedCommand(n int, line string, labels ...label.Label) {
 		return
 	}
 	command := strings.TrimSuffix(strings.TrimSpace(embedded().FindString(line)), "-->")
+	if command != "" && s.document && s.depth == 0 {
+		command = s.normalize(command)
+	}
 	if command != "" && !s.line(n, command, labels...) {
 		s.line(n, unquote(command), labels...)
 	}
