@@ -51,7 +51,7 @@ func (s *scope) path(at shell.Place, raw string) (target string, computed bool) 
 		switch {
 		case known:
 			raw = folder + rest
-		case raw == ir.ScriptFile:
+		case raw == ir.ScriptFile && !s.document:
 			raw = behavior.SkillDir + "/" + s.file
 		case strings.HasPrefix(raw, ir.ScriptDir):
 			raw = behavior.SkillDir + "/" + path.Dir(s.file) + rest
