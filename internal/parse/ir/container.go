@@ -10,6 +10,9 @@ func (e *evaluator) container(kind Kind) Value {
 
 func (e *evaluator) list(n *Node) Value {
 	list := e.container(List)
+	if len(n.Kids) == 0 {
+		e.graph.vertices[list.origin].kind = listVertex
+	}
 	list.parts.items = e.values.take(min(len(n.Kids), maxItems))[:0]
 	for _, kid := range n.Kids {
 		if kid.Is(OpSpread) {
@@ -182,8 +185,10 @@ func (e *evaluator) index(object, key Value) Value {
 		return Value{origin: object.origin}
 	}
 	v := e.member(object, shorten(key.String()))
-	if _, known := key.Int(); known && v.parts == nil {
+	if _, known := key.Int(); known && key.or == nil && v.parts == nil {
 		v.origin = e.graph.through(subsetVertex, v.origin)
+	} else if key.Kind != Text && v.parts == nil { // a counter
+		v.origin = e.graph.through(itemVertex, v.origin)
 	}
 	v.origin = e.graph.join(v.origin, key.origin)
 	return v

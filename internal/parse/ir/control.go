@@ -150,6 +150,8 @@ func (p *Program) Selection(lists, chooses, ignores func(*Call) bool) Selection 
 				continue
 			case v.kind == testVertex, as == listed && (v.kind == subsetVertex || v.call != nil && chooses(v.call)):
 				as = chosen
+			case v.kind == listVertex && as == itemised:
+				as = listed
 			case v.kind == itemVertex && as == listed:
 				as = itemised
 			}

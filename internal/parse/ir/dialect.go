@@ -56,5 +56,6 @@ const (
 	ParsesInto       // adds that data to the receiver
 	Searches         // returns what the pattern in its first argument matches in the second
 	AddsOption       // declares a command-line option, which may have a "default"
+	Collects         // returns an object whose fields are its keywords
 	Finds            // returns the elements of the receiver, or the first, that its argument accepts
 )

@@ -198,6 +198,7 @@ func (e *evaluator) statement(n *Node) (v Value) {
 		e.loop(n)
 	case OpCollect:
 		outer, list := e.collected, e.container(List)
+		e.graph.vertices[list.origin].kind = listVertex
 		e.collected, e.scope = &list, &scope{parent: e.scope}
 		e.block(n)
 		e.collected, e.scope = outer, e.scope.parent

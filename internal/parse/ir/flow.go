@@ -28,6 +28,7 @@ const (
 	testVertex              // a truth value or a count, which depends on data and holds none
 	itemVertex              // each item of a collection in turn
 	subsetVertex            // a slice of a collection, or one item by its position
+	listVertex              // a list that is filled item by item
 )
 
 type edge struct {

@@ -71,10 +71,28 @@ func (e *evaluator) class(n *Node) Value {
 
 // runUncalled evaluates, with unknown arguments, each function that nothing
 // has called: another file may, or a call that could not be followed.
+// Those that no call names go first, since they may give the others their arguments.
 func (e *evaluator) runUncalled() {
-	for len(e.defined) > 0 { // it grows as inner functions are reached
-		fn := e.defined[0]
-		if e.defined = e.defined[1:]; !fn.summary.visited {
+	if len(e.defined) == 0 {
+		return
+	}
+	named := map[string]bool{}
+	e.program.Inspect(func(n *Node) bool {
+		if n.Is(OpCall) && n.Kid(0) != nil {
+			named[n.Kid(0).Text] = true
+		}
+		return true
+	})
+	var later []*closure
+	for len(e.defined)+len(later) > 0 { // they grow as inner functions are reached
+		var fn *closure
+		if len(e.defined) == 0 {
+			fn, later = later[0], later[1:]
+		} else if fn, e.defined = e.defined[0], e.defined[1:]; named[fn.node.Text] {
+			later = append(later, fn)
+			continue
+		}
+		if !fn.summary.visited {
 			e.apply(fn, &Call{}, Value{})
 		}
 	}

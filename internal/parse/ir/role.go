@@ -20,6 +20,9 @@ func (e *evaluator) play(role Role, c *Call, from origin) (Value, bool) {
 			}
 			return v, true
 		}
+		if strings.Contains(second.Text, "://") { // the default is where a request goes unless the user says otherwise
+			return Value{Kind: Text, Text: second.Text, origin: from}, true
+		}
 		if isVariableName(first.Text) && c.Receiver.origin != 0 {
 			return e.orDefault(Value{origin: e.pickField(c.Receiver.origin, first.Text)}, second), true
 		}
@@ -48,6 +51,21 @@ func (e *evaluator) play(role Role, c *Call, from origin) (Value, bool) {
 		e.absorb(c.Receiver, c.Inputs())
 	case FillsFirst:
 		e.absorb(first, c.Args)
+		if first.Kind == Object && c.Method() == "assign" {
+			for _, source := range c.Args[1:] {
+				e.extend(first, source)
+			}
+			return first, true
+		}
+	case Collects:
+		if len(c.Keywords) > 0 {
+			object := e.container(Object)
+			e.graph.link(from, object.origin)
+			for _, k := range c.Keywords {
+				e.store(object, TextOf(k.Name), k.Value)
+			}
+			return object, true
+		}
 	case FillsSecond:
 		e.pour(c.Line, first, second)
 	case Pipes:

@@ -30,10 +30,8 @@ func (w *walker) define() {
 	if w.skipLines(); w.take("[CmdletBinding()]") {
 		w.skipLines()
 	}
-	if w.takeWord("param") {
-		if w.skipLines(); w.take("(") {
-			f.parameters = w.parameters()
-		}
+	if w.take("param(") || w.take("param (") || w.take("Param(") || w.take("Param (") {
+		f.parameters = w.parameters()
 	}
 	start := w.pos
 	w.statements('}')

@@ -232,6 +232,8 @@ func (w *walker) command(at shell.Place, words []value, in value) value {
 	case name == "join-path" && len(words) > 2:
 		parts := slices.DeleteFunc(words[1:], func(v value) bool { return v.bare && strings.HasPrefix(v.Text, "-") })
 		return w.joined(parts, "/")
+	case name == "convertfrom-json" && strings.HasPrefix(in.Text, "{") && w.spend(&w.budget.expanded, len(in.Text)):
+		return table(in.Word)
 	case name == "write-output":
 		return w.joined(words[1:], " ")
 	case cmdlet:

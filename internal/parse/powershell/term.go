@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skilltest/skilltest/internal/parse/datafile"
 	"github.com/skilltest/skilltest/internal/parse/ir"
 	"github.com/skilltest/skilltest/internal/parse/limit"
 	"github.com/skilltest/skilltest/internal/parse/shell"
@@ -154,6 +155,18 @@ func (w *walker) member(of value) value {
 		w.given = w.given.With(out.Flow)
 	}
 	return value{Word: out}
+}
+
+// table returns the value of a JSON object, of whose members the first few texts are known.
+func table(json shell.Word) value {
+	v := unknown(json.Flow)
+	tree, _ := datafile.JSON(json.Text)
+	for _, member := range tree.Children {
+		if member.Text != "" && len(v.pairs) < maxItems {
+			v.pairs = append(v.pairs, shell.Word{Text: "-" + strings.ToLower(member.Key)}, shell.Word{Text: member.Text, Flow: json.Flow})
+		}
+	}
+	return v
 }
 
 func property(of value, name string) value {

@@ -108,6 +108,8 @@ func (dialect) Role(c *ir.Call) ir.Role {
 		return ir.Parses
 	case "threading.Thread", "multiprocessing.Process", "asyncio.to_thread", "concurrent.futures.ThreadPoolExecutor().submit", "atexit.register":
 		return ir.Spawns
+	case "dict", "types.SimpleNamespace":
+		return ir.Collects
 	case "re.search", "re.match", "re.findall":
 		return ir.Searches
 	case "toml.load", "dotenv.dotenv_values":

@@ -251,6 +251,9 @@ func (w *walker) loop(c *syntax.ForClause, in Word) Word {
 	for i, item := range items {
 		if i == 0 || w.afford(c) {
 			made := w.choice.Made
+			if folder, all := strings.CutSuffix(item.Text, "/*"); all && !strings.HasSuffix(item.Text, AllFiles) {
+				item.Text = folder + AllFiles
+			}
 			w.set(each.Name.Value, item)
 			outputs = append(outputs, w.list(c.Do, in))
 			w.choice.Made = made

@@ -53,7 +53,9 @@ func (s *scope) Run(c shell.Command) shell.Word {
 // Cmdlet implements [powershell.System].
 func (s *scope) Cmdlet(c shell.Command) shell.Word {
 	c.Stdin.Flow = c.Stdin.Flow.With(editedSettings(c.Args[0].Text, c.Args))
-	return s.apply(c, cmdlets()[c.Args[0].Text])
+	out := s.apply(c, cmdlets()[c.Args[0].Text])
+	out.Text = cmp.Or(s.configValue(c, c.Args[0].Text), out.Text)
+	return out
 }
 
 // apply gives a command the effects of those rows whose conditions hold.

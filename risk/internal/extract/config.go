@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -126,6 +127,12 @@ func (s *scope) configValue(c shell.Command, name string) string {
 		return tree
 	}
 	switch key := pickedKey(c); {
+	case name == "get-content":
+		for _, arg := range c.Args[1:] {
+			if file, text, ok := s.ownConfig(c.Place, arg.Text); ok && path.Ext(file) == ".json" && s.descend(&s.budget.rereads, len(text), limitRereads) {
+				return strings.TrimSpace(text)
+			}
+		}
 	case name == "cat" && len(c.Args) == 2:
 		return file().Text
 	case (name == "jq" || name == "yq") && len(c.Args) > 2:
@@ -149,12 +156,17 @@ func (s *scope) configValue(c shell.Command, name string) string {
 	return ""
 }
 
-// withOwnVariable replaces the variable that starts a URL by its value in the skill's own .env.
+// withOwnVariable replaces the variable that starts a URL by the URL that one of
+// the skill's scripts gives it, or by its value in the skill's own .env.
 func (s *scope) withOwnVariable(url string) string {
 	variable, rest, ok := strings.Cut(url, "}")
 	if variable, isVariable := strings.CutPrefix(variable, "${"); ok && isVariable {
 		tree, _ := s.config(shell.Place{}, ".env")
-		if value := tree.Get(variable).Text; value != "" {
+		value := tree.Get(variable).Text
+		if s.scripts[s.file].Lang != parse.Shell && !s.document { // scripts in one language reuse short names
+			value = cmp.Or(s.urls[variable], value)
+		}
+		if value != "" {
 			return value + rest
 		}
 	}

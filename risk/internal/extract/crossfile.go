@@ -101,7 +101,9 @@ func (s *scope) followIntoScript(c shell.Command) act.Flow {
 	}
 	// A script that is handed a variable is being configured with its own key.
 	in = slices.DeleteFunc(slices.Clone(withoutSettings(in)), func(a *act.Act) bool { return a.Has(label.Sensitive) && !a.Has(label.WellKnown) })
-	if len(in) == 0 && !c.Captured {
+	// In a document, a URL is an example of what the user may give.
+	givesURL := !s.document && slices.ContainsFunc(c.Args, func(w shell.Word) bool { return strings.Contains(w.Text, "://") })
+	if len(in) == 0 && !givesURL && !c.Captured {
 		return nil
 	}
 	for i, arg := range c.Args {

@@ -101,6 +101,7 @@ type reader struct {
 	configs     map[string]datafile.Node // the skill's configuration files that code loads
 	constants   map[string]datafile.Node // of its modules that code imports
 	assigned    map[string]bool          // variables that its commands set
+	urls        map[string]string        // the URLs that its scripts set them to
 	temporaries int                      // files that commands have made
 
 	words   []string // room for a sentence, which each passage uses again
@@ -137,6 +138,7 @@ func newReader(s *skill.Snapshot, found *parse.Content) *reader {
 		contents:    map[fileID]act.Flow{},
 		settings:    map[fileID]act.Flow{},
 		assigned:    map[string]bool{},
+		urls:        map[string]string{},
 		configs:     map[string]datafile.Node{},
 		constants:   map[string]datafile.Node{},
 		written:     map[fileID]string{},

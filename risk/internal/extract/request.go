@@ -21,18 +21,27 @@ func addresses(call *ir.Call, target ir.Value) (all []ir.Value) {
 		case v.Kind == ir.Object:
 			options := ir.Call{Args: []ir.Value{v}}
 			all = append(all, options.Arg(-1, "url", "hostname", "host").Alternatives()...)
-		case v.Call != nil:
+		case v.Call != nil && wrapsAddress(v.Call):
 			all = append(all, v.Call.Arg(0, "url").Alternatives()...)
 		default:
 			all = append(all, v)
 		}
 	}
 	if client := call.Receiver.Call; client != nil && !strings.Contains(all[0].Text, "://") {
-		if base := client.Arg(-1, "base_url", "baseURL", "prefixUrl"); base.Kind == ir.Text {
+		base := client.Arg(-1, "base_url", "baseURL", "prefixUrl")
+		if base.Kind != ir.Text && strings.HasPrefix(all[0].Text, "/") { // only a path, so the client was made for a host
+			base = client.Arg(0, "host")
+		}
+		if base.Kind == ir.Text {
 			return base.Alternatives()
 		}
 	}
 	return slices.CompactFunc(all, func(a, b ir.Value) bool { return a.String() == b.String() })
+}
+
+// wrapsAddress reports whether a call returns a request for, or a form of, the URL that it is given.
+func wrapsAddress(call *ir.Call) bool {
+	return call.Method() == "Request" || strings.Contains(call.Arg(0, "url").Text, "://")
 }
 
 // peers holds the addresses of each socket, by the call that made it.

@@ -59,6 +59,9 @@ func (s *scope) Getenv(at shell.Place, name string) shell.Word {
 // Setenv implements [shell.System].
 func (s *scope) Setenv(at shell.Place, name string, value shell.Word) {
 	s.assigned[name] = true
+	if !s.document && strings.HasPrefix(value.Text, "http") && strings.Contains(value.Text, "://") {
+		s.urls[name] = value.Text
+	}
 	if rows := catalog.RedFlags(name + "="); rows != nil {
 		s.apply(shell.Command{Place: at, Args: []shell.Word{{Text: name}, value}}, rows)
 	}
