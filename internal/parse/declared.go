@@ -102,8 +102,8 @@ func (d declaration) enter(n datafile.Node) declaration {
 
 // isCommandValue reports whether a string, or a list of a program and its arguments, is a command.
 func (f *finder) isCommandValue(n datafile.Node, d declaration) bool {
-	words := n.Texts()
-	if len(words) == 0 || len(n.Children) > 0 && (!n.List || slices.Contains(words, "") || strings.Contains(words[0], " ")) {
+	words := commandWords(n)
+	if len(words) == 0 {
 		return false
 	}
 	line := strings.Join(words, " ")
@@ -122,6 +122,15 @@ func (f *finder) isCommandValue(n datafile.Node, d declaration) bool {
 		return len(words) > 1 && (strings.HasPrefix(words[1], "-") || strings.Contains(words[1], "/")) && isCommand(line)
 	}
 	return guess(line) == Shell
+}
+
+// commandWords returns a string, or the words of a list that could be a program and its arguments.
+func commandWords(n datafile.Node) []string {
+	words := n.Texts()
+	if len(n.Children) > 0 && (!n.List || slices.Contains(words, "") || strings.Contains(words[0], " ")) {
+		return nil
+	}
+	return words
 }
 
 // command adds a command, with the arguments, variables, folder and shell that its object gives it.

@@ -92,10 +92,8 @@ func (e *evaluator) reportLimits() {
 			}
 		}
 	}
-	if e.bytes <= 0 {
-		e.reach(limitWork)
-	}
-	if e.steps <= 0 { // functions were no longer followed, nor the variables that they share
+	e.program.Partial = e.program.Partial || e.bytes <= 0
+	if e.steps <= 0 || e.bytes <= 0 { // values were cut short, or functions no longer followed
 		if e.dropStrings(limitWork); slices.ContainsFunc(e.program.Calls, isEnviron) {
 			e.dropName(limitWork, Environ)
 		}

@@ -14,7 +14,7 @@ const (
 	maxItems        = 4096     // elements that a list may grow to
 	maxFields       = 256      // members of an object
 	maxRounds       = 64       // turns of a loop that builds no list
-	maxAlternatives = 8        // values that a variable may have after branches
+	maxAlternatives = 32       // values that a variable may have after branches
 
 	// maxName bounds the bytes in a dotted name. No library's is so long, and a
 	// longer one keeps its module and its method.
@@ -51,7 +51,7 @@ type budget struct {
 }
 
 // What even the smallest program may spend.
-const spareSteps, spareBytes = 20_000, 8 << 20
+const spareSteps, spareBytes = 100_000, 8 << 20
 
 func newBudget(nodes, sourceBytes int) budget {
 	return budget{steps: 8*nodes + spareSteps, overdraft: -8*nodes - 10_000, bytes: 64*sourceBytes + spareBytes}

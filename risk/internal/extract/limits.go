@@ -10,6 +10,7 @@ import (
 	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/catalog"
 	"github.com/skilltest/skilltest/internal/catalog/table"
+	"github.com/skilltest/skilltest/internal/host/lazy"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/ir"
@@ -134,11 +135,15 @@ var callees = sync.OnceValue(func() map[string]bool {
 	return names
 })
 
+// quotedWord finds what a sentence puts in backticks. In a shell, a path there would be run and not read.
+var quotedWord = lazy.Regexp("`[\\w~./-]+`")
+
 // couldAttack reports whether text, or a part of it that a shell or a quotation
 // sets apart, is a path worth attacking, or a command that could do harm.
 // A sentence that mentions them is neither.
 func couldAttack(text string) bool {
 	remote := strings.Contains(text, "://")
+	text = quotedWord().ReplaceAllLiteralString(text, "word")
 	for part := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(";|&\n(){}`'\"", c) }) {
 		words := strings.Fields(part)
 		for len(words) > 1 && catalog.IsAssignment(words[0]) {
