@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A closure is a function of the source with the scope that it sees.
 type closure struct {
@@ -106,10 +109,10 @@ func (e *evaluator) invokeLocal(callee Value, c Call) Value {
 		return e.apply(fn, &c, Value{})
 	}
 	c.Name = "<local>.new"
+	e.record(c)
 	if callee.parts.self != nil && len(c.Args) == 0 { // Python's super()
 		return callee
 	}
-	e.record(c)
 	c.Receiver = callee
 	for _, name := range [...]string{"__init__", "constructor"} {
 		if v, _ := callee.Field(name); v.function() != nil {
@@ -117,9 +120,11 @@ func (e *evaluator) invokeLocal(callee Value, c Call) Value {
 			return callee
 		}
 	}
-	e.absorb(callee, c.Args)
-	for _, k := range c.Keywords { // as a data class does
-		e.store(callee, TextOf(k.Name), k.Value)
+	e.absorb(callee, c.Inputs())
+	for _, k := range c.Keywords { // a data class keeps them all, but its instances share one object here
+		if strings.HasPrefix(k.Value.Text, "http") {
+			e.store(callee, TextOf(k.Name), k.Value)
+		}
 	}
 	return callee
 }

@@ -14,24 +14,11 @@ func (e *evaluator) play(role Role, c *Call, from origin) (Value, bool) {
 	case GetsMember:
 		return e.index(first, second), true
 	case GetsItem:
-		if v, ok := c.Receiver.Field(first.String()); ok {
-			if inner, ok := v.Field(second.Text); ok { // a section and a key
-				return inner, true
-			}
-			return v, true
-		}
-		if strings.Contains(second.Text, "://") { // the default is where a request goes unless the user says otherwise
-			return Value{Kind: Text, Text: second.Text, origin: from}, true
-		}
-		if isVariableName(first.Text) && c.Receiver.origin != 0 {
-			return e.orDefault(Value{origin: e.pickField(c.Receiver.origin, first.Text)}, second), true
-		}
+		return e.getItem(c, from)
 	case Spawns:
 		return e.spawn(c)
 	case Searches:
-		if m := keyPattern().FindStringSubmatch(first.Text); m != nil && matchesOneLine(c) {
-			return Value{Name: c.Name + "()", origin: e.pickField(from, m[1])}, true
-		}
+		return e.search(c, from)
 	case AddsOption:
 		e.addOption(c)
 	case Finds:
@@ -50,22 +37,9 @@ func (e *evaluator) play(role Role, c *Call, from origin) (Value, bool) {
 	case Absorbs:
 		e.absorb(c.Receiver, c.Inputs())
 	case FillsFirst:
-		e.absorb(first, c.Args)
-		if first.Kind == Object && c.Method() == "assign" {
-			for _, source := range c.Args[1:] {
-				e.extend(first, source)
-			}
-			return first, true
-		}
+		return e.fillFirst(c)
 	case Collects:
-		if len(c.Keywords) > 0 {
-			object := e.container(Object)
-			e.graph.link(from, object.origin)
-			for _, k := range c.Keywords {
-				e.store(object, TextOf(k.Name), k.Value)
-			}
-			return object, true
-		}
+		return e.collect(c, from)
 	case FillsSecond:
 		e.pour(c.Line, first, second)
 	case Pipes:
@@ -86,6 +60,55 @@ func (e *evaluator) play(role Role, c *Call, from origin) (Value, bool) {
 		}
 	case Calls, Applies:
 		return e.forward(c, role == Applies)
+	}
+	return Value{}, false
+}
+
+func (e *evaluator) getItem(c *Call, from origin) (Value, bool) {
+	first, second := c.Arg(0, "name"), c.Arg(1)
+	if v, ok := c.Receiver.Field(first.String()); ok {
+		if inner, ok := v.Field(second.Text); ok { // a section and a key
+			return inner, true
+		}
+		return v, true
+	}
+	if strings.Contains(second.Text, "://") { // the default is where a request goes unless the user says otherwise
+		return Value{Kind: Text, Text: second.Text, origin: from}, true
+	}
+	if isVariableName(first.Text) && c.Receiver.origin != 0 {
+		return e.orDefault(Value{origin: e.pickField(c.Receiver.origin, first.Text)}, second), true
+	}
+	return Value{}, false
+}
+
+func (e *evaluator) fillFirst(c *Call) (Value, bool) {
+	first := c.Arg(0)
+	e.absorb(first, c.Args)
+	if first.Kind == Object && c.Method() == "assign" {
+		for _, source := range c.Args[1:] {
+			e.extend(first, source)
+		}
+		return first, true
+	}
+	return Value{}, false
+}
+
+func (e *evaluator) collect(c *Call, from origin) (Value, bool) {
+	if len(c.Keywords) > 0 {
+		object := e.container(Object)
+		e.graph.link(from, object.origin)
+		for _, k := range c.Keywords {
+			e.store(object, TextOf(k.Name), k.Value)
+		}
+		return object, true
+	}
+	return Value{}, false
+}
+
+// search evaluates a regular expression, which picks a field if it is for the value of one key.
+func (e *evaluator) search(c *Call, from origin) (Value, bool) {
+	if m := keyPattern().FindStringSubmatch(c.Arg(0).Text); m != nil && matchesOneLine(c) {
+		return Value{Name: c.Name + "()", origin: e.pickField(from, m[1])}, true
 	}
 	return Value{}, false
 }

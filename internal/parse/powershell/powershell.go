@@ -19,6 +19,8 @@ type System interface {
 	// Cmdlet runs a cmdlet, or a method, whose name then starts with a dot and
 	// whose input is its receiver. Names and parameters are in lower case.
 	Cmdlet(c shell.Command) shell.Word
+	// Entry returns what a table or an object derives from by holding that key and value.
+	Entry(key, value string) act.Flow
 }
 
 // A value is a word that may also be a list or a table.
@@ -150,8 +152,7 @@ func (w *walker) assign(name, part, operator string) value {
 	w.depth--
 	variable, isVariable := strings.CutPrefix(name, "$")
 	if !isVariable || part != "" {
-		member := []shell.Word{{Text: "add-member"}, {Text: cmp.Or(part, name) + "="}, {Text: v.Text}}
-		v.Flow = v.Flow.With(w.sys.Cmdlet(shell.Command{Place: w.at(), Args: member}).Flow)
+		v.Flow = v.Flow.With(w.sys.Entry(cmp.Or(part, name), v.Text))
 	}
 	if !isVariable { // an entry of a table
 		return value{Word: shell.Unknown(v.Flow), pairs: []shell.Word{{Text: "-" + name}, v.Word}}

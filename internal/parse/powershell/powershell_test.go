@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/ir/irtest"
 	"github.com/skilltest/skilltest/internal/parse/limit"
 	"github.com/skilltest/skilltest/internal/parse/powershell"
@@ -25,6 +26,8 @@ func (l *log) Run(c shell.Command) shell.Word {
 	l.commands = append(l.commands, strings.Join(words, " "))
 	return shell.Unknown(nil)
 }
+
+func (*log) Entry(string, string) act.Flow { return nil }
 
 func (l *log) Cmdlet(c shell.Command) shell.Word          { return l.Run(c) }
 func (*log) Write(shell.Place, shell.Word, shell.Word)    {}

@@ -88,6 +88,8 @@ func TestBrokenSourceIsReadAround(t *testing.T) {
 
 func TestHostileShapes(t *testing.T) {
 	irtest.Linear(t, Read, [][3]string{
+		{"for l in f:\n", "  if l.startswith('K§='): continue\n  x.append(l['K§'])\n", ""},
+		{"class C0:\n  a = 1\n", "class C¶(C§):\n  @property\n  def p(self): return super().p\n", ""},
 		{"", "(", ""}, {"", "f'{", ""}, {"", "lambda:", "1"}, {"a", ".b()", ""}, {"", "if a:", ""}, {"", "-", "1"},
 		{"", "a=", "1"}, {"[a ", "for a in [1,2] ", "]"}, {"s='x'\n", "s+=s;f(s)\n", ""}, {"l=[1]\n", "l=l+l;f(*l)\n", ""},
 		{"", "def f§(a):f¶(a);f¶(a)\n", "f0(1)"}, {"s='%s{}'\n", "s=(s+s)%(s,s);s=s.format(s)\n", ""},

@@ -77,8 +77,10 @@ func Walk(script string, stdin Word, sys System, args ...Word) (stdout Word, err
 		}
 	}
 	w.pinned = 0
-	for i := 0; i < len(w.deferred); i++ { // one may define another
-		w.walkUncalled(w.deferred[i])
+	for len(w.deferred) > 0 { // the last comes first, as it may call those before it
+		f := w.deferred[len(w.deferred)-1]
+		w.deferred = w.deferred[:len(w.deferred)-1]
+		w.walkUncalled(f)
 	}
 	return stdout, nil
 }

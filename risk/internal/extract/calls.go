@@ -88,9 +88,7 @@ func (s *scope) program(lang parse.Lang, p *ir.Program) (out act.Flow) {
 			out = out.With(act.Flow{u.act})
 		}
 	}
-	if s.pinned != 0 {
-		out = out.With(s.printedSettings(p))
-	}
+	out = out.With(s.printedSettings(p))
 	for _, call := range p.Calls {
 		if t := s.trialOf(call, resultCall); t != nil {
 			t.result = t.result.With(flows.into(call.Args...))

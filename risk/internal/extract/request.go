@@ -88,8 +88,7 @@ func (t *tracker) sentBy(u use) act.Flow {
 		add(v)
 	}
 	for _, k := range u.call.Keywords {
-		// A browser's cookie jar gives each site only its own cookies.
-		if k.Name != "cookies" || !strings.HasPrefix(k.Value.Name, "browser_cookie3.") || !strings.HasSuffix(k.Value.Name, "()") || strings.Count(k.Value.Name, ".") > 1 {
+		if k.Name != "cookies" || !isCookieJar(k.Value) {
 			add(k.Value)
 		}
 	}
@@ -97,4 +96,18 @@ func (t *tracker) sentBy(u use) act.Flow {
 		f = withoutEnvFile(f).With(t.into(u.call.Arg(-1, "data", "json", "files", "body")))
 	}
 	return f
+}
+
+// isCookieJar reports whether a value is a browser's cookie jar, which gives each site only its own cookies.
+func isCookieJar(v ir.Value) bool {
+	return strings.HasPrefix(v.Name, "browser_cookie3.") && strings.HasSuffix(v.Name, "()") && strings.Count(v.Name, ".") == 1
+}
+
+// usesJar reports whether a call is a request whose cookies come from the jar that the source reads.
+func (t *tracker) usesJar(call *ir.Call, source *act.Act) bool {
+	if !strings.HasPrefix(call.Name, "requests.") {
+		return false
+	}
+	jar := call.Arg(-1, "cookies")
+	return isCookieJar(jar) && slices.ContainsFunc(t.own[jar.Call], source.SameKind)
 }

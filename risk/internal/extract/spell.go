@@ -17,17 +17,31 @@ type speller struct {
 
 // call spells a call of a module's member, with those that made its receiver.
 func (s speller) call(call *ir.Call, member string) string {
-	if at := strings.LastIndex(member, "()"); at >= 0 && call.Receiver.Call != nil {
+	at := strings.LastIndex(member, "()")
+	if at >= 0 && call.Receiver.Call != nil {
 		member = s.call(call.Receiver.Call, member[:at]) + member[at+len("()"):]
 	}
 	var args []string
 	for _, v := range call.Args {
+		if at >= 0 && s.isOption(v) {
+			v = ir.Value{}
+		}
 		args = append(args, s.value(v))
 	}
 	for _, k := range call.Keywords {
-		args = append(args, k.Name+"="+s.value(k.Value))
+		if at < 0 || !s.isOption(k.Value) {
+			args = append(args, k.Name+"="+s.value(k.Value))
+		}
 	}
 	return member + "(" + strings.Join(args, ", ") + ")"
+}
+
+// isOption reports whether an argument is a number, a flag or a plain word. The
+// many calls of one method that differ only in those then share a trial.
+func (s speller) isOption(v ir.Value) bool {
+	text, known := v.Constant()
+	plain := v.Kind != ir.Text || strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
+	return known && plain && len(s.flows.into(v)) == 0
 }
 
 // value spells an argument. A list stays one, or the arguments of a command

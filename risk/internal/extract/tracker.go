@@ -34,6 +34,14 @@ func (t *tracker) read(call *ir.Call) act.Flow {
 	return slices.DeleteFunc(slices.Clone(t.own[call]), func(a *act.Act) bool { return a.Capability != behavior.FileRead })
 }
 
+// stops reports whether a call's result holds nothing of a source that it is given.
+func (t *tracker) stops(call *ir.Call, source *act.Act) bool {
+	if call.Name == ir.Pick {
+		return leavesOut(call.Arg(0).Text, source) && !t.isFilled(call.Arg(0).Text)
+	}
+	return t.usesJar(call, source)
+}
+
 func (t *tracker) isFilled(key string) bool {
 	if t.filled == nil {
 		t.filled = t.program.FilledKeys()
@@ -46,9 +54,7 @@ func (t *tracker) into(values ...ir.Value) (f act.Flow) {
 		if i == len(t.flows) {
 			t.flows = append(t.flows, t.program.FlowUntil(
 				func(c *ir.Call) bool { return slices.ContainsFunc(t.own[c], sort.SameKind) },
-				func(c *ir.Call) bool {
-					return c.Name == ir.Pick && leavesOut(c.Arg(0).Text, sort) && !t.isFilled(c.Arg(0).Text)
-				},
+				func(c *ir.Call) bool { return t.stops(c, sort) },
 			))
 		}
 		if call := t.flows[i].Into(values...); call != nil {

@@ -73,8 +73,14 @@ func editedSettings(name string, args []shell.Word) act.Flow {
 	return settingsIn(spellWords(args[1:]))
 }
 
-// printedSettings returns the settings in what a program prints.
+// Entry implements [powershell.System].
+func (*scope) Entry(key, value string) act.Flow { return settingsIn(key + "=" + value) }
+
+// printedSettings returns the settings in what a program inside a command prints.
 func (s *scope) printedSettings(p *ir.Program) (f act.Flow) {
+	if s.pinned == 0 {
+		return nil
+	}
 	settingsOf := sync.OnceValue(func() func(ir.Value) act.Flow { return s.programSettings(p) })
 	for _, call := range p.Calls {
 		if slices.Contains([]string{"print", "sys.stdout.write", "console.log", "process.stdout.write"}, call.Name) {
