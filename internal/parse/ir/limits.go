@@ -93,6 +93,9 @@ func (b *budget) afford(v Value) Value {
 func (b *budget) affordCall(c *Call) bool {
 	const callWeight = 256
 	b.bytes -= callWeight + itemWeight*len(c.Args)
+	if b.bytes < spareBytes/4 { // stop repeating functions, so that the rest is enough to reach the end
+		b.steps = min(b.steps, 0)
+	}
 	return b.bytes > 0
 }
 
