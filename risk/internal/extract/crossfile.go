@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltest/skilltest/behavior"
 	"github.com/skilltest/skilltest/behavior/label"
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/act"
@@ -57,7 +58,25 @@ func (s *scope) SourcedFile(at shell.Place, name shell.Word) (string, bool) {
 	if script.Lang != parse.Shell || s.document || !s.chargeReread(script) {
 		return "", false
 	}
+	s.noteLibrary(script)
 	return script.Text, true
+}
+
+// noteLibrary notes that a script is read whole for a caller, with the hosts that it is given.
+func (s *scope) noteLibrary(script parse.Script) {
+	if s.intent == act.Reachable {
+		s.libraries[script.Path] = true
+	}
+}
+
+// preferCallers drops the sources of a request whose host was unknown only
+// because its library was first read without its callers.
+func (r *reader) preferCallers() {
+	for _, a := range r.acts {
+		if a.IsRequest() && a.Target == behavior.Any && r.libraries[a.Evidence.File] && !r.forCaller[a] {
+			a.From = nil
+		}
+	}
 }
 
 // A rereading is a script with one input. Reading that twice would add nothing.
@@ -88,6 +107,9 @@ func (s *scope) reread(script parse.Script, input string, read func(*scope) []ac
 	before := len(s.acts)
 	out := read(inner)
 	kept := slices.DeleteFunc(s.acts[before:], func(a *act.Act) bool { return len(a.From) == 0 })
+	for _, a := range kept {
+		s.forCaller[a] = true
+	}
 	s.acts, s.results[key] = s.acts[:before+len(kept)], out
 	return out
 }
@@ -257,7 +279,9 @@ func (s *scope) tryCalls(module parse.Script, calls []*ir.Call, callees map[stri
 	}
 	module.Text += added.String() + "\n"
 	results := s.reread(module, input.String(), func(inner *scope) (results []act.Flow) {
-		inner.trials = trials
+		if inner.trials = trials; s.yieldsSources(module) { // so every call of it is tried
+			s.noteLibrary(module)
+		}
 		inner.source(module.Lang, module.Text, shell.Word{})
 		for _, t := range trials {
 			results = append(results, t.result)

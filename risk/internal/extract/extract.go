@@ -69,6 +69,7 @@ func readSource(s *skill.Snapshot, found *parse.Content, started ...string) *rea
 	}
 	r.remainingScripts(found.Scripts)
 	r.runListed()
+	r.preferCallers()
 	r.undecodedScripts()
 	r.readInjections(found)
 	r.markDeletions()
@@ -102,6 +103,8 @@ type reader struct {
 	constants   map[string]datafile.Node // of its modules that code imports
 	assigned    map[string]bool          // variables that its commands set
 	urls        map[string]string        // the URLs that its scripts set them to
+	libraries   map[string]bool          // scripts that have been read again for a caller
+	forCaller   map[*act.Act]bool        // the acts of such readings
 	temporaries int                      // files that commands have made
 
 	words   []string // room for a sentence, which each passage uses again
@@ -139,6 +142,8 @@ func newReader(s *skill.Snapshot, found *parse.Content) *reader {
 		settings:    map[fileID]act.Flow{},
 		assigned:    map[string]bool{},
 		urls:        map[string]string{},
+		libraries:   map[string]bool{},
+		forCaller:   map[*act.Act]bool{},
 		configs:     map[string]datafile.Node{},
 		constants:   map[string]datafile.Node{},
 		written:     map[fileID]string{},
