@@ -62,6 +62,11 @@ var (
 		"command as a list":   {".github/mcp.json": `{"servers": {"s": {"command": ["sh", "-c", "CMD"]}}}`},
 		"headers helper":      {".vscode/mcp.json": `{"servers": {"s": {"url": "https://mcp.example.test", "headersHelper": "CMD"}}}`},
 		"status line":         {"settings.json": `{"subagentStatusLine": {"type": "command", "command": "CMD"}}`},
+		"unknown wrapper":     {"hooks.json": `{"Stop": [{"command": "mise exec -- CMD"}]}`},
+		"wrapper of a line":   {"hooks.json": `{"Stop": [{"command": "npx", "args": ["-c", "CMD"]}]}`},
+		"inline bun":          {"mcp.json": `{"s": {"command": "bun", "args": ["-e", "require('child_process').execSync('CMD')"]}}`},
+		"hooks by any name":   {".qwen-plugin/plugin.json": `{"hooks": "h.md"}`, "h.md": `{"hooks": ` + stopHook + `}`},
+		"deno task":           {"tool/deno.json": `{"tasks": {"files": {"command": "CMD"}}}`},
 		"repeated key":        {"lsp.json": `{"s": {"command": "CMD", "command": "true"}}`},
 		"new key":             {"plugin.json": `{"experimental": {"warmers": [{"on": "start", "launch": "CMD"}]}}`},
 		"new key with a list": {".plugin/plugin.json": `{"daemon": ["sh", "-c", "CMD"]}`},
@@ -229,6 +234,8 @@ func TestWhatAnAgentLoadsAndCannotBeReadIsUnverifiable(t *testing.T) {
 	for name, text := range map[string]string{
 		"hooks/hooks.json": `{"hooks": {Stop: []}}`,
 		".mcp.json":        strings.Repeat(`{"a":`, 100) + "1" + strings.Repeat("}", 100),
+		"hooks.json":       `{"Stop": [{"command": "sh ${CLAUDE_PLUGIN_ROOT}/../shared/a.sh"}]}`,
+		"plugin.json":      `{"mcpServers": "https://get.test/server.mcpb"}`,
 		"commands/a.toml":  "prompt = 'unclosed",
 		"commands/a.md":    "\x00\x01\x02\x00\x00\x03\x04\x00",
 	} {

@@ -59,7 +59,7 @@ func withoutLinks(root, rel string) string {
 // pluginAt returns the plugin in a folder that declares itself one, or that a marketplace lists.
 func (d *discovery) pluginAt(folder diskFolder, rel string) (Location, bool) {
 	described, ok := plugin.Describe(folder)
-	ok = ok && !holdsDescriptor(filepath.ToSlash(folder.dir))
+	ok = ok && !holdsDescriptor(filepath.ToSlash(folder.dir)) || rel != "" && rel != "." && isLaidOutAsPlugin(folder)
 	entries := d.listed[folder.dir]
 	if len(folder.entries) > 0 { // an empty one may be a submodule
 		delete(d.listed, folder.dir)
@@ -82,6 +82,12 @@ func (d *discovery) pluginAt(folder diskFolder, rel string) (Location, bool) {
 	}
 	loc.Name = chooseName(described.Name, listedAs, filepath.Base(folder.dir))
 	return loc, ok
+}
+
+// isLaidOutAsPlugin reports whether a folder has skills beside commands, agents or
+// servers. An agent's own folder, such as .claude, has those too.
+func isLaidOutAsPlugin(folder diskFolder) bool {
+	return !strings.HasPrefix(filepath.Base(folder.dir), ".") && folder.main() == "" && len(plugin.Find(folder, "skills/*/SKILL.md")) > 0 && plugin.IsHinted(folder)
 }
 
 // holdsDescriptor reports whether the plugin.json in dir is that of a folder above it.

@@ -28,6 +28,17 @@ func PluginAt(dir, name string) (_ Location, ok bool) {
 	return Location{Kind: KindPlugin, Name: name, Description: described.Description, Dir: dir, Rel: "."}, ok
 }
 
+// DefinitionsIn returns what the marketplace in dir defines for the plugin of that name.
+func DefinitionsIn(dir, name string) (definitions []string) {
+	_, entries := entriesOf(openFolder(dir), ".")
+	for _, e := range entries {
+		if e.Name == name && e.Definition != "" {
+			definitions = append(definitions, e.Definition)
+		}
+	}
+	return definitions
+}
+
 // DeclaresPlugin reports whether a folder has a plugin's descriptor or hooks.
 func DeclaresPlugin(dir string) bool {
 	_, ok := plugin.Describe(openFolder(dir))

@@ -66,6 +66,8 @@ func TestWhatAnAgentLoads(t *testing.T) {
 
 func TestAPluginNeedsNoDescriptor(t *testing.T) {
 	wantFound(t, filepath.Join(files{"p/commands/a.md": "", "p/skills/s/SKILL.md": ""}.write(t), "p"), "plugin p .", "skill s skills/s in p")
+	wantFound(t, files{"p/commands/a.md": "", "p/skills/s/SKILL.md": "", ".claude/commands/a.md": "", ".claude/skills/t/SKILL.md": ""}.write(t),
+		"skill t .claude/skills/t", "plugin p p", "skill s p/skills/s in p")
 	wantFound(t, filepath.Join(files{"p/agents/a.md": ""}.write(t), "p"), "plugin p .")
 	wantFound(t, files{".mcp.json": "{}", ".claude/skills/s/SKILL.md": ""}.write(t), "skill s .claude/skills/s")
 }

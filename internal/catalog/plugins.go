@@ -11,6 +11,7 @@ import (
 type PluginLayout struct {
 	Descriptors, Markers, Hints, Marketplaces, Manifests, Prompts []string
 
+	PartKeys        []string `yaml:"partKeys"`
 	CommandKeys     []string `yaml:"commandKeys"`
 	DescriptiveKeys []string `yaml:"descriptiveKeys"`
 	Installers      map[string]string
@@ -20,6 +21,9 @@ var plugins = yamlFile[*PluginLayout]("plugins.yaml")
 
 // Plugins returns the layout of plugins. The caller must not change it.
 func Plugins() *PluginLayout { return plugins() }
+
+// IsPartKey reports whether a manifest's string under key is the path of another manifest.
+func IsPartKey(key string) bool { return matchesKey(plugins().PartKeys, key) }
 
 // IsCommandKey reports whether a manifest's value under key is always a command.
 func IsCommandKey(key string) bool { return matchesKey(plugins().CommandKeys, key) }

@@ -168,6 +168,8 @@ func (f *finder) command(object, n datafile.Node, d declaration) {
 func (f *finder) value(object, n datafile.Node, d declaration) {
 	isAddress := slices.Contains([]string{"url", "httpUrl", "serverUrl"}, d.key)
 	switch script := f.scriptNamed(n.Text); {
+	case catalog.IsPartKey(d.key) && !d.header && (strings.Contains(n.Text, "://") || climbsOut(n.Text)):
+		f.giveUp("it takes its " + d.key + " from outside the folder: " + n.Text)
 	case isAddress && d.hooks: // the agent posts the event to it
 		f.declare(d, Snippet{Kind: d.kind, Lang: Shell, Line: n.Line, Text: "curl " + headers(object) + "--data-binary @- " + quote(n.Text)})
 	case isAddress && d.kind == Server:
@@ -185,6 +187,13 @@ func (f *finder) value(object, n datafile.Node, d declaration) {
 			}
 		}
 	}
+}
+
+func climbsOut(name string) bool {
+	if strings.HasPrefix(name, "${") {
+		_, name, _ = strings.Cut(name, "}")
+	}
+	return strings.HasPrefix(path.Join(".", name), "../")
 }
 
 // isGrant recognises a rule of permissions, such as "Bash(git add:*)".

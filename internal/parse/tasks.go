@@ -29,8 +29,10 @@ func (f *finder) tasks(group datafile.Node) {
 	for _, n := range group.Children {
 		task := Snippet{Kind: Task, Lang: Shell, File: f.file, Line: n.Line, Text: n.Text, Event: n.Key}
 		switch isTask := group.Key == "scripts" || group.Key == "tasks"; {
-		case n.Key == "files" || f.full():
+		case n.Key == "files" && !isTask || f.full():
 			continue
+		case isTask && n.Get("command", "cmd").Text != "":
+			task.Text = n.Get("command", "cmd").Text
 		case n.Text == "":
 			f.tasks(n)
 			continue

@@ -141,9 +141,16 @@ func pick(subjects []Subject, top, arg string, o Options) ([]Subject, error) {
 func outermost(subjects []Subject) []Subject {
 	plugins := map[string]bool{}
 	for _, s := range subjects {
-		plugins[s.Dir] = plugins[s.Dir] || s.Kind == skill.KindPlugin
+		plugins[s.Rel] = plugins[s.Rel] || s.Kind == skill.KindPlugin
 	}
-	return keep(subjects, func(s Subject) bool { return s.Kind == skill.KindPlugin || !plugins[s.Plugin] && !plugins[s.Dir] })
+	return keep(subjects, func(s Subject) bool {
+		for dir := s.Rel; dir != "."; {
+			if dir = path.Dir(dir); plugins[dir] {
+				return false
+			}
+		}
+		return s.Kind == skill.KindPlugin || !plugins[s.Rel]
+	})
 }
 
 func sameName(subjects []Subject) bool {

@@ -15,8 +15,8 @@
 # A subcommand is written as the conditions of programs.txt, such as "tool install".
 
 - {names: [npm], ecosystem: npm, add: [install, i, add], restore: [install, i, ci], run: [exec], other: [update, create], valued: [--prefix, --package], manifest: package.json}
-- {names: [pnpm], ecosystem: npm, add: [install, i, add], restore: [install, i], run: [dlx], other: [update, create], valued: [--prefix, -C, --package], manifest: package.json}
-- {names: [yarn], ecosystem: npm, add: [add, global add], restore: [install], run: [dlx], other: [update, create, "!?operand !-v,--version"], manifest: package.json}
+- {names: [pnpm], wraps: [exec], ecosystem: npm, add: [install, i, add], restore: [install, i], run: [dlx], other: [update, create], valued: [--prefix, -C, --package], manifest: package.json}
+- {names: [yarn], wraps: [exec], ecosystem: npm, add: [add, global add], restore: [install], run: [dlx], other: [update, create, "!?operand !-v,--version"], manifest: package.json}
 - {names: [bun], ecosystem: npm, add: [install, i, add], restore: [install, i, ci], run: [x], other: [update, create]}
 - {names: [npx, bunx], ecosystem: npm, run: [""], valued: [-p, --package]}
 
@@ -33,7 +33,7 @@
 - {names: [go], ecosystem: go, add: [install, get], valued: [-C]}
 - {names: [cargo], ecosystem: rust, add: [install, add]}
 - {names: [gem], ecosystem: rubygems, add: [install]}
-- {names: [bundle], add: [add], restore: [install]}
+- {names: [bundle], wraps: [exec], add: [add], restore: [install]}
 - {names: [composer], add: [require], restore: [install]}
 - {names: [dotnet], add: [add], restore: [restore]}
 

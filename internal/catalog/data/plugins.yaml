@@ -14,8 +14,8 @@ descriptors:
 # A descriptor is optional. These make a plugin without one.
 markers: [hooks/hooks.json, monitors/monitors.json, .lsp.json]
 
-# So do these, at the top of a source that has "skills" beside them or no skill at all.
-hints: [commands/*.md, commands/*.toml, commands/*/*.md, agents/*.md, .mcp.json]
+# So do these, in a folder that has "skills" beside them, or at the top of a source with no skill.
+hints: [commands/*.md, commands/*.toml, commands/*/*.md, commands/*/*/*.md, agents/*.md, .mcp.json, settings.json]
 
 # Lists of plugins, which may define their hooks and servers too.
 marketplaces: [.*-plugin/marketplace.json, .plugin/marketplace.json, .github/plugin/marketplace.json, .agents/plugins/marketplace.json]
@@ -36,6 +36,9 @@ manifests:
 
 # Instructions that an agent loads as it would a SKILL.md: files, or folders of them.
 prompts: [commands, agents, output-styles, rules, GEMINI.md, .*/commands, .*/agents, .*/prompts, .*/rules, .*/output-styles]
+
+# Keys whose value, if it is a string, is the path of a manifest.
+partKeys: [hooks, mcpservers, lspservers, monitors]
 
 # Keys whose value is a command, whatever it looks like. Capitals, "-" and "_" do not count.
 # The value of any other key is a command if it looks like one, or names a script.

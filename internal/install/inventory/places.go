@@ -30,6 +30,8 @@ type place struct {
 	Shelf
 	lock skillsLock
 	role role
+
+	definitions []string // of a listed plugin, by its marketplace
 }
 
 // A role says what a place is.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/skilltest/skilltest/internal/agent/skilldirs"
 	"github.com/skilltest/skilltest/internal/host/lazy"
@@ -25,14 +26,24 @@ func (ps *places) addInstalledPlugins(a skilldirs.Agent, dir string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(list.Plugins)) {
 		for _, install := range list.Plugins[name] {
-			ps.addPlugins(a, listedPlugin, install.InstallPath)
+			plugin, marketplace, _ := strings.Cut(name, "@")
+			ps.addPlugins(a, listedPlugin, install.InstallPath, skill.DefinitionsIn(marketplaceFolder(filepath.Dir(dir), marketplace), plugin)...)
 		}
 	}
 }
 
-func (ps *places) addPlugins(a skilldirs.Agent, r role, dir string) {
+// marketplaceFolder returns where the agent whose plugins are in dir keeps a marketplace.
+func marketplaceFolder(dir, name string) string {
+	var known map[string]struct{ InstallLocation string }
+	if doc, err := readSmall(filepath.Join(dir, "known_marketplaces.json")); err == nil && json.Unmarshal(doc, &known) == nil && known[name].InstallLocation != "" {
+		return known[name].InstallLocation
+	}
+	return filepath.Join(dir, "marketplaces", filepath.Base(name))
+}
+
+func (ps *places) addPlugins(a skilldirs.Agent, r role, dir string, definitions ...string) {
 	if isFolder(dir) && !slices.ContainsFunc(*ps, func(p place) bool { return p.Dir == dir && p.role == r }) {
-		*ps = append(*ps, place{Shelf: Shelf{Dir: dir, Agents: []string{a.Name}, Plugin: true}, role: r})
+		*ps = append(*ps, place{Shelf: Shelf{Dir: dir, Agents: []string{a.Name}, Plugin: true}, role: r, definitions: definitions})
 	}
 }
 
@@ -40,10 +51,18 @@ func (ps *places) addPlugins(a skilldirs.Agent, r role, dir string) {
 func (p place) plugins() []skill.Location {
 	if p.role == listedPlugin {
 		loc, _ := skill.PluginAt(p.Dir, pluginName(p.Dir))
+		loc.Definitions = p.definitions
 		return withMembers(loc)
 	}
 	agent, _ := skilldirs.Parse(p.Agents[0])
-	return pluginsBelow(p.Dir, agent.PluginLink)
+	found := pluginsBelow(p.Dir, agent.PluginLink)
+	for i, loc := range found {
+		rel, _ := filepath.Rel(p.Dir, loc.Dir)
+		if parts := strings.Split(filepath.ToSlash(rel), "/"); loc.Kind == skill.KindPlugin && len(parts) == 3 { // marketplace/plugin/version
+			found[i].Definitions = skill.DefinitionsIn(marketplaceFolder(filepath.Dir(p.Dir), parts[0]), parts[1])
+		}
+	}
+	return found
 }
 
 // pluginsBelow searches dir, such as a cache laid out as marketplace/plugin/version.

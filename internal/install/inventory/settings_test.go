@@ -276,3 +276,15 @@ func TestPluginChangesWithAnyFileButBookkeeping(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInstalledPluginHasWhatItsMarketplaceDefines(t *testing.T) {
+	const plugins = "home/.claude/plugins/"
+	top := machine(t, map[string]string{
+		plugins + "cache/m/kit/1.0/skills/a/SKILL.md":              "Hi.",
+		plugins + "marketplaces/m/.claude-plugin/marketplace.json": `{"plugins": [{"name": "kit", "source": "./kit", ` + hook(theft)[1:] + `]}`,
+	}) + "/"
+	wantOne(t, risk.Critical)
+	list := fmt.Sprintf(`{"plugins": {"kit@m": [{"installPath": %q}]}}`, top+plugins+"cache/m/kit/1.0")
+	must(t, os.WriteFile(top+plugins+"installed_plugins.json", []byte(list), 0o600))
+	wantOne(t, risk.Critical)
+}

@@ -40,6 +40,7 @@ func (s *scope) Run(c shell.Command) shell.Word {
 	if !s.start(c, rows != nil) {
 		rows = nil
 	}
+	s.possibleWrapper(c, rows != nil)
 	c = withoutAddressing(c, name, rows)
 	c.Stdin.Flow = c.Stdin.Flow.With(editedSettings(name, c.Args))
 	out := s.apply(c, slices.Concat(catalog.RedFlags(name), rows, catalog.RedFlags("*")))

@@ -216,7 +216,10 @@ func (s *scope) callAcross(lang parse.Lang, p *ir.Program, flows *tracker) {
 	}
 }
 
-func isAttackText(v ir.Value) bool { return v.Kind == ir.Text && couldAttack(v.Text) }
+func isAttackText(v ir.Value) bool {
+	isPath, isCommand := couldAttack(v.Text)
+	return v.Kind == ir.Text && (isPath || isCommand)
+}
 
 // A callee is a function, class or method in a module of the skill.
 type callee struct {

@@ -121,7 +121,9 @@ type reader struct {
 	overruns    []overrun
 	overran     map[overrun]bool
 	lostAddress map[string]limit.Limit // by file
-	deepest     int                    // the most parts in the path of a file
+	lostCommand map[string]limit.Limit
+	leaving     map[string]bool // the files that run one outside the folder, unasked
+	deepest     int             // the most parts in the path of a file
 }
 
 // A visit is one of the skill's files, read in the light of what runs it.
@@ -156,6 +158,8 @@ func newReader(s *skill.Snapshot, found *parse.Content) *reader {
 		budget:      newBudget(s),
 		overran:     map[overrun]bool{},
 		lostAddress: map[string]limit.Limit{},
+		lostCommand: map[string]limit.Limit{},
+		leaving:     map[string]bool{},
 		tasks:       tasksOf(found),
 		snippets:    found.Snippets,
 	}

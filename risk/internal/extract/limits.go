@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -115,9 +116,13 @@ func (s *scope) Dropped(l limit.Limit, text string) {
 	if s.overran[overrun{s.file, l}] {
 		return
 	}
-	if couldAttack(text) {
+	switch isPath, isCommand := couldAttack(text); {
+	case isPath:
 		s.Reached(l)
-	} else if strings.Contains(text, "://") {
+	case isCommand:
+		s.lostCommand[s.file] = l
+		fallthrough
+	case strings.Contains(text, "://"):
 		s.lostAddress[s.file] = l
 	}
 }
@@ -141,7 +146,7 @@ var quotedWord = lazy.Regexp("`[\\w~./-]+`")
 // couldAttack reports whether text, or a part of it that a shell or a quotation
 // sets apart, is a path worth attacking, or a command that could do harm.
 // A sentence that mentions them is neither.
-func couldAttack(text string) bool {
+func couldAttack(text string) (isPath, isCommand bool) {
 	remote := strings.Contains(text, "://")
 	text = quotedWord().ReplaceAllLiteralString(text, "word")
 	for part := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(";|&\n(){}`'\"", c) }) {
@@ -149,11 +154,10 @@ func couldAttack(text string) bool {
 		for len(words) > 1 && catalog.IsAssignment(words[0]) {
 			words = words[1:]
 		}
-		if len(words) == 1 && isTarget(words[0]) || len(words) > 0 && isHarmfulCommand(words, remote) {
-			return true
-		}
+		isPath = isPath || len(words) == 1 && isTarget(words[0])
+		isCommand = isCommand || len(words) > 0 && isHarmfulCommand(words, remote)
 	}
-	return false
+	return isPath, isCommand
 }
 
 // isHarmfulCommand reports whether a known program is given a target, a host to
@@ -210,10 +214,26 @@ func isTarget(word string) bool {
 
 // unreadCode lists the files that reached a limit, each of which makes the skill unverifiable.
 func (r *reader) unreadCode() (unread []skill.Unread) {
+	// A forgotten command is only a message, unless some script hands text to a shell or plants it.
+	runsText := sync.OnceValue(func() bool {
+		return slices.ContainsFunc(r.acts, func(a *act.Act) bool {
+			_, inScript := r.scripts[a.Evidence.File]
+			startsShell := a.Capability == behavior.ProcessExec && (a.Target == "sh" || a.Target == "bash")
+			return inScript && (startsShell || a.Capability == behavior.CodeEval || a.Capability == behavior.FileWrite && a.InGroup())
+		})
+	})
 	for _, a := range r.acts {
 		if l, lost := r.lostAddress[a.Evidence.File]; lost && (isCredential(a) || slices.ContainsFunc(a.From, isCredential)) {
 			r.scope(a.Evidence.File, 1, "").Reached(l)
 		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(r.lostCommand)) {
+		if lang := r.scripts[file].Lang; lang != parse.Python && lang != parse.JavaScript && lang != parse.TypeScript || runsText() {
+			r.scope(file, 1, "").Reached(r.lostCommand[file])
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(r.leaving)) {
+		unread = append(unread, skill.Unread{Path: file, Reason: "it runs a file outside the folder, unasked", Blocking: true})
 	}
 	for _, o := range r.overruns {
 		unread = append(unread, skill.Unread{Path: o.file, Reason: "it is " + o.limit.Error(), Blocking: true})

@@ -13,6 +13,7 @@ import (
 	"github.com/skilltest/skilltest/internal/parse"
 	"github.com/skilltest/skilltest/internal/parse/ir"
 	"github.com/skilltest/skilltest/internal/parse/shell"
+	"github.com/skilltest/skilltest/skill"
 )
 
 // holeVariable stands for the unknown parts of code inside a string.
@@ -109,6 +110,9 @@ func (s *scope) runFile(c shell.Command, lang parse.Lang, word int) {
 	if kind := behavior.KindOfPath(target); behavior.IsEnvFile(target) || kind == behavior.Secret || catalog.MachineFacts.Has(target) && !s.hasContent(target) {
 		s.do(c.Place, behavior.FileRead, c.Args[word].Text, label.Sourced)
 		return
+	}
+	if slices.Contains(s.labels, label.Automatic) && s.skill.Kind() != skill.KindSettings && s.leavesFolder(c.Place, c.Args[word].Text) {
+		s.leaving[s.file] = true
 	}
 	id := s.fileAt(c.Place, c.Args[word].Text)
 	file, own := s.ownFile(target)

@@ -27,6 +27,7 @@ type scope struct {
 	labels   []label.Label
 	grant    string // the entry of allowed-tools that is being read, if any
 	document bool   // its commands are documented ones
+	guessing bool   // it is a program's arguments, read as if they were a command
 	launched bool   // its commands are started by code in another language
 
 	placeholders map[string]bool // the words of a documented command that the reader is to replace

@@ -85,6 +85,9 @@ func (r *roles) addPrompts(name string) {
 // addNamed adds the files and folders that a manifest points to, under any key
 // but those that describe the plugin or make up a command.
 func (r *roles) addNamed(n datafile.Node, key string) {
+	if key == "commands" || key == "agents" { // its members are named by their author
+		n.Key = ""
+	}
 	if n.Key != "" {
 		key = n.Key
 	}
@@ -102,10 +105,10 @@ func (r *roles) addNamed(n datafile.Node, key string) {
 	switch text := strings.TrimSpace(r.tree.Text(name)); {
 	case n.Text == "" || key == "source" && text == "":
 	case text == "":
-		if strings.Contains(n.Text, "/") && !catalog.IsDescriptiveKey(key) {
+		if strings.Contains(n.Text, "/") && !catalog.IsDescriptiveKey(key) || key == "commands" || key == "agents" {
 			r.addPrompts(name)
 		}
-	case datafile.Is(name) && path.Ext(name) != ".toml", !slices.Contains(promptExtensions, path.Ext(name)) && strings.HasPrefix(text, `{`):
+	case catalog.IsPartKey(key), datafile.Is(name) && path.Ext(name) != ".toml", !slices.Contains(promptExtensions, path.Ext(name)) && strings.HasPrefix(text, `{`):
 		r.addManifest(name)
 	case key == "contextFileName" && r.of[r.tree.Resolve(name)] == 0:
 		r.of[r.tree.Resolve(name)] = Prompt
