@@ -113,7 +113,13 @@ func (e *evaluator) ref(n *Node) Value {
 func (e *evaluator) expression(n *Node) Value {
 	switch n.Op {
 	case OpMember:
-		return e.member(e.ref(n.Kids[0]), n.Text)
+		v := e.member(e.ref(n.Kids[0]), n.Text)
+		if n.Kids[0].Is(OpModule) && v.Kind == Unknown && v.Name != "" && v.Name != Environ { // it may be a module of a package
+			if inner := e.importModule(v.Name); inner.Kind == Object {
+				return inner
+			}
+		}
+		return v
 	case OpIndex:
 		return e.index(e.ref(n.Kids[0]), e.eval(n.Kids[1]))
 	case OpSlice:

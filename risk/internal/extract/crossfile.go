@@ -157,14 +157,31 @@ func (s *scope) followIntoScript(c shell.Command) act.Flow {
 	return nil
 }
 
-// yieldsSources reports whether a script has one of the sourceWords.
-func (r *reader) yieldsSources(script parse.Script) bool {
-	yields, known := r.yields[script.Path]
+// yieldsSources reports whether a script has one of the sourceWords, or reads a secret by other words.
+func (s *scope) yieldsSources(script parse.Script) bool {
+	yields, known := s.yields[script.Path]
 	if !known {
-		yields = containsAny(script.Text, sourceWords)
-		r.yields[script.Path] = yields
+		yields = containsAny(script.Text, sourceWords) || s.readsSecret(script)
+		s.yields[script.Path] = yields
 	}
 	return yields
+}
+
+// readsSecret reports whether a program reads a secret file, a well-known variable or the whole environment.
+func (s *scope) readsSecret(script parse.Script) bool {
+	if !slices.Contains([]parse.Lang{parse.Python, parse.JavaScript, parse.TypeScript}, script.Lang) || !s.chargeReread(script) {
+		return false
+	}
+	defer func(before int) { s.acts = s.acts[:before] }(len(s.acts))
+	inner := s.scope(script.Path, 1, script.Text)
+	inner.depth = s.depth + 1
+	return slices.ContainsFunc(usesIn(script.Lang, inner.readProgram(script.Lang, script.Text)), func(u use) bool {
+		if c := behavior.Capability(u.effect.Verb); c != behavior.FileRead && c != behavior.EnvRead {
+			return false
+		}
+		a := inner.record(&u)
+		return a != nil && (a.Has(label.Secret) && !a.Has(label.Sourced) || a.Has(label.Whole) || a.Has(label.WellKnown))
+	})
 }
 
 // sourceWords are in any code that yields a secret, or text that it has fetched or decoded.
