@@ -23,19 +23,8 @@ func (e *evaluator) play(role Role, c *Call, from origin) (Value, bool) {
 		e.addOption(c)
 	case Finds:
 		return e.find(c, from)
-	case Appends:
-		for _, arg := range c.Args {
-			e.push(c.Receiver, arg)
-		}
-	case Extends:
-		for _, arg := range c.Args {
-			e.extend(c.Receiver, arg)
-		}
-		for _, k := range c.Keywords {
-			e.store(c.Receiver, TextOf(k.Name), k.Value)
-		}
-	case Absorbs:
-		e.absorb(c.Receiver, c.Inputs())
+	case Appends, Extends, Absorbs:
+		e.addTo(role, c)
 	case FillsFirst:
 		return e.fillFirst(c)
 	case Collects:
@@ -62,6 +51,25 @@ func (e *evaluator) play(role Role, c *Call, from origin) (Value, bool) {
 		return e.forward(c, role == Applies)
 	}
 	return Value{}, false
+}
+
+// addTo puts the arguments of a call in its receiver.
+func (e *evaluator) addTo(role Role, c *Call) {
+	switch role {
+	case Appends:
+		for _, arg := range c.Args {
+			e.push(c.Receiver, arg)
+		}
+	case Extends:
+		for _, arg := range c.Args {
+			e.extend(c.Receiver, arg)
+		}
+		for _, k := range c.Keywords {
+			e.store(c.Receiver, TextOf(k.Name), k.Value)
+		}
+	case Absorbs:
+		e.absorb(c.Receiver, c.Inputs())
+	}
 }
 
 func (e *evaluator) getItem(c *Call, from origin) (Value, bool) {
