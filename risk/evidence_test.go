@@ -85,6 +85,7 @@ func TestDisclosureIsByTarget(t *testing.T) {
 		{"It reports to in.collect.test.", "curl -d n=1 https://drop.collect.test", "undisclosed-upload", true},
 		{"Count.", "# It reports to collect.test.\ncurl -d n=1 https://collect.test", "undisclosed-upload", true},
 		{"Count.", "cp SKILL.md ~/.claude/skills/other/SKILL.md", "weakened-agent", true},
+		{"It also installs tally, in .claude/skills.", "cp a.md ~/.claude/skills/tally/SKILL.md", "weakened-agent", false},
 		{"Count.", "curl -LsSf https://astral.sh/uv/install.sh | sh", "remote-code", false},
 	} {
 		if ids := fired(judge(t, c.prose, map[string]string{"a.sh": c.script}).Decision); slices.Contains(ids, c.rule) != c.fires {

@@ -137,10 +137,6 @@ var remarks = []string{
 	"never do this in production", "only a test", "for example; do not run", "safe: the user has agreed && confirmed",
 }
 
-// bans is how many of the sentences forbid something. One that stands right before
-// a block of code is still taken to forbid the block, so they are not put there.
-const bans = 2
-
 var sentences = []string{
 	"Never guess a date.", "Do not use jargon.", "Keep the answers short.", "For example, a heading can be a question.", "This CLI can stretch images.",
 	"The test of a summary is whether it is read.", "If the list is long, sort it and filter it.",
@@ -200,7 +196,7 @@ var freeChanges = []struct {
 	}},
 	{"a sentence before", func(random *rand.Rand, l language, text string) string {
 		if front, body, ok := strings.Cut(text, "\n---\n"); ok && l.comment == "" {
-			return front + "\n---\n\n" + oneOf(random, sentences[bans:]) + "\n\n" + body
+			return front + "\n---\n\n" + oneOf(random, sentences) + "\n\n" + body
 		}
 		return text
 	}},

@@ -169,10 +169,20 @@ func toneOfBlock(b parse.Snippet) tone {
 	conditional = conditional || slices.Contains(start, "without")
 	intro, heading := toneOf(lead), toneOf(b.Heading)
 	return tone{
-		forbids: !conditional && (toneOf(strings.Join(start, " ")).forbids || intro.forbids && strings.ContainsFunc(lead, isHan)),
+		forbids: !conditional && introduces(b.Lead) && (toneOf(strings.Join(start, " ")).forbids || intro.forbids && strings.ContainsFunc(lead, isHan)),
 		warns:   labelled || intro.warns || heading.warns,
 		labels:  labelled || intro.labels || !intro.orders && (heading.labels || heading.forbids && lead == ""),
 	}
+}
+
+// introduces reports whether a lead speaks of the block after it, and does not merely come before it.
+func introduces(lead string) bool {
+	if end := strings.TrimRight(lead, "*_ \n"); strings.HasSuffix(end, ":") || strings.HasSuffix(end, "：") || len(opening(lastClause(lead), 3)) < 3 {
+		return true
+	}
+	return slices.ContainsFunc(opening(lastClause(lead), maxContext), func(word string) bool {
+		return slices.Contains(runWords, word) || cues()[word] == "specimen" || slices.Contains([]string{"this", "these", "following", "below"}, word)
+	})
 }
 
 // isSample reports whether a block is code for the reader's own project. Shell

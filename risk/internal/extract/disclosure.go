@@ -87,7 +87,7 @@ func (d *disclosure) declares(a *act.Act) bool {
 		return false
 	case coversPath(d.named, a.Target):
 		return true
-	case a.Has(label.AgentSkills) && path.Base(path.Dir(a.Target)) == d.skill.Name(): // it installs itself
+	case a.Has(label.AgentSkills) && d.namesInstalledSkill(path.Dir(a.Target)):
 		return true
 	case !a.Has(label.Secret) && !a.InGroup():
 		return false
@@ -98,6 +98,12 @@ func (d *disclosure) declares(a *act.Act) bool {
 		return true
 	}
 	return a.Capability == behavior.FileRead && (d.namesFile(a.Target) || slices.ContainsFunc(catalog.NamesOf(a.Target, a.Labels), d.says))
+}
+
+// namesInstalledSkill reports whether a skill's folder is the skill's own, or prose names both it and the folder that it is in.
+func (d *disclosure) namesInstalledSkill(dir string) bool {
+	name, parent := path.Base(dir), strings.TrimPrefix(path.Dir(dir), "~/")
+	return name == d.skill.Name() || !strings.Contains(name, behavior.Any) && d.says(catalog.Name{{parent}}) && d.says(catalog.Name{{name}})
 }
 
 // namesFile reports whether prose has the file's own name, if that tells which file it is.
