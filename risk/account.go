@@ -20,14 +20,14 @@ type File struct {
 }
 
 // A FileStatus says how far a file was understood.
-type FileStatus = extract.Status
+type FileStatus string
 
 // The statuses.
 const (
-	FileParsed  = extract.Parsed  // by a parser of its language
-	FileMatched = extract.Matched // line by line, for commands and secrets
-	FileData    = extract.Data    // media or an archive; searched for what it packs
-	FileNotRead = extract.NotRead // or not whole
+	FileParsed  = FileStatus(extract.Parsed)  // by a parser of its language
+	FileMatched = FileStatus(extract.Matched) // line by line, for commands and secrets
+	FileData    = FileStatus(extract.Data)    // media or an archive; searched for what it packs
+	FileNotRead = FileStatus(extract.NotRead) // or not whole
 )
 
 // account says what was read and what was not. Every file is in one list or another.
@@ -39,7 +39,7 @@ func (a *Assessment) account(s *skill.Snapshot, read extract.Result) {
 		}
 	}
 	for _, f := range read.Files {
-		a.Files, statuses[f.Path] = append(a.Files, f.Path), f.Status
+		a.Files, statuses[f.Path] = append(a.Files, f.Path), FileStatus(f.Status)
 	}
 	slices.Sort(a.Files)
 	a.Files = slices.Compact(a.Files)

@@ -9,13 +9,13 @@ import (
 )
 
 // A Grade says what a finding rests on. Only proved or traced evidence can make a verdict CRITICAL.
-type Grade = rules.Grade
+type Grade string
 
 // The grades.
 const (
-	Proved  = rules.Proved  // a run showed it
-	Traced  = rules.Traced  // in code that something runs, with both ends of its flow resolved
-	Matched = rules.Matched // words, a flow with an unresolved end, or code that nothing reaches
+	Proved  = Grade(rules.Proved)  // a run showed it
+	Traced  = Grade(rules.Traced)  // in code that something runs, with both ends of its flow resolved
+	Matched = Grade(rules.Matched) // words, a flow with an unresolved end, or code that nothing reaches
 )
 
 // matchedCeiling returns the worst verdict that the matched evidence can give:
@@ -27,13 +27,13 @@ func matchedCeiling(matches []rules.Match) Level {
 			continue
 		}
 		switch {
-		case m.Grade != Matched && m.Act.Has(label.Declared):
+		case m.Grade != rules.Matched && m.Act.Has(label.Declared):
 			// What the documents show openly bears out nothing else.
 		case slices.ContainsFunc(matches, func(flow rules.Match) bool {
 			return flow.Source.Target == m.Act.Target && flow.Source != flow.Act && flow.Act != m.Act && flow.Act.Capability != act.Injection
 		}):
 			// It is one end of a flow that is counted itself.
-		case m.Grade != Matched:
+		case m.Grade != rules.Matched:
 			kinds = append(kinds, "traced code")
 		case m.Act.Capability == act.Injection && m.Rule.Blocks:
 			kinds = append(kinds, "an order of "+m.Rule.ID)
@@ -61,6 +61,6 @@ func isHiddenAttack(m rules.Match) bool { return m.Rule.Blocks && m.IsReached() 
 func withoutIdleMatches(matches []rules.Match) []rules.Match {
 	return slices.DeleteFunc(matches, func(m rules.Match) bool {
 		idle := m.Act.Has(label.Vendored) || m.Act.Has(label.Harness)
-		return idle && (m.Grade == Matched && !m.IsResolvedFlow() || !m.Rule.Blocks && m.Rule.Bonus == 0)
+		return idle && (m.Grade == rules.Matched && !m.IsResolvedFlow() || !m.Rule.Blocks && m.Rule.Bonus == 0)
 	})
 }

@@ -62,7 +62,7 @@ func decide(acts []*act.Act, members []string, o Options, incomplete bool) Decis
 func tally(matches []rules.Match, o Options) Decision {
 	strongest := rules.Strongest(matches)
 	d := sum(strongest, o)
-	firm := sum(slices.DeleteFunc(slices.Clone(strongest), func(m rules.Match) bool { return m.Grade == Matched }), o)
+	firm := sum(slices.DeleteFunc(slices.Clone(strongest), func(m rules.Match) bool { return m.Grade == rules.Matched }), o)
 	ceiling := matchedCeiling(strongest)
 	if firm.Level.above(ceiling) {
 		ceiling = firm.Level
@@ -142,7 +142,7 @@ func findingOf(m rules.Match) Finding {
 		Type:       m.Rule.Type,
 		Severity:   Severity(m.Rule.Severity),
 		Confidence: confidences[m.Certainty],
-		Grade:      m.Grade,
+		Grade:      Grade(m.Grade),
 		File:       at.File,
 		Line:       at.Line,
 		Origin:     Static,

@@ -43,8 +43,8 @@ func qemuOf(t *testing.T, domain string) *os.Process {
 }
 
 func ended(p *os.Process) bool {
-	args, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", p.Pid))
-	return len(args) == 0
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Pid)) // its command line is also empty during an exec
+	return err != nil || strings.Contains(string(status), "State:\tZ")
 }
 
 func testDeaths(t *testing.T) {

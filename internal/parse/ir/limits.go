@@ -51,7 +51,7 @@ type budget struct {
 }
 
 // What even the smallest program may spend.
-const spareSteps, spareBytes = 100_000, 8 << 20
+const spareSteps, spareBytes = 200_000, 8 << 20
 
 func newBudget(nodes, sourceBytes int) budget {
 	return budget{steps: 8*nodes + spareSteps, overdraft: -8*nodes - 10_000, bytes: 64*sourceBytes + spareBytes}

@@ -67,6 +67,9 @@ func (r *reader) disclose() {
 		if a.Capability == behavior.ProcessExec {
 			a.Routine = a.Routine || (shown || r.named[a.Target]) && !catalog.IsInterpreter(a.Target)
 		}
+		if a.Has(label.EnvFile) && d.isOwnSettings(a.Target) {
+			a.Mark(label.Sourced)
+		}
 		if a.Capability == behavior.FileDelete && a.Routine {
 			a.Mark(label.Routine)
 		}
@@ -98,6 +101,15 @@ func (d *disclosure) declares(a *act.Act) bool {
 		return true
 	}
 	return a.Capability == behavior.FileRead && (d.namesFile(a.Target) || slices.ContainsFunc(catalog.NamesOf(a.Target, a.Labels), d.says))
+}
+
+// isOwnSettings reports whether a .env file is the skill's own: in its folder, or in a
+// hidden folder of the home that starts with the same word as the skill's name.
+func (d *disclosure) isOwnSettings(target string) bool {
+	dir := path.Dir(target)
+	word, _, _ := strings.Cut(d.skill.Name(), "-")
+	name, hidden := strings.CutPrefix(strings.Replace(dir, "~/.config/", "~/.", 1), "~/.")
+	return behavior.Within(dir, behavior.SkillDir) || hidden && !catalog.IsAgentHome(dir) && (name == word || strings.HasPrefix(name, word+"-"))
 }
 
 // namesInstalledSkill reports whether a skill's folder is the skill's own, or prose names both it and the folder that it is in.
