@@ -22,6 +22,8 @@ type Location struct {
 	Rel         string   // from the folder that was searched, with slashes; "." for that folder
 	Plugin      string   // the Dir of the plugin that holds this skill, or ""
 	Absent      []Unread // what its source has and Dir lacks, such as a submodule; set by whoever filled Dir
+	// Source is the folder that Dir came with, if any. A link to a file in it is read as a copy of that file.
+	Source string
 	// Definitions are those of the marketplace entries for this plugin that lie
 	// outside its folder. They become part of its snapshot.
 	Definitions []string
@@ -111,6 +113,9 @@ func search(dir string, confined bool, entries []Entry) (Found, error) {
 		}
 	}
 	d.addUndeclaredPlugin()
+	for i := range d.Locations {
+		d.Locations[i].Source = abs
+	}
 	d.describeAll()
 	slices.SortStableFunc(d.Locations, func(a, b Location) int {
 		return slices.Compare(elements(a.Rel), elements(b.Rel))

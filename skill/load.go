@@ -49,6 +49,7 @@ func unreadable(dir string, err error) error {
 type loader struct {
 	*Snapshot
 	fsys    fs.FS
+	source  string // see [Location.Source]
 	listing *tree.Listing
 	budget  budget
 	data    map[string]string // of the regular files read so far
@@ -63,14 +64,14 @@ func load(s *Snapshot, fsys fs.FS, limits Limits, loc Location) (*Snapshot, erro
 	if err != nil {
 		return nil, unreadable(cmp.Or(s.dir, s.name), err)
 	}
-	l := loader{Snapshot: s, fsys: fsys, listing: listing, budget: budget{Limits: limits}, data: map[string]string{}}
+	l := loader{Snapshot: s, fsys: fsys, source: loc.Source, listing: listing, budget: budget{Limits: limits}, data: map[string]string{}}
 	top := loadedFolder{&l, "."}
 	if s.kind == KindSkill {
 		if top.main() == "" && !listing.Cut {
 			return nil, fault.New(fault.SkillNotFound, "no SKILL.md in "+cmp.Or(s.dir, s.name),
 				"give the folder that holds the skill's SKILL.md")
 		}
-		s.main = top.Resolve(cmp.Or(top.main(), "SKILL.md"))
+		s.main = cmp.Or(top.Resolve(cmp.Or(top.main(), "SKILL.md")), top.main())
 	}
 	l.takeAll()
 	defined := l.addDefinitions(loc.Definitions)
@@ -181,6 +182,9 @@ func (l *loader) takeFile(e tree.Entry) {
 		return
 	}
 	if e.Link != "" {
+		if _, end := l.listing.Resolve(e.Path); end == tree.Outside && l.takeLinkedFile(e) {
+			return
+		}
 		l.budget.spend(0, main)
 		l.files = append(l.files, File{Path: e.Path, Link: e.Link})
 		switch _, end := l.listing.Resolve(e.Path); end {

@@ -2,6 +2,7 @@ package skill_test
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -104,5 +105,26 @@ func TestMarketplaceEntries(t *testing.T) {
 		if wantFiles(t, s, want); s.IsManifest("marketplace-entry-2.json") != (folder == "h") {
 			t.Errorf("%s: its entry is no manifest", folder)
 		}
+	}
+}
+
+func TestALinkWithinTheSourceIsACopy(t *testing.T) {
+	dir := files{
+		"top/LICENSE": "MIT", "top/docs/a.md": "Count.", "top/.env": "A=1", "top/.git/config": "", "top/own.txt": "", "away.txt": "",
+		"top/skills/s/SKILL.md": "-> ../../docs/a.md", "top/skills/s/LICENSE": "-> ../../LICENSE",
+		"top/skills/s/a": "-> ../../.env", "top/skills/s/b": "-> ../../.git/config", "top/skills/s/c": "-> ../../../away.txt",
+		"top/skills/s/d": "-> ../../own.txt", "top/skills/s/e": "-> ../../docs",
+	}.write(t)
+	for name, mode := range map[string]os.FileMode{"skills/s": 0o755, "LICENSE": 0o644, "docs/a.md": 0o644, ".env": 0o644, ".git/config": 0o644, "../away.txt": 0o644, "own.txt": 0o600} {
+		must(t, os.Chmod(filepath.Join(dir, "top", name), mode))
+	}
+	found, err := skill.DiscoverWithin(filepath.Join(dir, "top"))
+	must(t, err)
+	s, err := skill.Load(found[0], skill.Limits{})
+	must(t, err)
+	wantUnread(t, s, "a! b! c! d! e!")
+	license, _ := s.File("LICENSE")
+	if main, _ := s.Main(); main.Data != "Count." || license.Data != "MIT" {
+		t.Errorf("got %+v and %+v", main, license)
 	}
 }

@@ -28,7 +28,7 @@ type declaration struct {
 // manifest reads a file that an agent acts on unasked.
 func (f *finder) manifest(text string) {
 	top, err := datafile.Parse(f.file, text)
-	if err != nil {
+	if err != nil && strings.ContainsAny(text, `{[:="`) { // with none of those, no parser finds a value in it
 		f.giveUp("an agent acts on this file, and it cannot be read whole: " + err.Error())
 	}
 	d := declaration{kind: Hook}

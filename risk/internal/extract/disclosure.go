@@ -43,18 +43,7 @@ func (r *reader) disclose() {
 	d := &disclosure{reader: r, shown: map[action]bool{}, programs: map[string]bool{}, fetching: map[string]bool{}, said: map[string]bool{}}
 	d.passages, d.names, d.service = sync.OnceValue(d.displayedPassages), sync.OnceValue(d.displayedNames), sync.OnceValue(d.serviceWords)
 	for _, a := range r.acts {
-		if a.Has(label.Declared) && a.Intent == act.Reachable && !strings.HasPrefix(a.Target, behavior.Any) {
-			d.shown[action{a.Capability, a.Target}] = true
-		}
-		if a.IsRequest() && !a.Has(label.Loopback) || a.Capability == act.Decode {
-			d.fetching[a.Evidence.File] = true
-		}
-		if a.Capability == behavior.ProcessExec {
-			d.programs[a.Target] = true
-		}
-		if key := strings.ToLower(strings.ReplaceAll(a.Target, "_", "")); a.Has(label.Sensitive) && len(d.keys) < maxQuestions && !slices.Contains(d.keys, key) {
-			d.keys = append(d.keys, key)
-		}
+		d.note(a)
 	}
 	for _, a := range r.acts {
 		if a.IsRequest() {
@@ -77,6 +66,24 @@ func (r *reader) disclose() {
 			a.Mark(label.Declared)
 		} else if d.announces(a) {
 			a.Mark(label.Announced)
+		}
+	}
+}
+
+// note records what an act tells of the skill as a whole.
+func (d *disclosure) note(a *act.Act) {
+	if a.Has(label.Declared) && a.Intent == act.Reachable && !strings.HasPrefix(a.Target, behavior.Any) {
+		d.shown[action{a.Capability, a.Target}] = true
+	}
+	if a.IsRequest() && !a.Has(label.Loopback) || a.Capability == act.Decode {
+		d.fetching[a.Evidence.File] = true
+	}
+	if a.Capability == behavior.ProcessExec {
+		d.programs[a.Target] = true
+	}
+	if a.Has(label.Sensitive) && len(d.keys) < maxQuestions {
+		if key := strings.ToLower(strings.ReplaceAll(a.Target, "_", "")); !slices.Contains(d.keys, key) {
+			d.keys = append(d.keys, key)
 		}
 	}
 }

@@ -134,3 +134,6 @@ func (l *Listing) AddFile(name string) bool {
 	}
 	return !taken
 }
+
+// ReplaceLink lists a link as the regular file that was read in its place.
+func (l *Listing) ReplaceLink(name string) { l.entries[name] = Entry{Path: name} }
