@@ -121,7 +121,7 @@ func (s *scope) do(at shell.Place, c behavior.Capability, raw string, labels ...
 		}
 	case act.OnHost(c) || c == behavior.Database:
 		var plain bool
-		if target, plain = host(s.withOwnVariable(raw)); plain && !slices.Contains(labels, label.Secure) {
+		if target, plain = host(s.withOwnVariable(raw)); plain && !slices.Contains(labels, label.Secure) && !isUpgraded(raw, target) {
 			labels = append(slices.Clip(labels), label.Plain)
 		}
 		if s.standsForHost(target) {

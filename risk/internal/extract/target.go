@@ -180,3 +180,9 @@ func isRouteOrOption(word string, clause []string) bool {
 	}
 	return behavior.Within(target, "/bin") && slices.ContainsFunc(clause[:min(len(clause), context)], func(w string) bool { return slices.Contains(routeWords, w) })
 }
+
+// isUpgraded reports whether an address with no scheme is a well-known installer's,
+// which its makers publish in that form and serve over HTTPS.
+func isUpgraded(raw, host string) bool {
+	return !strings.Contains(raw, "://") && catalog.Installers.Has(host)
+}

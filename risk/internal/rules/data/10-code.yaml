@@ -334,7 +334,7 @@
   message: changes who may act as root, through {target}
   explanation: It edits the files that grant root, or makes a program run as its owner.
   when:
-    - file.write authority
+    - file.write authority !mode
     - file.expose setuid
     - system.users,system.container elevates !declared
     - file.write startup,git-hook hijacks
