@@ -43,7 +43,8 @@ func gradeOf(a, source *act.Act) Grade {
 // isUnresolved reports whether it cannot be told which host or folder an act concerns.
 func isUnresolved(a *act.Act) bool {
 	if act.OnHost(a.Capability) {
-		return strings.HasSuffix(a.Target, behavior.Any) && !a.Has(label.Lasting)
+		_, end, isPartial := strings.Cut(a.Target, behavior.Any) // *.drop.test is known well enough
+		return isPartial && (strings.HasSuffix(a.Target, behavior.Any) || !strings.Contains(end, ".")) && !a.Has(label.Lasting)
 	}
 	return act.OnPath(a.Capability) && strings.HasPrefix(a.Target, behavior.Any+"/")
 }
