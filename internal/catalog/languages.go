@@ -14,9 +14,6 @@ type Language struct {
 
 var languages = yamlFile[[]Language]("languages.yaml")
 
-// Languages returns every language. The caller must not change the result.
-func Languages() []Language { return languages() }
-
 func findLanguage(is func(Language) bool) (Language, bool) {
 	if i := slices.IndexFunc(languages(), is); i >= 0 {
 		return languages()[i], true

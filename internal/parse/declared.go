@@ -190,10 +190,15 @@ func (f *finder) value(object, n datafile.Node, d declaration) {
 }
 
 func climbsOut(name string) bool {
+	return strings.HasPrefix(path.Join(".", withoutRoot(name)), "../")
+}
+
+// withoutRoot drops the variable that a path starts with, such as ${CLAUDE_PLUGIN_ROOT}.
+func withoutRoot(name string) string {
 	if strings.HasPrefix(name, "${") {
 		_, name, _ = strings.Cut(name, "}")
 	}
-	return strings.HasPrefix(path.Join(".", name), "../")
+	return name
 }
 
 // isGrant recognises a rule of permissions, such as "Bash(git add:*)".
@@ -212,9 +217,7 @@ func (f *finder) declare(d declaration, s Snippet) {
 
 // scriptNamed returns the script that a value is the path of, from the top or from the file.
 func (f *finder) scriptNamed(value string) string {
-	if strings.HasPrefix(value, "${") {
-		_, value, _ = strings.Cut(value, "}")
-	}
+	value = withoutRoot(value)
 	for _, name := range []string{path.Join(path.Dir(f.file), value), path.Join(".", value)} {
 		file, exists := f.snapshot.File(name)
 		if _, isCode := catalog.LanguageOfExtension(path.Ext(name)); exists && (isCode || file.Executable && strings.HasPrefix(file.Data, "#!")) {

@@ -176,10 +176,11 @@ func (d *disclosure) labelHost(a *act.Act) {
 	if !a.Has(label.Named) || strings.HasSuffix(a.Target, behavior.Any) || !strings.Contains(a.Target, ".") {
 		return
 	}
-	if catalog.OperatorOfHost(a.Target) != "" || slices.ContainsFunc(serviceNames(a.Target), d.hasKeyOf) {
+	services := serviceNames(a.Target)
+	if catalog.OperatorOfHost(a.Target) != "" || slices.ContainsFunc(services, d.hasKeyOf) {
 		return
 	}
-	if !slices.ContainsFunc(serviceNames(a.Target), func(name string) bool { return d.service()[name] }) {
+	if !slices.ContainsFunc(services, func(name string) bool { return d.service()[name] }) {
 		a.Mark(label.Stranger)
 	}
 	for name, more := a.Target, true; more; _, name, more = strings.Cut(name, ".") {
@@ -187,7 +188,7 @@ func (d *disclosure) labelHost(a *act.Act) {
 			return
 		}
 	}
-	if !d.says(catalog.Name{serviceNames(a.Target), {"api", "apis", "service", "server", "account", "接口"}}) {
+	if !d.says(catalog.Name{services, {"api", "apis", "service", "server", "account", "接口"}}) {
 		a.Mark(label.Unnamed)
 	}
 }

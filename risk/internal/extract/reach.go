@@ -23,10 +23,7 @@ func (r *reader) remainingScripts(scripts []parse.Script) {
 		}
 	}
 	r.drain()
-	run := map[string]bool{}
-	for v := range r.visited {
-		run[v.path] = run[v.path] || v.intent == act.Reachable
-	}
+	run := r.runFiles()
 	for _, script := range scripts {
 		if !run[script.Path] {
 			r.examples = append(r.examples, Example{script.Path, 0, "a sample, a test or a dependency that nothing in the skill runs"})
@@ -36,6 +33,15 @@ func (r *reader) remainingScripts(scripts []parse.Script) {
 		}
 	}
 	r.drain()
+}
+
+// runFiles returns the files read so far as code that is run.
+func (r *reader) runFiles() map[string]bool {
+	run := map[string]bool{}
+	for v := range r.visited {
+		run[v.path] = run[v.path] || v.intent == act.Reachable
+	}
+	return run
 }
 
 var (
@@ -77,10 +83,7 @@ func (r *reader) isVendored(file string) bool {
 // set-up. What the skill itself runs from there, or what loads by itself, is its
 // own doing. It returns the files of dependencies that nothing runs.
 func (r *reader) markIdle() (idle map[string]bool) {
-	run, idle := map[string]bool{}, map[string]bool{}
-	for v := range r.visited {
-		run[v.path] = run[v.path] || v.intent == act.Reachable
-	}
+	run, idle := r.runFiles(), map[string]bool{}
 	for _, f := range r.skill.Files() {
 		idle[f.Path] = !run[f.Path] && r.isVendored(f.Path)
 	}

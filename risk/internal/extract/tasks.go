@@ -33,15 +33,16 @@ func (s *scope) followLauncher(c shell.Command) {
 		return
 	}
 	s.runTask(program)
+	if !isManager && program != "deno" {
+		return
+	}
 	for _, arg := range c.Args[1:] {
-		if script := s.scriptAt(c.Place, arg.Text); script.Path != "" && (isManager || program == "deno") {
+		if script := s.scriptAt(c.Place, arg.Text); script.Path != "" {
 			s.follow(script.Path, parse.None)
 		}
-		if isManager || program == "deno" {
-			s.runTask("pre" + arg.Text)
-			s.runTask(arg.Text)
-			s.runTask("post" + arg.Text)
-		}
+		s.runTask("pre" + arg.Text)
+		s.runTask(arg.Text)
+		s.runTask("post" + arg.Text)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/skilltest/skilltest/internal/catalog"
-	"github.com/skilltest/skilltest/internal/parse/act"
 	"github.com/skilltest/skilltest/internal/parse/limit"
 	"github.com/skilltest/skilltest/internal/parse/unpack"
 )
@@ -14,10 +13,7 @@ import (
 // undecodedScripts reports the files that are run or named as scripts, and are not text.
 // Like any script, one counts if something runs it or if an agent might pick it.
 func (r *reader) undecodedScripts() {
-	run := map[string]bool{}
-	for v := range r.visited {
-		run[v.path] = run[v.path] || v.intent == act.Reachable
-	}
+	run := r.runFiles()
 	for _, f := range r.skill.Files() {
 		named := catalog.IsScriptExtension(path.Ext(f.Path))
 		if _, script := r.scripts[f.Path]; script || f.Link != "" || !named && !run[f.Path] {
